@@ -1,0 +1,1 @@
+"""Jupyter widgets and guided lessons for learning queueing."""
