@@ -1,0 +1,162 @@
+"""The `qteach` command: serve lessons, copy them out, run the self-checks."""
+
+import argparse
+import io
+import os
+import re
+import secrets
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from qteach.serving import course
+from qteach.serving.options import GRACE, MAX_LESSONS, PORT, Options, Refusal
+
+# These characters need no quoting in a URL and mean nothing in a route's regular expression.
+_SUB_PATH = re.compile(r"(/[A-Za-z0-9_~-][A-Za-z0-9_.~-]*)*/")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
+
+
+def _whole(text: str, low: int, high: int) -> int:
+    if not (text.isascii() and text.isdigit() and low <= int(text) <= high):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from {low} to {high}")
+    return int(text)
+
+
+def _sub_path(text: str) -> str:
+    path = f"/{text.strip('/')}/" if text.strip("/") else "/"
+    if not _SUB_PATH.fullmatch(path):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a path such as /queueing/")
+    return path
+
+
+def _token(text: str) -> str:
+    if not text.strip():
+        raise argparse.ArgumentTypeError("the token is empty; leave the value out to have one made")
+    return text
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="qteach", description="Interactive lessons on queueing.")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+
+    serve = commands.add_parser("serve", help="serve the lessons as web pages")
+    serve.set_defaults(run=_serve)
+    add = serve.add_argument
+    add("folder", nargs="?", metavar="FOLDER", help="a folder of notebooks (default: the bundled course)")
+    add(
+        "--port",
+        type=lambda text: _whole(text, 0, 65535),
+        default=PORT,
+        metavar="N",
+        help="0 takes any free port (default: %(default)s)",
+    )
+    add("--ip", default="127.0.0.1", help="0.0.0.0 lets other machines in (default: %(default)s)")
+    add("--no-browser", action="store_true", help="do not open a browser")
+    add(
+        "--token",
+        type=_token,
+        nargs="?",
+        const=secrets.token_hex(8),
+        default=os.environ.get("QTEACH_TOKEN") or None,
+        metavar="WORD",
+        help="ask visitors for WORD, or for a random one (default: $QTEACH_TOKEN, or no token)",
+    )
+    add(
+        "--base-url",
+        type=_sub_path,
+        default="/",
+        metavar="PATH",
+        help="the sub-path behind a reverse proxy, such as /queueing/",
+    )
+    add(
+        "--max-lessons",
+        type=lambda text: _whole(text, 1, 10_000),
+        default=MAX_LESSONS,
+        metavar="N",
+        help="lessons open at once before the class is full (default: %(default)s)",
+    )
+    add(
+        "--grace",
+        type=lambda text: _whole(text, 1, 86_400),
+        default=GRACE,
+        metavar="SECONDS",
+        help="how long a lesson waits for a lost connection to return (default: %(default)s)",
+    )
+
+    lessons = commands.add_parser("lessons", help="copy the course into a folder, overwriting nothing")
+    lessons.set_defaults(run=_lessons)
+    lessons.add_argument("folder", metavar="FOLDER")
+
+    commands.add_parser("check", help="compare simulation with theory").set_defaults(run=_check)
+    return parser
+
+
+def _serve(args: argparse.Namespace) -> int:
+    options = Options(
+        folder=course.bundled() if args.folder is None else course.existing(Path(args.folder)),
+        ip=args.ip,
+        port=args.port,
+        base_url=args.base_url,
+        token=args.token or "",
+        max_lessons=args.max_lessons,
+        grace=args.grace,
+        open_browser=not args.no_browser,
+    )
+    # Late, because Voilà takes a second to import and bad input should not wait for it.
+    from qteach.serving.server import serve
+
+    serve(options)
+    return 0
+
+
+def _lessons(args: argparse.Namespace) -> int:
+    copied, kept = course.copy(course.bundled(), Path(args.folder))
+    print(f"Copied {_count(len(copied), 'file')} to {args.folder}.")
+    if kept:
+        print(f"Kept {_count(len(kept), 'file')} already there: {', '.join(kept)}")
+    return 0
+
+
+def _check(args: argparse.Namespace) -> int:
+    from qteach.experiments.checks import run_checks
+
+    checks = run_checks()
+    width = max((len(check.name) for check in checks), default=0)
+    print(f"{'':4}  {'check':{width}}  {'measured':>11}  {'expected':>11}  {'tolerance':>9}")
+    for check in checks:
+        print(
+            f"{'ok' if check.passed else 'FAIL':4}  {check.name:{width}}  "
+            f"{check.measured:11.6g}  {check.expected:11.6g}  {check.tolerance:9.2g}"
+        )
+    passed = sum(bool(check.passed) for check in checks)
+    print(f"{passed} of {_count(len(checks), 'check')} passed.")
+    return 0 if passed == len(checks) else 1
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command line and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Redirected output on Windows has no λ or ρ, and a service's log should not lag.
+        sys.stdout.reconfigure(errors="replace", line_buffering=True)
+    parser = _parser()
+    args = parser.parse_args(argv)
+    if "run" not in args:
+        parser.print_help()
+        return 0
+    try:
+        return args.run(args)
+    except Refusal as refusal:
+        print(f"qteach: {refusal}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

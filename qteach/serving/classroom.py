@@ -1,0 +1,99 @@
+"""One kernel for each open lesson: how many there may be, and when each one goes."""
+
+import asyncio
+import math
+import os
+import time
+from typing import Any
+
+from jupyter_core.utils import ensure_async
+from tornado.ioloop import PeriodicCallback
+from traitlets import Float, Int
+from traitlets.config import LoggingConfigurable
+
+from qteach.serving.options import GRACE, MAX_LESSONS
+
+# A pool of BLAS threads in every kernel costs memory and start-up time, and the class shares the cores.
+_ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
+)
+_SEAT_WAIT = 1.5  # seconds
+
+
+class ClassFull(Exception):
+    """Every seat is taken."""
+
+
+class Classroom(LoggingConfigurable):
+    """Starts the kernels of lesson pages, and ends those whose page has gone.
+
+    A page counts as present while its websocket answers pings, which a browser does even for an idle
+    or hidden tab. Jupyter's own culler goes by activity, and would also end the kernels of notebooks
+    that are open in JupyterLab on the same server.
+    """
+
+    max_lessons = Int(MAX_LESSONS, min=1, help="Lessons open at once.").tag(config=True)
+    grace = Float(GRACE, min=1, help="Seconds to wait for a lost connection to return.").tag(config=True)
+
+    def __init__(self, kernels: Any, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self._kernels = kernels
+        self._deadlines: dict[str, float] = {}  # by kernel id: when it goes if no page is connected
+        self._starting = 0
+        self._rounds = PeriodicCallback(self._make_round, 1000 * min(2, self.grace / 4))
+
+    @property
+    def ping_settings(self) -> dict[str, float]:
+        """Jupyter server settings, in milliseconds, that notice a dead connection within the grace."""
+        return {"ws_ping_interval": 1000 * self.grace * 2 / 9, "ws_ping_timeout": 1000 * self.grace * 2 / 3}
+
+    def _is_full(self) -> bool:
+        seated = sum(kernel_id in self._kernels for kernel_id in self._deadlines)
+        return seated + self._starting >= self.max_lessons
+
+    async def admit(self, kernel_name: str, folder: str, environment: dict[str, str]) -> str:
+        """Start a kernel in `folder` and return its id, or raise `ClassFull`."""
+        # A student who follows a link gives up one seat and asks for the next at the same moment.
+        patience = time.monotonic() + _SEAT_WAIT
+        while self._is_full():
+            if time.monotonic() > patience:
+                raise ClassFull
+            await asyncio.sleep(0.05)
+        self._starting += 1
+        try:
+            env = {**_ONE_THREAD, **os.environ, **environment}
+            kernel_id = await ensure_async(
+                self._kernels.start_kernel(kernel_name=kernel_name, path=folder, env=env)
+            )
+        finally:
+            self._starting -= 1
+        # A restarted kernel would have none of the page's widgets, and the page could not tell.
+        self._kernels.get_kernel(kernel_id).stop_restarter()
+        self._deadlines[kernel_id] = math.inf
+        if not self._rounds.is_running():
+            self._rounds.start()
+        return kernel_id
+
+    def expect(self, kernel_id: str) -> None:
+        """Start the clock for a page that has been sent. It has scripts to fetch before it connects."""
+        if kernel_id in self._deadlines:
+            self._deadlines[kernel_id] = time.monotonic() + 2 * self.grace
+
+    async def dismiss(self, kernel_id: str) -> None:
+        """Free a lesson's seat at once, and end its kernel."""
+        if self._deadlines.pop(kernel_id, None) is not None and kernel_id in self._kernels:
+            await ensure_async(self._kernels.shutdown_kernel(kernel_id))
+
+    async def _make_round(self) -> None:
+        await asyncio.gather(*(self._look_in_on(kernel_id) for kernel_id in list(self._deadlines)))
+
+    async def _look_in_on(self, kernel_id: str) -> None:
+        if kernel_id not in self._kernels or kernel_id not in self._deadlines:
+            self._deadlines.pop(kernel_id, None)
+        elif not await ensure_async(self._kernels.get_kernel(kernel_id).is_alive()):
+            self.log.warning("The kernel of an open lesson died.")
+            await self.dismiss(kernel_id)
+        elif self._kernels.kernel_model(kernel_id)["connections"] > 0:
+            self._deadlines[kernel_id] = time.monotonic() + self.grace
+        elif time.monotonic() > self._deadlines[kernel_id]:
+            await self.dismiss(kernel_id)

@@ -1,0 +1,31 @@
+"""Our pages in place of Voilà's own inside a Jupyter server, as on Binder and JupyterHub.
+
+Turn it on with `jupyter server extension enable --sys-prefix qteach.serving`.
+"""
+
+import re
+from pathlib import Path
+
+from jupyter_server.serverapp import ServerApp
+
+from qteach.serving.classroom import Classroom
+from qteach.serving.pages import PageHandler
+from qteach.serving.scripts import ScriptHandler
+
+
+def _load_jupyter_server_extension(server: ServerApp) -> None:
+    classroom = Classroom(server.kernel_manager, parent=server)
+    settings = server.web_app.settings
+    # Jupyter's own pings take up to two minutes to notice a dead connection.
+    if not settings.get("websocket_ping_interval"):
+        for name, value in classroom.ping_settings.items():
+            settings.setdefault(name, value)
+    base = re.escape(server.base_url)
+    pages = {
+        "root": Path(server.root_dir).resolve(),
+        "home": f"{server.base_url}voila/render/",
+        "classroom": classroom,
+    }
+    # Extensions load in alphabetical order and the first route wins, so this one comes before Voilà's.
+    routes = [(base + ScriptHandler.ROUTE, ScriptHandler), (f"{base}voila/render/(.*)", PageHandler, pages)]
+    server.web_app.add_handlers(".*$", routes)

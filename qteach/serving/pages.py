@@ -1,0 +1,180 @@
+"""What a visitor gets at an address in the course: a lesson, a listing, an asset or a notice."""
+
+import asyncio
+import mimetypes
+from http import HTTPStatus
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import jinja2
+import nbformat
+from jupyter_server.auth.decorator import authorized
+from jupyter_server.base.handlers import JupyterHandler
+from tornado import web
+from tornado.ioloop import IOLoop, PeriodicCallback
+
+from qteach.serving import course, scripts
+from qteach.serving.classroom import ClassFull, Classroom
+from qteach.serving.rendering import LessonRenderer
+
+_TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(scripts.TEMPLATE), autoescape=True)
+_KEEP_ALIVE = 10_000  # milliseconds; proxies drop a response that stays silent through a slow cell
+
+
+class PageHandler(JupyterHandler):
+    """Serves the folder `root` at the address `home`."""
+
+    auth_resource = "kernels"
+
+    def initialize(self, root: Path, home: str, classroom: Classroom) -> None:
+        self._root = root
+        self._home = home
+        self._classroom = classroom
+        self._streaming: asyncio.Task[None] | None = None
+        self._abandoned = False
+
+    @web.authenticated
+    @authorized(action="execute")
+    async def get(self, address: str) -> None:
+        await self._send(address)
+
+    async def _send(self, address: str) -> None:
+        path = course.locate(self._root, address)
+        if path is None:
+            raise web.HTTPError(404)
+        if path.is_dir():
+            await self._send_folder(path, address)
+        elif path.suffix == ".ipynb":
+            await self._send_lesson(path)
+        elif course.is_asset(self._root, path):
+            self._send_asset(path)
+        else:
+            raise web.HTTPError(404)  # not 403, which would tell a visitor that the file exists
+
+    async def _send_folder(self, folder: Path, address: str) -> None:
+        index = course.locate(self._root, f"{address}/index.ipynb")
+        entries = [] if index else course.contents(self._root, folder)
+        if not (index or entries or folder == self._root):
+            raise web.HTTPError(404)
+        if not self.request.path.endswith("/"):
+            # Relative links need the slash.
+            self.redirect(f"./{self.request.path.rpartition('/')[2]}/?{self.request.query}".rstrip("?"))
+        elif index:
+            await self._send_lesson(index)
+        else:
+            self._send_page("listing", "Lessons", entries=entries)
+
+    def _send_asset(self, path: Path) -> None:
+        self.set_header("Content-Type", mimetypes.guess_type(path.name)[0] or "application/octet-stream")
+        self.set_header("Cache-Control", "private, no-cache")
+        if path.suffix.lower() == ".svg":
+            self.set_header("Content-Security-Policy", "sandbox")  # a picture may hold a script
+        self.finish(path.read_bytes())
+
+    async def _send_lesson(self, path: Path) -> None:
+        try:
+            notebook = nbformat.read(path, as_version=4)
+            page = self._page(course.title(notebook, path.stem))
+            renderer = LessonRenderer(self, notebook, page)
+        except Exception as error:  # nbformat has no one error for a file that is not a notebook
+            self.log.error("Cannot read %s as a notebook: %s", path, error)
+            self.set_status(500)
+            self._send_page("notice", "This lesson cannot be read", kind="unreadable", name=path.name)
+            return
+        await renderer.initialize()
+        if not renderer.has_code:
+            await self._stream(renderer, None)
+            return
+        try:
+            kernel_id = await self._classroom.admit(
+                renderer.notebook.metadata.kernelspec.name,
+                path.parent.relative_to(self._root).as_posix(),
+                {"QUERY_STRING": self.request.query},
+            )
+        except ClassFull:
+            self.log.warning("The class is full at %d open lessons.", self._classroom.max_lessons)
+            self.set_status(503)
+            self.set_header("Retry-After", "20")
+            self._send_page("notice", "The class is full", kind="full")
+            return
+        self._streaming = asyncio.create_task(self._stream(renderer, kernel_id))
+        if self._abandoned:
+            self._streaming.cancel()
+        await asyncio.wait([self._streaming])
+        if self._streaming.cancelled() or self._streaming.exception():
+            await self._classroom.dismiss(kernel_id)
+            if not self._abandoned:
+                self.log.error("%s did not start: %r", path.name, self._streaming.exception())
+        else:
+            self._classroom.expect(kernel_id)
+
+    async def _stream(self, renderer: LessonRenderer, kernel_id: str | None) -> None:
+        _ = self.xsrf_token  # sets the cookie without which the page's request to end its kernel gets 403
+        self.set_header("Cache-Control", "no-store")
+        self.set_header("X-Accel-Buffering", "no")  # or nginx holds back the loading state
+        kernel = self.kernel_manager.get_kernel(kernel_id) if kernel_id else None
+        # The renderer only waits between cells, so a newline at such a moment changes nothing.
+        keep_alive = PeriodicCallback(lambda: self._send_now("\n"), _KEEP_ALIVE)
+        keep_alive.start()
+        try:
+            async for piece in renderer.pieces(kernel_id, kernel):
+                self._send_now(piece)
+        finally:
+            keep_alive.stop()
+
+    def _send_now(self, text: str) -> None:
+        self.write(text)
+        # The renderer's next wait is the moment to send all that has gathered, in one packet.
+        IOLoop.current().add_callback(lambda: None if self._finished or self._abandoned else self.flush())
+
+    def on_connection_close(self) -> None:
+        super().on_connection_close()
+        self._abandoned = True
+        if self._streaming is not None:
+            self._streaming.cancel()
+
+    def write_error(self, status_code: int, **kwargs: Any) -> None:
+        if status_code == 404:
+            self._send_page("notice", "There is no such page", kind="missing")
+        else:
+            self._send_page("notice", HTTPStatus(status_code).phrase, kind="error")
+
+    def _page(self, title: str) -> dict[str, Any]:
+        theme = self.get_query_argument("theme", "")
+        return {
+            "title": title,
+            "theme": theme if theme in ("light", "dark") else "",
+            "static": scripts.address(self.base_url),
+            "contents": self._contents_address(),
+        }
+
+    def _contents_address(self) -> str:
+        """The nearest folder with an index. On Binder that is lessons/, not the server's root."""
+        folders = "".join(self.path_args or []).split("/")[:-1]
+        while folders and not course.locate(self._root, "/".join([*folders, "index.ipynb"])):
+            folders.pop()
+        return self._home + "".join(f"{quote(folder)}/" for folder in folders if folder)
+
+    def _send_page(self, template: str, title: str, **values: Any) -> None:
+        self.set_header("Content-Type", "text/html; charset=utf-8")
+        self.set_header("Cache-Control", "no-store")
+        self.finish(_TEMPLATES.get_template(f"{template}.html.j2").render(page=self._page(title), **values))
+
+
+class TokenPageHandler(PageHandler):
+    """Asks for the token in place, since `qteach serve` has no login page to send a visitor to."""
+
+    async def get(self, address: str) -> None:
+        if self.current_user:
+            await self._send(address)
+            return
+        self.set_status(403)
+        others = [(name, self.get_query_argument(name)) for name in self.request.query_arguments]
+        self._send_page(
+            "notice",
+            "This course needs a token",
+            kind="token",
+            wrong="token" in self.request.query_arguments,
+            query=[(name, value) for name, value in others if name != "token"],
+        )

@@ -1,0 +1,178 @@
+"""`qteach serve`: Voilà's pages with only the routes that a lesson needs."""
+
+import asyncio
+import contextlib
+import errno
+import ipaddress
+import logging
+import os
+import re
+import signal
+import socket
+import sys
+import tempfile
+import threading
+import webbrowser
+from typing import Any
+from urllib.parse import urlencode
+
+import zmq
+from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
+from jupyter_server.auth.authorizer import AllowAllAuthorizer
+from jupyter_server.auth.identity import PasswordIdentityProvider
+from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebsocketConnection
+from jupyter_server.services.kernels.handlers import KernelHandler
+from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelManager
+from tornado import httpserver, netutil, web
+from traitlets.config import Config
+
+from qteach.serving.channels import KERNEL_ID, WIDGET_MESSAGES, LeaveHandler, WidgetSocket
+from qteach.serving.classroom import Classroom
+from qteach.serving.options import Options, Refusal
+from qteach.serving.pages import TokenPageHandler
+from qteach.serving.scripts import ScriptHandler
+
+log = logging.getLogger("qteach")
+
+
+class _ThisPython(KernelSpecManager):
+    """Runs every lesson on the server's own Python: a user's "python3" kernel may have no qteach."""
+
+    def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
+        # -P: a file such as random.py beside the lesson must not replace a module that the kernel needs.
+        argv = [sys.executable, "-P", "-m", "qteach.serving.kernel", "-f", "{connection_file}"]
+        return KernelSpec(argv=argv, language="python", display_name="Python 3")
+
+    def get_all_specs(self) -> dict[str, Any]:
+        return {"python3": {"spec": self.get_kernel_spec("python3").to_dict()}}
+
+
+def serve(options: Options) -> None:
+    """Serve until interrupted. Raises `Refusal` if the address cannot be had."""
+    sockets = _listen(options.ip, options.port)
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    _allow_many_sockets()
+    with (
+        tempfile.TemporaryDirectory(prefix="qteach-", ignore_cleanup_errors=True) as runtime,
+        # ZeroMQ needs a selector loop, which is not the default on Windows.
+        asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner,
+    ):
+        runner.run(_run(options, sockets, runtime))
+
+
+def _listen(ip: str, port: int) -> list[socket.socket]:
+    if not ip.strip():
+        raise Refusal("--ip is empty; use 127.0.0.1 for this machine, or 0.0.0.0 for the network")
+    try:
+        return netutil.bind_sockets(port, ip, backlog=1024)
+    except (OSError, UnicodeError) as error:
+        code = getattr(error, "errno", None)
+        if code == errno.EADDRINUSE:
+            raise Refusal(f"port {port} is in use; choose another with --port") from error
+        if code == errno.EACCES:
+            raise Refusal(f"you may not listen on port {port}; choose another with --port") from error
+        raise Refusal(f"{ip} is not an address of this machine; try --ip 127.0.0.1") from error
+
+
+def _allow_many_sockets() -> None:
+    """Each lesson takes about twenty file descriptors, and macOS allows a process 256 unless it asks."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        for wanted in (hard, 10_240):  # macOS refuses its own hard limit, "unlimited"
+            with contextlib.suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+
+
+def _kernel_manager(options: Options, runtime: str) -> AsyncMappingKernelManager:
+    config = Config()
+    # Socket files are private to this user, and cannot collide as ports do when a class arrives at once.
+    # Their paths may have about a hundred characters, of which the kernel's name takes fifty.
+    if sys.platform != "win32" and len(os.fsencode(runtime)) < 50:
+        config.KernelManager.transport = "ipc"
+    kernels = AsyncMappingKernelManager(
+        config=config,
+        log=log,
+        root_dir=str(options.folder),
+        connection_dir=runtime,
+        kernel_spec_manager=_ThisPython(),
+        allowed_message_types=WIDGET_MESSAGES,
+    )
+    kernels.context.set(zmq.MAX_SOCKETS, kernels.context.get(zmq.SOCKET_LIMIT))
+    return kernels
+
+
+def _application(options: Options, kernels: AsyncMappingKernelManager) -> web.Application:
+    classroom = Classroom(kernels, max_lessons=options.max_lessons, grace=options.grace, log=log)
+    identity = PasswordIdentityProvider(token=options.token, log=log)
+    base = re.escape(options.base_url)
+    pages = {"root": options.folder, "home": options.base_url, "classroom": classroom}
+    routes: list[Any] = [
+        (base + ScriptHandler.ROUTE, ScriptHandler),
+        (f"{base}api/kernels/{KERNEL_ID}", KernelHandler),
+        (f"{base}api/kernels/{KERNEL_ID}/channels", WidgetSocket),
+        (f"{base}voila/api/shutdown/{KERNEL_ID}", LeaveHandler, {"classroom": classroom}),
+        (f"{base}(?:voila/render/)?(.*)", TokenPageHandler, pages),
+        (f"{base[:-1]}|/", web.RedirectHandler, {"url": options.base_url, "permanent": False}),
+    ]
+    settings: dict[str, Any] = {
+        "base_url": options.base_url,
+        "allow_remote_access": True,  # a reverse proxy passes on its own host name
+        "cookie_secret": os.urandom(32),
+        "xsrf_cookies": True,
+        "identity_provider": identity,
+        "authorizer": AllowAllAuthorizer(identity_provider=identity),
+        "kernel_manager": kernels,
+        "kernel_spec_manager": kernels.kernel_spec_manager,
+        "kernel_websocket_connection_class": ZMQChannelsWebsocketConnection,
+        "config": Config(),
+        "log_function": lambda handler: None,  # an access log would record the token
+        **classroom.ping_settings,
+    }
+    return web.Application(routes, **settings)
+
+
+def link(options: Options, host: str, port: int) -> str:
+    """The address of the first page, with the token if there is one."""
+    query = f"?{urlencode({'token': options.token})}" if options.token else ""
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}{options.base_url}{query}"
+
+
+def announcement(options: Options, host: str, port: int) -> list[str]:
+    """What to tell the teacher about a server that listens on the numeric address `host`."""
+    address = ipaddress.ip_address(host)
+    name = socket.gethostname() if address.is_unspecified else host
+    lines = [f"Serving {options.folder} at {link(options, name, port)}"]
+    if address.is_loopback:
+        lines.append("Only this machine can connect. To let a class in, add --ip 0.0.0.0.")
+    elif options.token:
+        lines.append("Anyone who can reach this machine and has the token can open the lessons.")
+        lines.append("The connection is not encrypted, so others on the network may see the token.")
+    else:
+        lines.append("Anyone who can reach this machine can open the lessons. Add --token to ask for one.")
+    return [*lines, f"Up to {options.max_lessons} lessons can be open at once. Ctrl+C stops the server."]
+
+
+async def _run(options: Options, sockets: list[socket.socket], runtime: str) -> None:
+    kernels = _kernel_manager(options, runtime)
+    # No request has a body to speak of, so a visitor gets no room to fill the server's memory with one.
+    server = httpserver.HTTPServer(_application(options, kernels), max_body_size=65_536)
+    server.add_sockets(sockets)
+
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        # Under nohup, SIGHUP is ignored and should stay so.
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), lambda *_: loop.call_soon_threadsafe(stop.set))
+
+    host, port = sockets[0].getsockname()[:2]
+    print(*announcement(options, host, port), sep="\n", flush=True)
+    if options.open_browser:
+        here = link(options, {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port)
+        threading.Thread(target=webbrowser.open, args=[here], daemon=True).start()
+    try:
+        await stop.wait()
+    finally:
+        server.stop()
+        await kernels.shutdown_all(now=True)

@@ -1,0 +1,88 @@
+// A lesson: show it when it is ready, say so when its kernel is gone, and free the kernel on leaving.
+(() => {
+  const { baseUrl, kernelId } = JSON.parse(document.getElementById("jupyter-config-data").textContent);
+  const notice = document.getElementById("kernel-notice");
+  const STOPPED = "This lesson has stopped running. Reload the page to start it again.";
+  const OFFLINE = "The server is not answering. The lesson will go on if it comes back soon.";
+  const CHECK_EVERY = 4000; // milliseconds
+  const MATHS_PATIENCE = 1500;
+
+  const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+  const xsrf = () => document.cookie.match(/(?:^|; )_xsrf=([^;]*)/)?.[1] ?? "";
+
+  function say(text) {
+    notice.hidden = !text;
+    if (notice.firstElementChild.textContent !== text) notice.firstElementChild.textContent = text;
+  }
+
+  function tidyProse() {
+    for (const table of document.querySelectorAll(".qteach-prose table")) {
+      const scroller = Object.assign(document.createElement("div"), { className: "qteach-table" });
+      table.replaceWith(scroller);
+      scroller.append(table);
+    }
+    // Voilà ends the kernel as soon as a link is followed, even if that only starts a download.
+    for (const link of document.querySelectorAll(".qteach-prose a[href]")) {
+      if (link.protocol === "mailto:" || /\.(csv|json|pdf|tsv|txt|zip)$/i.test(link.pathname)) {
+        if (link.origin === location.origin) link.download = "";
+        else link.target = "_blank";
+      }
+    }
+  }
+
+  async function reveal() {
+    // Voilà announces neither its start nor the end of typesetting, so look for their traces.
+    for (let waited = 0; !window.jupyterapp && notice.hidden && waited < 20000; waited += 20) await pause(20);
+    const hasMaths = [...document.querySelectorAll(".qteach-prose")].some((cell) =>
+      /\$[^$]+\$/.test(cell.textContent),
+    );
+    for (let waited = 0; hasMaths && waited < MATHS_PATIENCE; waited += 20) {
+      if (document.querySelector("mjx-container")) break;
+      await pause(20);
+    }
+    document.body.classList.remove("qteach-loading");
+    document.querySelector(":target")?.scrollIntoView();
+  }
+
+  async function kernelTrouble() {
+    try {
+      const response = await fetch(`${baseUrl}api/kernels/${kernelId}`, {
+        headers: { "X-XSRFToken": xsrf() },
+        cache: "no-store",
+        signal: AbortSignal.timeout(15000),
+      });
+      if (response.status >= 500) return OFFLINE; // a proxy speaking for a server that is away
+      if (!response.ok) return STOPPED;
+      // After its last attempt to reconnect, the page would stay frozen beside a living kernel.
+      return window.jupyterapp?.widgetManager?.kernel.connectionStatus === "disconnected" ? STOPPED : "";
+    } catch {
+      return OFFLINE;
+    }
+  }
+
+  async function watchKernel() {
+    for (let trouble = ""; trouble !== STOPPED; await pause(CHECK_EVERY)) {
+      if (!document.hidden) say((trouble = await kernelTrouble()));
+    }
+  }
+
+  function freeKernelOnLeaving() {
+    // Voilà does this on "beforeunload", but only once it has started, and phones seldom send that event.
+    let freed = false;
+    addEventListener("beforeunload", () => (freed = Boolean(window.jupyterapp?.widgetManager)));
+    addEventListener("pagehide", () => {
+      if (freed) return;
+      navigator.sendBeacon(`${baseUrl}voila/api/shutdown/${kernelId}`, new URLSearchParams({ _xsrf: xsrf() }));
+    });
+    addEventListener("pageshow", (event) => event.persisted && location.reload());
+  }
+
+  notice.querySelector("button").addEventListener("click", () => location.reload());
+  if (kernelId) freeKernelOnLeaving();
+  addEventListener("DOMContentLoaded", () => {
+    tidyProse();
+    if (!document.getElementById("lesson-complete")) say(STOPPED);
+    else if (kernelId) watchKernel();
+    reveal();
+  });
+})();
