@@ -1,0 +1,1 @@
+"""Validated descriptions of systems: plain data that theory, engine and labs all read."""

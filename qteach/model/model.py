@@ -1,0 +1,235 @@
+"""`Model`: named components and the links between them."""
+
+import copy
+from collections.abc import Callable, Hashable
+from itertools import pairwise
+from typing import Any, Self, TypeVar
+
+from .components import Component, Delay, Generator, Queue, Router, Server, Sink, Timed, edited
+from .graph import flow_order, reachable
+from .values import MAX_COMPONENTS, MAX_SERVERS, limit, one_of, whole
+from .weights import Weights, by_branch, read_weights
+from .weights import weight as checked_weight
+
+C = TypeVar("C", bound=Component)
+
+
+class Model:
+    """A description of a queueing system, for `predict`, `simulate` and `Lab`.
+
+    >>> model = Model(time_unit="h")
+    >>> model.generator("customers", rate=3)
+    >>> model.queue("chairs", waiting_places=6)
+    >>> model.server("barber", rate=4)
+    >>> model.connect("customers", "chairs", "barber")
+    >>> model
+    <Model: customers → chairs; chairs → barber>
+    """
+
+    def __init__(self, time_unit: str = "s") -> None:
+        self.time_unit = str(time_unit)
+        self.components: dict[str, Component] = {}
+        self.links: dict[str, dict[str, float | None]] = {}  # Source, then target, then weight if given.
+        self._declared: dict[str, Weights] = {}  # From router(weights=), before the branches exist.
+
+    @classmethod
+    def single_queue(cls, lam: float, mu: float, c: int = 1, K: int | None = None) -> Self:
+        """M/M/c/K, with components "arrivals", "queue" and "server". K counts those in service too."""
+        c = whole(c, "The number of servers c", least=1, most=MAX_SERVERS)
+        K = limit(K, "K, which counts those in service too,", least=c)
+        model = cls()
+        model.generator("arrivals", rate=lam)
+        model.queue("queue", waiting_places=None if K is None else K - c)
+        model.server("server", rate=mu, count=c)
+        model.connect("arrivals", "queue", "server")
+        return model
+
+    def generator(
+        self, name: str, rate: float | None = None, *, interarrival: Any = None, size: Any = 1
+    ) -> None:
+        """Add a source: Poisson at `rate`, or with gaps from `interarrival`. `size` is in bytes."""
+        self._add(Generator(name), size=size, **_either(name, rate, "interarrival", interarrival))
+
+    def queue(self, name: str, waiting_places: int | None = None, *, discipline: str = "fifo") -> None:
+        """Add a waiting room, unlimited by default. Those in service take no waiting place."""
+        self._add(Queue(name), waiting_places=waiting_places, discipline=discipline)
+
+    def server(self, name: str, rate: float | None = None, *, service: Any = None, count: int = 1) -> None:
+        """Add `count` like servers: each exponential at `rate`, or with times from `service`."""
+        self._add(Server(name), count=count, **_either(name, rate, "service", service))
+
+    def delay(self, name: str, duration: Any) -> None:
+        """Add a stretch that takes time, with room for everyone at once."""
+        self._add(Delay(name), duration=duration)
+
+    def router(
+        self,
+        name: str,
+        policy: str | Callable[..., Any] = "round-robin",
+        *,
+        weights: Any = None,
+        skip_full: bool = True,
+        reverse_order: bool = False,
+        caption: str | None = None,
+    ) -> None:
+        """Add a fork. `policy` is a name, or a function `(branches, rng)` that returns one of them."""
+        declared = None if weights is None else read_weights(weights, name)
+        self._add(
+            Router(name), policy=policy, skip_full=skip_full, reverse_order=reverse_order, caption=caption
+        )
+        if declared is not None:
+            self._declared[name] = declared
+
+    def sink(self, name: str) -> None:
+        """Add an exit that counts what reaches it."""
+        self._add(Sink(name))
+
+    def connect(self, *names: str, weight: float | None = None) -> None:
+        """Link components in a chain. `weight` is for the first link, which must leave a router."""
+        if len(names) < 2:
+            raise ValueError(f"connect was given {names}. It needs the names of two components or more.")
+        chain = [self[name] for name in names]
+        if weight is not None:
+            if not isinstance(chain[0], Router):
+                raise ValueError(
+                    f"weight={weight!r} is for the first link, but {chain[0].title} is not a router. "
+                    "Start this chain at the router."
+                )
+            weight = checked_weight(weight, names[0], names[1])
+        links = dict(self.links)
+        for source, target in pairwise(chain):
+            outputs = links[source.name]
+            if target.name not in outputs:
+                _check_link(source, target, links)
+            if target.name not in outputs or weight is not None:
+                links[source.name] = outputs | {target.name: weight}
+            weight = None
+        self.links = links
+
+    def set(self, name: str, **options: Any) -> None:
+        """Change a component's options. A new `rate` keeps the shape of its distribution."""
+        component = edited(self[name], options)
+        if "weights" in options:
+            new = by_branch(read_weights(options["weights"], name), list(self.links[name]), name)
+            kept = self.weights(name) if len(new) < len(self.links[name]) else self.links[name]
+            self.links[name] = {**kept, **new}
+            self._declared.pop(name, None)
+        self.components[name] = component
+
+    def copy(self) -> Self:
+        other = copy.copy(self)
+        other.components, other.links = dict(self.components), dict(self.links)
+        other._declared = dict(self._declared)
+        return other
+
+    def checked(self) -> Self:
+        """A copy with every weight settled, or an error if the model cannot run as it stands."""
+        if not self.of(Generator):
+            raise ValueError("The model has no generator. Add one: model.generator('arrivals', rate=1).")
+        served = {name for queue in self.of(Queue) for name in self.links[queue.name]}
+        for part in self.components.values():
+            if isinstance(part, Queue) and not self.links[part.name]:
+                raise ValueError(f"{part.title} has no server. Connect it to one.")
+            if isinstance(part, Server) and part.name not in served:
+                raise ValueError(f"{part.title} has no queue to pull from. Connect a queue to it.")
+        other = self.copy()
+        for router in self.of(Router):
+            weights = self.weights(router.name)
+            _check_weights(router, weights)
+            other.links[router.name] = {**weights}
+        other._declared = {}
+        self._refuse_instant_loops()
+        return other
+
+    def weights(self, router: str) -> dict[str, float]:
+        """A router's weight for each branch, in order of connection."""
+        links = self.links[router]
+        declared = by_branch(self._declared.get(router, {}), list(links), router)
+        for branch, value in declared.items():
+            if links[branch] not in (None, value):
+                raise ValueError(
+                    f"Router {router!r}: branch {branch!r} has the weight {value:g} in weights= and "
+                    f"{links[branch]:g} in connect(). Give it in one place."
+                )
+        return {branch: declared.get(branch, 1.0) if w is None else w for branch, w in links.items()}
+
+    def of(self, kind: type[C]) -> list[C]:
+        return [component for component in self.components.values() if isinstance(component, kind)]
+
+    def servers(self, queue: str) -> list[Server]:
+        return [part for name in self.links[queue] if isinstance(part := self.components[name], Server)]
+
+    def key(self) -> Hashable:
+        """Equal for two models that behave alike, for caches."""
+        links = tuple(tuple(outputs.items()) for outputs in self.links.values())
+        return tuple(self.components.values()), links, repr(self._declared)
+
+    def __getitem__(self, name: str) -> Component:
+        return self.components[one_of(name, "The component's name", self.components)]
+
+    def __repr__(self) -> str:
+        links = [f"{source} → {', '.join(targets)}" for source, targets in self.links.items() if targets]
+        return f"<Model: {'; '.join(links) or ', '.join(self.components) or 'empty'}>"
+
+    def _repr_html_(self) -> str:
+        from .diagram import Diagram
+
+        return f'<div style="overflow-x:auto">{Diagram(self).svg()}</div>'
+
+    def _add(self, component: Component, **options: Any) -> None:
+        name = component.name
+        if not isinstance(name, str) or not name.strip():
+            raise ValueError(f"A {component.kind}'s name is {name!r}. Give it a name in quotes.")
+        if name in self.components:
+            raise ValueError(f"The name {name!r} is taken by a {self[name].kind}. Choose another.")
+        if len(self.components) >= MAX_COMPONENTS:
+            raise ValueError(f"{component.title} is one too many: a model holds {MAX_COMPONENTS} components.")
+        self.components[name] = edited(component, options)
+        self.links[name] = {}
+
+    def _refuse_instant_loops(self) -> None:
+        slow = {part.name for part in self.of(Timed) if part.time.mean > 0}
+        instant = {name: [] if name in slow else list(targets) for name, targets in self.links.items()}
+        for _, start in sorted(flow_order(instant)[1]):
+            loop = [name for name in reachable(instant, start) if start in reachable(instant, name)]
+            raise ValueError(
+                f"The loop through {sorted(loop)} takes no time, so the clock would never move. "
+                "Put a server or a delay of more than 0 in it."
+            )
+
+
+def _either(name: str, rate: float | None, option: str, distribution: Any) -> dict[str, Any]:
+    if (rate is None) == (distribution is None):
+        raise ValueError(f"{name!r} needs either rate= or {option}=, and not both.")
+    return {option: distribution} if rate is None else {"rate": rate}
+
+
+def _check_link(source: Component, target: Component, links: dict[str, dict[str, Any]]) -> None:
+    problem = None
+    if isinstance(source, Sink):
+        problem = "nothing leaves a sink"
+    elif isinstance(target, Generator):
+        problem = "a generator takes no input. Connect to the component after it"
+    elif isinstance(target, Server) and isinstance(source, Router):
+        problem = "a server cannot pull from a router. Give each server a queue, and route to the queues"
+    elif isinstance(target, Server) and not isinstance(source, Queue):
+        problem = "a server pulls from a queue. Put a queue between them (waiting_places=0 for no waiting)"
+    elif isinstance(source, Queue) and not isinstance(target, Server):
+        problem = "only a server can take work from a queue. Put a server between them"
+    elif isinstance(target, Server) and any(target.name in outputs for outputs in links.values()):
+        problem = "a server pulls from exactly one queue, and this one has a queue already"
+    elif links[source.name] and not isinstance(source, Router | Queue):
+        problem = f"it already feeds {next(iter(links[source.name]))!r}. Use a router to divide traffic"
+    if problem:
+        raise ValueError(f"{source.title} cannot feed {target.kind} {target.name!r}: {problem}.")
+
+
+def _check_weights(router: Router, weights: dict[str, float]) -> None:
+    if weights and not any(weights.values()):
+        raise ValueError(f"{router.title}: all weights are zero. Give at least one branch a weight above 0.")
+    for branch, value in weights.items():
+        if router.policy == "wrr" and not value.is_integer():
+            raise ValueError(
+                f"{router.title}: the weight of branch {branch!r} is fractional ({value:g}). "
+                "Under 'wrr' a weight counts tokens, so it must be a whole number."
+            )

@@ -1,0 +1,56 @@
+"""Checks on single values, and the limits that they enforce."""
+
+import difflib
+import math
+from collections.abc import Collection
+from numbers import Real
+from typing import Any
+
+MAX_VALUE = 1e15
+MAX_COMPONENTS = 200
+MAX_SERVERS = 10_000
+MAX_PLACES = 1_000_000
+MAX_CUSTOMERS = 1_000_000_000
+
+
+def number(value: Any, what: str, *, positive: bool = False, most: float = MAX_VALUE) -> float:
+    """`value` as a float from 0 to `most`, or an error that speaks of it as `what`."""
+    if type(value) not in (float, int) and (isinstance(value, bool) or not isinstance(value, Real)):
+        raise ValueError(f"{what} is {value!r}, which is not a number. Give a number such as 2.5.")
+    if value != value:
+        raise ValueError(f"{what} is nan, which is not a number. Give a number such as 2.5.")
+    if value < 0 or (positive and value == 0):
+        raise ValueError(f"{what} is {value}. It must be {'more than 0' if positive else '0 or more'}.")
+    if value > most:
+        raise ValueError(f"{what} is {value}. It must be at most {most:,.15g}.")
+    return float(value)
+
+
+def whole(value: Any, what: str, *, least: int = 0, most: float = MAX_VALUE) -> int:
+    """`value` as an int from `least` to `most`. A float such as 3.0 or 1e5 is welcome."""
+    if isinstance(value, Real) and float(min(value, least)) < least:
+        raise ValueError(f"{what} is {value}. It must be {least} or more.")
+    if not number(value, what, most=most).is_integer():
+        raise ValueError(f"{what} is {value}. It must be a whole number.")
+    return int(value)
+
+
+def limit(value: Any, what: str, *, least: int = 0) -> int | None:
+    """A number of places, where None and infinity both mean no limit."""
+    if value is None or (isinstance(value, float) and value == math.inf):
+        return None
+    return whole(value, what, least=least, most=MAX_PLACES)
+
+
+def one_of(value: Any, what: str, options: Collection[Any]) -> Any:
+    """`value` if it is among `options`, or an error that lists them and suggests the nearest."""
+    if value in list(options):
+        return value
+    near = difflib.get_close_matches(str(value), [str(option) for option in options], 1)
+    listed = ", ".join(map(repr, list(options)[:12])) + (", …" if len(options) > 12 else "")
+    hint = f" Did you mean {near[0]!r}?" if near else ""
+    raise ValueError(f"{what} is {value!r}. It must be one of: {listed or '(none yet)'}.{hint}")
+
+
+def flag(value: Any, what: str) -> bool:
+    return bool(one_of(value, what, (True, False)))
