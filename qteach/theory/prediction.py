@@ -1,0 +1,27 @@
+"""What `predict` returns."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from ..model.figures import Figures
+from ..model.values import number
+
+
+class Prediction(Figures):
+    """Theory's figures as floats. `note` says which result gave them, or why one is approximate or nan."""
+
+    def __init__(self, figures: dict[str, Any], exact: bool, note: str, stable: bool = True) -> None:
+        super().__init__(figures)
+        self.exact, self.note, self.stable = exact, note, stable
+        self.states: Callable[[Any], Any] | None = None  # P(N = n), where the system is one M/M station.
+        self.sojourn: Any = None  # The station whose distribution of W is the whole system's, if any.
+
+    def percentile(self, percent: float) -> float:
+        """A percentile of W for one first-come-first-served M/M/c queue, and otherwise nan."""
+        percent = number(percent, "The percentile", most=100)
+        return self.sojourn.percentile(percent) if self.sojourn else math.nan
+
+    def __repr__(self) -> str:
+        figures = ", ".join(f"{k}={v:.4g}" for k, v in self.figures.items() if not isinstance(v, dict))
+        return f"<Prediction, {'exact' if self.exact else 'not exact'}: {figures}. {self.note}>"

@@ -1,0 +1,81 @@
+"""Which formula fits one station, given the traffic that it is offered."""
+
+import math
+from dataclasses import dataclass
+
+from ..model.components import Queue, Server
+from .general import gm1, two_moments
+from .markov import birth_death
+from .station import Station, spare
+from .streams import Stream, is_exponential
+
+
+@dataclass(frozen=True)
+class Fit:
+    station: Station
+    exact: bool
+    note: str
+    markov: tuple[float, float, int, int | None] | None = None  # λ, μ, c and K, if it is M/M/c/K.
+
+
+def fit(queue: Queue, servers: list[Server], arrivals: Stream) -> Fit:
+    lam, c = arrivals.rate, sum(server.count for server in servers)
+    K = None if queue.waiting_places is None else queue.waiting_places + c
+    mu = sum(server.count * server.time.rate for server in servers) / c
+    scv = sum(server.count * server.time.scv for server in servers) / c
+    service = servers[0].time
+    doubt = f"its arrivals {arrivals.flaw}" if arrivals.flaw else ""
+    if any(server.time.runs_out for server in servers):
+        doubt, independent = doubt or "its service times are one measured sequence", False
+    elif any(server.time != service for server in servers):
+        doubt, independent = doubt or "its servers differ", False
+    else:
+        independent = True
+    memoryless = independent and is_exponential(service)
+    name = f"{'G' if arrivals.flaw else 'M'}/{'M' if memoryless else 'G'}/{c}{f'/{K}' if K else ''}"
+
+    if math.isinf(mu):
+        return Fit(Station.from_wait(lam, mu, c, 0.0), not doubt, "Service takes no time, so nobody waits")
+    if math.isnan(lam) or (math.isnan(arrivals.scv) and K is not None):
+        return Fit(Station.from_wait(lam, mu, c, math.nan, math.nan if K else 0.0), False, _none(doubt))
+    if independent and scv == 0 and arrivals.gaps and arrivals.scv == 0 and lam <= c * mu:
+        return Fit(Station.from_wait(lam, mu, c, 0.0), True, f"D/D/{c}: like clockwork, so nobody waits")
+    if K is None and (spare(lam, mu, c) <= 0 or lam > c * mu * (1 - 1e-15)):  # To the rounding of a mean.
+        note = (
+            f"No steady state: the load ρ = {lam / (c * mu):.3g} is not below 1, so the queue keeps growing"
+        )
+        return Fit(Station.overloaded(mu, c), not doubt or arrivals.gaps is not None, note)
+    if math.isnan(arrivals.scv):
+        return Fit(Station.from_wait(lam, mu, c, math.nan), False, _none(doubt))
+    if not doubt and memoryless:
+        return Fit(birth_death(lam, mu, c, K), True, name, (lam, mu, c, K))
+    if not doubt and c == K:
+        return Fit(birth_death(lam, mu, c, K), True, f"{name}, by Erlang B, which holds for any service")
+    if memoryless and arrivals.gaps and c == 1 and K is None:
+        stages = 1 / arrivals.scv if "turns" in arrivals.flaw and arrivals.scv else 0
+        return Fit(gm1(arrivals.gaps, mu), True, f"G/M/1 (E_{stages:.3g}/M/1)" if stages else "G/M/1")
+    station = two_moments(lam, mu, c, K, (arrivals.scv + scv) / 2)
+    if not doubt and c == 1 and K is None:
+        return Fit(station, True, "M/G/1, by the Pollaczek-Khinchine formula")
+    method = "M/M/c/K with a rescaled buffer" if K else "Kingman's formula"
+    return Fit(station, False, f"{name}, approximated by {method}: {doubt or 'service is not exponential'}")
+
+
+def departures(queue: Queue, servers: list[Server], arrivals: Stream, station: Station) -> Stream:
+    """The traffic that leaves a station. By Burke's theorem a stable M/M/c keeps it Poisson."""
+    c, service = sum(server.count for server in servers), servers[0].time
+    flaw = arrivals.flaw
+    if math.isfinite(arrivals.rate + arrivals.scv):
+        if queue.waiting_places is not None:
+            flaw = f"have passed the lossy queue {queue.name!r}, so they are not Poisson"
+        elif not station.stable:
+            flaw = f"come from the overloaded queue {queue.name!r}"
+        elif len(servers) > 1 or not is_exponential(service):
+            flaw = flaw or f"come from the servers of {queue.name!r}, so they are not Poisson"
+    busy = station.utilisation**2  # Whitt's linking equation.
+    scv = 1 + (1 - busy) * (arrivals.scv - 1) + busy * (service.scv - 1) / math.sqrt(c)
+    return Stream(station.throughput, scv, flaw)
+
+
+def _none(doubt: str) -> str:
+    return f"No formula: {doubt}"

@@ -1,0 +1,70 @@
+"""What theory knows about the traffic on a link, and how merging and splitting change it."""
+
+import math
+from dataclasses import dataclass, replace
+
+from ..model.components import WEIGHTED_POLICIES, Generator, Router
+from ..model.distributions import Distribution, Gamma
+
+
+@dataclass(frozen=True)
+class Stream:
+    rate: float
+    scv: float = 1.0
+    # Why this is not the traffic of a Jackson network, to follow "its arrivals ...". Empty if it is.
+    flaw: str = ""
+    gaps: Distribution | None = None  # Given when the gaps are independent and of known distribution.
+
+
+def is_exponential(time: Distribution) -> bool:
+    return isinstance(time, Gamma) and time.scv == 1
+
+
+def source(generator: Generator) -> Stream:
+    gaps = generator.time
+    if is_exponential(gaps):
+        return Stream(gaps.rate, gaps=gaps)
+    if gaps.runs_out:
+        rate = gaps.rate if gaps.mean else math.nan
+        return Stream(rate, gaps.scv, f"are one measured sequence, replayed by {generator.name!r}")
+    return Stream(gaps.rate, gaps.scv, f"from {generator.name!r} are not Poisson", gaps)
+
+
+def merge(streams: list[Stream]) -> Stream:
+    flowing = [stream for stream in streams if stream.rate != 0]
+    if len(flowing) <= 1:
+        return flowing[0] if flowing else Stream(0.0)
+    rate = sum(stream.rate for stream in flowing)
+    flaws = [stream.flaw for stream in sorted(flowing, key=lambda s: math.isfinite(s.rate + s.scv))]
+    return Stream(rate, sum(s.rate * s.scv for s in flowing) / rate, next(filter(None, flaws), ""))
+
+
+def offered_shares(router: Router, weights: dict[str, float], can_skip: bool) -> dict[str, float]:
+    """The share that each branch is offered, or nan where that depends on the state of the queues."""
+    if router.policy not in WEIGHTED_POLICIES:
+        weights = dict.fromkeys(weights, 1.0)
+    used = sum(weight > 0 for weight in weights.values())
+    blind = router.policy in ("round-robin", "random", *WEIGHTED_POLICIES)
+    if used > 1 and (not blind or (router.policy == "wrr" and router.skip_full and can_skip)):
+        return {branch: weight and math.nan for branch, weight in weights.items()}
+    return {branch: weight / sum(weights.values()) for branch, weight in weights.items()}
+
+
+def split(stream: Stream, router: Router, share: float, weights: dict[str, float]) -> Stream:
+    """The part of `stream` that `router` offers to a branch with this `share`."""
+    if share == 0 or stream.rate == 0:
+        return Stream(0.0)
+    if share == 1:
+        return stream
+    name, rate = repr(router.name), stream.rate * share
+    if math.isnan(share):
+        return Stream(math.nan, math.nan, f"depend on the state of the queues, through router {name}")
+    if router.policy in ("random", "weighted"):
+        return replace(stream, rate=rate, scv=share * stream.scv + 1 - share, gaps=None)
+    used = {weight for weight in weights.values() if weight}
+    if router.policy == "wrr" and used != {1}:
+        return Stream(rate, math.nan, f"come in bursts from the tokens of router {name}")
+    gaps = None
+    if isinstance(stream.gaps, Gamma) and (router.policy == "round-robin" or len(used) == 1):
+        gaps = Gamma(1, stream.scv * share).with_rate(rate)  # Each gap is the sum of n gaps.
+    return Stream(rate, stream.scv * share, f"take turns at router {name}, so they are not Poisson", gaps)

@@ -1,0 +1,80 @@
+"""M/M/c/K on its way from empty to the steady state."""
+
+import math
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from ..model.values import number
+from .markov import balance, birth_death
+from .station import checked, elementwise
+
+MAX_STEPS, MAX_WORK = 500_000, 3e9
+
+
+def transient(lam: Any, mu: Any, t: Any, c: Any = 1, K: Any = None) -> Any:
+    """The mean number in the system at time `t`, starting from empty.
+
+    >>> round(transient(0.9, 1, t=100), 2)
+    6.44
+    """
+    horizons: dict[tuple[Any, ...], float] = defaultdict(float)
+
+    def note(t: Any, *inputs: Any) -> None:
+        queue = checked(*inputs)
+        horizons[queue] = max(horizons[queue], number(t, "The time t"))
+
+    elementwise(note, t, lam, mu, c, K)
+    means = {queue: _means_by_step(horizon, *queue) for queue, horizon in horizons.items()}
+
+    def at(t: float, *inputs: Any) -> float:
+        lam, mu, c, _ = queue = checked(*inputs)
+        return _poisson_average(means[queue], (lam + c * mu) * t)
+
+    return elementwise(at, t, lam, mu, c, K)
+
+
+def _reach(mean: float) -> int:
+    """A count that a Poisson variable with this mean all but never exceeds."""
+    return int(mean + 9 * math.sqrt(mean) + 30)
+
+
+def _means_by_step(t: float, lam: float, mu: float, c: int, K: int | None) -> np.ndarray:
+    """E[N] after 0, 1, 2, ... ticks of a Poisson clock of rate λ + cμ (uniformisation).
+
+    Only positive terms are added, so the result keeps its digits at very small t.
+    """
+    clock, rho = lam + c * mu, lam / (c * mu)
+    top = min(_reach(lam * t), K or math.inf)
+    if rho < 1:
+        top = min(top, c + 40 + 40 / (1 - rho))
+    steps = _reach(clock * t)
+    if K is not None or rho < 1:  # After 40 relaxation times nothing changes any more.
+        gap = (math.sqrt(lam) - math.sqrt(c * mu)) ** 2 + (math.sqrt(lam * c * mu) / K**2 if K else 0)
+        filling = top / (lam - c * mu) if rho > 1 else 0
+        steps = min(steps, _reach(clock * (40 / min(gap, mu) + min(filling, top**2 / lam if lam else 0))))
+    if steps > MAX_STEPS or steps * top > MAX_WORK:
+        raise ValueError(
+            f"The time t is {t:g}, too far ahead for this queue: it takes {steps:,} steps over "
+            f"{int(top):,} states. Ask for an earlier time."
+        )
+    n = np.arange(int(top) + 1)
+    up, down = lam / clock * (n < n[-1]), np.minimum(n, c) * mu / clock
+    stay = (c - np.minimum(n, c)) * mu / clock + lam / clock * (n == n[-1])
+    p, means, settled = (n == 0).astype(float), [0.0], birth_death(lam, mu, c, K).L
+    while len(means) <= steps and means[-1] < settled * (1 - 1e-12):
+        p, before = p * stay, p
+        p[1:] += (before * up)[:-1]
+        p[:-1] += (before * down)[1:]
+        means.append(float(p @ n))
+    return np.array(means)
+
+
+def _poisson_average(means: np.ndarray, ticks: float) -> float:
+    first = max(0, 2 * int(ticks) - _reach(ticks))
+    if first >= len(means):
+        return float(means[-1])
+    counts = np.arange(first, _reach(ticks) + 1)
+    weights = balance(ticks / counts[1:])
+    return float(weights @ means[np.minimum(counts, len(means) - 1)] / weights.sum())
