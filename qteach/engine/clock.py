@@ -1,0 +1,140 @@
+"""The event loop: take the earliest event off the calendar, move the clock to it, and let it happen."""
+
+import math
+import sys
+from collections import defaultdict
+from collections.abc import Hashable
+from heapq import heappop
+from itertools import count
+from typing import TYPE_CHECKING, Any
+
+from ..model.values import MAX_CUSTOMERS, number
+from .parts import Entity, Generator, Move, Part, Sink
+from .randomness import checked_seed
+
+if TYPE_CHECKING:
+    import pandas
+
+MAX_INSIDE = 1_000_000
+MAX_RECORDS = 5_000_000
+END_OF_TIME = sys.float_info.max  # An event at infinity, such as a birth at rate 0, never comes.
+
+Event = tuple[float, int, Any, Any]  # When, place among those at that instant, which part, which entity.
+Totals = dict[tuple[Hashable, Any], Any]  # (part's name, counter) and its value.
+
+
+def refuse_crowd(inside: int) -> None:
+    if inside > MAX_INSIDE:
+        raise ValueError(
+            f"More than {MAX_INSIDE:,} entities are inside, which is the limit. The system is overloaded: "
+            "run it for less long, lower the arrival rate, or limit its queues."
+        )
+
+
+class Clock:
+    """What `Simulation` and `NetworkSimulation` share: time, the calendar, the parts and the counts."""
+
+    def __init__(self, seed: int | None, record: bool, replication: int) -> None:
+        self.seed = checked_seed(seed)
+        self.streams = (self.seed, replication)
+        self.now = 0.0
+        self.calendar: list[Event] = []  # A heap.
+        # At one instant, services end first, then delays, and births come last.
+        self.service_order, self.delay_order, self.birth_order = count(0), count(2**50), count(2**51)
+        self.generated = 0
+        self.journal: list[Move] | None = [] if record else None
+        self.lifetimes: list[float] | None = None  # If kept: birth, completion, birth, completion, ...
+        self.parts: dict[Hashable, Part] = {}
+        self.exit = Sink(self, None)  # Where a component with no output completes its entities.
+        self._failure: ValueError | None = None
+
+    def run(self, until: float | None = None) -> None:
+        """Let every event up to and including the time `until` happen, or all of them if replays end."""
+        sources = [part.law for part in self.parts.values() if isinstance(part, Generator)]
+        rate = sum(law.rate for law in sources if not law.runs_out)
+        if until is None or until == math.inf:
+            if rate or not self.empties():
+                raise ValueError("This run would never end. Say when to stop: run(until=100).")
+            self.advance(END_OF_TIME)
+            return
+        until = number(until, "until")
+        if until < self.now:
+            raise ValueError(f"until is {until:g}, but the clock is at {self.now:g}. Give a later time.")
+        if (until - self.now) * (rate + self.own_event_rate()) > MAX_CUSTOMERS:
+            raise ValueError(f"until={until:g} means over {MAX_CUSTOMERS:,} arrivals. Stop earlier.")
+        self.advance(until)
+        self.now = until
+
+    def step(self) -> bool:
+        """Let the next event happen. False if there is none."""
+        if not self.calendar or self.calendar[0][0] > END_OF_TIME:
+            return False
+        self.advance(END_OF_TIME, events=1)
+        return True
+
+    def advance(self, until: float, births: float = math.inf, events: float = math.inf) -> None:
+        """Run to whichever limit comes first, and leave the clock at the last event."""
+        if self._failure:
+            raise self._failure
+        while events > 0 and self.generated < births and self.calendar and self.calendar[0][0] <= until:
+            refuse_crowd(self.inside)
+            if self.journal is not None and len(self.journal) > MAX_RECORDS:
+                raise ValueError(f"The records have passed {MAX_RECORDS:,} rows. Run with record=False.")
+            try:
+                self._loop(until, int(min(births, 2**62)), int(min(events, 50_000)))
+            except ValueError as failure:  # An event stopped halfway, so the counts can no longer be trusted.
+                self._failure = failure
+                raise
+            events -= 50_000
+
+    def _loop(self, until: float, births: int, events: int) -> None:
+        calendar = self.calendar
+        for _ in range(events):
+            if not calendar or calendar[0][0] > until or self.generated >= births:
+                return
+            now, _, part, entity = heappop(calendar)
+            self.now = now
+            part.fire(entity, now)
+
+    def empties(self) -> bool:
+        """Whether the calendar runs dry once arrivals stop."""
+        return True
+
+    def own_event_rate(self) -> float:
+        """Events per unit time that happen with no traffic at all."""
+        return 0.0
+
+    @property
+    def completed(self) -> int:
+        return sum(part.completed for part in (self.exit, *self.parts.values()) if isinstance(part, Sink))
+
+    @property
+    def dropped(self) -> int:
+        return sum(part.dropped for part in self.parts.values())
+
+    @property
+    def inside(self) -> int:
+        return sum(part.inside for part in self.parts.values())
+
+    def pending(self) -> dict[Part, list[Entity]]:
+        """The entities that each server and delay is holding."""
+        held = defaultdict(list)
+        for _, _, part, entity in self.calendar:
+            if entity is not None:
+                held[part].append(entity)
+        return held
+
+    def totals(self) -> Totals:
+        """Every counter since time 0. Any figure over any stretch is a ratio of differences of these."""
+        pending, totals = self.pending(), {}
+        for part in (self.exit, *self.parts.values()):
+            for counter, value in part.totals(self.now, pending).items():
+                totals[part.name, counter] = value
+        totals[None, "time"] = self.now
+        return totals
+
+    def records(self) -> "pandas.DataFrame":
+        """One row per visit: entity, component, arrived, left, outcome."""
+        from .records import visits
+
+        return visits(self)

@@ -1,0 +1,105 @@
+"""How a router chooses. A policy gives the index of a branch, or None if it will choose none."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .router import Router
+
+Policy = Callable[["Router"], int | None]
+
+
+def round_robin(router: Router) -> int:
+    router.turn = (router.turn + 1) % len(router.branches)
+    return router.turn
+
+
+def random(router: Router) -> int:
+    return int(router.uniform() * len(router.branches))
+
+
+def weighted(router: Router) -> int:
+    return bisect_right(router.bounds, router.uniform())
+
+
+def wrr(router: Router) -> int | None:
+    """The first branch that has a token and room spends the token. If none has both, refill them all."""
+    scan = range(len(router.branches))[:: -1 if router.settings.reverse_order else 1]
+    if router.settings.skip_full:
+        scan = [i for i in scan if router.branches[i].has_room()]  # type: ignore[assignment]
+    if scan and not any(router.tokens[i] for i in scan):
+        router.tokens = list(router.weights)
+    for i in scan:
+        if router.tokens[i]:
+            router.tokens[i] -= 1
+            return i
+    return None
+
+
+def smooth_wrr(router: Router) -> int:
+    """Every branch earns its weight, and the richest pays for the entity with the sum of them all."""
+    credit = router.credit = [a + b for a, b in zip(router.credit, router.weights, strict=True)]
+    richest = credit.index(max(credit))
+    credit[richest] -= sum(router.weights)
+    return richest
+
+
+def shortest_queue(router: Router) -> int:
+    lengths = [branch.length for branch in router.branches]
+    least = min(lengths)
+    tied = [i for i, length in enumerate(lengths) if length == least]
+    return tied[int(router.uniform() * len(tied))]
+
+
+def two_choices(router: Router) -> int:
+    first, second = random(router), random(router)
+    return second if router.branches[second].length < router.branches[first].length else first
+
+
+POLICIES: dict[str, Policy] = {
+    "round-robin": round_robin,
+    "random": random,
+    "weighted": weighted,
+    "wrr": wrr,
+    "smooth-wrr": smooth_wrr,
+    "shortest-queue": shortest_queue,
+    "two-choices": two_choices,
+}
+
+
+@dataclass(frozen=True)
+class Branch:
+    """What a user's own policy sees of one branch."""
+
+    name: Any
+    weight: float
+    length: int  # Those in service included.
+    full: bool
+
+
+def own_policy(function: Callable[..., Any]) -> Policy:
+    def choose(router: Router) -> int:
+        branches = [
+            Branch(part.name, weight, part.length, not part.has_room())
+            for part, weight in zip(router.branches, router.weights, strict=True)
+        ]
+        try:
+            choice = function(list(branches), router.rng)
+        except Exception as error:
+            raise ValueError(
+                f"Router {router.name!r}: its policy failed with {error!r}. "
+                "A policy is called as policy(branches, rng) and returns one of the branches."
+            ) from error
+        for i, branch in enumerate(branches):
+            if choice is branch or (isinstance(choice, str) and choice == branch.name):
+                return i
+        raise ValueError(
+            f"Router {router.name!r}: its policy returned {choice!r}. It must return one of the "
+            f"branches that it was given, or one of their names: {[branch.name for branch in branches]}."
+        )
+
+    return choose

@@ -1,0 +1,80 @@
+"""One stream of random numbers for each component, drawn in blocks."""
+
+import hashlib
+import math
+from collections.abc import Callable, Hashable
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from ..model.distributions import Distribution
+from ..model.values import whole
+
+Seed = tuple[int, int]  # The user's seed, and the number of the replication.
+
+
+def checked_seed(seed: Any) -> int:
+    """The user's seed, or a fresh one for None."""
+    if seed is None:
+        return int(np.random.default_rng().integers(2**32))
+    return whole(seed, "The seed", most=2**128)
+
+
+def stream(seed: Seed, name: Hashable, purpose: str = "") -> np.random.Generator:
+    """It depends on the name, not on a position, so adding a component leaves the others' draws alone."""
+    digest = hashlib.sha256(repr((seed, name, purpose)).encode()).digest()
+    return np.random.default_rng(int.from_bytes(digest[:16]))
+
+
+def uniforms(rng: np.random.Generator) -> Callable[[], float]:
+    return chain.from_iterable(iter(lambda: rng.random(512).tolist(), None)).__next__
+
+
+class Variates:
+    """Unit variates from a distribution. Both engines draw the same blocks, so they see the same values."""
+
+    def __init__(
+        self, law: Distribution, rng: np.random.Generator, owner: str, may_end: bool = False
+    ) -> None:
+        self.law, self.rng, self.owner, self.may_end = law, rng, owner, may_end
+        self.drawn = 0
+        self._ahead = np.empty(0)
+
+    def block(self) -> np.ndarray:
+        values = self.law.draw(self.rng, self.drawn, min(max(self.drawn, 256), 2048))
+        self.drawn += len(values)
+        if not len(values):
+            if self.may_end:
+                return np.array([math.inf])
+            raise ValueError(
+                f"{self.owner} has run out: its Replay holds only {self.drawn:,} values. "
+                "Give it more, or use Empirical to resample them."
+            )
+        if not values.min() >= 0:
+            raise ValueError(
+                f"{self.owner}: {self.law!r} gave the negative value {values.min():g}. "
+                "Use a distribution that stays at 0 or above, such as Gamma or scipy.stats.truncnorm."
+            )
+        return values
+
+    def one_by_one(self) -> Callable[[], float]:
+        return chain.from_iterable(iter(lambda: self.block().tolist(), None)).__next__
+
+    def peek(self, count: int) -> np.ndarray:
+        """The next `count` values, scaled, without using them up."""
+        blocks, have = [self._ahead], len(self._ahead)
+        while have < count:
+            blocks.append(self.block())
+            have += len(blocks[-1])
+        if len(blocks) > 1:
+            self._ahead = np.concatenate(blocks)
+        return self._ahead[:count] * self.law.scale
+
+    def skip(self, count: int) -> None:
+        self._ahead = self._ahead[count:]
+
+    def take(self, count: int) -> np.ndarray:
+        values = self.peek(count)
+        self.skip(count)
+        return values

@@ -1,0 +1,105 @@
+"""The router: it divides traffic, in no time and holding nothing."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any
+
+from ..model import components
+from .parts import ENTERS, Entity, Part
+from .policies import POLICIES, own_policy
+from .randomness import stream, uniforms
+from .records import RouterHistory
+
+if TYPE_CHECKING:
+    from .clock import Clock
+
+
+def upper_bounds(weights: list[float]) -> list[float]:
+    """The right-hand ends of the weights laid side by side from 0 to 1."""
+    ends = list(accumulate(weights))
+    return [end / ends[-1] for end in ends]
+
+
+class Router(Part, RouterHistory):
+    def __init__(self, clock: Clock, name: Hashable) -> None:
+        super().__init__(clock, name)
+        self.branches: list[Part] = []
+        self.weights: list[float] = []
+        self.accepted: list[int] = []
+        self.passed, self.bytes, self.turn = 0, 0.0, -1
+        self.history = None if clock.journal is None else []
+        self.rng = stream(clock.streams, name)
+        self.uniform = uniforms(self.rng)
+
+    def configure(self, settings: components.Router) -> None:
+        if not hasattr(self, "settings") or settings.policy != self.settings.policy:
+            self.choose = (
+                own_policy(settings.policy) if callable(settings.policy) else POLICIES[settings.policy]
+            )
+            self._refill()
+        self.settings: components.Router = settings
+
+    def set_branches(self, branches: list[Part], weights: list[float]) -> None:
+        if (branches, weights) != (self.branches, self.weights):
+            self.accepted += [0] * (len(branches) - len(self.branches))
+            self.branches, self.weights, self.bounds = branches, weights, upper_bounds(weights)
+            self._refill()
+
+    def _refill(self) -> None:
+        self.tokens, self.credit = list(self.weights), [0.0] * len(self.weights)
+
+    def accept(self, entity: Entity, now: float, sender: Part) -> bool:
+        if self.journal is not None:
+            self.journal.append((now, entity, ENTERS, self))
+        choice = self.choose(self) if self.branches else None
+        if choice is not None:
+            if taken := self.branches[choice].accept(entity, now, self):
+                self.accepted[choice] += 1
+        elif self.branches:
+            taken = False
+            self.drop(entity, now, self)
+        else:
+            taken = self.output.accept(entity, now, self)
+        if taken:
+            self.passed += 1
+            self.bytes += entity.size
+        if self.history is not None:
+            self.history.append((now, entity.size, choice, taken))
+        return taken
+
+    def has_room(self) -> bool:
+        weighted = self.settings.policy in components.WEIGHTED_POLICIES
+        usable = (b for b, weight in zip(self.branches, self.weights, strict=True) if weight or not weighted)
+        return not self.branches or any(branch.has_room() for branch in usable)
+
+    @property
+    def length(self) -> int:
+        return sum(branch.length for branch in self.branches)
+
+    @property
+    def shares(self) -> dict[Hashable, float]:
+        """Each branch's fraction of what was accepted. All are 0 until something has been."""
+        total = sum(self.accepted) or 1
+        return {
+            branch.name: count / total for branch, count in zip(self.branches, self.accepted, strict=True)
+        }
+
+    @property
+    def packets(self) -> int:
+        return self.passed
+
+    @property
+    def caption(self) -> str:
+        """The `caption` format filled in: %p packets passed, %l their length, %d dropped, %% a percent sign."""
+        form = self.settings.caption
+        if form is None:
+            form = "classified %p pk (%l)" if self.settings.policy == "wrr" else "passed %p"
+        fields = {"%p": self.passed, "%l": f"{self.bytes:.0f} B", "%d": self.dropped, "%%": "%"}
+        return re.sub("%[pld%]", lambda match: str(fields[match[0]]), form)
+
+    def totals(self, now: float, pending: dict[Part, list[Entity]]) -> dict[Any, float]:
+        branches = {("to", b.name): count for b, count in zip(self.branches, self.accepted, strict=True)}
+        return {"passed": self.passed, "dropped": self.dropped, **branches}  # type: ignore[dict-item]
