@@ -1,1 +1,55 @@
-"""Jupyter widgets and guided lessons for learning queueing."""
+"""Learn queueing by experiment.
+
+A model is plain data, and three readers take it: `predict` gives the theory, `simulate` gives the
+measurement, and `Lab` puts the two side by side under sliders.
+"""
+
+from importlib import import_module
+from typing import Any
+
+from . import theory
+from .engine.network import NetworkSimulation
+from .engine.simulation import Simulation
+from .experiments.batch import simulate, sweep
+from .experiments.intervals import Estimate
+from .model.distributions import Empirical, Exponential, Fixed, Gamma, Replay
+from .model.measurements import gaps
+from .model.model import Model
+from .model.network import Network
+from .theory.predict import predict
+
+# Widgets load on first use, so that scripts do not pay for Jupyter.
+_WIDGETS = {
+    "Lab": "labs.general",
+    "MM1Lab": "labs.mm1",
+    "BufferLab": "labs.buffer",
+}
+
+__all__ = [
+    "Empirical",
+    "Estimate",
+    "Exponential",
+    "Fixed",
+    "Gamma",
+    "Model",
+    "Network",
+    "NetworkSimulation",
+    "Replay",
+    "Simulation",
+    "gaps",
+    "predict",
+    "simulate",
+    "sweep",
+    "theory",
+    *_WIDGETS,
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _WIDGETS:
+        raise AttributeError(f"module 'qteach' has no attribute {name!r}")
+    return getattr(import_module(f".{_WIDGETS[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

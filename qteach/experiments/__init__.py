@@ -1,0 +1,1 @@
+"""Replications, confidence intervals, sweeps and self-checks."""

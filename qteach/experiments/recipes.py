@@ -1,0 +1,132 @@
+"""How each figure is worked out from a run's counters. No formula of queueing theory appears here."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..engine.clock import Totals
+from ..model.components import WEIGHTED_POLICIES, Delay, Generator, Queue, Router, Server, Sink
+from ..model.model import Model
+from ..model.network import Network
+
+Counter = tuple[Hashable, Any]
+Address = tuple[Hashable, str, Hashable]  # Component (None for the whole), figure, branch or flow.
+TIME: list[Counter] = [(None, "time")]
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """A sum of counters over another, divided by `per`."""
+
+    top: list[Counter]
+    bottom: list[Counter]
+    per: float = 1
+    fraction: bool = False  # It lies between 0 and 1.
+    zero: bool = False  # It is 0 by construction, so seeing only 0 leaves no doubt.
+    refusers: tuple[Hashable, ...] = ()  # For a figure that counts drops: the queues that cause them.
+
+    def value(self, totals: Totals) -> Any:
+        bottom = add(totals, self.bottom) * self.per
+        if np.ndim(bottom):
+            return add(totals, self.top) / np.where(bottom > 0, bottom, np.nan)
+        return add(totals, self.top) / bottom if bottom > 0 else np.nan
+
+
+def add(totals: Totals, counters: list[Counter]) -> Any:
+    return sum((totals.get(counter, 0) for counter in counters), 0 * totals[None, "time"])
+
+
+def each(names: Iterable[Hashable], *counters: Any) -> list[Counter]:
+    return [(name, counter) for name in names for counter in counters]
+
+
+def recipes(system: Model | Network) -> dict[Address, Ratio]:
+    return _network(system) if isinstance(system, Network) else _model(system)
+
+
+def _station(queue: Hashable, servers: list[Any], count: int, places: int | None) -> dict[str, Ratio]:
+    served, waiting, busy = each(servers, "served"), [(queue, "waiting area")], each(servers, "busy area")
+    refused, offered = [(queue, "refused")], [(queue, "offered")]
+    return {
+        "W": Ratio(each(servers, "waited", "worked"), served),
+        "Wq": Ratio(each(servers, "waited"), served, zero=places == 0),
+        "L": Ratio(waiting + busy, TIME),
+        "Lq": Ratio(waiting, TIME, zero=places == 0),
+        "blocking": Ratio(refused, offered, fraction=True, zero=places is None, refusers=(queue,)),
+        "throughput": Ratio(served, TIME),
+        "utilisation": Ratio(busy, TIME, per=count, fraction=True),
+    }
+
+
+def _whole(
+    sources: list[Any],
+    places: dict[Any, int | None],
+    holders: list[Any],
+    droppers: list[Any],
+    sinks: list[Any],
+) -> dict[Address, Ratio]:
+    completed, waiting = each(sinks, "completed"), each(places, "waiting area")
+    finite = tuple(queue for queue, limit in places.items() if limit is not None)
+    no_waiting = all(limit == 0 for limit in places.values())
+    dropped, generated = each(droppers, "dropped"), each(sources, "generated")
+    figures = {
+        "W": Ratio(each(sinks, "lived"), completed),
+        "Wq": Ratio(each(sinks, "lived waiting"), completed, zero=no_waiting),
+        "L": Ratio(waiting + each(holders, "busy area"), TIME),
+        "Lq": Ratio(waiting, TIME, zero=no_waiting),
+        "blocking": Ratio(dropped, generated, fraction=True, zero=not finite, refusers=finite),
+        "throughput": Ratio(completed, TIME),
+    }
+    return {(None, name, None): ratio for name, ratio in figures.items()}
+
+
+def _model(model: Model) -> dict[Address, Ratio]:
+    def names(*kinds: type) -> list[Any]:
+        return [name for name, part in model.components.items() if isinstance(part, kinds)]
+
+    places = {queue.name: queue.waiting_places for queue in model.of(Queue)}
+    pushers = names(Generator, Server, Delay, Router)
+    found = _whole(names(Generator), places, names(Server, Delay), pushers, [None, *names(Sink)])
+    for name, part in model.components.items():
+        if isinstance(part, Queue):
+            servers = model.servers(name)
+            figures = _station(name, [s.name for s in servers], sum(s.count for s in servers), places[name])
+        elif isinstance(part, Router):
+            finite = tuple(queue for queue, limit in places.items() if limit is not None)
+            lossless = all(b not in finite and b not in names(Router) for b in model.links[name])
+            figures = {
+                "passed_rate": Ratio([(name, "passed")], TIME),
+                "dropped_rate": Ratio([(name, "dropped")], TIME, zero=lossless, refusers=finite),
+            }
+            accepted: list[Counter] = [(name, ("to", branch)) for branch in model.links[name]]
+            for counter, (branch, weight) in zip(accepted, model.weights(name).items(), strict=True):
+                unused = not weight and part.policy in WEIGHTED_POLICIES
+                found[name, "shares", branch] = Ratio([counter], accepted, fraction=True, zero=unused)
+        else:
+            counted = {"generator": "generated", "sink": "completed"}.get(part.kind, "served")
+            figures = {"throughput": Ratio([(name, counted)], TIME)}
+            if isinstance(part, Server | Delay):
+                figures["W"] = Ratio([(name, "worked")], [(name, "served")])
+                figures["L"] = Ratio([(name, "busy area")], TIME)
+            if isinstance(part, Server):
+                figures["utilisation"] = Ratio([(name, "busy area")], TIME, per=part.count, fraction=True)
+        found |= {(name, figure, None): ratio for figure, ratio in figures.items()}
+    return found
+
+
+def _network(net: Network) -> dict[Address, Ratio]:
+    links = net.directions()
+    places = {("queue", *ends): None if link.K is None else link.K - 1 for ends, link in links.items()}
+    holders = [(kind, *ends) for ends in links for kind in ("sender", "wire")]
+    droppers = [*places, *holders, *(("node", node) for node in net.nodes)]
+    sources, sinks = ([(kind, *ends) for ends in net.flows] for kind in ("source", "sink"))
+    found = _whole(sources, places, holders, droppers, sinks)
+    for ends in links:
+        figures = _station(("queue", *ends), [("sender", *ends)], 1, places["queue", *ends])
+        found |= {(ends, figure, None): ratio for figure, ratio in figures.items()}
+    for ends, sink in zip(net.flows, sinks, strict=True):
+        found[None, "W", ends] = Ratio([(sink, "lived")], [(sink, "completed")])
+        found[None, "throughput", ends] = Ratio([(sink, "completed")], TIME)
+    return found
