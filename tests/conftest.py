@@ -79,7 +79,7 @@ class Program:
         found = []
         for child in self.process.children(recursive=True):
             with contextlib.suppress(psutil.Error):
-                if re.search(r"serving\.kernel|ipykernel", " ".join(child.cmdline())):
+                if re.search(r"serving.kernel\.py|ipykernel", " ".join(child.cmdline())):
                     found.append(child)
         return found
 
@@ -129,7 +129,7 @@ class Servers:
         command = [sys.executable, "-m", "qteach", "serve", *folders, "--port", 0, "--no-browser", *args]
         return self.start(command, r"http://127\.0\.0\.1:\d+/[^\s?]*(?=[\s?])")
 
-    def jupyterlab(self, folder, *args):
+    def jupyterlab(self, folder, *args, token=""):
         # Without these, JupyterLab shows a notice about news over the page and asks outside hosts.
         settings = self._folder / f"settings-{secrets.token_hex(4)}"
         notices = settings / "@jupyterlab/apputils-extension/notification.jupyterlab-settings"
@@ -139,14 +139,14 @@ class Servers:
             *[sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1"],
             f"--port={_free_port()}",
             f"--ServerApp.root_dir={Path(folder).resolve()}",
-            "--IdentityProvider.token=",
+            f"--IdentityProvider.token={token}",
             "--LabApp.expose_app_in_browser=True",
             "--LabApp.extension_manager=readonly",
             # The check for a pending build runs Node.js for a second or two.
             "--ServerApp.tornado_settings={'page_config_data': {'buildCheck': False}}",
             *args,
         ]
-        ready = r"http://127\.0\.0\.1:\d+/\S*?(?=lab\s)"
+        ready = r"http://127\.0\.0\.1:\d+/\S*?(?=lab[\s?])"
         url = self.start(command, ready, env={"JUPYTERLAB_SETTINGS_DIR": str(settings)})
         _wait_for(lambda: _is_listening(urlsplit(url).port), "JupyterLab")
         return url

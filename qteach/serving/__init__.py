@@ -1,6 +1,6 @@
 """Lessons as web pages: `qteach serve`, and the same pages inside a Jupyter server.
 
-Every kernel imports this package on its way up, so it imports nothing itself.
+This file imports nothing, so that the command line can refuse bad input before Voilà has loaded.
 """
 
 

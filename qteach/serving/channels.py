@@ -20,6 +20,16 @@ WIDGET_MESSAGES = ["comm_open", "comm_msg", "comm_close", "comm_info_request", "
 class WidgetSocket(KernelWebsocketHandler):
     """The kernel's websocket, for a visitor."""
 
+    def initialize(self, classroom: Classroom) -> None:
+        self._classroom = classroom
+        self._has_warned = False
+
+    async def pre_get(self) -> None:
+        # While the cells run, the kernel announces the source of each to everyone who is connected.
+        if not self._classroom.is_expected(self.kernel_id):
+            raise web.HTTPError(404)
+        await super().pre_get()
+
     def on_message(self, ws_message: str | bytes) -> None:
         try:
             allowed = self._is_allowed(ws_message)
@@ -27,8 +37,9 @@ class WidgetSocket(KernelWebsocketHandler):
             allowed = False
         if allowed:
             super().on_message(ws_message)
-        else:
-            self.log.warning("Ignored a message from a page that was not for a widget.")
+        elif not self._has_warned:
+            self._has_warned = True
+            self._classroom.log.warning("Ignored a visitor's message that was not for a widget.")
 
     def _is_allowed(self, raw: Any) -> bool:
         if self.selected_subprotocol:
@@ -47,6 +58,8 @@ class WidgetSocket(KernelWebsocketHandler):
 
 class LeaveHandler(APIHandler):
     """Voilà's page posts here as its tab closes."""
+
+    ROUTE = f"voila/api/shutdown/{KERNEL_ID}"
 
     def initialize(self, classroom: Classroom) -> None:
         self._classroom = classroom

@@ -18,6 +18,7 @@ _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
 _SEAT_WAIT = 1.5  # seconds
+_FETCHING = 45  # seconds for a page to fetch its scripts over a crowded network
 
 
 class ClassFull(Exception):
@@ -40,7 +41,7 @@ class Classroom(LoggingConfigurable):
         self._kernels = kernels
         self._deadlines: dict[str, float] = {}  # by kernel id: when it goes if no page is connected
         self._starting = 0
-        self._rounds = PeriodicCallback(self._make_round, 1000 * min(2, self.grace / 4))
+        self._rounds = PeriodicCallback(self.make_round, 1000 * min(2, self.grace / 4))
 
     @property
     def ping_settings(self) -> dict[str, float]:
@@ -51,7 +52,7 @@ class Classroom(LoggingConfigurable):
         seated = sum(kernel_id in self._kernels for kernel_id in self._deadlines)
         return seated + self._starting >= self.max_lessons
 
-    async def admit(self, kernel_name: str, folder: str, environment: dict[str, str]) -> str:
+    async def admit(self, kernel_name: str | None, folder: str, environment: dict[str, str]) -> str:
         """Start a kernel in `folder` and return its id, or raise `ClassFull`."""
         # A student who follows a link gives up one seat and asks for the next at the same moment.
         patience = time.monotonic() + _SEAT_WAIT
@@ -61,6 +62,9 @@ class Classroom(LoggingConfigurable):
             await asyncio.sleep(0.05)
         self._starting += 1
         try:
+            # A notebook remembers the kernel of the machine that it was written on.
+            if kernel_name not in await ensure_async(self._kernels.kernel_spec_manager.get_all_specs()):
+                kernel_name = self._kernels.default_kernel_name
             env = {**_ONE_THREAD, **os.environ, **environment}
             kernel_id = await ensure_async(
                 self._kernels.start_kernel(kernel_name=kernel_name, path=folder, env=env)
@@ -77,14 +81,19 @@ class Classroom(LoggingConfigurable):
     def expect(self, kernel_id: str) -> None:
         """Start the clock for a page that has been sent. It has scripts to fetch before it connects."""
         if kernel_id in self._deadlines:
-            self._deadlines[kernel_id] = time.monotonic() + 2 * self.grace
+            self._deadlines[kernel_id] = time.monotonic() + _FETCHING + self.grace
+
+    def is_expected(self, kernel_id: str) -> bool:
+        """Whether this is the kernel of a page that has been sent in full."""
+        return self._deadlines.get(kernel_id, math.inf) < math.inf
 
     async def dismiss(self, kernel_id: str) -> None:
         """Free a lesson's seat at once, and end its kernel."""
         if self._deadlines.pop(kernel_id, None) is not None and kernel_id in self._kernels:
-            await ensure_async(self._kernels.shutdown_kernel(kernel_id))
+            await ensure_async(self._kernels.shutdown_kernel(kernel_id, now=True))
 
-    async def _make_round(self) -> None:
+    async def make_round(self) -> None:
+        """End the kernels that have died or have been left."""
         await asyncio.gather(*(self._look_in_on(kernel_id) for kernel_id in list(self._deadlines)))
 
     async def _look_in_on(self, kernel_id: str) -> None:

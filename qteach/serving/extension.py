@@ -5,9 +5,11 @@ Turn it on with `jupyter server extension enable --sys-prefix qteach.serving`.
 
 import re
 from pathlib import Path
+from typing import Any
 
 from jupyter_server.serverapp import ServerApp
 
+from qteach.serving.channels import LeaveHandler
 from qteach.serving.classroom import Classroom
 from qteach.serving.pages import PageHandler
 from qteach.serving.scripts import ScriptHandler
@@ -26,6 +28,10 @@ def _load_jupyter_server_extension(server: ServerApp) -> None:
         "home": f"{server.base_url}voila/render/",
         "classroom": classroom,
     }
-    # Extensions load in alphabetical order and the first route wins, so this one comes before Voilà's.
-    routes = [(base + ScriptHandler.ROUTE, ScriptHandler), (f"{base}voila/render/(.*)", PageHandler, pages)]
+    # Extensions load in alphabetical order and the first route wins, so these come before Voilà's.
+    routes: list[Any] = [
+        (base + ScriptHandler.ROUTE, ScriptHandler),
+        (base + LeaveHandler.ROUTE, LeaveHandler, {"classroom": classroom}),
+        (f"{base}voila/render/(.*)", PageHandler, pages),
+    ]
     server.web_app.add_handlers(".*$", routes)

@@ -1,22 +1,19 @@
-"""A lean IPython kernel for a lesson page, where nobody types code: `python -m qteach.serving.kernel`."""
+"""A lean IPython kernel for a lesson page, where nobody types code. It runs as a script."""
 
 import sys
 
 
 def main() -> None:
+    if not sys.flags.safe_path:
+        del sys.path[0]  # this folder, whose files must not pass for top-level modules
     # ipykernel and IPython load their debugger and completer when they can, and manage without.
     for module in ("debugpy", "jedi"):
         sys.modules[module] = None  # type: ignore[assignment]
 
     from ipykernel.kernelapp import IPKernelApp
 
-    IPKernelApp.launch_instance(
-        [
-            *sys.argv[1:],
-            "--HistoryManager.enabled=False",  # thirty kernels would queue for one SQLite file
-            "--InteractiveShellApp.ignore_cwd=False",  # a lesson may import a module that lies beside it
-        ]
-    )
+    # With a history, thirty kernels would queue for one SQLite file.
+    IPKernelApp.launch_instance([*sys.argv[1:], "--HistoryManager.enabled=False"])
 
 
 if __name__ == "__main__":

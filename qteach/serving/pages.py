@@ -9,14 +9,14 @@ from urllib.parse import quote
 
 import jinja2
 import nbformat
-from jupyter_server.auth.decorator import authorized
+from jupyter_server.auth.decorator import allow_unauthenticated, authorized
 from jupyter_server.base.handlers import JupyterHandler
 from tornado import web
 from tornado.ioloop import IOLoop, PeriodicCallback
 
 from qteach.serving import course, scripts
 from qteach.serving.classroom import ClassFull, Classroom
-from qteach.serving.rendering import LessonRenderer
+from qteach.serving.rendering import Lesson
 
 _TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(scripts.TEMPLATE), autoescape=True)
 _KEEP_ALIVE = 10_000  # milliseconds; proxies drop a response that stays silent through a slow cell
@@ -33,6 +33,7 @@ class PageHandler(JupyterHandler):
         self._classroom = classroom
         self._streaming: asyncio.Task[None] | None = None
         self._abandoned = False
+        self._flush_is_due = False
 
     @web.authenticated
     @authorized(action="execute")
@@ -73,60 +74,66 @@ class PageHandler(JupyterHandler):
         self.finish(path.read_bytes())
 
     async def _send_lesson(self, path: Path) -> None:
+        log = self._classroom.log
         try:
             notebook = nbformat.read(path, as_version=4)
-            page = self._page(course.title(notebook, path.stem))
-            renderer = LessonRenderer(self, notebook, page)
+            lesson = Lesson(notebook, self._page(course.title(notebook, path.stem)), log)
         except Exception as error:  # nbformat has no one error for a file that is not a notebook
-            self.log.error("Cannot read %s as a notebook: %s", path, error)
+            log.error("Cannot read %s as a notebook: %s", path, error)
             self.set_status(500)
             self._send_page("notice", "This lesson cannot be read", kind="unreadable", name=path.name)
             return
-        await renderer.initialize()
-        if not renderer.has_code:
-            await self._stream(renderer, None)
+        if not lesson.has_code:
+            await self._stream(lesson, None)
             return
         try:
             kernel_id = await self._classroom.admit(
-                renderer.notebook.metadata.kernelspec.name,
+                notebook.metadata.get("kernelspec", {}).get("name"),
                 path.parent.relative_to(self._root).as_posix(),
                 {"QUERY_STRING": self.request.query},
             )
         except ClassFull:
-            self.log.warning("The class is full at %d open lessons.", self._classroom.max_lessons)
+            log.warning("The class is full at %d open lessons.", self._classroom.max_lessons)
             self.set_status(503)
             self.set_header("Retry-After", "20")
             self._send_page("notice", "The class is full", kind="full")
             return
-        self._streaming = asyncio.create_task(self._stream(renderer, kernel_id))
+        self._streaming = asyncio.create_task(self._stream(lesson, self.kernel_manager.get_kernel(kernel_id)))
         if self._abandoned:
             self._streaming.cancel()
         await asyncio.wait([self._streaming])
-        if self._streaming.cancelled() or self._streaming.exception():
+        failure = not self._streaming.cancelled() and self._streaming.exception()
+        if failure and not self._abandoned:
+            log.error("%s did not open: %s", path.name, failure)
+        if failure or self._abandoned:
             await self._classroom.dismiss(kernel_id)
-            if not self._abandoned:
-                self.log.error("%s did not start: %r", path.name, self._streaming.exception())
         else:
             self._classroom.expect(kernel_id)
 
-    async def _stream(self, renderer: LessonRenderer, kernel_id: str | None) -> None:
+    async def _stream(self, lesson: Lesson, kernel: Any) -> None:
         _ = self.xsrf_token  # sets the cookie without which the page's request to end its kernel gets 403
         self.set_header("Cache-Control", "no-store")
         self.set_header("X-Accel-Buffering", "no")  # or nginx holds back the loading state
-        kernel = self.kernel_manager.get_kernel(kernel_id) if kernel_id else None
-        # The renderer only waits between cells, so a newline at such a moment changes nothing.
-        keep_alive = PeriodicCallback(lambda: self._send_now("\n"), _KEEP_ALIVE)
+        # A lesson only waits between cells, where a newline changes nothing.
+        keep_alive = PeriodicCallback(lambda: self._send_soon("\n"), _KEEP_ALIVE)
         keep_alive.start()
         try:
-            async for piece in renderer.pieces(kernel_id, kernel):
-                self._send_now(piece)
+            async for piece in lesson.html(self.base_url, kernel):
+                self._send_soon(piece)
         finally:
             keep_alive.stop()
 
-    def _send_now(self, text: str) -> None:
+    def _send_soon(self, text: str) -> None:
+        """The template yields hundreds of scraps. Those that have gathered go out when it next waits."""
         self.write(text)
-        # The renderer's next wait is the moment to send all that has gathered, in one packet.
-        IOLoop.current().add_callback(lambda: None if self._finished or self._abandoned else self.flush())
+        if not self._flush_is_due:
+            self._flush_is_due = True
+            IOLoop.current().add_callback(self._flush_scraps)
+
+    def _flush_scraps(self) -> None:
+        self._flush_is_due = False
+        if not (self._finished or self._abandoned):
+            self.flush()
 
     def on_connection_close(self) -> None:
         super().on_connection_close()
@@ -141,7 +148,7 @@ class PageHandler(JupyterHandler):
             self._send_page("notice", HTTPStatus(status_code).phrase, kind="error")
 
     def _page(self, title: str) -> dict[str, Any]:
-        theme = self.get_query_argument("theme", "")
+        theme = self.request.query_arguments.get("theme", [b""])[-1].decode(errors="replace")
         return {
             "title": title,
             "theme": theme if theme in ("light", "dark") else "",
@@ -165,6 +172,7 @@ class PageHandler(JupyterHandler):
 class TokenPageHandler(PageHandler):
     """Asks for the token in place, since `qteach serve` has no login page to send a visitor to."""
 
+    @allow_unauthenticated
     async def get(self, address: str) -> None:
         if self.current_user:
             await self._send(address)

@@ -1,13 +1,16 @@
-"""Voilà's renderer, set up to turn one notebook into our page."""
+"""Voilà's executor and exporter, set up to turn one notebook into our page."""
 
-from collections.abc import AsyncIterator
+import logging
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import aclosing
 from typing import Any
 
-from jupyter_server.base.handlers import JupyterHandler
+from nbclient.exceptions import CellExecutionError
+from nbconvert.filters import strip_ansi
 from nbformat import NotebookNode
-from traitlets.config import Config
 from voila.configuration import VoilaConfiguration
-from voila.notebook_renderer import NotebookRenderer
+from voila.execute import VoilaExecutor, strip_code_cell_warnings
+from voila.exporter import VoilaExporter
 from voila.utils import get_page_config
 
 from qteach.serving import scripts
@@ -20,49 +23,64 @@ class _NoFiles:
         return False
 
 
-class LessonRenderer(NotebookRenderer):
-    """Runs a notebook's cells and yields the page piece by piece. `page` goes to the template."""
+class Lesson:
+    """A notebook on its way to a visitor. `page` holds the title and addresses that the template needs."""
 
-    def __init__(self, handler: JupyterHandler, notebook: NotebookNode, page: dict[str, Any]) -> None:
-        self._source = notebook
+    def __init__(self, notebook: NotebookNode, page: dict[str, Any], log: logging.Logger) -> None:
+        self._notebook = notebook
         self._page = page
+        self._log = log
         self.has_code = any(cell.cell_type == "code" and cell.source.strip() for cell in notebook.cells)
-        voila = VoilaConfiguration(template="base", allow_template_override="NO", allow_theme_override="NO")
-        super().__init__(
-            request_handler=handler,
-            voila_configuration=voila,
-            traitlet_config=Config(VoilaExporter=Config(anchor_link_text="#")),
-            notebook_path="lesson.ipynb",
+
+    async def html(self, base_url: str, kernel: Any = None) -> AsyncIterator[str]:
+        """The page, piece by piece as its cells run. A notebook with no code needs no kernel."""
+        exporter = VoilaExporter(
+            template_name="base",
             template_paths=[str(scripts.TEMPLATE)],
             contents_manager=_NoFiles(),
-            kernel_spec_manager=handler.kernel_spec_manager,
-            base_url=handler.base_url,
-            page_config=self._front_end_settings(handler, voila),
+            anchor_link_text="#",
         )
-        self.log = handler.log
+        async with aclosing(self._cells(kernel)) as cells:
+            async for piece, _ in exporter.generate_from_notebook_node(
+                self._notebook,
+                extra_context={"page": self._page, "cells": cells},
+                page_config=self._front_end_settings(base_url, kernel),
+            ):
+                yield piece
 
-    def _front_end_settings(self, handler: JupyterHandler, voila: VoilaConfiguration) -> dict[str, Any]:
+    def _front_end_settings(self, base_url: str, kernel: Any) -> dict[str, Any]:
         # With no MathJax address, Voilà uses the copy that it ships instead of asking a CDN.
         no_cdn = {"mathjax_url": None, "mathjax_config": None}
-        settings = get_page_config(handler.base_url, no_cdn, handler.log, voila)
-        settings["fullStaticUrl"] = f"{scripts.address(handler.base_url)}/voila"
-        settings["fullLabextensionsUrl"] = f"{scripts.address(handler.base_url)}/extensions"
-        if not self.has_code:
+        settings = get_page_config(base_url, no_cdn, self._log, VoilaConfiguration())
+        settings["fullStaticUrl"] = f"{scripts.address(base_url)}/voila"
+        settings["fullLabextensionsUrl"] = f"{scripts.address(base_url)}/extensions"
+        if kernel is None:
             settings["federated_extensions"] = []  # the widget manager would look for a kernel
+        else:
+            settings["kernelId"] = kernel.kernel_id
         return settings
 
-    async def load_notebook(self, path: str) -> NotebookNode:
-        return await self.fix_notebook(self._source) if self.has_code else self._source
+    async def _cells(self, kernel: Any) -> AsyncGenerator[NotebookNode, None]:
+        """Each cell once it has run, up to the first that fails.
 
-    async def pieces(self, kernel_id: str | None, kernel: Any) -> AsyncIterator[str]:
-        """The page's HTML. A notebook with no code needs no kernel."""
-        self.resources["page"] = self._page
-        self.page_config["kernelId"] = kernel_id
+        Voilà's own loop goes on to the next cell when the kernel has died or the visitor has left.
+        """
+        if kernel is None:
+            for cell in self._notebook.cells:
+                if cell.cell_type == "markdown":
+                    yield cell
+            return
+        executor = VoilaExecutor(self._notebook, km=kernel)
         try:
-            async for piece, _ in self.generate_content_generator(kernel_id, kernel):
-                yield piece
+            await executor.async_start_new_kernel_client()
+            for index, cell in enumerate(self._notebook.cells):
+                cell["outputs"] = []  # a cell that is skipped must not show what was saved with it
+                try:
+                    yield await executor.execute_cell(cell, None, index, store_history=False)
+                except CellExecutionError as error:
+                    self._log.error("%s: %s", self._page["title"], strip_ansi(str(error)))
+                    yield strip_code_cell_warnings(cell)
+                    return
         finally:
-            # Voilà closes its sockets to the kernel only when it reaches the last cell.
-            client = getattr(getattr(self, "executor", None), "kc", None)
-            if client is not None and client.channels_running:
-                client.stop_channels()
+            if executor.kc is not None:
+                executor.kc.stop_channels()

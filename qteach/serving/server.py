@@ -1,4 +1,4 @@
-"""`qteach serve`: Voilà's pages with only the routes that a lesson needs."""
+"""`qteach serve`: a Voilà server with only the routes that a lesson needs."""
 
 import asyncio
 import contextlib
@@ -16,18 +16,16 @@ import webbrowser
 from typing import Any
 from urllib.parse import urlencode
 
-import zmq
-from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 from jupyter_server.auth.authorizer import AllowAllAuthorizer
 from jupyter_server.auth.identity import PasswordIdentityProvider
 from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebsocketConnection
 from jupyter_server.services.kernels.handlers import KernelHandler
-from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelManager
 from tornado import httpserver, netutil, web
 from traitlets.config import Config
 
-from qteach.serving.channels import KERNEL_ID, WIDGET_MESSAGES, LeaveHandler, WidgetSocket
+from qteach.serving.channels import KERNEL_ID, LeaveHandler, WidgetSocket
 from qteach.serving.classroom import Classroom
+from qteach.serving.manager import LessonKernels
 from qteach.serving.options import Options, Refusal
 from qteach.serving.pages import TokenPageHandler
 from qteach.serving.scripts import ScriptHandler
@@ -35,22 +33,12 @@ from qteach.serving.scripts import ScriptHandler
 log = logging.getLogger("qteach")
 
 
-class _ThisPython(KernelSpecManager):
-    """Runs every lesson on the server's own Python: a user's "python3" kernel may have no qteach."""
-
-    def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
-        # -P: a file such as random.py beside the lesson must not replace a module that the kernel needs.
-        argv = [sys.executable, "-P", "-m", "qteach.serving.kernel", "-f", "{connection_file}"]
-        return KernelSpec(argv=argv, language="python", display_name="Python 3")
-
-    def get_all_specs(self) -> dict[str, Any]:
-        return {"python3": {"spec": self.get_kernel_spec("python3").to_dict()}}
-
-
 def serve(options: Options) -> None:
     """Serve until interrupted. Raises `Refusal` if the address cannot be had."""
     sockets = _listen(options.ip, options.port)
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    # Tornado warns of every 404, and would bury what a teacher needs to see.
+    logging.getLogger("tornado").setLevel(logging.ERROR)
     _allow_many_sockets()
     with (
         tempfile.TemporaryDirectory(prefix="qteach-", ignore_cleanup_errors=True) as runtime,
@@ -75,7 +63,7 @@ def _listen(ip: str, port: int) -> list[socket.socket]:
 
 
 def _allow_many_sockets() -> None:
-    """Each lesson takes about twenty file descriptors, and macOS allows a process 256 unless it asks."""
+    """Each lesson takes about fifteen file descriptors, and macOS allows a process 256 unless it asks."""
     if sys.platform != "win32":
         import resource
 
@@ -85,25 +73,7 @@ def _allow_many_sockets() -> None:
                 resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
 
 
-def _kernel_manager(options: Options, runtime: str) -> AsyncMappingKernelManager:
-    config = Config()
-    # Socket files are private to this user, and cannot collide as ports do when a class arrives at once.
-    # Their paths may have about a hundred characters, of which the kernel's name takes fifty.
-    if sys.platform != "win32" and len(os.fsencode(runtime)) < 50:
-        config.KernelManager.transport = "ipc"
-    kernels = AsyncMappingKernelManager(
-        config=config,
-        log=log,
-        root_dir=str(options.folder),
-        connection_dir=runtime,
-        kernel_spec_manager=_ThisPython(),
-        allowed_message_types=WIDGET_MESSAGES,
-    )
-    kernels.context.set(zmq.MAX_SOCKETS, kernels.context.get(zmq.SOCKET_LIMIT))
-    return kernels
-
-
-def _application(options: Options, kernels: AsyncMappingKernelManager) -> web.Application:
+def _application(options: Options, kernels: LessonKernels) -> web.Application:
     classroom = Classroom(kernels, max_lessons=options.max_lessons, grace=options.grace, log=log)
     identity = PasswordIdentityProvider(token=options.token, log=log)
     base = re.escape(options.base_url)
@@ -111,10 +81,10 @@ def _application(options: Options, kernels: AsyncMappingKernelManager) -> web.Ap
     routes: list[Any] = [
         (base + ScriptHandler.ROUTE, ScriptHandler),
         (f"{base}api/kernels/{KERNEL_ID}", KernelHandler),
-        (f"{base}api/kernels/{KERNEL_ID}/channels", WidgetSocket),
-        (f"{base}voila/api/shutdown/{KERNEL_ID}", LeaveHandler, {"classroom": classroom}),
+        (f"{base}api/kernels/{KERNEL_ID}/channels", WidgetSocket, {"classroom": classroom}),
+        (base + LeaveHandler.ROUTE, LeaveHandler, {"classroom": classroom}),
         (f"{base}(?:voila/render/)?(.*)", TokenPageHandler, pages),
-        (f"{base[:-1]}|/", web.RedirectHandler, {"url": options.base_url, "permanent": False}),
+        (f"(?:{base[:-1]}|/)", web.RedirectHandler, {"url": options.base_url, "permanent": False}),
     ]
     settings: dict[str, Any] = {
         "base_url": options.base_url,
@@ -126,7 +96,8 @@ def _application(options: Options, kernels: AsyncMappingKernelManager) -> web.Ap
         "kernel_manager": kernels,
         "kernel_spec_manager": kernels.kernel_spec_manager,
         "kernel_websocket_connection_class": ZMQChannelsWebsocketConnection,
-        "config": Config(),
+        # The rate limit guards against floods of print(), and would silently drop widget updates.
+        "config": Config(ZMQChannelsWebsocketConnection=Config(limit_rate=False)),
         "log_function": lambda handler: None,  # an access log would record the token
         **classroom.ping_settings,
     }
@@ -155,9 +126,9 @@ def announcement(options: Options, host: str, port: int) -> list[str]:
 
 
 async def _run(options: Options, sockets: list[socket.socket], runtime: str) -> None:
-    kernels = _kernel_manager(options, runtime)
+    kernels = LessonKernels(options.folder, runtime, log)
     # No request has a body to speak of, so a visitor gets no room to fill the server's memory with one.
-    server = httpserver.HTTPServer(_application(options, kernels), max_body_size=65_536)
+    server = httpserver.HTTPServer(_application(options, kernels), max_body_size=65_536, xheaders=True)
     server.add_sockets(sockets)
 
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
