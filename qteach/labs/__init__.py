@@ -1,0 +1,1 @@
+"""One short file per lab: which sliders, which model, which views."""
