@@ -12,8 +12,9 @@ def main() -> None:
 
     from ipykernel.kernelapp import IPKernelApp
 
-    # With a history, thirty kernels would queue for one SQLite file.
-    IPKernelApp.launch_instance([*sys.argv[1:], "--HistoryManager.enabled=False"])
+    no_history = "--HistoryManager.enabled=False"  # thirty kernels would queue for one SQLite file
+    quiet = "--IPKernelApp.log_level=ERROR"  # or each one warns that it has no debugger
+    IPKernelApp.launch_instance([*sys.argv[1:], no_history, quiet])
 
 
 if __name__ == "__main__":
