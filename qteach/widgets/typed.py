@@ -1,0 +1,60 @@
+"""Numbers as people type them."""
+
+import math
+import re
+import unicodedata
+
+LONGEST = 100  # characters
+NO_NUMBER = "Type a number, such as 0.05, 5 % or 1/20."
+
+_MARKS = str.maketrans({"−": "-", "–": "-", "‐": "-", "⁄": "/", "∕": "/", "٫": ".", "٪": "%"})
+_INFINITY = re.compile(r"[+-]?(∞|inf|infinity|infinite)")
+_DECIMAL = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
+_SPACED_THOUSANDS = re.compile(r"[+-]?\d{1,3}( \d{3})+([.,]\d+)?")
+_COMMA_OR_THOUSANDS = re.compile(r"[+-]?(?!0)\d{1,3},\d{3}")
+
+
+def parse_number(text: str) -> float:
+    """The number that `text` means, or a ValueError whose message is a hint for the typist.
+
+    >>> [parse_number(text) for text in ["0,05", "5 %", "1/20", "5e-2", "∞"]]
+    [0.05, 0.05, 0.05, 0.05, inf]
+    """
+    if len(text) > LONGEST:
+        raise ValueError(f"That is too long. {NO_NUMBER}")
+    # Normalising would turn 10² into 102, and 1½ into 11/2.
+    if any(unicodedata.category(character) == "No" for character in text) and len(text.strip()) > 1:
+        raise ValueError("Use plain digits, as in 1.5 or 1e-3.")
+    text = " ".join(unicodedata.normalize("NFKC", text).translate(_MARKS).lower().split())
+    if _INFINITY.fullmatch(text):
+        return -math.inf if text.startswith("-") else math.inf
+
+    top, slash, bottom = text.removesuffix("%").partition("/")
+    value = _decimal(top)
+    if slash:
+        divisor = _decimal(bottom)
+        if divisor == 0:
+            raise ValueError("A fraction cannot have 0 below the line.")
+        value /= divisor
+    if not math.isfinite(value):
+        raise ValueError("That number is too large.")
+    # Rounding makes 0.7 % exactly 0.007.
+    return float(f"{value / 100:.15g}") if text.endswith("%") else value
+
+
+def _decimal(text: str) -> float:
+    text = re.sub(r"^([+-]) ", r"\1", text.strip())
+    if _COMMA_OR_THOUSANDS.fullmatch(text):
+        whole, rest = text.split(",")
+        fraction = f"{whole}.{rest}".rstrip("0").rstrip(".")
+        raise ValueError(f"{text} can be read in two ways. Type {whole}{rest} or {fraction}.")
+    if _SPACED_THOUSANDS.fullmatch(text):
+        text = text.replace(" ", "")
+    if _DECIMAL.fullmatch(text):
+        value = float(text.replace(",", "."))
+        if math.isinf(value):
+            raise ValueError("That number is too large.")
+        return value
+    if re.fullmatch(r"[+-]?\d+([.,]\d+){2,}", text):
+        raise ValueError("Use one decimal mark, and none between thousands.")
+    raise ValueError(NO_NUMBER)
