@@ -19,12 +19,17 @@ class Distribution:
     unit_mean: float = 1.0
     scv: float  # The squared coefficient of variation: variance / mean².
     random = True
-    runs_out = False
+    supply = math.inf  # How many values it can give.
+    negative = 0.0  # The chance of a value below 0, which only a scipy.stats distribution can have.
     continuous = False  # Whether two draws are sure to differ, so that events never tie.
 
     @property
     def mean(self) -> float:
         return self.scale * self.unit_mean
+
+    @property
+    def runs_out(self) -> bool:
+        return self.supply < math.inf
 
     @property
     def rate(self) -> float:
@@ -50,11 +55,21 @@ class Distribution:
         """The next `count` unit variates, after `start` earlier ones."""
         raise NotImplementedError
 
+    def negative_error(self, owner: str, finding: str) -> ValueError:
+        return ValueError(
+            f"{owner}: {self!r} {finding}. Use a distribution that stays at 0 or above, such as Gamma "
+            "or scipy.stats.truncnorm."
+        )
+
     def log_laplace(self, s: float) -> float:
         """log E[exp(-sX)], which is all that G/M/1 needs to know of its arrivals."""
         values, weights = self._atoms
-        gap = float(weights @ np.expm1(-s * self.scale * values))
-        return math.log1p(gap) if gap > -1 else -math.inf
+        exponents = -s * self.scale * values
+        gap = float(weights @ np.expm1(exponents))
+        if gap > -0.5:
+            return math.log1p(gap)
+        mean = float(weights @ np.exp(exponents))  # In light traffic 1 + gap would cancel.
+        return math.log(mean) if mean else -math.inf
 
     @cached_property
     def _atoms(self) -> tuple[np.ndarray, np.ndarray]:
@@ -157,10 +172,11 @@ class Replay(_Measured):
     Replay(3 values, mean 3)
     """
 
-    random, runs_out = False, True
+    random = False
 
     def __init__(self, durations: Any, *, unit: str | None = None) -> None:
         super().__init__(durations, unit)
+        self.supply = len(self.values)
 
     def draw(self, rng: np.random.Generator, start: int, count: int) -> np.ndarray:
         return self.values[start : start + count]
@@ -191,7 +207,7 @@ class Frozen(Distribution):
                 f"{what} is {self!r}, with mean {self.unit_mean:g}. Times cannot be negative, and their "
                 "mean must be finite and above 0."
             )
-        variance = float(frozen.var())
+        variance, self.negative = float(frozen.var()), float(frozen.cdf(-1e-300))
         self.scv = variance / self.unit_mean**2 if math.isfinite(variance) else math.inf
         self.continuous = hasattr(frozen.dist, "pdf") and self.scv <= 1
 

@@ -31,7 +31,8 @@ class Figures:
     def rows(self) -> Iterator[tuple[Hashable, str, Any]]:
         """(component, figure, value) for every figure, the whole system's first."""
         flows = {f"flow {ends}": flow for ends, flow in self.flows.items()}
-        for owner, part in [(WHOLE, self), *self.components.items(), *flows.items()]:
+        parts: list[tuple[Hashable, Figures]] = [(WHOLE, self), *self.components.items(), *flows.items()]
+        for owner, part in parts:
             for name, value in part.figures.items():
                 if isinstance(value, dict):
                     yield from ((owner, f"share of {branch}", share) for branch, share in value.items())

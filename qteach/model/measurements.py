@@ -2,9 +2,11 @@
 
 import datetime as dt
 import math
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sized
+from itertools import islice
 from numbers import Real
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -29,9 +31,10 @@ class _Column:
             raise ValueError(f"{what} needs a list, an array or a pandas column, not {data!r}.")
         if getattr(data, "ndim", 1) != 1:
             raise ValueError(f"{what} needs one column, not a table. Pick one, as in table['service'].")
-        self.what, self.data = what, data if hasattr(data, "__len__") else list(data)
-        if not 0 < len(self.data) <= MAX_ROWS:
-            raise ValueError(f"{what} was given {len(self.data):,} values. It needs 1 to {MAX_ROWS:,}.")
+        self.what = what
+        self.data: Any = data if hasattr(data, "__len__") else list(islice(data, MAX_ROWS + 1))
+        if not 0 < (rows := len(cast(Sized, self.data))) <= MAX_ROWS:
+            raise ValueError(f"{what} was given {rows:,} values. It needs 1 to {MAX_ROWS:,}.")
 
     def error(self, position: int, problem: str) -> ValueError:
         is_pandas = hasattr(self.data, "iloc")
@@ -56,11 +59,18 @@ def _is_missing(value: Any) -> bool:
     return str(value).strip() in ("", "None", "nan", "NaT", "<NA>")
 
 
+def _from_text(value: Any) -> Any:
+    """One bad cell makes pandas read a whole column as text, and the message should name that cell."""
+    is_number = isinstance(value, str) and re.fullmatch(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*", value)
+    return float(value) if is_number else value
+
+
 def durations(data: Any, unit: str | None, what: str) -> np.ndarray:
     """Numbers as they are, and timedeltas in `unit`."""
     column = _Column(data, what)
 
     def read(position: int, value: Any) -> float:
+        value = _from_text(value)
         if isinstance(value, Real) and not isinstance(value, bool | np.timedelta64):
             return float(value)
         if _is_missing(value):
@@ -74,8 +84,9 @@ def durations(data: Any, unit: str | None, what: str) -> np.ndarray:
             )
         if unit is None:
             raise column.error(position, "is a timedelta. Say which unit the model counts in: unit='min'.")
-        second = np.timedelta64(1, "s") if isinstance(value, np.timedelta64) else dt.timedelta(seconds=1)
-        return float(value / second) / seconds_in(unit)  # type: ignore[operator]
+        if isinstance(value, np.timedelta64):
+            return float(value / np.timedelta64(1, "s")) / seconds_in(unit)
+        return value / dt.timedelta(seconds=1) / seconds_in(unit)
 
     values = column.numbers()
     if values is None:
@@ -87,6 +98,7 @@ def durations(data: Any, unit: str | None, what: str) -> np.ndarray:
 
 def _clock_reading(value: Any) -> tuple[str, Any]:
     """The kind of a clock time, and the time in a form that can be subtracted from others of its kind."""
+    value = _from_text(value)
     if isinstance(value, str):
         text = value.strip()
         text = "0" + text if text[1:2] == ":" else text
@@ -101,7 +113,7 @@ def _clock_reading(value: Any) -> tuple[str, Any]:
         return "a time of day", dt.datetime.combine(dt.date(2000, 1, 1), value.replace(tzinfo=None))
     if isinstance(value, dt.timedelta):
         return "a timedelta", value
-    if isinstance(value, Real) and not isinstance(value, bool):
+    if isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value):
         return "a number", float(value)
     raise ValueError
 
@@ -145,7 +157,7 @@ def gaps(times: Any, *, unit: str, start: Any = None) -> np.ndarray:
                 raise column.error(position, f"is {this_kind}, but it follows {kind}. Use one form.")
             gap = time - previous
             result.append(gap if kind == "a number" else gap / dt.timedelta(seconds=seconds))
-            if not 0 <= result[-1] < math.inf:
+            if result[-1] < 0:
                 raise column.error(
                     position,
                     f"is {value}, which is earlier than the time before it. Sort the rows by time; "

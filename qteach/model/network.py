@@ -168,13 +168,14 @@ class Network:
         net, default = cls(routing), Link(mu, delay, K).edited(("any", "any"))
         labels = {key: str(data.get("label") or key) for key, data in graph.nodes(data=True)}
         uses = Counter(labels.values())
-        for key, data in graph.nodes(data=True):
-            net.node(key, label=labels[key] if uses[labels[key]] == 1 else f"{labels[key]} ({key})")
+        for key, label in labels.items():
+            net.node(key, label=label if uses[label] == 1 else f"{label} ({key})")
         net.positions = _positions(graph)
         bundles: dict[Pair, list[Link]] = {}
         for a, b, data in graph.edges(data=True):
             given = {name: _numeric(data[name]) for name in ("mu", "delay", "K") if name in data}
-            given = {name: value for name, value in given.items() if value == value}  # nan: an empty cell.
+            # nan is an empty cell, and so is None, except that for K it means no limit.
+            given = {name: v for name, v in given.items() if v == v and (v is not None or name == "K")}
             if a != b:
                 bundles.setdefault((a, b), []).append(default.edited((a, b), **given))
         for (a, b), bundle in bundles.items():

@@ -1,6 +1,8 @@
 """Least-cost routes through a `Network`."""
 
 from collections.abc import Collection, Mapping
+from functools import lru_cache
+from typing import Any
 
 from .network import Link, Network, Node, Pair
 
@@ -17,23 +19,28 @@ def link_cost(routing: str, link: Link, offered: float = 0) -> float:
     return link.delay + load / (1 - LEAST_SPARE) / (link.mu * LEAST_SPARE)
 
 
+@lru_cache(maxsize=8)  # Adaptive routing asks for the same one twice a second.
+def _topology(nodes: tuple[Node, ...], cables: tuple[Pair, ...]) -> tuple[Any, dict[Node, int]]:
+    import networkx
+
+    graph = networkx.Graph()
+    graph.add_nodes_from(nodes)
+    graph.add_edges_from(cables)
+    return graph, {node: rank for rank, node in enumerate(nodes)}
+
+
 class Routes:
     """Every router's table at one moment, given the `offered` rates and the cables known to be `down`."""
 
     def __init__(
         self, net: Network, offered: Mapping[Pair, float] | None = None, down: Collection[Pair] = ()
     ) -> None:
-        import networkx
-
         self.costs = {
             (a, b): link_cost(net.routing, link, (offered or {}).get((a, b), 0))
             for (a, b), link in net.directions().items()
             if (a, b) not in down and (b, a) not in down
         }
-        self._rank = {node: rank for rank, node in enumerate(net.nodes)}
-        self._backwards = networkx.DiGraph()
-        self._backwards.add_nodes_from(net.nodes)
-        self._backwards.add_weighted_edges_from((b, a, cost) for (a, b), cost in self.costs.items())
+        self._graph, self._rank = _topology(tuple(net.nodes), tuple(net.links))
         self._tables: dict[Node, dict[Node, Node]] = {}
 
     def towards(self, destination: Node) -> dict[Node, Node]:
@@ -41,7 +48,10 @@ class Routes:
         if destination not in self._tables:
             import networkx
 
-            hops, _ = networkx.dijkstra_predecessor_and_distance(self._backwards, destination)
+            # The search runs against the traffic. A cable that is down has no cost, which hides it.
+            hops, _ = networkx.dijkstra_predecessor_and_distance(
+                self._graph, destination, weight=lambda b, a, _: self.costs.get((a, b))
+            )
             self._tables[destination] = {
                 node: min(options, key=self._rank.__getitem__) for node, options in hops.items() if options
             }

@@ -28,7 +28,7 @@ def number(value: Any, what: str, *, positive: bool = False, most: float = MAX_V
 
 def whole(value: Any, what: str, *, least: int = 0, most: float = MAX_VALUE) -> int:
     """`value` as an int from `least` to `most`. A float such as 3.0 or 1e5 is welcome."""
-    if isinstance(value, Real) and float(min(value, least)) < least:
+    if isinstance(value, Real) and value < least:
         raise ValueError(f"{what} is {value}. It must be {least} or more.")
     if not number(value, what, most=most).is_integer():
         raise ValueError(f"{what} is {value}. It must be a whole number.")
