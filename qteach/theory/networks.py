@@ -20,8 +20,9 @@ def predict_network(net: Network, routes: Routes | None = None) -> Prediction:
         for hop in path:
             rates[hop] += net.flows[flow]
     loads = {hop: rate / links[hop].mu for hop, rate in rates.items()}
+    finite = any(links[hop].K is not None for path in hops.values() for hop in path)
     reasons = {
-        "buffers are finite": any(links[hop].K is not None for path in hops.values() for hop in path),
+        "buffers are finite, and it ignores their drops": finite,
         "sending times are fixed": net.fixed_sending,
         "routes adapt, and it takes them as they stand": net.routing == "adaptive",
     }
@@ -30,13 +31,17 @@ def predict_network(net: Network, routes: Routes | None = None) -> Prediction:
         f", approximately: {'; '.join(doubts)}." if doubts else ", plus its delay."
     )
 
+    # One link past the limit spoils every figure: what it holds back never reaches the links after it.
+    a, b = busiest = max(loads, key=loads.__getitem__, default=(None, None))
+
     def over(path: list[Pair], figures: dict[str, float]) -> Prediction:
-        a, b = busiest = max(path, key=loads.__getitem__, default=(None, None))
-        if path and loads[busiest] >= MAX_LOAD - 1e-12:
+        if loads and loads[busiest] >= MAX_LOAD - 1e-12:
             note = f"No prediction: link {net.nodes[a]} → {net.nodes[b]} is offered {loads[busiest]:.0%}"
             unknown = dict.fromkeys(figures, math.nan)
             stable = all(loads[hop] < 1 or links[hop].K is not None for hop in path)
             return Prediction(unknown, False, f"{note} of its capacity, and the limit is 95%.", stable)
+        if "blocking" in figures and any(rates[hop] and links[hop].K is not None for hop in path):
+            figures = figures | {"blocking": math.nan}  # To ignore drops is not to predict none.
         return Prediction(figures, not doubts, method)
 
     stay = {hop: 1 / (link.mu - rates[hop]) if loads[hop] < 1 else math.nan for hop, link in links.items()}
@@ -66,6 +71,6 @@ def predict_network(net: Network, routes: Routes | None = None) -> Prediction:
     )
     if carried < offered or not carried:
         whole.note += " Flows with no route are left out of W." if carried else " Nothing flows, so W is nan."
-    whole.components |= components
-    whole.flows |= flows
+    whole.components.update(components.items())
+    whole.flows.update(flows.items())
     return whole

@@ -2,10 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
 from ..model.components import Queue, Server
+from ..model.values import MAX_SERVERS
 from .general import gm1, two_moments
-from .markov import birth_death
+from .markov import birth_death, erlang_b
 from .station import Station, spare
 from .streams import Stream, is_exponential
 
@@ -34,11 +36,13 @@ def fit(queue: Queue, servers: list[Server], arrivals: Stream) -> Fit:
     memoryless = independent and is_exponential(service)
     name = f"{'G' if arrivals.flaw else 'M'}/{'M' if memoryless else 'G'}/{c}{f'/{K}' if K else ''}"
 
+    if lam == 0:
+        scv = min(scv, 1.0)  # It no longer matters, and an infinite one would give 0 × inf.
     if math.isinf(mu):
         return Fit(Station.from_wait(lam, mu, c, 0.0), not doubt, "Service takes no time, so nobody waits")
     if math.isnan(lam) or (math.isnan(arrivals.scv) and K is not None):
         return Fit(Station.from_wait(lam, mu, c, math.nan, math.nan if K else 0.0), False, _none(doubt))
-    if independent and scv == 0 and arrivals.gaps and arrivals.scv == 0 and lam <= c * mu:
+    if independent and scv == 0 and arrivals.gaps and arrivals.scv == 0 and lam <= c * mu * (1 + 1e-14):
         return Fit(Station.from_wait(lam, mu, c, 0.0), True, f"D/D/{c}: like clockwork, so nobody waits")
     if K is None and (spare(lam, mu, c) <= 0 or lam > c * mu * (1 - 1e-15)):  # To the rounding of a mean.
         note = (
@@ -52,7 +56,7 @@ def fit(queue: Queue, servers: list[Server], arrivals: Stream) -> Fit:
     if not doubt and c == K:
         return Fit(birth_death(lam, mu, c, K), True, f"{name}, by Erlang B, which holds for any service")
     if memoryless and arrivals.gaps and c == 1 and K is None:
-        stages = 1 / arrivals.scv if "turns" in arrivals.flaw and arrivals.scv else 0
+        stages = 1 / arrivals.scv if arrivals.flaw.startswith("take turns") and arrivals.scv else 0
         return Fit(gm1(arrivals.gaps, mu), True, f"G/M/1 (E_{stages:.3g}/M/1)" if stages else "G/M/1")
     station = two_moments(lam, mu, c, K, (arrivals.scv + scv) / 2)
     if not doubt and c == 1 and K is None:
@@ -61,8 +65,33 @@ def fit(queue: Queue, servers: list[Server], arrivals: Stream) -> Fit:
     return Fit(station, False, f"{name}, approximated by {method}: {doubt or 'service is not exponential'}")
 
 
-def departures(queue: Queue, servers: list[Server], arrivals: Stream, station: Station) -> Stream:
-    """The traffic that leaves a station. By Burke's theorem a stable M/M/c keeps it Poisson."""
+def server_shares(servers: list[Server], lam: float, station: Station) -> dict[str, float]:
+    """Each server's share of the work, when the first idle one in order takes it. Exact for M/M/c/K.
+
+    While nobody waits the station is a loss system, in which the first n servers carry what n lines
+    would by Erlang B. While anybody waits, all of them are busy.
+    """
+    c, capacity = sum(s.count for s in servers), sum(s.count * s.time.rate for s in servers)
+    if len(servers) == 1 or not 0 < station.throughput < math.inf or math.isinf(capacity):
+        return {server.name: 1 / len(servers) for server in servers}
+    load = min(lam * c / capacity, 1e6)
+    lost = [erlang_b(load, min(n, MAX_SERVERS)) for n in accumulate((s.count for s in servers), initial=0)]
+    carried = [load * (before - after) for before, after in pairwise(lost)]
+    queueing = min(max((station.utilisation * c - sum(carried)) / (c - sum(carried) or 1), 0), 1)
+    work = [
+        ((1 - queueing) * busy + queueing * server.count) * server.time.rate
+        for server, busy in zip(servers, carried, strict=True)
+    ]
+    return {server.name: rate / sum(work) for server, rate in zip(servers, work, strict=True)}
+
+
+def departures(
+    queue: Queue, servers: list[Server], arrivals: Stream, station: Station, merged: bool
+) -> Stream:
+    """The traffic that leaves a station. By Burke's theorem a stable M/M/c keeps it Poisson.
+
+    That holds for all its servers together, and so only if their outputs are `merged`.
+    """
     c, service = sum(server.count for server in servers), servers[0].time
     flaw = arrivals.flaw
     if math.isfinite(arrivals.rate + arrivals.scv):
@@ -70,7 +99,7 @@ def departures(queue: Queue, servers: list[Server], arrivals: Stream, station: S
             flaw = f"have passed the lossy queue {queue.name!r}, so they are not Poisson"
         elif not station.stable:
             flaw = f"come from the overloaded queue {queue.name!r}"
-        elif len(servers) > 1 or not is_exponential(service):
+        elif not (merged and is_exponential(service)) or any(s.time != service for s in servers):
             flaw = flaw or f"come from the servers of {queue.name!r}, so they are not Poisson"
     busy = station.utilisation**2  # Whitt's linking equation.
     scv = 1 + (1 - busy) * (arrivals.scv - 1) + busy * (service.scv - 1) / math.sqrt(c)

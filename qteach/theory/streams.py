@@ -45,12 +45,12 @@ def offered_shares(router: Router, weights: dict[str, float], can_skip: bool) ->
         weights = dict.fromkeys(weights, 1.0)
     used = sum(weight > 0 for weight in weights.values())
     blind = router.policy in ("round-robin", "random", *WEIGHTED_POLICIES)
-    if used > 1 and (not blind or (router.policy == "wrr" and router.skip_full and can_skip)):
+    if (used > 1 and not blind) or (router.policy == "wrr" and router.skip_full and can_skip):
         return {branch: weight and math.nan for branch, weight in weights.items()}
     return {branch: weight / sum(weights.values()) for branch, weight in weights.items()}
 
 
-def split(stream: Stream, router: Router, share: float, weights: dict[str, float]) -> Stream:
+def split(stream: Stream, router: Router, share: float, weights: dict[str, float], looped: bool) -> Stream:
     """The part of `stream` that `router` offers to a branch with this `share`."""
     if share == 0 or stream.rate == 0:
         return Stream(0.0)
@@ -65,6 +65,8 @@ def split(stream: Stream, router: Router, share: float, weights: dict[str, float
     if router.policy == "wrr" and used != {1}:
         return Stream(rate, math.nan, f"come in bursts from the tokens of router {name}")
     gaps = None
-    if isinstance(stream.gaps, Gamma) and (router.policy == "round-robin" or len(used) == 1):
+    # The traffic of a Jackson network is truly Poisson only where nobody can pass twice.
+    known = isinstance(stream.gaps, Gamma) or not (stream.flaw or looped)
+    if known and (router.policy == "round-robin" or len(used) == 1):
         gaps = Gamma(1, stream.scv * share).with_rate(rate)  # Each gap is the sum of n gaps.
     return Stream(rate, stream.scv * share, f"take turns at router {name}, so they are not Poisson", gaps)

@@ -23,13 +23,16 @@ def transient(lam: Any, mu: Any, t: Any, c: Any = 1, K: Any = None) -> Any:
 
     def note(t: Any, *inputs: Any) -> None:
         queue = checked(*inputs)
-        horizons[queue] = max(horizons[queue], number(t, "The time t"))
+        if number(t, "The time t") < _settling_time(*queue):
+            horizons[queue] = max(horizons[queue], t)
 
     elementwise(note, t, lam, mu, c, K)
     means = {queue: _means_by_step(horizon, *queue) for queue, horizon in horizons.items()}
 
     def at(t: float, *inputs: Any) -> float:
         lam, mu, c, _ = queue = checked(*inputs)
+        if t >= _settling_time(*queue):
+            return birth_death(*queue).L
         return _poisson_average(means[queue], (lam + c * mu) * t)
 
     return elementwise(at, t, lam, mu, c, K)
@@ -38,6 +41,18 @@ def transient(lam: Any, mu: Any, t: Any, c: Any = 1, K: Any = None) -> Any:
 def _reach(mean: float) -> int:
     """A count that a Poisson variable with this mean all but never exceeds."""
     return int(mean + 9 * math.sqrt(mean) + 30)
+
+
+def _settling_time(lam: float, mu: float, c: int, K: int | None) -> float:
+    """The time to fill up and then 40 relaxation times, after which nothing changes any more."""
+    if K is None and lam >= c * mu:
+        return math.inf
+    gap = (math.sqrt(lam) - math.sqrt(c * mu)) ** 2 + (math.sqrt(lam * c * mu) / K**2 if K else 0)
+    if not gap:
+        return math.inf
+    # Coming from the far end multiplies what is left to decay by up to ρ^(K/2).
+    filling = K / 2 * math.log(lam / (c * mu)) / gap if K and lam > c * mu else 0
+    return filling + 40 / min(gap, mu)
 
 
 def _means_by_step(t: float, lam: float, mu: float, c: int, K: int | None) -> np.ndarray:
@@ -50,10 +65,8 @@ def _means_by_step(t: float, lam: float, mu: float, c: int, K: int | None) -> np
     if rho < 1:
         top = min(top, c + 40 + 40 / (1 - rho))
     steps = _reach(clock * t)
-    if K is not None or rho < 1:  # After 40 relaxation times nothing changes any more.
-        gap = (math.sqrt(lam) - math.sqrt(c * mu)) ** 2 + (math.sqrt(lam * c * mu) / K**2 if K else 0)
-        filling = top / (lam - c * mu) if rho > 1 else 0
-        steps = min(steps, _reach(clock * (40 / min(gap, mu) + min(filling, top**2 / lam if lam else 0))))
+    if K and rho > 2:  # In deep overload the ticks are nearly all arrivals, and soon fill it for good.
+        steps = min(steps, 10 * K + 1000)
     if steps > MAX_STEPS or steps * top > MAX_WORK:
         raise ValueError(
             f"The time t is {t:g}, too far ahead for this queue: it takes {steps:,} steps over "
