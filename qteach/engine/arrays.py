@@ -80,6 +80,7 @@ class ArrayRun:
         self.order = [name for name in flow_order(model.links)[0] if not isinstance(model[name], Server)]
         self.times = {p.name: Variates(p.time, stream(seed, p.name), p.title) for p in model.of(Timed)}
         self.rngs = {router.name: stream(seed, router.name) for router in model.of(Router)}
+        self.policies = {router.name: router.policy for router in model.of(Router)}
         self.turns = dict.fromkeys(self.rngs, 0)
         self.births = {g.name: np.zeros(1) for g in model.of(Generator) if g.time.rate}  # The last, then due.
         self.lines = {q.name: Line(model.servers(q.name)[0].count, q.waiting_places) for q in model.of(Queue)}
@@ -89,7 +90,8 @@ class ArrayRun:
     def advance(self, marks: np.ndarray, by_births: bool) -> Totals:
         """Run to each mark, a time or a count of births, and give each counter's gain up to each."""
         window = Window(self.now, self._birth_times(marks - self.generated) if by_births else marks)
-        self._window, self._gains, self.finished = window, {(None, "time"): window.widths}, []
+        self._window, self.finished = window, []
+        self._gains: Totals = {(None, "time"): window.widths}
         self._inbox: dict[str, list[tuple[str, Batch]]] = {name: [] for name in self.order}
         for name in self.order:
             getattr(self, "_" + self.model.components[name].kind)(name)
@@ -146,7 +148,7 @@ class ArrayRun:
 
     def _router(self, name: str) -> None:
         (time, born, waited), weights = self._merged(name)[0], self.model.weights(name)
-        policy, size = self.model.components[name].policy, len(weights)  # type: ignore[attr-defined]
+        policy, size = self.policies[name], len(weights)
         self._gain(name, "passed", self._window.count(time))
         if not weights:
             return self._complete(None, (time, born, waited))
@@ -158,7 +160,9 @@ class ArrayRun:
             if policy == "random":
                 choice = (draws * size).astype(int)
             else:
-                choice = sum(draws >= bound for bound in upper_bounds(list(weights.values())))
+                choice = np.zeros(len(draws), np.uint8)
+                for bound in upper_bounds(list(weights.values()))[:-1]:
+                    choice += draws >= bound
             picks = [np.flatnonzero(choice == i) for i in range(size)]
         for branch, pick in zip(weights, picks, strict=True):
             self._inbox[branch].append((name, batch := (time[pick], born[pick], waited[pick])))
@@ -206,6 +210,7 @@ class ArrayRun:
     def _release(self, name: str, holder: str, columns: list[np.ndarray], in_order: bool) -> None:
         """Send on those whose time at `holder` ends in this window, and hold the rest for the next."""
         window, starts = self._window, columns[1]
+        gone: Any
         if in_order:
             count = columns[0].searchsorted(window.end, "right")
             gone, staying = slice(count), slice(count, None)

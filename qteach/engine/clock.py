@@ -85,6 +85,11 @@ class Clock:
             except ValueError as failure:  # An event stopped halfway, so the counts can no longer be trusted.
                 self._failure = failure
                 raise
+            except KeyboardInterrupt:
+                self._failure = ValueError(
+                    "This run was interrupted halfway through an event. Start a new one."
+                )
+                raise
             events -= 50_000
 
     def _loop(self, until: float, births: int, events: int) -> None:

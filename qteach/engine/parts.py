@@ -33,8 +33,6 @@ class Entity:
 
 
 class Part:
-    inside = 0
-
     def __init__(self, clock: Clock, name: Hashable) -> None:
         self.clock, self.name, self.journal = clock, name, clock.journal
         self.dropped = 0
@@ -56,6 +54,10 @@ class Part:
 
     def has_room(self) -> bool:
         return True
+
+    @property
+    def inside(self) -> int:
+        return 0
 
     @property
     def length(self) -> int:
@@ -185,7 +187,7 @@ class Queue(Part):
         return len(self.waiting) < self.places or any(s.inside < s.count for s in self.servers)
 
     @property
-    def inside(self) -> int:  # type: ignore[override]
+    def inside(self) -> int:
         return len(self.waiting)
 
     @property
@@ -210,6 +212,8 @@ class Queue(Part):
 
 class Holder(Timed):
     """A server or a delay: it holds entities for a drawn time."""
+
+    inside: int = 0
 
     def __init__(self, clock: Clock, name: Hashable) -> None:
         super().__init__(clock, name)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -28,9 +28,9 @@ def weighted(router: Router) -> int:
 
 def wrr(router: Router) -> int | None:
     """The first branch that has a token and room spends the token. If none has both, refill them all."""
-    scan = range(len(router.branches))[:: -1 if router.settings.reverse_order else 1]
+    scan: Sequence[int] = range(len(router.branches))[:: -1 if router.settings.reverse_order else 1]
     if router.settings.skip_full:
-        scan = [i for i in scan if router.branches[i].has_room()]  # type: ignore[assignment]
+        scan = [i for i in scan if router.branches[i].has_room()]
     if scan and not any(router.tokens[i] for i in scan):
         router.tokens = list(router.weights)
     for i in scan:

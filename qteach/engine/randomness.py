@@ -51,11 +51,8 @@ class Variates:
                 f"{self.owner} has run out: its Replay holds only {self.drawn:,} values. "
                 "Give it more, or use Empirical to resample them."
             )
-        if not values.min() >= 0:
-            raise ValueError(
-                f"{self.owner}: {self.law!r} gave the negative value {values.min():g}. "
-                "Use a distribution that stays at 0 or above, such as Gamma or scipy.stats.truncnorm."
-            )
+        if self.law.negative and not values.min() >= 0:
+            raise self.law.negative_error(self.owner, f"gave the negative value {values.min():g}")
         return values
 
     def one_by_one(self) -> Callable[[], float]:

@@ -93,7 +93,7 @@ class Router(Part, RouterHistory):
 
     @property
     def caption(self) -> str:
-        """The `caption` format filled in: %p packets passed, %l their length, %d dropped, %% a percent sign."""
+        """The `caption` format filled in: %p packets passed, %l their length, %d dropped, %% a %."""
         form = self.settings.caption
         if form is None:
             form = "classified %p pk (%l)" if self.settings.policy == "wrr" else "passed %p"
@@ -101,5 +101,5 @@ class Router(Part, RouterHistory):
         return re.sub("%[pld%]", lambda match: str(fields[match[0]]), form)
 
     def totals(self, now: float, pending: dict[Part, list[Entity]]) -> dict[Any, float]:
-        branches = {("to", b.name): count for b, count in zip(self.branches, self.accepted, strict=True)}
-        return {"passed": self.passed, "dropped": self.dropped, **branches}  # type: ignore[dict-item]
+        totals: dict[Any, float] = {"passed": self.passed, "dropped": self.dropped}
+        return totals | {("to", b.name): count for b, count in zip(self.branches, self.accepted, strict=True)}
