@@ -1,9 +1,10 @@
 """`simulate` and `sweep`."""
 
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Executor
-from itertools import islice
-from typing import Any
+from concurrent.futures import CancelledError, Executor
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from typing import Any, TypeVar
 
 from ..engine.arrays import obstacle
 from ..engine.randomness import checked_seed
@@ -12,11 +13,13 @@ from ..model.model import Model
 from ..model.network import Network
 from ..model.values import MAX_CUSTOMERS, number, one_of, whole
 from .progress import Progress
-from .replication import Plan, Replication, replicate
+from .replication import SAMPLE, Plan, Replication, replicate
 from .results import Result, Sweep
 
 MAX_REPLICATIONS, MAX_VALUES, MAX_TOTAL = 10_000, 1000, 10 * MAX_CUSTOMERS
 PIECE = 16_384  # Customers at a time: enough to hide numpy's overhead, few enough to stay in the cache.
+
+T = TypeVar("T")
 
 
 def make_plan(
@@ -47,10 +50,8 @@ def make_plan(
         raise ValueError(f"engine='arrays' cannot run this: {reason}. Use engine='auto'.")
     if not _is_random(system):
         replications, warmup_fraction = 1, 0.0
-    arrays = not reason and engine != "events"
-    plan = Plan(
-        system, customers, until, warmup_fraction, replications, checked_seed(seed), arrays, percentiles
-    )
+    arrays, sample = not reason and engine != "events", SAMPLE if percentiles else 0
+    plan = Plan(system, customers, until, warmup_fraction, replications, checked_seed(seed), arrays, sample)
     _refuse_long([plan])
     return plan
 
@@ -71,11 +72,11 @@ def _is_random(system: Model | Network) -> bool:
 
 
 def _refuse_long(plans: list[Plan]) -> None:
-    total = sum(plan.expected * plan.replications for plan in plans)
-    if total > MAX_TOTAL or any(plan.expected > MAX_CUSTOMERS for plan in plans):
+    total = sum(plan.effort * plan.replications for plan in plans)
+    if total > MAX_TOTAL or any(plan.effort > MAX_CUSTOMERS for plan in plans):
         raise ValueError(
-            f"That would be {total:.3g} customers. The limits are {MAX_CUSTOMERS:,} in a run and "
-            f"{MAX_TOTAL:,} in all. Ask for shorter or fewer runs."
+            f"That would be the work of {total:.3g} customers. The limits are {MAX_CUSTOMERS:,} in a run "
+            f"and {MAX_TOTAL:,} in all. Ask for shorter or fewer runs."
         )
 
 
@@ -92,7 +93,7 @@ def work(plan: Plan, piece: int = PIECE) -> Generator[float, None, Result]:
     return Result(plan, runs)
 
 
-def _finish(job: Generator[float, None, Any], report: Callable[[float], object]) -> Any:
+def _finish(job: Generator[float, None, T], report: Callable[[float], object]) -> T:
     while True:
         try:
             done = next(job)
@@ -101,28 +102,51 @@ def _finish(job: Generator[float, None, Any], report: Callable[[float], object])
         report(done)
 
 
-def _one_replication(plan: Plan, index: int) -> Replication:
-    return _finish(replicate(plan, index, PIECE), float)
+@dataclass
+class _Brake:
+    """Threads share it, and so stop within a piece. Another process has a copy, and ends its replication."""
+
+    on: bool = False
+
+    def __call__(self, _: float) -> None:
+        if self.on:
+            raise CancelledError
+
+
+def _one_replication(plan: Plan, index: int, brake: _Brake) -> Replication:
+    return _finish(replicate(plan, index, PIECE), brake)
 
 
 def _carry_out(plans: list[Plan], executor: Executor | None, show: Any) -> list[Result]:
+    if executor is not None and not hasattr(executor, "submit"):
+        raise ValueError(
+            f"executor is {executor!r}. Give one such as concurrent.futures.ProcessPoolExecutor()."
+        )
+    results: list[Result] = []
     with Progress(show) as progress:
+
+        def report(done: float) -> None:
+            progress((len(results) + done) / len(plans))
+
         if executor is None:
-            return [
-                _finish(work(plan), lambda done, i=i: progress((i + done) / len(plans)))  # type: ignore[misc]
-                for i, plan in enumerate(plans)
-            ]
-        jobs = [[executor.submit(_one_replication, p, i) for i in range(p.replications)] for p in plans]
-        try:
-            results = []
-            for i, (plan, futures) in enumerate(zip(plans, jobs, strict=True)):
-                for finished, future in enumerate(futures, 1):
-                    future.result()
-                    progress((i + finished / len(futures)) / len(plans))
-                results.append(Result(plan, [future.result() for future in futures]))
+            for plan in plans:
+                results.append(_finish(work(plan), report))
             return results
-        finally:  # After an interrupt or an error, what has not begun should not.
-            for future in (future for futures in jobs for future in futures):
+        brake = _Brake()
+        jobs = [
+            [executor.submit(_one_replication, p, i, brake) for i in range(p.replications)] for p in plans
+        ]
+        try:
+            for plan, futures in zip(plans, jobs, strict=True):
+                runs = []
+                for future in futures:
+                    runs.append(future.result())
+                    report(len(runs) / len(futures))
+                results.append(Result(plan, runs))
+            return results
+        finally:  # After an interrupt or an error, the rest is not wanted.
+            brake.on = True
+            for future in chain.from_iterable(jobs):
                 future.cancel()
 
 
@@ -176,4 +200,6 @@ def sweep(
         make_plan(build(v), customers, replications, seed, until, warmup_fraction, engine) for v in values
     ]
     _refuse_long(plans)
+    # A long sweep keeps no more times for its percentiles than ten single results would.
+    plans = [replace(plan, sample=min(SAMPLE, 10 * SAMPLE // len(plans))) for plan in plans]
     return Sweep(values, _carry_out(plans, executor, progress))

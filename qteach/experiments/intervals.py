@@ -9,10 +9,13 @@ from functools import cache
 
 import numpy as np
 
-MAX_CORRELATION = 0.6  # Between the ranks of neighbouring batches.
-MIN_OCCURRENCES = 100  # Batches, over all runs, in which a rare thing such as a drop must be seen.
-MIN_CUSTOMERS = 500  # In each run, after the warm-up.
 MIN_REPLICATIONS = 5
+MIN_CUSTOMERS = 500  # In each run, after the warm-up, and more where times are very variable.
+# For each of these two tests: up to where it is passed with ease, and where it is failed.
+CORRELATION = (0.35, 0.6)  # Between the ranks of neighbouring batches.
+OCCURRENCES = (250, 100)  # Batches, over all runs, in which a rare thing such as a drop is seen.
+WIDENING = 0.6  # What is added to an interval's width when a test is only just passed.
+FALSE_ALARMS = 1e-4  # How often each test for growth may fail a run that is steady.
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,36 @@ class Estimate:
         return text if self.reliable else f"{text}, unreliable: {self.note}"
 
 
+@dataclass(frozen=True, order=True)
+class Verdict:
+    """How close the runs came to failing a test: 0 if not at all, and 1 with a `doubt` if they failed.
+
+    Runs that only just pass are the ones that happened to be calm, so their mean is off and their spread
+    is small. No threshold avoids that, because there is always a run length next to it. So the
+    interval widens as the threshold comes near.
+    """
+
+    strain: float = 0.0
+    doubt: str = ""
+
+
+PASSED = Verdict()
+
+
+def failed(doubt: str) -> Verdict:
+    return Verdict(1.0, doubt)
+
+
+def worst(*verdicts: Verdict) -> Verdict:
+    """The first that failed, or else the closest call."""
+    return next((verdict for verdict in verdicts if verdict.doubt), max(verdicts, default=PASSED))
+
+
+def judged(value: float, limits: tuple[float, float], doubt: str) -> Verdict:
+    strain = (value - limits[0]) / (limits[1] - limits[0])
+    return failed(doubt) if strain > 1 else Verdict(max(float(strain), 0.0))
+
+
 @cache
 def student(freedom: int, probability: float = 0.975) -> float:
     from scipy.special import stdtrit
@@ -45,37 +78,63 @@ def student(freedom: int, probability: float = 0.975) -> float:
     return float(stdtrit(freedom, probability))
 
 
-def interval(values: np.ndarray, doubt: str, least_width: float = 0, most: float = math.inf) -> Estimate:
-    """Student's interval around the mean of one value from each run."""
-    known = values[~np.isnan(values)]
-    if not len(known):
+def interval(
+    values: np.ndarray,
+    verdict: Verdict,
+    least_width: float = 0,
+    most: float = math.inf,
+    centre: float | None = None,
+) -> Estimate:
+    """Student's interval from one value for each run, around their mean unless a `centre` is given."""
+    known, doubt = values[~np.isnan(values)], verdict.doubt
+    if not (count := len(known)):
         return Estimate(math.nan, math.nan, math.nan, False, "there was nothing to measure")
-    mean = float(known.mean())
-    if len(known) < len(values):
+    mean = float(known.sum()) / count if centre is None else centre
+    if count < len(values):
         doubt = doubt or "some runs had nothing to measure"
-    if len(known) < 2:
+    if count < 2:
         return Estimate(mean, math.nan, math.nan, False, doubt)
-    half = max(student(len(known) - 1) * float(known.std(ddof=1)) / math.sqrt(len(known)), least_width)
+    errors = known - mean
+    half = student(count - 1) * math.sqrt(errors @ errors / (count - 1) / count)
+    # Even a figure that is the same in every run has been through the clock's rounding.
+    half = max(half * (1 + WIDENING * verdict.strain), least_width, 1e-9 * mean)
     return Estimate(mean, max(mean - half, 0.0), min(mean + half, max(most, mean)), not doubt, doubt)
 
 
-def unsettled(series: np.ndarray) -> str:
-    """Why batch means, a row for each run, do not look like a steady state. Empty if they do."""
-    if np.isnan(series).any():
-        series = series[:, ~np.isnan(series).any(axis=0)]
-    if series.shape[1] < 10 or np.ptp(series) <= 1e-9 * series.max():
-        return ""
-    ordered = np.sort(series, axis=None)
-    ranks = (ordered.searchsorted(series) + ordered.searchsorted(series, "right")) / series.size - 1
-    # Runs that start empty and are still filling all lean the same way.
-    lean = ranks @ np.linspace(-1, 1, ranks.shape[1]) / ranks.shape[1]
-    spread = lean.std(ddof=1) / math.sqrt(len(lean))
-    if lean.mean() > 0.02 and lean.mean() > student(len(lean) - 1, 0.9995) * spread:
-        return "it is still growing"
+def settled(series: np.ndarray) -> Verdict:
+    """Whether batch means, a row for each run, look like a steady state."""
+    missing = np.isnan(series)
+    if missing.any():
+        if missing.mean() > 0.5:  # Batches that hold an entity or none have no neighbours to compare.
+            return PASSED
+        series = np.where(missing, series[~missing].mean(), series)
+    order = series.argsort(axis=None)
+    ordered = series.ravel()[order]
+    if ordered[-1] - ordered[0] <= 1e-6 * ordered[-1]:
+        return PASSED
+    if _starts_low(series):
+        return failed("it is still growing")
     # A run must forget its state many times over, or it has seen only a few of its ups and downs.
-    if (ranks[:, 1:] * ranks[:, :-1]).mean() > MAX_CORRELATION * (ranks * ranks).mean():
-        return "the runs are too short"
-    return ""
+    ranks = np.empty(series.size)
+    ranks[order] = ordered.searchsorted(ordered) + ordered.searchsorted(ordered, "right") - series.size
+    rows = ranks.reshape(series.shape)
+    correlation = np.vdot(rows[:, 1:], rows[:, :-1]) / rows[:, 1:].size / (ranks @ ranks / ranks.size)
+    return judged(correlation, CORRELATION, "the runs are too short")
+
+
+def _starts_low(series: np.ndarray) -> bool:
+    """Runs start empty, so those that are still filling after the warm-up all begin below their level."""
+    runs, batches = series.shape
+    for span in (1, batches // 20, batches // 4):
+        blocks = series.reshape(runs, -1, span).sum(axis=2)
+        means = blocks.sum(axis=0) / runs
+        noise, later = (blocks - means)[:, 1:], len(means) - 1
+        freedom = (runs - 1) * later
+        error = math.sqrt(np.vdot(noise, noise) / freedom / runs * (1 + 1 / later))
+        gap = means[1:].sum() / later - means[0]
+        if gap > max(student(freedom, 1 - FALSE_ALARMS) * error, 1e-6 * means[0]):
+            return True
+    return False
 
 
 def rare_bound(seen: float, burst: float) -> float:

@@ -94,11 +94,13 @@ def _model(model: Model) -> dict[Address, Ratio]:
             servers = model.servers(name)
             figures = _station(name, [s.name for s in servers], sum(s.count for s in servers), places[name])
         elif isinstance(part, Router):
-            finite = tuple(queue for queue, limit in places.items() if limit is not None)
-            lossless = all(b not in finite and b not in names(Router) for b in model.links[name])
+            # A further router's drops are its own, unless this one looks ahead and drops in its place.
+            looks = part.policy == "wrr" and part.skip_full
+            offered = _behind_routers(model, name) if looks else model.links[name]
+            finite = tuple(queue for queue in offered if places.get(queue) is not None)
             figures = {
                 "passed_rate": Ratio([(name, "passed")], TIME),
-                "dropped_rate": Ratio([(name, "dropped")], TIME, zero=lossless, refusers=finite),
+                "dropped_rate": Ratio([(name, "dropped")], TIME, zero=not finite, refusers=finite),
             }
             accepted: list[Counter] = [(name, ("to", branch)) for branch in model.links[name]]
             for counter, (branch, weight) in zip(accepted, model.weights(name).items(), strict=True):
@@ -114,6 +116,12 @@ def _model(model: Model) -> dict[Address, Ratio]:
                 figures["utilisation"] = Ratio([(name, "busy area")], TIME, per=part.count, fraction=True)
         found |= {(name, figure, None): ratio for figure, ratio in figures.items()}
     return found
+
+
+def _behind_routers(model: Model, name: str) -> list[str]:
+    if not isinstance(model.components[name], Router):
+        return [name]
+    return [found for branch in model.links[name] for found in _behind_routers(model, branch)]
 
 
 def _network(net: Network) -> dict[Address, Ratio]:

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Generator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from ..engine.arrays import ArrayRun
 from ..engine.clock import END_OF_TIME, Totals
-from ..engine.network import NetworkSimulation
+from ..engine.network import REFRESH, NetworkSimulation
 from ..engine.simulation import Simulation
 from ..model import components
 from ..model.distributions import Distribution, Exponential
@@ -18,6 +18,7 @@ from ..model.network import Network
 
 BATCHES = 100
 SAMPLE = 2_000_000  # The most times in the system that are kept for percentiles, over all replications.
+MAX_PIECES = 100_000
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Plan:
     replications: int
     seed: int
     arrays: bool
-    percentiles: bool = True
+    sample: int = SAMPLE
 
     @cached_property
     def arrivals(self) -> list[Distribution]:
@@ -42,14 +43,22 @@ class Plan:
     @cached_property
     def supply(self) -> float:
         """How many can ever be born."""
-        return sum(len(law.values) if law.runs_out else law.rate and math.inf for law in self.arrivals)  # type: ignore[attr-defined]
+        return sum(law.supply for law in self.arrivals if law.rate)
 
     @cached_property
     def expected(self) -> float:
         """About how many will be born."""
         if self.until is None:
             return min(self.customers or math.inf, self.supply)
-        return min(self.until * sum(law.rate for law in self.arrivals), self.supply)
+        return sum(min(self.until * law.rate, law.supply) for law in self.arrivals)
+
+    @cached_property
+    def effort(self) -> float:
+        """`expected`, plus the like cost of adaptive routing, which works on however little flows."""
+        if not isinstance(self.system, Network) or self.system.routing != "adaptive":
+            return self.expected
+        duration = self.until or self.expected / (sum(law.rate for law in self.arrivals) or 1)
+        return self.expected + duration / REFRESH * len(self.system.links)
 
 
 @dataclass
@@ -68,7 +77,7 @@ class EventRun:
             self.sim = NetworkSimulation(system, plan.seed, replication=index)
         else:
             self.sim = Simulation(system, plan.seed, replication=index)
-        self.keep, self.last = plan.percentiles, self.sim.totals()
+        self.keep, self.last = plan.sample > 0, self.sim.totals()
         # Replays that end before the count is reached are seen through, so that nobody is left out.
         self.drain_at = plan.supply if plan.supply < (plan.customers or math.inf) else None
 
@@ -82,6 +91,8 @@ class EventRun:
                 sim.run()
             else:
                 sim.advance(END_OF_TIME, births=mark)
+                while sim.calendar and sim.calendar[0][0] == sim.now and sim.calendar[0][3]:
+                    sim.step()  # A service or delay of no length, which the last birth has just begun.
             self.last = sim.totals()
             rows.append(list(self.last.values()))
         return dict(zip(self.last, np.diff(rows, axis=0).T, strict=True))
@@ -91,44 +102,60 @@ class EventRun:
         return [(times[::2].copy(), times[1::2])]
 
 
+@lru_cache(maxsize=32)
+def _schedule(
+    end: float, warmup_fraction: float, pieces: int, by_births: bool
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """For each piece, the marks to run to and the batch that each one closes. Batch 0 is the warm-up."""
+    edges = np.linspace(end * warmup_fraction, end, BATCHES + 1)
+    pauses = np.linspace(0, end, pieces + 1)[1:]
+    if by_births:
+        edges, pauses = np.floor(edges), np.floor(pauses)
+    marks = np.union1d(edges, pauses)
+    # With no warm-up, what happens at the very start counts too.
+    slots = np.maximum(edges.searchsorted(marks), 0 if edges[0] else 1)
+    stops = np.unique(marks.searchsorted(pauses))[:-1] + 1
+    return list(zip(np.split(marks, stops), np.split(slots, stops), strict=True))
+
+
 def replicate(plan: Plan, index: int, piece: int) -> Generator[float, None, Replication]:
     """Run about `piece` customers at a time, yielding the fraction done after each."""
     run: ArrayRun | EventRun
-    run = ArrayRun(plan.system, (plan.seed, index)) if plan.arrays else EventRun(plan, index)  # type: ignore[arg-type]
+    if plan.arrays and isinstance(plan.system, Model):
+        run = ArrayRun(plan.system, (plan.seed, index))
+    else:
+        run = EventRun(plan, index)
     by_births = plan.until is None and plan.supply > 0
     end = plan.expected if by_births else plan.until or 1.0
-    warm = end * plan.warmup_fraction
-    edges = np.linspace(warm, end, BATCHES + 1)
-    pieces = np.linspace(0, end, math.ceil(plan.expected / piece) + 1)[1:]
-    if by_births:
-        edges, pieces = np.floor(edges), np.floor(pieces)
-    marks = np.union1d(edges, pieces)
-    slots = edges.searchsorted(marks)  # 0 is the warm-up.
-    stops = np.union1d(marks.searchsorted(pieces), [len(marks) - 1]) + 1
-    keep = min(SAMPLE / plan.replications / max(plan.expected, 1), 1.0)
+    pieces = min(max(math.ceil(plan.effort / piece), 1), MAX_PIECES)
+    keep = min(plan.sample / plan.replications / max(plan.expected, 1), 1.0)
 
     batches: Totals = {}
-    sojourns, warm_until = [np.empty(0)], 0.0
-    for first, stop in zip([0, *stops], stops, strict=False):
-        gains = run.advance(marks[first:stop], by_births)
-        for counter, values in gains.items():
-            batches[counter] = batches.get(counter, 0) + np.bincount(slots[first:stop], values, BATCHES + 1)
-        warm_until = batches[None, "time"][0] * (1 + 1e-12) if edges[0] else -1.0
-        if plan.percentiles and slots[stop - 1]:
-            sojourns += [_sample(born, done, warm_until, keep) for born, done in run.lifetimes()]
-        yield float(marks[stop - 1] / end)
-    if not edges[0]:  # With no warm-up, what happens at the very start counts too.
-        for values in batches.values():
-            values[1] += values[0]
+    sojourns, warm_until = [np.empty(0)], -math.inf
+    for marks, slots in _schedule(end, plan.warmup_fraction, pieces, by_births):
+        for counter, values in run.advance(marks, by_births).items():
+            gained = np.bincount(slots, values, BATCHES + 1)
+            batches[counter] = batches[counter] + gained if counter in batches else gained
+        if slots[0] == 0:
+            warm_until = batches[None, "time"][0] * (1 + 1e-12)
+        if keep and slots[-1]:
+            sojourns.append(_sample(run.lifetimes(), warm_until, keep))
+        yield float(marks[-1] / end)
     return Replication({key: values[1:] for key, values in batches.items()}, np.concatenate(sojourns))
 
 
-def _sample(born: np.ndarray, done: np.ndarray, after: float, keep: float) -> np.ndarray:
-    """Times in the system, thinned by a hash of the birth time so that both engines keep the same ones."""
-    first = done.searchsorted(after, "right")
-    born, done = born[first:], done[first:]
-    if keep < 1:
-        mixed = np.ascontiguousarray(born).view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-        chosen = np.flatnonzero(mixed < np.uint64(keep * 2**64))
-        born, done = born[chosen], done[chosen]
-    return done - born
+def _sample(lifetimes: list[tuple[np.ndarray, np.ndarray]], after: float, keep: float) -> np.ndarray:
+    """Times in the system, in order of completion, from the births and completions at each exit."""
+    kept = []
+    for born, done in lifetimes:
+        first = done.searchsorted(after, "right")
+        born, done = born[first:], done[first:]
+        if keep < 1:  # Thinned by a hash of the birth time, so that both engines keep the same ones.
+            mixed = np.ascontiguousarray(born).view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+            chosen = np.flatnonzero(mixed < np.uint64(keep * 2**64))
+            born, done = born[chosen], done[chosen]
+        kept.append((done, done - born))
+    if len(kept) == 1:
+        return kept[0][1]
+    done, sojourns = map(np.concatenate, zip(*kept, strict=True))
+    return sojourns[done.argsort(kind="stable")]

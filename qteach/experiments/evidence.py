@@ -1,0 +1,155 @@
+"""From the batches of every replication to estimates, and the tests that each must pass to be reliable."""
+
+import math
+import sys
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from ..model.components import Delay, Generator, Queue, Router, Server, Timed
+from ..model.graph import reachable, reverse
+from ..model.model import Model
+from . import intervals
+from .intervals import PASSED, Estimate, Verdict, failed, interval, judged, rare_bound, settled, worst
+from .recipes import Address, Ratio, add, recipes
+from .replication import BATCHES, Plan, Replication
+
+BLIND = ("round-robin", "random", "weighted", "smooth-wrr")  # These never look at the queues behind them.
+
+
+class Evidence:
+    def __init__(self, plan: Plan, runs: list[Replication]) -> None:
+        self.plan, self.recipes = plan, recipes(plan.system)
+        counters = {counter for run in runs for counter in run.batches}
+        nothing = np.zeros(BATCHES)
+        self.batches = {c: np.array([run.batches.get(c, nothing) for run in runs]) for c in counters}
+        self.totals = {counter: values.sum(axis=1) for counter, values in self.batches.items()}
+        self.sojourns = [run.sojourns for run in runs]
+        self._settled: dict[Address, Verdict] = {}
+
+    def estimate(self, address: Address) -> Estimate:
+        ratio = self.recipes[address]
+        values, most = ratio.value(self.totals), 1.0 if ratio.fraction else math.inf
+        top = add(self.batches, ratio.top)
+        if ratio.zero and not top.any():
+            return interval(values, self._design if self.plan.replications == 1 else PASSED)
+        verdict, seen = self._verdict(address), self._occurrences(address, top)
+        bottom = float(add(self.totals, ratio.bottom).sum()) * ratio.per
+        if ratio.refusers and seen < intervals.OCCURRENCES[1]:
+            few = failed("too few drops were seen" if seen else "no drops were seen")
+            found = interval(values, worst(verdict, few), most=most)
+            bound = min(rare_bound(float(top.sum()), self._burst(ratio)) / bottom, most) if bottom else 0
+            return found if math.isnan(found.high) else replace(found, high=max(found.high, bound))
+        # Exact turns give the same count in every run, but it is still off by the part of a turn.
+        grain = self.plan.replications / bottom if address[1] == "shares" and bottom and seen else 0
+        rarity = judged(seen, intervals.OCCURRENCES, "it happened too seldom")
+        return interval(values, worst(verdict, rarity), grain, most)
+
+    def percentile(self, percent: float) -> Estimate:
+        """Centred on the percentile of all runs together, which is far less biased than one run's."""
+        runs = [times for times in self.sojourns if len(times)]
+        values = np.array([np.percentile(s, percent) if len(s) else np.nan for s in self.sojourns])
+        if not runs:
+            return interval(values, PASSED)
+        centre = float(np.percentile(np.concatenate(runs), percent))
+        # Long stays come in clumps, so the tail has to be met at many separate moments.
+        visits = 0
+        for times in runs:
+            tail = np.flatnonzero(times >= centre if percent >= 50 else times <= centre)
+            visits += int(np.count_nonzero(np.bincount(tail * BATCHES // len(times))))
+        rarity = judged(visits, TAIL, "the runs are too short for this percentile")
+        return interval(values, worst(self._verdict((None, "W", None)), rarity), centre=centre)
+
+    @cached_property
+    def _design(self) -> Verdict:
+        """What can be said against the runs without looking at how they went."""
+        plan = self.plan
+        timed = plan.system.of(Timed) if isinstance(plan.system, Model) else []
+        if plan.replications == 1:
+            return failed("a single run gives no interval")
+        if plan.replications < intervals.MIN_REPLICATIONS:
+            return failed(f"it takes {intervals.MIN_REPLICATIONS} runs or more to judge them")
+        if not plan.supply:
+            return failed("nothing arrives")
+        for part in timed:
+            if part.time.runs_out:
+                return failed(f"every run replays the same times at {part.name!r}")
+            if math.isinf(part.time.scv):
+                return failed(f"the times of {part.name!r} have infinite variance")
+        variability = max([1.0, *(part.time.scv for part in timed)])
+        if plan.expected * (1 - plan.warmup_fraction) < intervals.MIN_CUSTOMERS * variability:
+            return failed("the runs are too short")
+        if self.totals[None, "time"].max() * sys.float_info.epsilon > 1e-4 * self._shortest_time():
+            return failed("arrivals are so far apart that the clock is too coarse for the services")
+        return PASSED
+
+    def _shortest_time(self) -> float:
+        system = self.plan.system
+        if not isinstance(system, Model):
+            return min((1 / link.mu for link in system.links.values()), default=math.inf)
+        return min((part.time.mean for part in system.of(Timed) if part.time.mean), default=math.inf)
+
+    def _verdict(self, address: Address) -> Verdict:
+        """A figure that looks calm still depends on queues that may not be, so they are judged too."""
+        if self._design.doubt:
+            return self._design
+        verdicts = []
+        for watched in [*((name, "L", None) for name in self._influences(address[0])), address]:
+            if watched not in self._settled:
+                self._settled[watched] = settled(self.recipes[watched].value(self.batches))
+            verdicts.append(self._settled[watched])
+            if verdicts[-1].doubt:
+                break
+        return worst(*verdicts)
+
+    def _influences(self, owner: Hashable) -> list[Hashable]:
+        """The stations and delays whose state can change what happens at `owner`."""
+        model = self.plan.system
+        if not isinstance(model, Model):
+            return list(model.directions())
+        holders: list[Hashable] = [
+            name for name, p in model.components.items() if isinstance(p, Queue | Delay)
+        ]
+        if not isinstance(owner, str):
+            return holders
+        names = {owner} | reachable(reverse(model.links), owner)
+        for router in model.of(Router):
+            if router.name in names and router.policy not in BLIND:
+                return holders
+        if isinstance(model[owner], Router):  # What it passes on depends on what its branches refuse.
+            lossy = {queue.name for queue in model.of(Queue) if queue.waiting_places is not None}
+            if lossy & reachable(model.links, owner):
+                return holders
+        return [name for name in holders if name in names]
+
+    def _occurrences(self, address: Address, top: np.ndarray) -> int:
+        """In how many batches there was something to count."""
+        seen = np.count_nonzero(top > 1e-9 * top.max())
+        if address[1] == "W" and self._should_vary(address[0]):
+            # With fixed service in light traffic, all that is uncertain about W is the rare wait.
+            means = self.recipes[address].value(self.batches)[top > 0]
+            if len(means):
+                usual = np.partition(means, len(means) // 2)[len(means) // 2]
+                return int(np.count_nonzero(abs(means - usual) > 1e-6 * usual))
+        return int(seen)
+
+    def _should_vary(self, owner: Hashable) -> bool:
+        model = self.plan.system
+        if not isinstance(model, Model):
+            return True
+        part = model[owner] if isinstance(owner, str) else None
+        if isinstance(part, Server | Delay):
+            return part.time.random
+        queues = [part] if isinstance(part, Queue) else model.of(Queue)
+        return any(q.waiting_places != 0 for q in queues) and any(g.time.random for g in model.of(Generator))
+
+    def _burst(self, ratio: Ratio) -> float:
+        """Drops come in bursts, which last about as long as the queue is long."""
+        time = self.totals[None, "time"].sum()
+        areas = [np.sum(self.totals.get((queue, "waiting area"), 0)) for queue in ratio.refusers]
+        return 2 + float(max(areas) / time) if time else 2
+
+
+TAIL = (150, 50)
