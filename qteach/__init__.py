@@ -23,6 +23,10 @@ _WIDGETS = {
     "Lab": "labs.general",
     "MM1Lab": "labs.mm1",
     "BufferLab": "labs.buffer",
+    "Question": "widgets.questions.question",
+    "Sketch": "widgets.questions.sketch",
+    "Challenge": "widgets.questions.challenge",
+    "Answers": "widgets.questions.answers",
 }
 
 __all__ = [

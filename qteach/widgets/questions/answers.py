@@ -1,0 +1,17 @@
+"""`Answers`: the bar that ends a lesson."""
+
+from ..assets import script, styles
+from .card import Card
+
+
+class Answers(Card):
+    """Lets the student download this lesson's answers as one file, or start over.
+
+    It works in the browser alone, so it still does when the kernel has gone.
+    """
+
+    _esm = script("answers")
+    _css = styles("card")
+
+    def __init__(self) -> None:
+        super().__init__(kind="answers")

@@ -1,0 +1,56 @@
+"""What the question widgets share: a name in the browser's storage, and a way to be asked things."""
+
+import hashlib
+import json
+import os
+from typing import Any
+
+import anywidget
+import traitlets
+
+SYMBOLS = {"lam": "λ", "mu": "μ", "rho": "ρ"}
+
+
+def words(value: Any, what: str, *, needed: bool = True) -> str:
+    if not isinstance(value, str) or (needed and not value.strip()):
+        raise ValueError(f"{what} is {value!r:.60}. It must be some text.")
+    return value.strip()
+
+
+def fingerprint(*parts: Any) -> str:
+    """A question's name in storage. It comes from the content, so an edited question starts afresh."""
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+
+
+class Card(anywidget.AnyWidget):
+    """A box in the lesson's column. `_prompt` is all that the page knows before the student acts."""
+
+    _prompt = traitlets.Dict().tag(sync=True)
+    _notebook = traitlets.Unicode().tag(sync=True)
+
+    def __init__(self, **prompt: Any) -> None:
+        # A served page names its lesson by its address, but JupyterLab's address need not say.
+        super().__init__(_prompt=prompt, _notebook=os.environ.get("JPY_SESSION_NAME", ""))
+        self.on_msg(self._receive)
+
+    def _receive(self, _widget: Any, request: Any, _buffers: Any) -> None:
+        if not isinstance(request, dict):
+            return
+        try:
+            reply = self._reply(request)
+        except ValueError as error:
+            reply = {"problem": str(error)}
+        self.send({"ticket": request.get("ticket"), **reply})
+
+    def _reply(self, request: dict[str, Any]) -> dict[str, Any]:
+        return {}
+
+
+class Gate(Card):
+    """A prediction, which a lab and the rest of a served page wait for."""
+
+    done = traitlets.Bool(False, help="Whether the student has answered or skipped.").tag(sync=True)
+
+    def skip(self) -> None:
+        """Let the lesson go on without an answer. The student can still give one."""
+        self.done = True

@@ -1,0 +1,111 @@
+"""`Challenge`: a goal that a lab checks for itself."""
+
+import dis
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import traitlets
+
+from ..assets import script, styles
+from .card import SYMBOLS, Card, fingerprint, words
+
+
+class Challenge(Card):
+    """A task that ticks itself off once `goal(lab)` has held for a moment.
+
+    `solution` is for tests, and never reaches the page: settings that meet the goal, or a function that
+    does what is needed to the lab.
+    """
+
+    _esm = script("challenge")
+    _css = styles("card")
+
+    solved = traitlets.Bool(False, help="Whether it has been ticked off.").tag(sync=True)
+    # Each spell in which the goal holds under unchanged settings has a new number; 0 is "not met".
+    # The browser times the spell, because a paused lab sends no frames to count.
+    _spell = traitlets.Int(0).tag(sync=True)
+    _problem = traitlets.Unicode().tag(sync=True)
+
+    def __init__(
+        self,
+        lab: Any,
+        text: str,
+        goal: Callable[[Any], Any],
+        *,
+        hint: str = "",
+        solution: Mapping[str, Any] | Callable[[Any], Any] | None = None,
+    ) -> None:
+        if not callable(getattr(lab, "watch", None)):
+            raise ValueError(f"A challenge needs a lab first, such as qt.BufferLab(), not {lab!r:.60}.")
+        if not callable(goal):
+            raise ValueError(f"goal is {goal!r:.60}. Give a function, such as lambda lab: lab.theory.W < 1.")
+        if not (solution is None or callable(solution) or isinstance(solution, Mapping)):
+            raise ValueError(
+                f"solution is {solution!r:.60}. Give a dict of settings, or a function of the lab."
+            )
+        self.lab, self.goal, self.solution = lab, goal, solution
+        self.text, self.hint = words(text, "The challenge"), words(hint, "hint", needed=False)
+        self._spells = 0
+        self._settings: dict[str, str] = {}
+        name = fingerprint(self.text, _terms(goal))
+        super().__init__(id=name, kind="challenge", text=self.text, hint=self.hint, lab=f"qt-lab-of-{name}")
+        if hasattr(lab, "add_class"):
+            lab.add_class(self._prompt["lab"])  # so that the page can lead the student to it
+        lab.watch(self._look)
+        self._look()
+
+    @property
+    def met(self) -> bool:
+        """Whether the goal holds now. A goal that raises, or gives nan, does not."""
+        try:
+            outcome = self.goal(self.lab)
+            met, self._problem = bool(outcome) and bool(outcome == outcome), ""
+        except Exception as error:  # a teacher's slip must not stop the lab's frames
+            waiting = (
+                isinstance(error, AttributeError) and "NoneType" in str(error) and self.lab.long_run is None
+            )
+            met, self._problem = False, "" if waiting else f"{type(error).__name__}: {error}"
+        return met
+
+    def solve(self) -> bool:
+        """Apply `solution` to the lab, and say whether the goal then holds."""
+        if self.solution is None:
+            raise ValueError(f"The challenge {self.text!r:.60} has no solution. Give one with solution=.")
+        if callable(self.solution):
+            self.solution(self.lab)
+        else:
+            self.lab.set(**self.solution)
+        return self.met
+
+    def _look(self) -> None:
+        if self.comm is None:  # closed
+            return
+        if not self.met:
+            self._spell = 0
+            return
+        settings = {SYMBOLS.get(name, name): _in_words(value) for name, value in self.lab.settings.items()}
+        if not self._spell or settings != self._settings:
+            self._spells += 1
+            self._settings, self._spell = settings, self._spells
+
+    def _reply(self, request: dict[str, Any]) -> dict[str, Any]:
+        self._look()
+        held = self._spell != 0 and request.get("spell") == self._spell
+        return {"settings": self._settings} if held else {}
+
+
+def _in_words(value: Any) -> str:
+    return (
+        f"{value:.6g}".replace("inf", "∞")
+        if isinstance(value, float)
+        else "none"
+        if value is None
+        else str(value)
+    )
+
+
+def _terms(goal: Callable[[Any], Any]) -> list[str]:
+    """The figures, comparisons and limits that a goal mentions, so that a changed goal is a new challenge."""
+    kinds = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_CONST", "LOAD_SMALL_INT", "COMPARE_OP")
+    steps = dis.get_instructions(goal) if hasattr(goal, "__code__") else []
+    return [str(s.argval) for s in steps if s.opname in kinds and isinstance(s.argval, str | int | float)]

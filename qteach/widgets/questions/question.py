@@ -1,0 +1,129 @@
+"""`Question`: a prediction, as a choice or a number."""
+
+import math
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any, NamedTuple
+
+from ...model.values import number, one_of
+from ..assets import script, styles
+from .card import Gate, fingerprint, words
+from .quantities import SHARE, is_bare, read, show
+
+
+class Mark(NamedTuple):
+    correct: bool
+    given: str  # The response, as it was understood.
+    feedback: str
+
+
+class Question(Gate):
+    """A prediction that the student commits to before the answer shows.
+
+    `choices` maps each choice to its feedback, and `answer` is the right one. Without choices, `answer`
+    is a number in `unit`, matched within the fraction `tolerance` of itself, and `mistakes` maps likely
+    wrong numbers to their feedback. With `unit="%"`, give numbers as shares from 0 to 1.
+
+    >>> question = Question("How long is the mean stay?", answer=0.5, unit="s")
+    >>> question.mark("480 ms")
+    Mark(correct=True, given='0.48 s', feedback='')
+    """
+
+    _esm = script("question")
+    _css = styles("card")
+
+    def __init__(
+        self,
+        text: str,
+        choices: Mapping[str, str] | None = None,
+        *,
+        answer: str | float,
+        unit: str = "",
+        tolerance: float = 0.1,
+        mistakes: Mapping[float, str] | None = None,
+        explain: str = "",
+    ) -> None:
+        self.text = words(text, "The question")
+        self.unit = words(unit, "unit", needed=False)
+        self.explain = words(explain, "explain", needed=False)
+        self.tolerance = number(tolerance, "tolerance", most=1)
+        self.choices: dict[str, str] = {}
+        self.mistakes: dict[float, str] = {}
+        self.answer: Any
+        if choices is None:
+            self.answer = self._checked_number(answer, "answer")
+            self.mistakes = self._checked_mistakes({} if mistakes is None else mistakes)
+        elif unit or mistakes:
+            raise ValueError("unit and mistakes are for a number. Leave them out, or leave out the choices.")
+        else:
+            self.choices = _checked_choices(choices, answer)
+            self.answer = answer
+        prompt = {"text": self.text, "choices": list(self.choices), "unit": self.unit}
+        super().__init__(id=fingerprint(prompt, self._answer_in_words()), kind="question", **prompt)
+
+    def mark(self, response: str) -> Mark:
+        """What a student is told for this choice or typed text. Unreadable text raises a ValueError."""
+        if self.choices:
+            one_of(response, "The choice", self.choices)
+            return Mark(response == self.answer, response, self.choices[response])
+        value = read(words(response, "The response", needed=False), self.unit)
+        given = show(value, self.unit, digits=6)
+        if self._matches(value, self.answer):
+            return Mark(True, given, "")
+        if self.unit == SHARE and is_bare(response) and value < 1 and self._matches(value / 100, self.answer):
+            return Mark(False, given, f"If you meant {show(value / 100, SHARE, digits=6)}, you were right.")
+        near = [mistake for mistake in self.mistakes if self._matches(value, mistake)]
+        nearest = min(near, key=lambda mistake: abs(mistake - value), default=math.nan)
+        return Mark(False, given, self.mistakes.get(nearest, ""))
+
+    def _reply(self, request: dict[str, Any]) -> dict[str, Any]:
+        response = request.get("response")
+        if request.get("ask") == "reading":
+            return {"given": self.mark(str(response)).given}
+        mark = {} if response is None else self.mark(response)._asdict()
+        explain = " ".join(filter(None, [self.choices.get(self.answer), self.explain]))
+        if mark.get("correct"):
+            mark["feedback"] = ""  # The explanation begins with it.
+        return {**mark, "answer": self._answer_in_words(), "explain": explain}
+
+    def _answer_in_words(self) -> str:
+        # A narrow tolerance needs more digits, or the answer shown would itself be marked wrong.
+        digits = 3 if self.tolerance >= 0.005 else 10
+        return self.answer if self.choices else show(self.answer, self.unit, digits)
+
+    def _matches(self, value: float, target: float) -> bool:
+        if math.isinf(target):
+            return value == target
+        return abs(value - target) <= (self.tolerance + 1e-9) * abs(target)
+
+    def _checked_number(self, value: Any, what: str) -> float:
+        if isinstance(value, bool) or not isinstance(value, Real) or math.isnan(value):
+            raise ValueError(f"{what} is {value!r:.60}. It must be a number, since there are no choices.")
+        if self.unit == SHARE and not 0 <= float(value) <= 1:
+            raise ValueError(f"{what} is {value}. With unit='%', give a share from 0 to 1: 0.05 for 5 %.")
+        return float(value)
+
+    def _checked_mistakes(self, mistakes: Any) -> dict[float, str]:
+        if not isinstance(mistakes, Mapping):
+            raise ValueError(f"mistakes is {mistakes!r:.60}. Give a dict from wrong numbers to feedback.")
+        checked = {}
+        for value, feedback in mistakes.items():
+            mistake = self._checked_number(value, "A mistake")
+            if self._matches(mistake, self.answer):
+                raise ValueError(f"The mistake {value} would be marked right. Give a smaller tolerance.")
+            checked[mistake] = words(feedback, f"The feedback for {value}")
+        return checked
+
+
+def _checked_choices(choices: Any, answer: Any) -> dict[str, str]:
+    if not isinstance(choices, Mapping) or len(choices) < 2:
+        raise ValueError(
+            f"choices is {choices!r:.60}. Give a dict from two or more choices to their feedback."
+        )
+    for choice in choices:
+        words(choice, "A choice")
+    one_of(answer, "answer", choices)
+    return {
+        choice: words(feedback, f"The feedback for {choice!r}", needed=choice != answer)
+        for choice, feedback in choices.items()
+    }

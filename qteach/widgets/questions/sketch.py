@@ -1,0 +1,153 @@
+"""`Sketch`: a prediction, as a curve."""
+
+import inspect
+import math
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from operator import attrgetter
+from typing import Any
+
+from ...experiments.batch import make_plan, simulate
+from ...experiments.intervals import Estimate
+from ...model.model import Model
+from ...model.values import flag, number, one_of
+from ...theory.predict import predict
+from .. import chart
+from ..assets import script, styles
+from .card import SYMBOLS, Gate, fingerprint, words
+
+LABELS = {
+    "W": "W, mean time in the system",
+    "Wq": "Wq, mean wait",
+    "L": "L, mean number in the system",
+    "Lq": "Lq, mean number waiting",
+    "blocking": "Share lost",
+    "throughput": "Throughput",
+}
+THEORY_POINTS, SIMULATED_POINTS, REPLICATIONS = 99, 10, 5
+# Customers times components in a whole sketch, for each engine: about a quarter of a second's work.
+ARRAY_WORK, EVENT_WORK = 1_500_000, 150_000
+
+
+class Sketch(Gate):
+    """Empty axes on which the student draws the curve that they expect. Theory and simulation follow.
+
+    `build` makes the model for each `x`, which is (low, high) or a range of whole numbers. `figure` is a
+    figure's name, or a function that picks one from a prediction and from a result alike.
+
+    >>> sketch = Sketch("Draw W against ρ.", lambda rho: Model.single_queue(rho, mu=1), x=(0, 0.9))
+    >>> round(sketch.theory[0.9], 6)
+    10.0
+    """
+
+    _esm = script("sketch")
+    _css = styles("card")
+
+    def __init__(
+        self,
+        text: str,
+        build: Callable[[Any], Model],
+        *,
+        x: tuple[float, float] | range,
+        figure: str | Callable[[Any], Any] = "W",
+        y: tuple[float, float] | None = None,
+        log: bool = False,
+        x_label: str = "",
+        y_label: str = "",
+        explain: str = "",
+    ) -> None:
+        self.text, self.explain = words(text, "The task"), words(explain, "explain", needed=False)
+        if not callable(build):
+            raise ValueError(f"build is {build!r:.60}. Give a function that makes a model from a value of x.")
+        log, name = flag(log, "log"), "" if callable(figure) else one_of(figure, "figure", LABELS)
+        self._build, self._pick = build, figure if callable(figure) else attrgetter(figure)
+        self._x = _checked_range(x) if isinstance(x, range) else _checked_ends(x, "x")
+
+        places = _spread(self._x, THEORY_POINTS)
+        models = [build(place) for place in places]
+        if not isinstance(models[0], Model):
+            raise ValueError(f"build gave {models[0]!r:.60}. It must give a Model.")
+        predictions = [predict(model) for model in models]
+        self.theory = {place: float(self._pick(p)) for place, p in zip(places, predictions, strict=True)}
+        self._exact = all(prediction.exact for prediction in predictions)
+
+        low, high = _fitted(list(self.theory.values()), log) if y is None else _checked_ends(y, "y")
+        if log and low == 0:
+            raise ValueError(f"y is {y!r}. A log axis must start above 0.")
+        x_label = words(x_label, "x_label", needed=False) or _parameter(build)
+        y_label = words(y_label, "y_label", needed=False) or _label(name, models[0])
+        axes = {
+            "x": chart.axis(x_label, places[0], places[-1], whole=isinstance(x, range)),
+            "y": chart.axis(y_label, low, high, log=log, percent=name == "blocking"),
+        }
+        shape = [f"{value:.3g}" for value in self.theory.values()]
+        super().__init__(id=fingerprint(self.text, axes, shape), kind="sketch", text=self.text, axes=axes)
+
+    @cached_property
+    def simulation(self) -> dict[float, Estimate]:
+        """Short runs at a few values of x, made when first asked for."""
+        whole = isinstance(self._x, range)
+        places = _spread(self._x, SIMULATED_POINTS) if whole else _spread(self._x, SIMULATED_POINTS + 1)[1:]
+        return {place: self._pick(_short_runs(self._build(place))) for place in places}
+
+    def _reply(self, request: dict[str, Any]) -> dict[str, Any]:
+        if request.get("ask") != "curves":
+            return {"explain": self.explain}
+        points = chart.estimates(list(self.simulation), list(self.simulation.values()))
+        return {
+            "explain": self.explain,
+            "theory": {"x": list(self.theory), "y": chart.finite(self.theory.values()), "exact": self._exact},
+            "simulation": {name: points[name] for name in ("x", "y", "low", "high", "hollow")},
+        }
+
+
+def _short_runs(model: Model) -> Any:
+    work = ARRAY_WORK if make_plan(model, 1).arrays else EVENT_WORK
+    customers = max(work // (SIMULATED_POINTS * REPLICATIONS * len(model.components)), 100)
+    return simulate(model, customers, REPLICATIONS, seed=1, progress=False)
+
+
+def _spread(x: tuple[float, float] | range, count: int) -> list[Any]:
+    """Up to `count` evenly spaced values, with both ends."""
+    if isinstance(x, range):
+        return sorted({x[round(i * (len(x) - 1) / (count - 1))] for i in range(count)})
+    return [float(f"{x[0] + (x[1] - x[0]) * i / (count - 1):.14g}") for i in range(count)]
+
+
+def _checked_range(x: range) -> range:
+    if len(x[:2]) < 2 or x.step < 0:
+        raise ValueError(f"x is {x!r}. It must rise, through two values or more.")
+    return x
+
+
+def _checked_ends(ends: Any, what: str) -> tuple[float, float]:
+    if not isinstance(ends, Sequence) or len(ends) != 2:
+        raise ValueError(f"{what} is {ends!r:.60}. Give the axis's two ends, such as (0, 1).")
+    low, high = (number(end, f"An end of {what}") for end in ends)
+    if low >= high:
+        raise ValueError(f"{what} is {ends!r}. Its first end must be the lower.")
+    return low, high
+
+
+def _fitted(values: list[float], log: bool) -> tuple[float, float]:
+    """Round ends for an axis that holds these values."""
+    positive = [value for value in values if 0 < value < math.inf]
+    if not positive:
+        raise ValueError("Theory gives no value above 0 here to fit the axis to. Give y=(low, high).")
+    most = max(positive) * (1 - 1e-9)
+    top = math.ceil(math.log10(most))
+    if log:
+        return 10.0 ** max(min(math.floor(math.log10(min(positive))), top - 1), top - 6), 10.0**top
+    return 0, next(
+        end for step in (12, 15, 20, 25, 30, 40, 50, 60, 80, 100) if (end := step / 10 ** (2 - top)) >= most
+    )
+
+
+def _parameter(build: Callable[[Any], Any]) -> str:
+    name = next(iter(inspect.signature(build).parameters), "x")
+    return SYMBOLS.get(name, name)
+
+
+def _label(figure: str, model: Model) -> str:
+    unit = model.time_unit
+    return LABELS.get(figure, "") + (f" ({unit})" if unit and figure in ("W", "Wq") else "")

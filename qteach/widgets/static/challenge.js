@@ -1,0 +1,132 @@
+// A goal that ticks itself off. The kernel says when it is met; we time how long that lasts.
+import { button, html, setText } from "./dom.js";
+import { Card } from "./card.js";
+import { settingsInWords } from "./handin.js";
+
+const HOLD = 700; // milliseconds
+const NEWS_LASTS = 8000;
+
+// A copy of the task at the foot of the window, for a student who is up at the lab.
+function banner(card) {
+  const status = html("strong");
+  const hide = () => element.remove();
+  const back = () => {
+    card.root.scrollIntoView({ block: "center" });
+    card.box.focus({ preventScroll: true });
+    hide();
+  };
+  const element = html("div", { class: "qt qt-banner", role: "status" },
+    html("p", {}, status, " ", card.prompt.text),
+    button("Show", back, { "aria-label": "Show the challenge" }),
+    button("✕", hide, { class: "qt-link", "aria-label": "Close" }));
+  let timer;
+  card.onClose(hide);
+  return {
+    hide,
+    show(solved) {
+      clearTimeout(timer);
+      for (const other of document.querySelectorAll(".qt-banner")) other.remove();
+      setText(status, solved ? "✓ Solved:" : "Challenge:");
+      element.dataset.status = solved ? "solved" : "open";
+      document.body.append(element);
+      if (solved) timer = setTimeout(hide, NEWS_LASTS);
+    },
+  };
+}
+
+function render({ model, el }) {
+  const card = new Card(model, "Challenge");
+  const reminder = banner(card);
+  const isSolved = () => card.entry?.status === "solved";
+  const state = html("span", { role: "status" });
+  const hint = html("p", { class: "qt-hint", tabindex: "-1" });
+  let timer;
+  let inView = false;
+
+  function showHint() {
+    card.save({ status: "hinted", hinted: true });
+    hint.focus();
+  }
+
+  function goToLab() {
+    const lab = document.querySelector(`.${card.prompt.lab}`);
+    lab?.scrollIntoView({ block: "start" });
+    [...(lab?.querySelectorAll("input, select, button") ?? [])]
+      .find((control) => control.offsetParent)
+      ?.focus({ preventScroll: true });
+    reminder.show(false);
+  }
+
+  function describe() {
+    const problem = model.get("_problem");
+    const met = model.get("_spell") !== 0;
+    const settings = settingsInWords(card.entry?.settings);
+    card.root.classList.toggle("qt-holding", Boolean(timer));
+    setText(card.problem, problem && !isSolved() ? `This challenge’s goal has a fault: ${problem}` : "");
+    if (isSolved()) setText(state, settings ? `Solved with ${settings}.` : "Solved.");
+    else if (timer) setText(state, "That’s it. Hold it there…");
+    else setText(state, met ? "The lab is still as you left it. Change it to try again." : "Not met yet.");
+  }
+
+  function stopTiming() {
+    clearTimeout(timer);
+    timer = null;
+  }
+
+  function timeSpell() {
+    const spell = model.get("_spell");
+    stopTiming();
+    if (spell && !isSolved()) {
+      const mine = (timer = setTimeout(async () => {
+        const { settings } = await card.ask({ spell });
+        if (timer !== mine || !settings) return;
+        stopTiming();
+        card.root.classList.add("qt-unseen");
+        card.save({ status: "solved", at: new Date().toISOString(), settings });
+        if (inView) celebrate();
+        // Behind an unanswered prediction, even the task's wording could give that away.
+        else if (getComputedStyle(card.root).visibility === "visible") reminder.show(true);
+      }, HOLD));
+    }
+    describe();
+  }
+
+  // The tick waits to be seen.
+  const celebrate = () => card.root.classList.replace("qt-unseen", "qt-celebrate");
+  const watcher = new IntersectionObserver((changes) => {
+    inView = changes.at(-1).intersectionRatio >= 0.6;
+    if (inView) celebrate();
+  }, { threshold: 0.6 });
+  watcher.observe(card.root);
+  card.onClose(() => watcher.disconnect());
+  card.onClose(stopTiming);
+
+  const hintButton = button("Hint", showHint, { class: "qt-link" });
+  const labButton = button("Go to the lab", goToLab, { class: "qt-link" });
+  const tick = html("span", { class: "qt-tick", "aria-hidden": "true" });
+  card.box.tabIndex = -1;
+  card.box.append(
+    html("div", { class: "qt-row" }, html("span", { class: "qt-state" }, tick, state), labButton, hintButton),
+    hint,
+    card.problem,
+  );
+  card.on("change:_spell", timeSpell);
+  card.on("change:_problem", describe);
+
+  const close = card.mount(el, (entry, cleared) => {
+    card.tell("solved", isSolved());
+    if (cleared || isSolved()) stopTiming();
+    if (cleared) {
+      card.root.classList.remove("qt-celebrate", "qt-unseen");
+      reminder.hide();
+    }
+    hintButton.hidden = !card.prompt.hint || Boolean(entry);
+    labButton.hidden = isSolved();
+    setText(hint, entry?.hinted && card.prompt.hint ? `Hint: ${card.prompt.hint}` : "");
+    describe();
+  });
+  timeSpell();
+  return close;
+}
+
+export default { render };

@@ -1,0 +1,51 @@
+// The file that a student hands in: one page, with no script, built so that all text stays text.
+import { html } from "./dom.js";
+import { sketchPicture } from "./sketchchart.js";
+
+const KINDS = { question: "Question", sketch: "Sketch", challenge: "Challenge" };
+
+export const settingsInWords = (settings = {}) =>
+  Object.entries(settings).map(([name, value]) => `${name}\u00a0=\u00a0${value}`).join(", ");
+
+const when = (time) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+function result({ kind, status, correct, late, hinted }) {
+  if (kind === "challenge") return `${status === "solved" ? "Solved" : "Not solved"}${hinted ? ", with the hint" : ""}`;
+  if (status !== "answered") return status === "skipped" ? "Skipped" : "Not answered";
+  return `${kind === "sketch" ? "Drawn" : correct ? "Right" : "Wrong"}${late ? ", after skipping ahead" : ""}`;
+}
+
+function section(item) {
+  const facts = {
+    "Answer given": item.response,
+    "Read as": item.given !== item.response && item.given,
+    Result: result(item),
+    Feedback: item.feedback,
+    "Right answer": item.answer,
+    Explanation: item.explain,
+    Settings: settingsInWords(item.settings),
+    Time: item.at && when(item.at),
+  };
+  const rows = Object.entries(facts).filter(([, value]) => value);
+  return html("section", { class: "qt-card-box" },
+    html("p", { class: "qt-card-label" }, KINDS[item.kind]),
+    html("h2", { class: "qt-card-text" }, item.text),
+    item.kind === "sketch" && (item.points || item.theory) ? sketchPicture(item) : null,
+    html("dl", {}, rows.flatMap(([name, value]) => [html("dt", {}, name), html("dd", {}, value)])));
+}
+
+export function handIn({ title, name, summary, items, others, css }) {
+  const head = html("head", {},
+    html("meta", { charset: "utf-8" }),
+    html("meta", { "http-equiv": "Content-Security-Policy", content: "default-src 'none'; style-src 'unsafe-inline'" }),
+    html("meta", { name: "viewport", content: "width=device-width, initial-scale=1" }),
+    html("title", {}, [title, name].filter(Boolean).join(": ")),
+    html("style", {}, css));
+  const body = html("body", { class: "qt qt-card qt-handin" },
+    html("h1", {}, title),
+    html("p", {}, name && html("strong", {}, `${name}, `), when(Date.now())),
+    html("p", {}, summary),
+    items.map(section),
+    others.length > 0 && [html("h2", {}, "Earlier answers, to questions not now on the page"), ...others.map(section)]);
+  return `<!DOCTYPE html>\n${html("html", { lang: "en" }, head, body).outerHTML}\n`;
+}

@@ -1,0 +1,109 @@
+// A choice or a number. The answer comes from the kernel, and only after the student has committed.
+import { button, html, setText } from "./dom.js";
+import { Gate, uniqueName } from "./card.js";
+
+const TYPING_PAUSE = 150; // milliseconds
+
+function choiceField(card) {
+  const name = uniqueName();
+  const rows = card.prompt.choices.map((choice) => {
+    const input = html("input", { type: "radio", name, onchange: () => setText(card.problem, "") });
+    const tag = html("span", { class: "qt-choice-tag" });
+    return { choice, input, tag, row: html("label", { class: "qt-choice" }, input, html("span", {}, choice), tag) };
+  });
+  const group = { class: "qt-choices", role: "radiogroup", "aria-labelledby": card.text.id };
+  return {
+    element: html("div", group, rows.map(({ row }) => row)),
+    missing: "Choose one first.",
+    read: () => rows.find(({ input }) => input.checked)?.choice,
+    draw(entry, closed, cleared) {
+      for (const { choice, input, tag, row } of rows) {
+        const chosen = entry?.response === choice;
+        const right = entry?.answer === choice;
+        input.disabled = closed;
+        if (closed || cleared) input.checked = chosen;
+        row.dataset.mark = right ? "right" : chosen ? "wrong" : "";
+        setText(tag, right ? "✓" : chosen ? "✗" : "");
+      }
+    },
+  };
+}
+
+function numberField(card) {
+  const { unit } = card.prompt;
+  const reading = html("span", { class: "qt-reading", id: uniqueName(), "aria-live": "polite" });
+  const input = html("input", {
+    type: "text", autocomplete: "off", autocapitalize: "off", spellcheck: "false", enterkeyhint: "done",
+    placeholder: unit === "%" ? "with %, or 0 to 1" : "a number",
+    "aria-label": `Your answer${unit && unit !== "%" ? `, in ${unit}` : ""}`,
+    "aria-describedby": reading.id,
+  });
+  let timer;
+  input.addEventListener("input", () => {
+    const response = input.value;
+    setText(card.problem, "");
+    clearTimeout(timer);
+    timer = setTimeout(async () => {
+      const { given } = await card.ask({ ask: "reading", response });
+      if (response !== input.value || input.disabled) return;
+      const isNews = given && ![response.trim(), `${response.trim()} ${unit}`].includes(given);
+      setText(reading, isNews ? `read as ${given}` : "");
+    }, TYPING_PAUSE);
+  });
+  const suffix = unit && unit !== "%" && html("span", {}, unit);
+  const element = html("div", { class: "qt-row" }, input, suffix, reading);
+  return {
+    element,
+    missing: "Type a number first.",
+    read: () => (input.value.trim() ? input.value : undefined),
+    draw(entry, closed, cleared) {
+      element.hidden = input.disabled = closed;
+      if (cleared) input.value = reading.textContent = "";
+    },
+  };
+}
+
+function outcome(entry, isChoice) {
+  const { status, correct, given, answer, feedback, explain } = entry;
+  const verdict = status !== "answered" ? "Skipped." : correct ? "Right." : "Not quite.";
+  const mark = status !== "answered" ? "" : correct ? "right" : "wrong";
+  const said = given && !isChoice ? `You said ${given}.` : "";
+  const stop = (text) => (/[.!?]$/.test(text) ? text : `${text}.`);
+  const truth = isChoice ? (correct ? "" : `The answer is “${stop(answer)}”`) : `The answer is ${answer}.`;
+  const parts = feedback ? [[said, feedback], [truth, explain]] : [[said, truth, explain]];
+  const [first, second] = parts.map((sentences) => sentences.filter(Boolean).join(" "));
+  const paragraphs = [html("p", {}, html("strong", { "data-mark": mark }, verdict), " ", first)];
+  return second ? [...paragraphs, html("p", {}, second)] : paragraphs;
+}
+
+function render({ model, el }) {
+  const card = new Gate(model, "Predict");
+  const isChoice = card.prompt.choices.length > 0;
+  const field = (isChoice ? choiceField : numberField)(card);
+
+  function commit(event) {
+    event.preventDefault();
+    const response = field.read();
+    if (response === undefined) setText(card.problem, field.missing);
+    else card.commit({ response }, { response });
+  }
+
+  const skip = button("Skip", () => (card.entry ? card.commit({}, null) : card.skip()), { class: "qt-link" });
+  const skipped = html("span", { class: "qt-aside" }, "Skipped. You can still answer.");
+  const lock = html("button", { type: "submit", class: "qt-primary" }, "Lock in my answer");
+  const actions = html("div", { class: "qt-row" }, lock, skip, skipped);
+  card.box.append(html("form", { onsubmit: commit }, field.element, card.problem, actions), card.outcome);
+
+  const close = card.mount(el, (entry, cleared) => {
+    const closed = entry?.explain !== undefined;
+    field.draw(entry, closed, cleared);
+    actions.hidden = closed;
+    skipped.hidden = !entry;
+    setText(skip, entry ? "Show the answer" : "Skip");
+    card.outcome.replaceChildren(...(closed ? outcome(entry, isChoice) : []));
+  });
+  card.refresh({ response: card.entry?.response });
+  return close;
+}
+
+export default { render };

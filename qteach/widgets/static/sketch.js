@@ -1,0 +1,152 @@
+// Drawing a curve by pointer or keyboard. The kernel sends the true curves once it is committed.
+import { button, html, setText } from "./dom.js";
+import { Gate, uniqueName } from "./card.js";
+import { Chart } from "./chart.js";
+import { label, scale } from "./scales.js";
+import { SKETCH_HEIGHT, sketchSpec } from "./sketchchart.js";
+
+const COLUMNS = 100; // gaps between the places where the curve has a height
+const STRIDE = 10; // columns to a press of an arrow key
+const ENOUGH = 0.7; // the part of the axis that a sketch must span
+const KEYS = "By keyboard: ↑ and ↓ set the height (finely with Shift), ← and → move along, Enter locks it in.";
+
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+const round = (value) => Number(value.toPrecision(5));
+
+// A height from 0 to 1 in each column that has been drawn in, so a curve cannot double back.
+class Curve {
+  heights = new Map();
+
+  constructor(axes) {
+    this.across = scale(axes.x, [], 2);
+    this.up = scale(axes.y, [], 2);
+  }
+
+  get columns() {
+    return [...this.heights.keys()].sort((a, b) => a - b);
+  }
+
+  get span() {
+    return (this.columns.at(-1) - this.columns[0]) / COLUMNS || 0;
+  }
+
+  get points() {
+    return this.columns.map((column) => this.point(column, this.heights.get(column)));
+  }
+
+  point(column, height) {
+    return [round(this.across.value(column / COLUMNS)), round(this.up.value(height))];
+  }
+
+  // Sets one column, and rubs out what lies strictly between it and each of `neighbours`.
+  put(column, height, ...neighbours) {
+    for (const other of this.columns) {
+      if (neighbours.some((end) => (other - column) * (other - end) < 0)) this.heights.delete(other);
+    }
+    this.heights.set(column, clamp(height, 0, 1));
+  }
+
+  // The height drawn at a column, or else that of the nearest one drawn.
+  near(column) {
+    const [nearest] = this.columns.sort((a, b) => Math.abs(a - column) - Math.abs(b - column));
+    return this.heights.get(nearest) ?? 0;
+  }
+}
+
+function render({ model, el }) {
+  const card = new Gate(model, "Sketch");
+  const { axes } = card.prompt;
+  const chart = new Chart(SKETCH_HEIGHT);
+  const curve = new Curve(axes);
+  const invitation = html("p", { class: "qt-pad-invitation" }, "Draw here, from left to right");
+  const keys = html("p", { class: "qt-aside qt-pad-keys", id: uniqueName() }, KEYS);
+  const position = html("span", { class: "qt-reading", "aria-live": "polite" });
+  const pad = html("div", { class: "qt-pad", "aria-describedby": keys.id }, chart.el, invitation);
+  const isClosed = () => card.entry?.explain !== undefined;
+  let cursor = 0; // the keyboard's column
+  let pen = null; // the pointer that is down, and its last column
+
+  function redraw() {
+    const byKeyboard = !isClosed() && pad.matches(":focus-visible") && !pen;
+    const [x, y] = curve.point(cursor, curve.near(cursor));
+    const marks = byKeyboard ? [{ x, y, role: "guide", line: true }] : [];
+    chart.draw(sketchSpec(isClosed() ? card.entry : { ...card.prompt, points: curve.points }, marks));
+    setText(position, byKeyboard ? `${label(axes.y, y, 2)} at ${label(axes.x, x, 3)}` : "");
+    invitation.hidden = isClosed() || curve.heights.size > 0;
+    erase.disabled = curve.heights.size === 0;
+  }
+
+  function trace(event) {
+    if (pen?.id !== event.pointerId) return;
+    const { left, right, top, bottom } = chart.plot;
+    const box = chart.el.getBoundingClientRect();
+    const column = Math.round(COLUMNS * clamp((event.clientX - box.left - left) / (right - left), 0, 1));
+    curve.put(column, (bottom - (event.clientY - box.top)) / (bottom - top), pen.column ?? column);
+    pen.column = column;
+    redraw();
+  }
+
+  pad.addEventListener("pointerdown", (event) => {
+    if (isClosed() || pen || event.button !== 0) return;
+    pen = { id: event.pointerId };
+    pad.setPointerCapture(event.pointerId);
+    setText(card.problem, "");
+    trace(event);
+  });
+  pad.addEventListener("pointermove", trace);
+  pad.addEventListener("lostpointercapture", (event) => pen?.id === event.pointerId && (pen = null));
+  pad.addEventListener("focus", redraw);
+  pad.addEventListener("blur", redraw);
+  pad.addEventListener("keydown", (event) => {
+    if (isClosed() || event.ctrlKey || event.metaKey || event.altKey) return;
+    const step = event.shiftKey ? 0.01 : 0.05;
+    const rise = { ArrowUp: step, ArrowDown: -step, PageUp: 0.25, PageDown: -0.25 }[event.key];
+    const move = { ArrowRight: STRIDE, ArrowLeft: -STRIDE, End: COLUMNS, Home: -COLUMNS }[event.key];
+    if (!rise && !move && event.key !== "Enter") return;
+    event.preventDefault();
+    setText(card.problem, "");
+    if (rise) curve.put(cursor, curve.near(cursor) + rise, cursor - STRIDE, cursor + STRIDE);
+    else if (move) {
+      curve.put(cursor, curve.near(cursor));
+      cursor = clamp(cursor + move, 0, COLUMNS);
+      curve.put(cursor, curve.near(cursor));
+    } else commit();
+    redraw();
+  });
+
+  function commit() {
+    if (curve.span < ENOUGH) setText(card.problem, "Draw your curve all the way across first.");
+    else card.commit({ ask: "curves" }, { points: curve.points });
+  }
+
+  function startAgain() {
+    curve.heights.clear();
+    cursor = 0;
+    redraw();
+  }
+
+  const erase = button("Erase", () => (startAgain(), pad.focus({ preventScroll: true })));
+  const skip = button("Skip", () => card.commit({ ask: "curves" }, null), { class: "qt-link" });
+  const lock = button("Lock in my sketch", commit, { class: "qt-primary" });
+  const actions = html("div", { class: "qt-row" }, lock, erase, skip, position);
+  card.box.append(pad, card.problem, actions, keys, card.outcome);
+  card.onClose(() => chart.close());
+
+  const close = card.mount(el, (entry, cleared) => {
+    const closed = isClosed();
+    actions.hidden = keys.hidden = closed;
+    setText(skip, entry ? "Show the curve" : "Skip");
+    for (const [name, value] of Object.entries({ role: "application", tabindex: "0", "aria-label": "Drawing area" })) {
+      if (closed) pad.removeAttribute(name);
+      else pad.setAttribute(name, value);
+    }
+    const lead = entry?.points ? "Compare your sketch with what the system does." : "Skipped.";
+    card.outcome.replaceChildren(...(closed ? [html("p", {}, entry.explain || lead)] : []));
+    if (cleared) startAgain();
+    else redraw();
+  });
+  card.refresh({ ask: "explain" });
+  return close;
+}
+
+export default { render };
