@@ -166,4 +166,16 @@ def gaps(times: Any, *, unit: str, start: Any = None) -> np.ndarray:
         kind, previous = this_kind, time
     if not result:
         raise ValueError("gaps: one time has no gaps. Give two or more, or a start.")
+    if kind == "a number" and start is None and seconds != SECONDS["d"]:
+        _refuse_spreadsheet_dates(column, previous, sum(result))
     return np.array(result)
+
+
+def _refuse_spreadsheet_dates(column: _Column, last: float, span: float) -> None:
+    """A spreadsheet that has lost its formats shows a date as days since 1899, such as 46083.375."""
+    if 40_000 < last < 55_000 and span < 366 and not last.is_integer():
+        raise column.error(
+            len(column.data) - 1,
+            f"is {last}, which looks like a spreadsheet's date. If it is one, convert the column with "
+            "pandas.to_datetime(column, unit='D', origin='1899-12-30'). If it is not, give start=.",
+        )
