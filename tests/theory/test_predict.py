@@ -1,0 +1,210 @@
+import math
+import re
+
+import pytest
+from pytest import approx
+
+import qteach as qt
+from qteach import theory
+
+M = qt.Exponential
+
+
+def station(arrivals, service, c=1, places=None, discipline="fifo"):
+    model = qt.Model()
+    model.generator("arrivals", interarrival=arrivals)
+    model.queue("queue", places, discipline=discipline)
+    model.server("server", service=service, count=c)
+    model.connect("arrivals", "queue", "server")
+    return model
+
+
+def then(model, mu, places=None):
+    model.queue("second", places)
+    model.server("clerk", rate=mu)
+    model.connect("server", "second", "clerk")
+    return model
+
+
+def fork(policy, lam, rates, places=None, **options):
+    model = qt.Model()
+    model.generator("arrivals", rate=lam)
+    model.router("split", policy, **options)
+    model.connect("arrivals", "split")
+    for i, mu in enumerate(rates):
+        model.queue(f"q{i}", places)
+        model.server(f"s{i}", rate=mu)
+        model.connect("split", f"q{i}", f"s{i}")
+    return model
+
+
+def loop(lam, again, places=None):
+    model = station(M(lam), M(4), places=places)
+    model.router("check", "weighted", weights=[again, 1 - again])
+    model.sink("done")
+    model.connect("server", "check", "queue")
+    model.connect("check", "done")
+    return model
+
+
+@pytest.mark.parametrize(
+    ("model", "note", "W"),
+    [
+        (station(M(8), M(10)), "M/M/1", 0.5),
+        (station(M(0.9), M(1), discipline="lifo"), "M/M/1", 10),
+        (station(M(3), M(4), places=6), "M/M/1/7", theory.mm1k(3, 4, 7).W),
+        (station(M(10), M(4), c=3), "M/M/3", theory.mmc(10, 4, 3).W),
+        (station(M(8), qt.Fixed(1), c=10, places=0), "Erlang B", 1),
+        (station(M(0.9), qt.Gamma(1, 4)), "Pollaczek-Khinchine", 23.5),
+        (station(qt.Fixed(2), M(1)), "G/M/1", theory.gm1(qt.Fixed(2), 1).W),
+        (station(qt.Fixed(1 / 0.9), qt.Fixed(1)), "D/D/1", 1),
+        (then(station(M(1), M(2)), 3), "Jackson", 1.5),
+        (loop(1, 0.5), "Jackson", 1),
+        (fork("weighted", 2, [3, 1], weights=[3, 1]), "M/M/1", 1),
+        (fork("round-robin", 1.6, [1, 1]), "E_2/M/1", theory.gm1(qt.Gamma(1.25, 0.5), 1).W),
+    ],
+)
+def test_exact_results_are_recognised_and_named(model, note, W):
+    found = qt.predict(model)
+    assert found.exact
+    assert note in found.note
+    assert approx(W, rel=1e-9) == found.W
+
+
+@pytest.mark.parametrize(
+    ("model", "reason"),
+    [
+        (station(qt.Gamma(1.25, 2), qt.Fixed(1)), "Kingman.*not Poisson"),
+        (station(M(1.5), qt.Fixed(1), c=2), "Kingman.*not exponential"),
+        (station(M(0.9), qt.Fixed(1), places=3), "rescaled buffer"),
+        (station(qt.Replay([1, 3]), M(1)), "measured sequence"),
+        (then(station(M(1), M(2), places=2), 3), "lossy"),
+        (then(station(M(1), qt.Fixed(0.5)), 3), "not Poisson"),
+        (then(station(M(1), M(2)), 3, places=1), "drops entities that have queued elsewhere"),
+        (loop(1, 0.5, places=2), "lossy"),
+        (fork("round-robin", 1.6, [1, 1], places=3), "take turns"),
+        (fork("smooth-wrr", 1.6, [2, 1], weights=[3, 2]), "take turns"),
+    ],
+)
+def test_an_approximation_says_why(model, reason):
+    found = qt.predict(model)
+    assert not found.exact
+    assert re.search(reason, found.note)
+    assert 0 < found.W < math.inf
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        fork("shortest-queue", 1.6, [1, 1]),
+        fork("two-choices", 1.6, [1, 1]),
+        fork("wrr", 1.6, [1, 1], weights="100 100"),
+        fork("wrr", 1.6, [1, 1], places=2),
+        fork(lambda branches, rng: branches[0], 0.5, [1, 1]),
+    ],
+)
+def test_with_no_formula_w_is_nan_and_the_note_gives_the_reason(model):
+    found = qt.predict(model)
+    assert math.isnan(found.W)
+    assert not found.exact
+    assert "No formula" in found.note
+    assert "'split'" in found.note
+
+
+def test_a_weighted_split_into_finite_queues_gives_the_accepted_shares():
+    found = qt.predict(fork("weighted", 4, [1, 5], places=2, weights=[3, 1]))
+    slow, fast = theory.mm1k(3, 1, 3), theory.mm1k(1, 5, 3)
+    passed = slow.throughput + fast.throughput
+    assert found.exact and found["split"].exact
+    assert found["split"].shares == approx({"q0": slow.throughput / passed, "q1": fast.throughput / passed})
+    assert [found["split"].passed_rate, found["split"].dropped_rate] == approx([passed, 4 - passed])
+    assert [found.W, found["q0"].blocking] == approx([(slow.L + fast.L) / passed, slow.blocking])
+
+
+def test_a_delay_adds_to_w_and_not_to_wq():
+    model = station(M(8), M(10))
+    model.delay("walk", qt.Gamma(2, 3))
+    model.connect("server", "walk")
+    found = qt.predict(model)
+    assert found.exact
+    assert [found.W, found.Wq, found.L] == approx([2.5, 0.4, 20])
+    assert math.isnan(found.percentile(50))
+
+
+def test_a_components_figures_are_per_visit():
+    found = qt.predict(loop(1, 0.5))["queue"]
+    assert [found.W, found.throughput, found.utilisation] == approx([0.5, 2, 0.5])
+
+
+def test_only_a_fifo_queue_has_the_exponential_percentiles():
+    assert qt.predict(station(M(0.9), M(1))).percentile(50) == approx(10 * math.log(2))
+    assert math.isnan(qt.predict(station(M(0.9), M(1), discipline="lifo")).percentile(50))
+    assert math.isnan(qt.predict(loop(1, 0.5)).percentile(50))
+
+
+@pytest.mark.parametrize(
+    "model",
+    [station(M(10), M(10)), loop(2, 0.5), loop(1, 1), fork("shortest-queue", 2, [1, 1])],
+)
+def test_overload_is_explained_in_words(model):
+    found = qt.predict(model)
+    assert (found.stable, found.W, found.L) == (False, math.inf, math.inf)
+    assert "No steady state" in found.note
+
+
+def test_with_no_arrivals_w_is_that_of_a_lone_customer():
+    found = qt.predict(qt.Model.single_queue(0, 4))
+    assert (found.W, found.L, found.throughput) == (approx(0.25), 0, 0)
+
+
+def chain(rate, K=None, **options):
+    net = qt.Network(**options)
+    net.link("A", "B", mu=10, delay=0.05, K=K)
+    net.link("B", "C", mu=20, delay=0.1, K=K)
+    net.flow("A", "C", rate)
+    net.flow("B", "C", 6)
+    return net
+
+
+def test_a_network_adds_up_its_links_and_weights_its_flows_by_rate():
+    found = qt.predict(chain(4))
+    far, near = 0.05 + 1 / 6 + 0.1 + 1 / 10, 0.1 + 1 / 10
+    assert found.exact
+    assert approx([far, near]) == [found.flows["A", "C"].W, found.flows["B", "C"].W]
+    assert [found.W, found["B", "C"].utilisation] == approx([0.4 * far + 0.6 * near, 0.5])
+    assert found["C", "B"].utilisation == 0
+
+
+@pytest.mark.parametrize(
+    ("net", "reason"),
+    [
+        (chain(4, K=20), "finite"),
+        (chain(4, fixed_sending=True), "fixed"),
+        (chain(4, routing="adaptive"), "adapt"),
+    ],
+)
+def test_a_network_prediction_says_when_it_is_approximate(net, reason):
+    found = qt.predict(net)
+    assert not found.exact
+    assert reason in found.note
+    assert found.W == qt.predict(chain(4)).W
+
+
+def test_a_link_at_95_percent_is_named_and_nothing_is_predicted():
+    assert math.isfinite(qt.predict(chain(9.49)).W)
+    found = qt.predict(chain(9.5))
+    assert math.isnan(found.W)
+    assert "A → B" in found.note
+
+
+def test_a_flow_with_no_route_is_predicted_lost():
+    net = chain(4)
+    net.node("island")
+    net.flow("A", "island", 10)
+    found = qt.predict(net)
+    assert [found.blocking, found.W] == approx([0.5, qt.predict(chain(4)).W])
+
+
+def test_an_unknown_component_gets_a_suggestion():
+    with pytest.raises(ValueError, match="Did you mean 'queue'"):
+        qt.predict(qt.Model.single_queue(1, 2))["qeue"]
