@@ -1,0 +1,160 @@
+"""Properties that every model must have, tried on models drawn at random."""
+
+import math
+
+import numpy as np
+import pytest
+
+import qteach as qt
+from qteach.engine.arrays import obstacle
+from qteach.experiments.batch import make_plan, work
+from qteach.model.components import POLICIES
+
+
+def random_model(seed, markov=0.6, policies=POLICIES, tangled=True):
+    """Up to five stations, routers and delays. `tangled` allows feedback, shared queues and any order."""
+    rng, model = np.random.default_rng(seed), qt.Model()
+
+    def pick(options):
+        return options[rng.integers(len(options))]
+
+    def law(mean):
+        others = [
+            qt.Fixed(mean),
+            qt.Gamma(mean, 0.4),
+            qt.Gamma(mean, 2),
+            qt.Empirical([mean / 2, 1.5 * mean]),
+        ]
+        return qt.Exponential(mean=mean) if rng.random() < markov else pick(others)
+
+    ends, stations = [], []  # The components that still lack an output, and the queues so far.
+    for i in range(pick([1, 1, 2])):
+        model.generator(f"source {i}", interarrival=law(rng.uniform(1.6, 3)))
+        ends.append(f"source {i}")
+    for i in range(rng.integers(1, 6)):
+        kind = pick(["queue", "queue", "queue", "router", "router", "delay"])
+        name = f"{kind} {i}"
+        outputs = [name]
+        if kind == "delay":
+            model.delay(name, law(rng.uniform(0.2, 2)))
+        elif kind == "router":
+            model.router(name, pick(policies), skip_full=pick([True, False]))
+            outputs = [name, name]
+        else:
+            order = pick(["fifo", "fifo", "lifo", "random"]) if tangled else "fifo"
+            model.queue(name, pick([None, None, None, 0, 1, 4]), discipline=order)
+            outputs = [f"server {i}{letter}" for letter in pick(["a", "a", "ab"] if tangled else ["a"])]
+            count = pick([1, 1, 3])
+            service = law(rng.uniform(0.2, 0.5) * count)
+            for server in outputs:
+                model.server(server, service=service, count=count)
+                model.connect(name, server)
+            stations.append(name)
+        for source in dict.fromkeys([ends.pop(0)] + ([ends.pop()] if ends and rng.random() < 0.4 else [])):
+            model.connect(source, name, weight=pick([1, 2]) if source.startswith("router") else None)
+        if kind == "router" and stations and tangled and rng.random() < 0.4:
+            model.connect(name, pick(stations), weight=1)
+            model.set(name, policy=pick(["weighted", "random", "round-robin"]))
+        ends += outputs
+    for i, source in enumerate(ends):
+        if source.startswith("router") or rng.random() < 0.5:
+            model.sink(f"exit {i}")
+            model.connect(source, f"exit {i}")
+    return model
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_entities_are_conserved_at_every_event_and_through_edits(seed):
+    sim, rng = qt.Simulation(random_model(seed), seed), np.random.default_rng(seed)
+    for step in range(600):
+        assert sim.step()
+        assert sim.generated == sim.completed + sim.dropped + sim.inside
+        if step % 40 == 0:
+            part = sim.model[rng.choice(list(sim.model.components))]
+            edits = {
+                "generator": {"rate": rng.uniform(0.2, 3)},
+                "server": {"rate": rng.uniform(0.2, 3), "count": rng.integers(1, 4)},
+                "queue": {"waiting_places": rng.integers(3)},
+                "router": {"policy": str(rng.choice(POLICIES))},
+            }
+            sim.set(part.name, **edits.get(part.kind, {}))
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_a_run_is_the_same_however_it_is_cut(seed):
+    whole, pieces = (qt.Simulation(random_model(seed), seed, record=True) for _ in range(2))
+    for pause in np.sort(np.random.default_rng(seed).uniform(0, 200, 20)):
+        pieces.run(max(pause, pieces.now))
+        pieces.step()
+    for sim in (whole, pieces):
+        sim.run(300)
+    assert whole.records().equals(pieces.records())
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_littles_law_holds_on_a_runs_own_records(seed):
+    """The area under the number inside, from the counts, is the time that all spent, from the records."""
+    sim, area = qt.Simulation(random_model(seed), seed, record=True), 0
+    for _ in range(800):
+        before, inside = sim.now, sim.inside
+        sim.step()
+        area += inside * (sim.now - before)
+    table = sim.records()
+    stays = (table.left.fillna(sim.now) - table.arrived).groupby(table.component).sum()
+    assert stays.sum() == pytest.approx(area)
+    for (name, counter), total in sim.totals().items():
+        if counter in ("waiting area", "busy area"):
+            assert total == pytest.approx(stays.get(name, 0))
+    counts = table.outcome.value_counts()
+    assert (counts.get("dropped", 0), counts.get("inside", 0)) == (sim.dropped, sim.inside)
+
+
+def finish(job):
+    while True:
+        try:
+            next(job)
+        except StopIteration as end:
+            return end.value
+
+
+def fast_models(count):
+    models = (random_model(seed, 0.7, POLICIES[:3], tangled=False) for seed in range(10 * count))
+    return [model for model in models if not obstacle(model)][:count]
+
+
+@pytest.mark.parametrize(("seed", "model"), list(enumerate(fast_models(40))))
+def test_the_two_engines_agree_to_rounding(seed, model):
+    length = {"customers": 1500} if seed % 2 else {"until": 2000}
+    events = qt.simulate(model, replications=2, seed=seed, engine="events", **length)
+    arrays = finish(work(make_plan(model, replications=2, seed=seed, engine="arrays", **length), piece=400))
+    assert (events.engine, arrays.engine) == ("events", "arrays")
+    for (*address, one), (*_, other) in zip(events.rows(), arrays.rows(), strict=True):
+        assert one.mean == pytest.approx(other.mean, rel=1e-8, abs=1e-10, nan_ok=True), address
+    assert events.percentile(90).mean == pytest.approx(arrays.percentile(90).mean, rel=1e-8, abs=1e-10)
+
+
+def disagreements(model, seed):
+    """How many figures were claimed exact, and those of them that are over 6.5 standard errors off."""
+    theory = qt.predict(model)
+    if not theory.stable:
+        return 0, []
+    result, wrong, claimed = qt.simulate(model, 2500, 16, seed), [], 0
+    measured = {(owner, figure): estimate for owner, figure, estimate in result.rows()}
+    for owner, figure, value in theory.rows():
+        found = measured[owner, figure]
+        if theory.components.get(owner, theory).exact and found.reliable:
+            claimed += 1
+            half = max(found.high - found.mean, found.mean - found.low)
+            if not abs(found.mean - value) <= 3 * half + 1e-3 * math.fabs(value):
+                wrong.append((owner, figure, value, found))
+    return claimed, wrong
+
+
+@pytest.mark.parametrize("group", range(6))
+def test_wherever_predict_is_exact_simulation_agrees(group):
+    claimed = 0
+    for seed in range(10 * group, 10 * group + 10):
+        count, wrong = disagreements(random_model(seed, markov=0.8), seed)
+        claimed += count
+        assert not wrong, seed
+    assert claimed > 80
