@@ -9,6 +9,8 @@ import traitlets
 from ..assets import script, styles
 from .card import SYMBOLS, Card, fingerprint, words
 
+PLAYBACK = ("playing", "speed", "hide_theory")  # Settings that are no part of a solution.
+
 
 class Challenge(Card):
     """A task that ticks itself off once `goal(lab)` has held for a moment.
@@ -45,6 +47,8 @@ class Challenge(Card):
             )
         self.lab, self.goal, self.solution = lab, goal, solution
         self.text, self.hint = words(text, "The challenge"), words(hint, "hint", needed=False)
+        # The seed and the switches are worth a mention only once the student has changed them.
+        self._incidental = [(n, v) for n, v in lab.settings.items() if n == "seed" or isinstance(v, bool)]
         self._spells = 0
         self._settings: dict[str, str] = {}
         name = fingerprint(self.text, _terms(goal))
@@ -83,7 +87,11 @@ class Challenge(Card):
         if not self.met:
             self._spell = 0
             return
-        settings = {SYMBOLS.get(name, name): _in_words(value) for name, value in self.lab.settings.items()}
+        settings = {
+            SYMBOLS.get(name, name): _in_words(value)
+            for name, value in self.lab.settings.items()
+            if name not in PLAYBACK and (name, value) not in self._incidental
+        }
         if not self._spell or settings != self._settings:
             self._spells += 1
             self._settings, self._spell = settings, self._spells

@@ -29,7 +29,7 @@ def read(text: str, unit: str) -> float:
     if unit == SHARE and not typed_unit:
         return _share(value, bare=not in_percent and is_bare(number))
     if in_percent and unit:
-        raise ValueError(f"Give the answer in {unit}, not as a percentage.")
+        raise ValueError(f"This is not a percentage. Its unit is “{unit}”.")
     return value * _factor(typed_unit, unit) if typed_unit else value
 
 
@@ -71,7 +71,7 @@ def _factor(typed_unit: str, unit: str) -> float:
         return 1
     if typed in SECONDS and wanted in SECONDS:
         return SECONDS[typed] / SECONDS[wanted]
-    raise ValueError(f"Give the answer in {unit}." if unit else "Type the number alone.")
+    raise ValueError("Type the number alone." + (f" Its unit is “{unit}”." if unit else ""))
 
 
 def _singular(unit: str) -> str:

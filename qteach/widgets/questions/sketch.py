@@ -25,6 +25,7 @@ LABELS = {
     "throughput": "Throughput",
 }
 THEORY_POINTS, SIMULATED_POINTS, REPLICATIONS = 99, 10, 5
+MOST_DECADES = 6
 # Customers times components in a whole sketch, for each engine: about a quarter of a second's work.
 ARRAY_WORK, EVENT_WORK = 1_500_000, 150_000
 
@@ -76,8 +77,12 @@ class Sketch(Gate):
             raise ValueError(f"y is {y!r}. A log axis must start above 0.")
         x_label = words(x_label, "x_label", needed=False) or _parameter(build)
         y_label = words(y_label, "y_label", needed=False) or _label(name, models[0])
+        # An axis that stops just short of a round number, as ρ must of 1, would lose its last label.
+        end = places[-1]
+        if not isinstance(x, range) and _round_up(end) - end < 0.06 * (end - places[0]):
+            end = _round_up(end)
         axes = {
-            "x": chart.axis(x_label, places[0], places[-1], whole=isinstance(x, range)),
+            "x": chart.axis(x_label, places[0], end, whole=isinstance(x, range)),
             "y": chart.axis(y_label, low, high, log=log, percent=name == "blocking"),
         }
         shape = [f"{value:.3g}" for value in self.theory.values()]
@@ -134,13 +139,17 @@ def _fitted(values: list[float], log: bool) -> tuple[float, float]:
     positive = [value for value in values if 0 < value < math.inf]
     if not positive:
         raise ValueError("Theory gives no value above 0 here to fit the axis to. Give y=(low, high).")
-    most = max(positive) * (1 - 1e-9)
-    top = math.ceil(math.log10(most))
-    if log:
-        return 10.0 ** max(min(math.floor(math.log10(min(positive))), top - 1), top - 6), 10.0**top
-    return 0, next(
-        end for step in (12, 15, 20, 25, 30, 40, 50, 60, 80, 100) if (end := step / 10 ** (2 - top)) >= most
-    )
+    if not log:
+        return 0, _round_up(max(positive))
+    top = math.ceil(math.log10(max(positive)) - 1e-9)
+    bottom = min(math.floor(math.log10(min(positive))), top - 1)
+    return 10.0 ** max(bottom, top - MOST_DECADES), 10.0**top
+
+
+def _round_up(value: float) -> float:
+    power = math.floor(math.log10(value))
+    ends = (float(f"{step}e{power}") for step in (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10))
+    return next(end for end in ends if end >= value * (1 - 1e-9))
 
 
 def _parameter(build: Callable[[Any], Any]) -> str:

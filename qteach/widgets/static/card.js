@@ -7,6 +7,14 @@ const SILENT = "The lesson is not answering. If this lasts, reload the page or r
 
 export const uniqueName = () => `qt-${Math.random().toString(36).slice(2)}`;
 
+// Some of JupyterLab's shortcuts match the focused element itself, before any mark on its ancestors is seen.
+export function ownKeys(root) {
+  root.addEventListener("focusin", (event) => keepKeys(event.target));
+}
+
+// "5 %" and "K = 10" should not break across lines.
+const unbroken = (text) => text.replace(/(\d) %/g, "$1\u00a0%").replaceAll(" = ", "\u00a0=\u00a0");
+
 export class Card {
   #cleanups = [];
   #waiting = new Map();
@@ -16,12 +24,12 @@ export class Card {
     this.prompt = model.get("_prompt");
     this.store = storeFor(model);
     this.label = html("p", { class: "qt-card-label" }, label);
-    this.text = html("p", { class: "qt-card-text", id: uniqueName() }, this.prompt.text);
+    this.text = html("p", { class: "qt-card-text", id: uniqueName() }, unbroken(this.prompt.text));
     this.problem = html("p", { class: "qt-card-problem qt-error", role: "alert" });
     this.box = html("div", { class: "qt-card-box", role: "group", "aria-labelledby": this.text.id });
     this.root = html("div", { class: `qt qt-card qt-${this.prompt.kind}` }, this.box);
     this.box.append(this.label, this.text);
-    keepKeys(this.root);
+    ownKeys(this.root);
     this.on("msg:custom", (reply) => this.#waiting.get(reply.ticket)?.(reply));
   }
 

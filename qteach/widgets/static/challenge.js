@@ -16,7 +16,7 @@ function banner(card) {
     hide();
   };
   const element = html("div", { class: "qt qt-banner", role: "status" },
-    html("p", {}, status, " ", card.prompt.text),
+    html("p", {}, status, " ", card.text.textContent),
     button("Show", back, { "aria-label": "Show the challenge" }),
     button("✕", hide, { class: "qt-link", "aria-label": "Close" }));
   let timer;
@@ -92,7 +92,9 @@ function render({ model, el }) {
   }
 
   // The tick waits to be seen.
-  const celebrate = () => card.root.classList.replace("qt-unseen", "qt-celebrate");
+  function celebrate() {
+    if (card.root.classList.replace("qt-unseen", "qt-celebrate")) reminder.hide();
+  }
   const watcher = new IntersectionObserver((changes) => {
     inView = changes.at(-1).intersectionRatio >= 0.6;
     if (inView) celebrate();
@@ -106,7 +108,7 @@ function render({ model, el }) {
   const tick = html("span", { class: "qt-tick", "aria-hidden": "true" });
   card.box.tabIndex = -1;
   card.box.append(
-    html("div", { class: "qt-row" }, html("span", { class: "qt-state" }, tick, state), labButton, hintButton),
+    html("div", { class: "qt-row" }, html("span", { class: "qt-goal" }, tick, state), labButton, hintButton),
     hint,
     card.problem,
   );

@@ -1,0 +1,79 @@
+import math
+
+import pytest
+
+import qteach as qt
+
+
+class Bench:
+    """As much of a lab as a challenge uses."""
+
+    long_run = None
+
+    def __init__(self):
+        self.settings, self.watchers = {"seed": 1, "log_scale": False, "lam": 9.0, "K": 10}, []
+        self.watch = self.watchers.append
+
+    def set(self, **settings):
+        self.settings.update(settings)
+        for callback in self.watchers:
+            callback()
+
+
+def small(lab):
+    return lab.settings["K"] <= 5
+
+
+@pytest.mark.parametrize("solution", [{"K": 5}, lambda lab: lab.set(K=5)])
+def test_a_solution_proves_that_the_goal_can_be_met(solution):
+    challenge = qt.Challenge(Bench(), "Shrink it.", small, solution=solution)
+    assert not challenge.met
+    assert challenge.solve()
+    assert not qt.Challenge(Bench(), "Shrink it.", small, solution={"K": 6}).solve()
+
+
+def test_the_goal_must_have_held_throughout_with_no_setting_changed(ask):
+    lab = Bench()
+    challenge = qt.Challenge(lab, "Shrink it.", small)
+    assert ask(challenge, spell=0) == {}
+    for detour in (9, 4):
+        lab.set(K=5)
+        first = challenge._spell
+        lab.set(K=detour)
+        lab.set(K=5)
+        assert ask(challenge, spell=first) == {}
+    last = challenge._spell
+    lab.set(playing=False)
+    assert ask(challenge, spell=last) == {"settings": {"λ": "9", "K": "5"}}
+
+
+@pytest.mark.parametrize(
+    ("goal", "problem"),
+    [
+        (lambda lab: math.nan, ""),
+        (lambda lab: lab.long_run.W.mean < 1, ""),
+        (lambda lab: lab.settings["k"] < 1, "KeyError: 'k'"),
+        (lambda lab: lab.theroy, "AttributeError: 'Bench' object has no attribute 'theroy'"),
+    ],
+)
+def test_a_goal_with_no_verdict_is_not_met_and_a_faulty_one_says_why(goal, problem):
+    challenge = qt.Challenge(Bench(), "Do it.", goal)
+    assert (challenge.met, challenge._spell, challenge._problem) == (False, 0, problem)
+
+
+def test_a_changed_limit_makes_a_new_challenge():
+    goals = [lambda lab: lab.K < 5, lambda bench: bench.K < 5, lambda lab: lab.K < 6, lambda lab: lab.K > 5]
+    names = [qt.Challenge(Bench(), "Do it.", goal)._prompt["id"] for goal in goals]
+    assert names[0] == names[1]
+    assert len(set(names)) == 3
+
+
+def test_a_badly_written_challenge_names_its_fault():
+    with pytest.raises(ValueError, match="needs a lab first"):
+        qt.Challenge("Do it.", Bench(), small)
+    with pytest.raises(ValueError, match="goal is False"):
+        qt.Challenge(Bench(), "Do it.", False)
+    with pytest.raises(ValueError, match="solution is 5"):
+        qt.Challenge(Bench(), "Do it.", small, solution=5)
+    with pytest.raises(ValueError, match="has no solution"):
+        qt.Challenge(Bench(), "Do it.", small).solve()
