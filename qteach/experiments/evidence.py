@@ -19,6 +19,12 @@ from .replication import BATCHES, Plan, Replication
 BLIND = ("round-robin", "random", "weighted", "smooth-wrr")  # These never look at the queues behind them.
 
 
+def _meets_long_services(server: Server, customers: float) -> Verdict:
+    """Much of the waiting can be due to a few long services, and runs that met none look calm."""
+    doubt = f"the runs are too short for the rare long times of {server.name!r}"
+    return judged(customers / server.time.tail_weight, intervals.LONG_SERVICES, doubt)
+
+
 class Evidence:
     def __init__(self, plan: Plan, runs: list[Replication]) -> None:
         self.plan, self.recipes = plan, recipes(plan.system)
@@ -59,7 +65,9 @@ class Evidence:
         for times in runs:
             tail = np.flatnonzero(times >= centre if percent >= 50 else times <= centre)
             visits += int(np.count_nonzero(np.bincount(tail * BATCHES // len(times))))
-        rarity = judged(visits, TAIL, "the runs are too short for this percentile")
+        # Runs that missed the rare long clump both read low and seem to have many visits: widen doubly.
+        seen = visits * min(10 / len(runs), 1)
+        rarity = judged(seen, intervals.TAIL_VISITS, "the runs are too short for this percentile", weight=2)
         return interval(values, worst(self._verdict((None, "W", None)), rarity), centre=centre)
 
     @cached_property
@@ -79,11 +87,12 @@ class Evidence:
             if math.isinf(part.time.scv):
                 return failed(f"the times of {part.name!r} have infinite variance")
         variability = max([1.0, *(part.time.scv for part in timed)])
-        if plan.expected * (1 - plan.warmup_fraction) < intervals.MIN_CUSTOMERS * variability:
+        counted = plan.expected * (1 - plan.warmup_fraction)
+        if counted < intervals.MIN_CUSTOMERS * variability:
             return failed("the runs are too short")
         if self.totals[None, "time"].max() * sys.float_info.epsilon > 1e-4 * self._shortest_time():
             return failed("arrivals are so far apart that the clock is too coarse for the services")
-        return PASSED
+        return worst(*(_meets_long_services(part, counted) for part in timed if isinstance(part, Server)))
 
     def _shortest_time(self) -> float:
         system = self.plan.system
@@ -95,7 +104,7 @@ class Evidence:
         """A figure that looks calm still depends on queues that may not be, so they are judged too."""
         if self._design.doubt:
             return self._design
-        verdicts = []
+        verdicts = [self._design]
         for watched in [*((name, "L", None) for name in self._influences(address[0])), address]:
             if watched not in self._settled:
                 self._settled[watched] = settled(self.recipes[watched].value(self.batches))
@@ -150,6 +159,3 @@ class Evidence:
         time = self.totals[None, "time"].sum()
         areas = [np.sum(self.totals.get((queue, "waiting area"), 0)) for queue in ratio.refusers]
         return 2 + float(max(areas) / time) if time else 2
-
-
-TAIL = (150, 50)

@@ -11,9 +11,11 @@ import numpy as np
 
 MIN_REPLICATIONS = 5
 MIN_CUSTOMERS = 500  # In each run, after the warm-up, and more where times are very variable.
-# For each of these two tests: up to where it is passed with ease, and where it is failed.
+# For each of these tests: up to where it is passed with ease, and where it is failed.
 CORRELATION = (0.35, 0.6)  # Between the ranks of neighbouring batches.
 OCCURRENCES = (250, 100)  # Batches, over all runs, in which a rare thing such as a drop is seen.
+TAIL_VISITS = (170, 70)  # Batches, in ten runs, that hold a time beyond a percentile.
+LONG_SERVICES = (30, 5)  # Customers in a run, in units of the service time's `tail_weight`.
 WIDENING = 0.6  # What is added to an interval's width when a test is only just passed.
 FALSE_ALARMS = 1e-4  # How often each test for growth may fail a run that is steady.
 
@@ -43,7 +45,7 @@ class Estimate:
 
 @dataclass(frozen=True, order=True)
 class Verdict:
-    """How close the runs came to failing a test: 0 if not at all, and 1 with a `doubt` if they failed.
+    """How close the runs came to failing a test: 0 if not at all. If they failed, there is a `doubt`.
 
     Runs that only just pass are the ones that happened to be calm, so their mean is off and their spread
     is small. No threshold avoids that, because there is always a run length next to it. So the
@@ -66,9 +68,9 @@ def worst(*verdicts: Verdict) -> Verdict:
     return next((verdict for verdict in verdicts if verdict.doubt), max(verdicts, default=PASSED))
 
 
-def judged(value: float, limits: tuple[float, float], doubt: str) -> Verdict:
-    strain = (value - limits[0]) / (limits[1] - limits[0])
-    return failed(doubt) if strain > 1 else Verdict(max(float(strain), 0.0))
+def judged(value: float, limits: tuple[float, float], doubt: str, weight: float = 1) -> Verdict:
+    strain = float(value - limits[0]) / (limits[1] - limits[0])
+    return Verdict(weight, doubt) if strain > 1 else Verdict(weight * max(strain, 0.0))
 
 
 @cache

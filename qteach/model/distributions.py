@@ -35,6 +35,12 @@ class Distribution:
     def rate(self) -> float:
         return 1 / self.mean if self.mean else math.inf
 
+    @cached_property
+    def tail_weight(self) -> float:
+        """E[X⁴] / E[X²]²: about how many draws it takes to meet those that make up the variance."""
+        values, weights = self._atoms
+        return float(weights @ values**4 / (weights @ values**2) ** 2) if self.unit_mean else 1.0
+
     @property
     def shape(self) -> object:
         """Equal for two distributions that differ only in scale."""
@@ -100,6 +106,10 @@ class Gamma(Distribution):
         if self.scv == 1:
             return rng.standard_exponential(count)
         return rng.gamma(1 / self.scv, self.scv, count) if self.random else np.ones(count)
+
+    @cached_property
+    def tail_weight(self) -> float:
+        return (1 + 2 * self.scv) * (1 + 3 * self.scv) / (1 + self.scv)
 
     def log_laplace(self, s: float) -> float:
         return -math.log1p(s * self.mean * self.scv) / self.scv if self.random else -s * self.mean

@@ -166,7 +166,7 @@ def gaps(times: Any, *, unit: str, start: Any = None) -> np.ndarray:
         kind, previous = this_kind, time
     if not result:
         raise ValueError("gaps: one time has no gaps. Give two or more, or a start.")
-    if kind == "a number" and start is None and seconds != SECONDS["d"]:
+    if isinstance(previous, float) and start is None and seconds != SECONDS["d"]:
         _refuse_spreadsheet_dates(column, previous, sum(result))
     return np.array(result)
 

@@ -1,0 +1,132 @@
+"""How often a 95 % interval holds the truth, and how often it is marked reliable. See docs/intervals.md.
+
+python benchmarks/coverage.py [GROUP ...] [--seeds N]
+"""
+
+import argparse
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import qteach as qt
+
+ENOUGH = 20  # Below this many reliable intervals, a count says more than a percentage.
+
+
+@dataclass
+class Case:
+    name: str
+    model: qt.Model
+    figures: str  # Names, or p99 for a percentile.
+    lengths: tuple[int, ...]
+    replications: int = 10
+
+
+def mm1(rho: float, K: int | None = None, c: int = 1) -> qt.Model:
+    return qt.Model.single_queue(rho * c, 1, c, K)
+
+
+def mg1(rho: float, service: object) -> qt.Model:
+    model = mm1(rho)
+    model.set("server", service=service)
+    return model
+
+
+def groups() -> dict[str, list[Case]]:
+    from scipy.stats import lognorm
+
+    return {
+        "load": [
+            Case("ρ = 0.5", mm1(0.5), "W", (1000, 20_000)),
+            Case("ρ = 0.9", mm1(0.9), "W", (20_000, 100_000)),
+            Case("ρ = 0.95", mm1(0.95), "W", (1000,)),
+            Case("ρ = 0.99", mm1(0.99), "W", (20_000,)),
+        ],
+        "threshold": [
+            Case("ρ = 0.8", mm1(0.8), "W", (1100, 1300, 3000)),
+            Case("ρ = 0.9", mm1(0.9), "W", (2000, 5000, 5500, 6500, 9000, 14_000)),
+            Case("ρ = 0.95", mm1(0.95), "W", (22_000,)),
+            Case("ρ = 0.9, 5 runs", mm1(0.9), "W", (5000, 9000), replications=5),
+            Case("ρ = 0.9, 40 runs", mm1(0.9), "W", (5500,), replications=40),
+        ],
+        "blocking": [
+            Case("ρ = 0.9, K = 10", mm1(0.9, 10), "blocking", (900, 1000, 5000)),
+            Case("ρ = 0.5, K = 10", mm1(0.5, 10), "blocking", (1000, 10_000, 40_000)),
+            Case("ρ = 0.7, K = 12", mm1(0.7, 12), "blocking", (7000, 9000)),
+            Case("ρ = 0.9, K = 50", mm1(0.9, 50), "blocking", (20_000,)),
+        ],
+        "filling": [
+            Case("ρ = 1.2, K = 100", mm1(1.2, 100), "W blocking", (2000, 6000, 8000, 12_000)),
+            Case("ρ = 1.05, K = 100", mm1(1.05, 100), "W blocking", (10_000, 17_000, 30_000)),
+            Case("ρ = 1.2, K = 1000", mm1(1.2, 1000), "W blocking", (30_000, 60_000)),
+            Case("ρ = 1.02, K = 1000", mm1(1.02, 1000), "W", (20_000,)),
+        ],
+        "percentiles": [
+            Case("ρ = 0.5", mm1(0.5), "p50 p99 p99.9", (2000, 20_000)),
+            Case("ρ = 0.5, 40 runs", mm1(0.5), "p99", (2000,), replications=40),
+            Case("ρ = 0.9", mm1(0.9), "p50 p97 p99", (8000, 20_000, 35_000, 100_000)),
+        ],
+        "others": [
+            Case("M/M/50, ρ = 0.8", mm1(0.8, c=50), "W Wq", (3000, 8000)),
+            Case("M/D/1, ρ = 0.02", mg1(0.02, qt.Fixed(1)), "W Wq", (1000,)),
+            Case(
+                "Lognormal, scv = 1.7, ρ = 0.5", mg1(0.5, lognorm(1, scale=math.exp(-0.5))), "W", (1000, 3000)
+            ),
+            Case("Gamma, scv = 4, ρ = 0.7", mg1(0.7, qt.Gamma(1, 4)), "W", (3000, 10_000)),
+            Case(
+                "Lognormal, scv = 8.5, ρ = 0.5",
+                mg1(0.5, lognorm(1.5, scale=math.exp(-1.125))),
+                "W",
+                (5000, 46_000),
+            ),
+        ],
+    }
+
+
+def read(source: object, figure: str) -> object:
+    return source.percentile(float(figure[1:])) if figure.startswith("p") else getattr(source, figure)
+
+
+def rows(case: Case, seeds: int) -> Iterator[list[str]]:
+    theory = qt.predict(case.model)
+    assert theory.exact, theory.note
+    for customers in case.lengths:
+        found = {figure: [] for figure in case.figures.split()}
+        for seed in range(seeds):
+            result = qt.simulate(case.model, customers, case.replications, seed, progress=False)
+            for figure, estimates in found.items():
+                estimates.append(read(result, figure))
+        for figure, estimates in found.items():
+            truth = read(theory, figure)
+            covered = [e.low <= truth <= e.high for e in estimates]
+            trusted = [hit for hit, e in zip(covered, estimates, strict=True) if e.reliable]
+            if len(trusted) >= ENOUGH:
+                coverage = percent(sum(trusted), len(trusted))
+            else:
+                coverage = f"{sum(trusted)} of {len(trusted)}" if trusted else "–"
+            shares = percent(len(trusted), seeds), coverage, percent(sum(covered), seeds)
+            yield [case.name, figure, f"{customers:,}", *shares]
+
+
+def percent(part: int, whole: int) -> str:
+    return f"{100 * part / whole:.0f} %"
+
+
+def main() -> None:
+    cases = groups()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"{', '.join(cases)} (default: all)")
+    parser.add_argument("--seeds", type=int, default=300)
+    options = parser.parse_args()
+    if set(options.groups) - set(cases) or options.seeds < 1:
+        parser.error(f"the groups are {', '.join(cases)}, and there must be a seed or more")
+    for group in options.groups or cases:
+        print(f"\n{group}\n\n| Queue | Figure | Run length | Reliable | Of those, cover | Of all, cover |")
+        print("| --- " * 6 + "|")
+        for case in cases[group]:
+            for row in rows(case, options.seeds):
+                print("|", " | ".join(row), "|", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,103 @@
+"""A quick version of benchmarks/coverage.py, and each reason for doubting an estimate."""
+
+import math
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import qteach as qt
+from qteach.experiments import intervals
+
+
+def mm1(rho, K=None, service=None):
+    model = qt.Model.single_queue(rho, 1, K=K)
+    if service:
+        model.set("server", service=service)
+    return model
+
+
+def estimates(model, customers, seeds, figure="W"):
+    return [getattr(qt.simulate(model, customers, seed=seed), figure) for seed in range(seeds)]
+
+
+def test_an_interval_is_students():
+    values = np.array([9.0, 10, 12, 13, 16])
+    found = intervals.interval(values, intervals.PASSED)
+    assert (found.low, found.high) == pytest.approx(stats.t.interval(0.95, 4, 12, stats.sem(values)))
+
+
+def test_an_interval_widens_as_a_test_comes_near_to_failing():
+    verdicts = [intervals.judged(value, (10, 20), "doubt") for value in (5, 10, 15, 20, 21)]
+    found = [intervals.interval(np.array([9.0, 10, 11]), verdict) for verdict in verdicts]
+    assert found[0].high == found[1].high < found[2].high < found[3].high
+    assert [estimate.reliable for estimate in found] == [True, True, True, True, False]
+
+
+@pytest.mark.parametrize(("rho", "customers"), [(0.5, 1000), (0.9, 20_000)])
+def test_long_enough_runs_are_reliable_and_cover_the_truth(rho, customers):
+    """Coverage is near 95 %, so 90 % of 300 is about four standard errors below."""
+    trusted = [e for e in estimates(mm1(rho), customers, 300) if e.reliable]
+    assert len(trusted) >= 290
+    assert 0.9 <= np.mean([e.low <= 1 / (1 - rho) <= e.high for e in trusted]) < 0.995
+
+
+@pytest.mark.parametrize(
+    ("model", "customers"),
+    [(mm1(0.95), 1000), (mm1(0.99), 20_000), (mm1(1), 20_000), (mm1(1.2), 20_000)],
+)
+def test_short_or_unsteady_runs_are_unreliable(model, customers):
+    assert not any(e.reliable for e in estimates(model, customers, 10))
+
+
+@pytest.mark.parametrize("figure", ["W", "blocking", "throughput"])
+def test_a_slowly_filling_buffer_is_unreliable(figure):
+    assert {e.note for e in estimates(mm1(1.2, K=1000), 30_000, 3, figure)} == {"it is still growing"}
+
+
+def test_a_calm_figure_behind_a_growing_queue_is_unreliable_but_not_one_beside_it():
+    model = mm1(1.2)
+    model.generator("others", rate=1)
+    model.delay("walk", qt.Exponential(1))
+    model.connect("others", "walk")
+    found = qt.simulate(model, 5000, seed=1)
+    assert (found["server"].throughput.reliable, found["walk"].L.reliable) == (False, True)
+
+
+def test_no_drops_seen_is_an_upper_bound():
+    found = qt.simulate(mm1(0.5, K=25), 2000, seed=1).blocking
+    assert (found.mean, found.low, found.reliable) == (0, 0, False)
+    assert 3 / 18_000 <= found.high < 1e-3
+
+
+def test_the_bound_on_rare_drops_covers_the_truth():
+    found, truth = estimates(mm1(0.5, K=10), 1000, 60, "blocking"), qt.theory.mm1k(0.5, 1, 10).blocking
+    assert not any(e.reliable for e in found)
+    assert sum(e.low <= truth <= e.high for e in found) >= 54
+
+
+def test_a_queue_that_cannot_drop_has_no_blocking_for_certain():
+    assert qt.simulate(mm1(0.5), 1000, seed=1).blocking == qt.Estimate(0, 0, 0, True)
+
+
+def test_a_far_percentile_needs_longer_runs_than_the_median():
+    found = qt.simulate(mm1(0.9), 20_000, seed=1)
+    assert (found.percentile(50).reliable, found.percentile(99.5).reliable) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("model", "options", "note"),
+    [
+        (mm1(0.5), {"replications": 1}, "single run"),
+        (mm1(0.5), {"replications": 3}, "5 runs or more"),
+        (mm1(0.1), {"customers": 100}, "too short"),
+        (mm1(0.1, service=stats.pareto(1.5)), {}, "infinite variance"),
+        (mm1(0.5, service=stats.lognorm(1.5, scale=math.exp(-1.125))), {}, "rare long times"),
+        (mm1(0.5, service=qt.Replay([1, 2] * 3000)), {}, "replays the same times"),
+        (mm1(1e-12), {}, "clock is too coarse"),
+    ],
+)
+def test_each_doubt_is_put_into_words(model, options, note):
+    found = qt.simulate(model, **{"customers": 5000, "seed": 1, **options}).W
+    assert not found.reliable
+    assert note in found.note and note in repr(found)
