@@ -49,8 +49,8 @@ class Window:
     """A stretch of time cut into segments, and sums over each segment."""
 
     def __init__(self, start: float, marks: np.ndarray) -> None:
-        self.edges, self.end = np.append(start, marks), marks[-1]
-        self.widths = np.diff(self.edges)
+        self.edges, self.end = np.concatenate([[start], marks]), marks[-1]
+        self.widths = marks - self.edges[:-1]
 
     def cuts(self, times: np.ndarray) -> np.ndarray:
         return times.searchsorted(self.edges, "right")
@@ -60,17 +60,20 @@ class Window:
         return cuts[1:] - cuts[:-1]
 
     def total(self, values: np.ndarray, cuts: np.ndarray) -> np.ndarray:
-        sums, filled = np.zeros(len(self.widths)), cuts[1:] > cuts[:-1]
-        if cuts[-1] > cuts[0]:
-            sums[filled] = np.add.reduceat(values[: cuts[-1]], cuts[:-1][filled])
+        firsts, end = cuts[:-1], cuts[-1]
+        # reduceat cannot start at the very end, and gives an empty segment a value instead of 0.
+        if firsts[-1] < end:
+            return np.add.reduceat(values[:end], firsts) * (cuts[1:] > firsts)
+        sums, filled = np.zeros(len(firsts)), cuts[1:] > firsts
+        if end > firsts[0]:
+            sums[filled] = np.add.reduceat(values[:end], firsts[filled])
         return sums
 
     def area(self, entries: np.ndarray, exits: np.ndarray) -> np.ndarray:
         """The area between the two staircases that count entries and exits."""
         up, down, start = self.cuts(entries), self.cuts(exits), self.edges[0]
-        held = up - down
         steps = self.total(exits - start, down) - self.total(entries - start, up)
-        at_edges = held * (self.edges - start)
+        at_edges = (up - down) * (self.edges - start)
         return np.maximum(at_edges[1:] - at_edges[:-1] + steps, 0)
 
 
@@ -119,7 +122,8 @@ class ArrayRun:
         return np.where(counts > 0, merged[np.maximum(counts - 1, 0).astype(int)], self.now)
 
     def _gain(self, name: str | None, counter: Any, values: np.ndarray) -> None:
-        self._gains[name, counter] = self._gains.get((name, counter), 0) + values
+        before = self._gains.get((name, counter))
+        self._gains[name, counter] = values if before is None else before + values
 
     def _send(self, name: str, batch: Batch) -> None:
         for target in self.model.links[name]:

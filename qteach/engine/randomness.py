@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..model.distributions import Distribution
+from ..model.distributions import Distribution, Gamma
 from ..model.values import whole
 
 Seed = tuple[int, int]  # The user's seed, and the number of the replication.
@@ -32,7 +32,7 @@ def uniforms(rng: np.random.Generator) -> Callable[[], float]:
 
 
 class Variates:
-    """Unit variates from a distribution. Both engines draw the same blocks, so they see the same values."""
+    """Unit variates from a distribution. Both engines see the same values in the same order."""
 
     def __init__(
         self, law: Distribution, rng: np.random.Generator, owner: str, may_end: bool = False
@@ -41,8 +41,10 @@ class Variates:
         self.drawn = 0
         self._ahead = np.empty(0)
 
-    def block(self) -> np.ndarray:
-        values = self.law.draw(self.rng, self.drawn, min(max(self.drawn, 256), 2048))
+    def block(self, wanted: int = 0) -> np.ndarray:
+        # numpy's gamma draws come out the same however they are grouped. Others might not.
+        size = wanted if wanted and isinstance(self.law, Gamma) else min(max(self.drawn, 256), 2048)
+        values = self.law.draw(self.rng, self.drawn, size)
         self.drawn += len(values)
         if not len(values):
             if self.may_end:
@@ -60,12 +62,13 @@ class Variates:
 
     def peek(self, count: int) -> np.ndarray:
         """The next `count` values, scaled, without using them up."""
-        blocks, have = [self._ahead], len(self._ahead)
+        have = len(self._ahead)
+        blocks = [self._ahead] if have else []
         while have < count:
-            blocks.append(self.block())
+            blocks.append(self.block(count - have))
             have += len(blocks[-1])
-        if len(blocks) > 1:
-            self._ahead = np.concatenate(blocks)
+        if blocks:
+            self._ahead = np.concatenate(blocks) if len(blocks) > 1 else blocks[0]
         return self._ahead[:count] * self.law.scale
 
     def skip(self, count: int) -> None:

@@ -46,7 +46,7 @@ class Line:
         idle = arrivals - work
         idle += service
         idle[0] = max(arrivals[0], self.free[0])
-        np.maximum.accumulate(idle, out=idle)
+        np.fmax.accumulate(idle, out=idle)
         starts = np.empty_like(arrivals)
         starts[0] = idle[0]
         np.maximum(arrivals[1:], (idle + work)[:-1], out=starts[1:])

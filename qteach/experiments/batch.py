@@ -17,7 +17,7 @@ from .replication import SAMPLE, Plan, Replication, replicate
 from .results import Result, Sweep
 
 MAX_REPLICATIONS, MAX_VALUES, MAX_TOTAL = 10_000, 1000, 10 * MAX_CUSTOMERS
-PIECE = 16_384  # Customers at a time: enough to hide numpy's overhead, few enough to stay in the cache.
+PIECE = 32_768  # Customers at a time: enough to hide numpy's overhead, few enough to stay in the cache.
 
 T = TypeVar("T")
 

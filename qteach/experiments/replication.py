@@ -19,6 +19,7 @@ from ..model.network import Network
 BATCHES = 100
 SAMPLE = 2_000_000  # The most times in the system that are kept for percentiles, over all replications.
 MAX_PIECES = 100_000
+EVENT_PIECE = 4096  # The event engine gains nothing from more at a time, and would spill out of the cache.
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,7 @@ class EventRun:
         return dict(zip(self.last, np.diff(rows, axis=0).T, strict=True))
 
     def lifetimes(self) -> list[tuple[np.ndarray, np.ndarray]]:
-        times = np.array(self.sim.lifetimes)
+        times = np.fromiter(self.sim.lifetimes or (), float)
         return [(times[::2].copy(), times[1::2])]
 
 
@@ -124,7 +125,7 @@ def replicate(plan: Plan, index: int, piece: int) -> Generator[float, None, Repl
     if plan.arrays and isinstance(plan.system, Model):
         run = ArrayRun(plan.system, (plan.seed, index))
     else:
-        run = EventRun(plan, index)
+        run, piece = EventRun(plan, index), min(piece, EVENT_PIECE)
     by_births = plan.until is None and plan.supply > 0
     end = plan.expected if by_births else plan.until or 1.0
     pieces = min(max(math.ceil(plan.effort / piece), 1), MAX_PIECES)
