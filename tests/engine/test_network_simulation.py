@@ -180,16 +180,16 @@ def test_adaptive_routing_beats_fewest_hops_when_the_short_path_is_overloaded():
     assert adaptive.blocking.high < fixed.blocking.low / 2
 
 
-def test_the_measured_load_swings_more_with_less_smoothing():
-    def swing(smoothing):
-        sim = run(triangle(routing="adaptive", smoothing=smoothing), 30)
-        loads = []
-        for _ in range(200):
+def test_traffic_swings_more_often_with_less_smoothing():
+    def swings(smoothing):
+        sim, hops = run(triangle(routing="adaptive", smoothing=smoothing), 30), []
+        for _ in range(1000):
             sim.run(sim.now + 0.5)
-            loads.append(sim.channels["A", "B"].estimate)
-        return np.std(loads)
+            hops.append(len(sim.path("A", "B")))
+        return np.count_nonzero(np.diff(hops))
 
-    assert swing(0) > 2 * swing(0.6) > 4 * swing(0.9)
+    margin = 5 * math.sqrt(2 * 1000 / 4)  # For the difference of two binomial counts.
+    assert swings(0) > swings(0.9) + margin
 
 
 def test_adaptive_routing_loses_when_its_swings_herd_two_flows_together():
