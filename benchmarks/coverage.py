@@ -32,6 +32,11 @@ def mg1(rho: float, service: object) -> qt.Model:
     return model
 
 
+def lifo(model: qt.Model) -> qt.Model:
+    model.set("queue", discipline="lifo")
+    return model
+
+
 def groups() -> dict[str, list[Case]]:
     from scipy.stats import lognorm
 
@@ -56,18 +61,21 @@ def groups() -> dict[str, list[Case]]:
             Case("ρ = 0.9, K = 50", mm1(0.9, 50), "blocking", (20_000,)),
         ],
         "filling": [
-            Case("ρ = 1.2, K = 100", mm1(1.2, 100), "W blocking", (2000, 6000, 8000, 12_000)),
-            Case("ρ = 1.05, K = 100", mm1(1.05, 100), "W blocking", (10_000, 17_000, 30_000)),
-            Case("ρ = 1.2, K = 1000", mm1(1.2, 1000), "W blocking", (30_000, 60_000)),
+            Case("ρ = 1.2, K = 100", mm1(1.2, 100), "W blocking", (2000, 6000, 12_000)),
+            Case("ρ = 1.05, K = 100", mm1(1.05, 100), "W blocking", (10_000, 20_000)),
+            Case("ρ = 1.2, K = 1000", mm1(1.2, 1000), "W blocking", (30_000, 70_000)),
             Case("ρ = 1.02, K = 1000", mm1(1.02, 1000), "W", (20_000,)),
         ],
         "percentiles": [
-            Case("ρ = 0.5", mm1(0.5), "p50 p99 p99.9", (2000, 20_000)),
-            Case("ρ = 0.5, 40 runs", mm1(0.5), "p99", (2000,), replications=40),
-            Case("ρ = 0.9", mm1(0.9), "p50 p97 p99", (8000, 20_000, 35_000, 100_000)),
+            Case("ρ = 0.5", mm1(0.5), "p50 p99", (1000, 2500, 20_000)),
+            Case("ρ = 0.9", mm1(0.9), "p50 p99", (8000, 35_000, 45_000, 100_000)),
         ],
         "others": [
-            Case("M/M/50, ρ = 0.8", mm1(0.8, c=50), "W Wq", (3000, 8000)),
+            Case("M/M/50, ρ = 0.8", mm1(0.8, c=50), "W Wq", (8000,)),
+            Case("ρ = 100, K = 4", mm1(100, 4), "W", (5000,)),
+            Case("ρ = 1.5, K = 20", mm1(1.5, 20), "utilisation", (3000,)),
+            Case("LIFO, ρ = 2, K = 9", lifo(mm1(2, 9)), "W", (2000, 6000)),
+            Case("LIFO, ρ = 2, K = 20", lifo(mm1(2, 20)), "W", (2000,)),
             Case("M/D/1, ρ = 0.02", mg1(0.02, qt.Fixed(1)), "W Wq", (1000,)),
             Case(
                 "Lognormal, scv = 1.7, ρ = 0.5", mg1(0.5, lognorm(1, scale=math.exp(-0.5))), "W", (1000, 3000)
@@ -84,7 +92,9 @@ def groups() -> dict[str, list[Case]]:
 
 
 def read(source: object, figure: str) -> object:
-    return source.percentile(float(figure[1:])) if figure.startswith("p") else getattr(source, figure)
+    if figure.startswith("p"):
+        return source.percentile(float(figure[1:]))
+    return getattr(source["server"] if figure == "utilisation" else source, figure)
 
 
 def rows(case: Case, seeds: int) -> Iterator[list[str]]:

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from functools import cached_property
 
@@ -13,7 +13,7 @@ from ..model.graph import reachable, reverse
 from ..model.model import Model
 from . import intervals
 from .intervals import PASSED, Estimate, Verdict, failed, interval, judged, rare_bound, settled, worst
-from .recipes import Address, Ratio, add, recipes
+from .recipes import Address, add, each, recipes
 from .replication import BATCHES, Plan, Replication
 
 BLIND = ("round-robin", "random", "weighted", "smooth-wrr")  # These never look at the queues behind them.
@@ -46,12 +46,13 @@ class Evidence:
         if ratio.refusers and seen < intervals.OCCURRENCES[1]:
             few = failed("too few drops were seen" if seen else "no drops were seen")
             found = interval(values, worst(verdict, few), most=most)
-            bound = min(rare_bound(float(top.sum()), self._burst(ratio)) / bottom, most) if bottom else 0
+            bound = (
+                min(rare_bound(float(top.sum()), self._burst(ratio.refusers)) / bottom, most) if bottom else 0
+            )
             return found if math.isnan(found.high) else replace(found, high=max(found.high, bound))
-        # Exact turns give the same count in every run, but it is still off by the part of a turn.
-        grain = self.plan.replications / bottom if address[1] == "shares" and bottom and seen else 0
         rarity = judged(seen, intervals.OCCURRENCES, "it happened too seldom")
-        return interval(values, worst(verdict, rarity), grain, most)
+        grain = self._grain(address, top) / bottom if bottom and seen else 0
+        return interval(values, worst(verdict, rarity, self._left_behind(address)), grain, most)
 
     def percentile(self, percent: float) -> Estimate:
         """Centred on the percentile of all runs together, which is far less biased than one run's."""
@@ -68,11 +69,12 @@ class Evidence:
         # Runs that missed the rare long clump both read low and seem to have many visits: widen doubly.
         seen = visits * min(10 / len(runs), 1)
         rarity = judged(seen, intervals.TAIL_VISITS, "the runs are too short for this percentile", weight=2)
-        return interval(values, worst(self._verdict((None, "W", None)), rarity), centre=centre)
+        W = (None, "W", None)
+        return interval(values, worst(self._verdict(W), rarity, self._left_behind(W)), centre=centre)
 
     @cached_property
     def _design(self) -> Verdict:
-        """What can be said against the runs without looking at how they went."""
+        """What can be said against the runs as a whole, whichever figure is asked for."""
         plan = self.plan
         timed = plan.system.of(Timed) if isinstance(plan.system, Model) else []
         if plan.replications == 1:
@@ -90,9 +92,57 @@ class Evidence:
         counted = plan.expected * (1 - plan.warmup_fraction)
         if counted < intervals.MIN_CUSTOMERS * variability:
             return failed("the runs are too short")
+        for queue, servers in self._stations.items():
+            served = self._sum(servers, "served")
+            if served < min(self._sum([queue], "refused"), intervals.OCCURRENCES[0]):
+                return failed("nearly all were refused, and too few were served")
         if self.totals[None, "time"].max() * sys.float_info.epsilon > 1e-4 * self._shortest_time():
             return failed("arrivals are so far apart that the clock is too coarse for the services")
         return worst(*(_meets_long_services(part, counted) for part in timed if isinstance(part, Server)))
+
+    @cached_property
+    def _stations(self) -> dict[Hashable, list[Hashable]]:
+        """Each queue and its servers, as the counters name them."""
+        system = self.plan.system
+        if isinstance(system, Model):
+            return {queue.name: list(system.links[queue.name]) for queue in system.of(Queue)}
+        return {("queue", *ends): [("sender", *ends)] for ends in system.directions()}
+
+    def _sum(self, names: Iterable[Hashable], counter: str) -> float:
+        return float(add(self.totals, each(names, counter)).sum())
+
+    def _left_behind(self, address: Address) -> Verdict:
+        """W counts only those who finish, so it reads low while others are stuck, as under LIFO.
+
+        Their waiting shows as area under the queue's length that nobody's finished wait accounts for.
+        """
+        ratio = self.recipes[address]
+        queues = [queue for queue in self._stations if address[0] in (None, queue)]
+        if address[1] not in ("W", "Wq") or address[2] is not None or not queues:
+            return PASSED
+        servers = [server for queue in queues for server in self._stations[queue]]
+        missing = self._sum(queues, "waiting area") - self._sum(servers, "waited")
+        plain = interval(ratio.value(self.totals), PASSED)
+        margin = (plain.high - plain.mean) * add(self.totals, ratio.bottom).sum()
+        doubt = "some have waited for much of the run and are not counted yet"
+        return judged(missing / margin, intervals.LEFT_BEHIND, doubt) if margin > 0 else PASSED
+
+    def _grain(self, address: Address, top: np.ndarray) -> float:
+        """What the top of a ratio may be off by over all runs, even if they agree with each other."""
+        owner, figure, _ = address
+        if figure in ("shares", "throughput", "passed_rate"):
+            return self.plan.replications  # With exact turns or gaps, each run is off by part of a count.
+        visits = self._sum(self._stations.get(owner, [owner]), "served")
+        if figure not in ("L", "utilisation") or not visits:
+            return 0
+        visit, grain = float(top.sum()) / visits, float(self.plan.replications)
+        if figure == "utilisation":  # Idleness can be as rare as a drop, and comes in bursts too.
+            idle = self.batches[None, "time"] * self.recipes[address].per - top
+            if np.count_nonzero(idle > 1e-6 * visit) < intervals.OCCURRENCES[1]:
+                queues = [queue for queue, servers in self._stations.items() if owner in (queue, *servers)]
+                seen = max(float(idle.sum()) / visit, 0)
+                grain = max(grain, rare_bound(seen, self._burst(queues or self._stations)) - seen)
+        return grain * visit
 
     def _shortest_time(self) -> float:
         system = self.plan.system
@@ -117,7 +167,7 @@ class Evidence:
         """The stations and delays whose state can change what happens at `owner`."""
         model = self.plan.system
         if not isinstance(model, Model):
-            return list(model.directions())
+            return [None, *model.directions()]  # The whole, because a link's own L leaves out its wire.
         holders: list[Hashable] = [
             name for name, p in model.components.items() if isinstance(p, Queue | Delay)
         ]
@@ -154,8 +204,8 @@ class Evidence:
         queues = [part] if isinstance(part, Queue) else model.of(Queue)
         return any(q.waiting_places != 0 for q in queues) and any(g.time.random for g in model.of(Generator))
 
-    def _burst(self, ratio: Ratio) -> float:
+    def _burst(self, queues: Iterable[Hashable]) -> float:
         """Drops come in bursts, which last about as long as the queue is long."""
         time = self.totals[None, "time"].sum()
-        areas = [np.sum(self.totals.get((queue, "waiting area"), 0)) for queue in ratio.refusers]
+        areas = [np.sum(self.totals.get((queue, "waiting area"), 0)) for queue in queues]
         return 2 + float(max(areas) / time) if time else 2

@@ -64,6 +64,39 @@ def test_a_calm_figure_behind_a_growing_queue_is_unreliable_but_not_one_beside_i
     assert (found["server"].throughput.reliable, found["walk"].L.reliable) == (False, True)
 
 
+def test_w_is_unreliable_while_a_long_cable_is_still_filling():
+    net = qt.Network()
+    net.link("A", "B")
+    net.link("A", "far", delay=1000)
+    net.flow("A", "B", 3)
+    net.flow("A", "far", 3)
+    assert qt.simulate(net, until=300, seed=1).W.note == "it is still growing"
+
+
+def test_w_is_unreliable_while_some_are_stuck_at_the_back():
+    model = mm1(2, K=21)
+    model.set("queue", discipline="lifo")
+    found = qt.simulate(model, 5000, seed=1)
+    assert found.W.high < qt.predict(model).W
+    assert (found.W.reliable, found["queue"].Wq.reliable, found.L.reliable) == (False, False, True)
+
+
+def test_a_server_never_seen_idle_is_not_certainly_always_busy():
+    found = qt.simulate(mm1(1.5, K=35), 3000, seed=1)["server"].utilisation
+    assert found.mean == pytest.approx(1, abs=1e-12)
+    assert 0.98 < found.low < qt.theory.mm1k(1.5, 1, 35).utilisation
+
+
+def test_runs_that_all_count_alike_still_allow_for_a_part_of_a_count():
+    model = mm1(0.5)
+    model.generator("ticks", interarrival=qt.Fixed(7))
+    model.delay("walk", 3)
+    model.connect("ticks", "walk")
+    found = qt.simulate(model, until=2000, seed=1)["walk"]
+    assert found.throughput.low < 1 / 7 < found.throughput.high
+    assert found.L.low < 3 / 7 < found.L.high
+
+
 def test_no_drops_seen_is_an_upper_bound():
     found = qt.simulate(mm1(0.5, K=25), 2000, seed=1).blocking
     assert (found.mean, found.low, found.reliable) == (0, 0, False)
@@ -94,6 +127,7 @@ def test_a_far_percentile_needs_longer_runs_than_the_median():
         (mm1(0.1, service=stats.pareto(1.5)), {}, "infinite variance"),
         (mm1(0.5, service=stats.lognorm(1.5, scale=math.exp(-1.125))), {}, "rare long times"),
         (mm1(0.5, service=qt.Replay([1, 2] * 3000)), {}, "replays the same times"),
+        (mm1(1e3, K=4), {}, "too few were served"),
         (mm1(1e-12), {}, "clock is too coarse"),
     ],
 )
