@@ -52,7 +52,9 @@ class Traffic:
             if (self.can_refuse(queue) or not found.station.stable) and not found.exact:
                 return False
             fed_alike = name not in self.shares[queue] and self._one_output(queue)
-            if len(self.shares[queue]) > 1 and not (fed_alike or found.markov):
+            # One who is fed back arrives just as a server frees, which shifts the work between them.
+            divided_exactly = found.markov and queue not in self.upstream[queue]
+            if len(self.shares[queue]) > 1 and not (fed_alike or divided_exactly):
                 return False
         return math.isfinite(self.inflow[name].rate)
 

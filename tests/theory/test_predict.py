@@ -136,6 +136,16 @@ def test_a_components_figures_are_per_visit():
     assert [found.W, found.throughput, found.utilisation] == approx([0.5, 2, 0.5])
 
 
+def test_the_division_of_work_between_servers_is_exact_only_without_feedback():
+    plain, looped = station(M(1), M(4)), loop(1, 0.5)
+    for model in (plain, looped):
+        model.server("spare", rate=4)
+        model.connect("queue", "spare")
+    looped.connect("spare", "check")
+    assert qt.predict(plain)["spare"].exact
+    assert (qt.predict(looped).exact, qt.predict(looped)["spare"].exact) == (True, False)
+
+
 def test_only_a_fifo_queue_has_the_exponential_percentiles():
     assert qt.predict(station(M(0.9), M(1))).percentile(50) == approx(10 * math.log(2))
     assert math.isnan(qt.predict(station(M(0.9), M(1), discipline="lifo")).percentile(50))
