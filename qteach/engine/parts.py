@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import deque
 from collections.abc import Callable, Hashable
-from heapq import heapify, heappush
+from heapq import heapify, heappop, heappush
 from typing import TYPE_CHECKING, Any
 
 from ..model import components
@@ -114,6 +114,7 @@ class Generator(Timed):
             rng = stream(self.clock.streams, self.name, "size")
             self.draw_size = Variates(size, rng, f"{settings.title}: size").one_by_one()
             self.fixed_size = None if size.random or size.runs_out else size.mean
+        self.can_tie = not settings.time.continuous
         self.set_law(settings.time, settings.title)
         if first:
             self.rescale(self.law, self.clock.now)
@@ -127,7 +128,18 @@ class Generator(Timed):
             gap = self.scale * self.draw() if self.owed is None else self.owed * self.law.mean
             heappush(self.calendar, (now + gap, next(self.order), self, None))
 
+    def give_way(self, now: float) -> bool:
+        """Let a departure go first if only rounding put it later, as 0.1 + 0.2 is later than 0.3."""
+        if not self.calendar or self.calendar[0][0] > now * (1 + 1e-14) or self.calendar[0][3] is None:
+            return False
+        _, _, part, entity = heappop(self.calendar)
+        heappush(self.calendar, (now, next(self.order), self, None))
+        part.fire(entity, now)
+        return True
+
     def fire(self, _: None, now: float) -> None:
+        if self.can_tie and self.give_way(now):
+            return
         heappush(self.calendar, (now + self.scale * self.draw(), next(self.order), self, None))
         self.generated += 1
         entity = Entity()

@@ -36,10 +36,10 @@ def test_the_first_birth_comes_one_gap_after_zero_and_until_is_included():
     assert (sim.now, sim.generated, sim.completed, sim.inside) == (6, 3, 2, 1)
 
 
-@pytest.mark.parametrize("service", [1, 3])
-def test_a_departure_goes_before_an_arrival_at_the_same_instant(service):
-    sim = run(station(qt.Fixed(1), qt.Fixed(service), places=0, count=service), until=50)
-    assert (sim.dropped, sim.inside) == (0, service)
+@pytest.mark.parametrize(("gap", "service", "count"), [(1, 1, 1), (1, 3, 3), (0.1, 0.3, 3), (0.3, 2.1, 7)])
+def test_a_departure_goes_before_an_arrival_at_the_same_instant(gap, service, count):
+    sim = run(station(qt.Fixed(gap), qt.Fixed(service), places=0, count=count), until=50.05)
+    assert (sim.dropped, sim.inside) == (0, count)
 
 
 def test_a_step_is_one_event():
