@@ -8,10 +8,10 @@ function choiceField(card) {
   const name = uniqueName();
   const rows = card.prompt.choices.map((choice) => {
     const input = html("input", { type: "radio", name, onchange: () => setText(card.problem, "") });
-    const tag = html("span", { class: "qt-choice-tag" });
-    return { choice, input, tag, row: html("label", { class: "qt-choice" }, input, html("span", {}, choice), tag) };
+    const tag = html("span", { class: "qt-option-tag" });
+    return { choice, input, tag, row: html("label", { class: "qt-option" }, input, html("span", {}, choice), tag) };
   });
-  const group = { class: "qt-choices", role: "radiogroup", "aria-labelledby": card.text.id };
+  const group = { class: "qt-options", role: "radiogroup", "aria-labelledby": card.text.id };
   return {
     element: html("div", group, rows.map(({ row }) => row)),
     missing: "Choose one first.",

@@ -125,7 +125,7 @@ function render({ model, el }) {
     redraw();
   }
 
-  const erase = button("Clear", () => (startAgain(), pad.focus({ preventScroll: true })));
+  const erase = button("Clear", () => (startAgain(), pad.focus({ preventScroll: true })), { class: "qt-link" });
   const skip = button("Skip", () => card.commit({ ask: "curves" }, null), { class: "qt-link" });
   const lock = button("Lock in my sketch", commit, { class: "qt-primary" });
   const actions = html("div", { class: "qt-row" }, lock, erase, skip, position);
