@@ -1,0 +1,158 @@
+"""A model as a picture. A lab's scene moves its customers over this same picture."""
+
+import math
+from html import escape
+from typing import Any
+
+from .components import Component, Delay, Generator, Queue, Router, Server, Timed
+from .graph import reachable
+from .layout import CELL, LETTER, Box, Layout, Point
+from .model import Model
+
+LINE = 'fill="none" stroke="currentColor" stroke-opacity=".5" stroke-width="1.4"'
+OUTLINE = 'stroke-width="1.5" stroke-linejoin="round"'
+PAPER = "var(--jp-layout-color0, #fff)"
+
+
+class Diagram:
+    def __init__(self, model: Model, width: float = 1000) -> None:
+        self.model, self.layout = model, Layout(model, width)
+        self.index = {name: i for i, name in enumerate(model.components)}
+        self.hues = branch_hues(model)
+
+    def svg(self) -> str:
+        layout = self.layout
+        drawn = [_arrow(route) for route in layout.routes.values()]
+        drawn += [self._component(part, layout.boxes[name]) for name, part in self.model.components.items()]
+        size = f'viewBox="0 0 {layout.width:.0f} {layout.height:.0f}" width="{layout.width:.0f}"'
+        style = "max-width:100%;font:12px system-ui,sans-serif;text-anchor:middle;fill:currentColor"
+        label = escape(repr(self.model)[1:-1])
+        return f'<svg {size} style="{style}" role="img" aria-label="{label}">{"".join(drawn)}</svg>'
+
+    def geometry(self) -> dict[str, Any]:
+        """Where customers stand and travel, by the components' positions in the model."""
+        index, layout = self.index, self.layout
+        queue_of = {s.name: index[q.name] for q in self.model.of(Queue) for s in self.model.servers(q.name)}
+        parts = [
+            {
+                "kind": part.kind,
+                "left": box.left,
+                "right": box.right,
+                "y": box.y,
+                "slots": _slots(part, box),
+                "queue": queue_of.get(name),
+                "seats": getattr(part, "count", 0),
+                "hue": self.hues.get(name),
+            }
+            for name, part in self.model.components.items()
+            for box in [layout.boxes[name]]
+        ]
+        routes = {f"{index[a]}>{index.get(b, -1)}": route for (a, b), route in layout.routes.items()}
+        return {"width": layout.width, "height": layout.height, "parts": parts, "routes": routes}
+
+    def _component(self, part: Component, box: Box) -> str:
+        hue = self.hues.get(part.name)
+        ink = "currentColor" if hue is None else f"var(--qt-{hue}, currentColor)"
+        room = box.room + self.layout.gutter - 6
+        halo = f"paint-order:stroke;stroke:{PAPER};stroke-width:3px"
+
+        def text(words: str, down: float, more: str) -> str:
+            return (
+                f'<text x="{box.x:.1f}" y="{box.y + down:.1f}" style="{halo}" {more}>{escape(words)}</text>'
+            )
+
+        details = self._details(part)
+        detail = next((d for d in details if len(d) * LETTER * 0.9 <= room), details[-1])
+        live = f'font-size="11" data-caption="{self.index[part.name]}"'
+        return (
+            f"<g><title>{escape(f'{part.title}: {details[0]}')}</title>"
+            f'<g style="stroke:{ink};fill:{PAPER}" {OUTLINE}>{_body(part, box)}</g>'
+            + text(_shortened(part.name, room), -20, 'font-weight="600" font-size="11.5"')
+            + text(_shortened(detail, room * 1.2), 27, 'font-size="11" fill-opacity=".75"')
+            + (text("", 40 if detail else 27, live) if part.kind in ("router", "sink") else "")
+            + "</g>"
+        )
+
+    def _details(self, part: Component) -> list[str]:
+        """What to write under a component, from the longest wording to the shortest."""
+        unit = self.model.time_unit
+        if isinstance(part, Delay):
+            return [f"{part.time.mean:.3g} {unit}"]
+        if isinstance(part, Timed):
+            rate = f"{'λ' if isinstance(part, Generator) else 'μ'} = {part.time.rate:.4g}"
+            many = f"{part.count} × " if isinstance(part, Server) and part.count > 1 else ""
+            return [f"{many}{rate}/{unit}", f"{many}{rate}"]
+        if isinstance(part, Queue):
+            order = "" if part.discipline == "fifo" else f", {part.discipline}"
+            if (places := part.waiting_places) is None:
+                return [f"no limit{order}", order[2:] or "no limit"]
+            K, s = places + sum(server.count for server in self.model.servers(part.name)), "s" * (places != 1)
+            return [f"{places} waiting place{s}, K = {K}{order}", f"{places} place{s}, K = {K}", f"K = {K}"]
+        if isinstance(part, Router):
+            return [part.policy if isinstance(part.policy, str) else "own policy"]
+        return [""]
+
+
+def branch_hues(model: Model) -> dict[str, int]:
+    """A number for each branch of the first router, shared by all that only that branch leads to."""
+    for router in model.of(Router):
+        behind = [{branch} | reachable(model.links, branch) for branch in model.links[router.name]]
+        if len(behind) > 1 and not any(router.name in names for names in behind):
+            owners = {
+                name: [i for i, names in enumerate(behind) if name in names] for name in model.components
+            }
+            return {name: found[0] % 7 for name, found in owners.items() if len(found) == 1}
+    return {}
+
+
+def _shortened(text: str, room: float) -> str:
+    letters = max(int(room / LETTER), 4)
+    # The end of a name often tells it from its neighbours, as in "checkout 1" and "checkout 2".
+    return text if len(text) <= letters else f"{text[: letters - 3]}…{text[-2:]}"
+
+
+def _slots(part: Component, box: Box) -> list[Point]:
+    across = int((box.right - box.left) // CELL)
+    if isinstance(part, Queue):
+        return [(box.right - CELL * (i + 0.5), box.y) for i in range(across)]
+    if isinstance(part, Server) and part.count > 1:
+        rows = [0.0] if part.count <= across else [-7.5, 7.5]
+        return [(box.left + 4 + CELL * (i + 0.5), box.y + dy) for i in range(across) for dy in rows][
+            : part.count
+        ]
+    return [(box.x, box.y)]
+
+
+def _body(part: Component, box: Box) -> str:
+    left, right, x, y = (round(value, 1) for value in (box.left, box.right, box.x, box.y))
+    if isinstance(part, Queue):
+        cells = _slots(part, box)
+        walls = "".join(f"M{cx + CELL / 2:.1f} {y - 11}v22" for cx, _ in cells[1:])
+        closed = "Z" if part.waiting_places == len(cells) else ""
+        return (
+            f'<path d="M{left} {y - 11}H{right}v22H{left}{closed}"/><path d="{walls}" stroke-opacity=".2"/>'
+        )
+    if isinstance(part, Server) and part.count > 1:
+        seats = "".join(f'<circle cx="{cx:.1f}" cy="{cy:.1f}" r="6"/>' for cx, cy in _slots(part, box))
+        frame = f'<rect x="{left}" y="{y - 16}" width="{right - left:.1f}" height="32" rx="9"/>'
+        return f'{frame}<g stroke-opacity=".35" stroke-width="1">{seats}</g>'
+    return {
+        "generator": f'<path d="M{left + 3} {y - 14}L{right} {y}L{left + 3} {y + 14}Z"/>',
+        "server": f'<circle cx="{x}" cy="{y}" r="15"/>',
+        "delay": f'<rect x="{left}" y="{y - 8}" width="{right - left:.1f}" height="16" rx="8"/>',
+        "router": f'<path d="M{left} {y}L{x} {y - 15}L{right} {y}L{x} {y + 15}Z"/>',
+        "sink": f'<circle cx="{x}" cy="{y}" r="14"/><circle cx="{x}" cy="{y}" r="9.5"/>',
+    }[part.kind]
+
+
+def _arrow(route: list[Point]) -> str:
+    """A line with its corners rounded and a head at its end."""
+    path = "M{:.1f} {:.1f}".format(*route[0])
+    for before, (x, y), after in zip(route, route[1:], route[2:], strict=False):
+        ends = []
+        for other in (before, after):
+            share = min(6 / (math.dist(other, (x, y)) or 1), 0.5)
+            ends.append(f"{x + (other[0] - x) * share:.1f} {y + (other[1] - y) * share:.1f}")
+        path += f"L{ends[0]}Q{x:.1f} {y:.1f} {ends[1]}"
+    x, y = route[-1]
+    return f'<path d="{path}L{x - 1:.1f} {y:.1f}m-5 -3.5l5 3.5l-5 3.5" {LINE}/>'

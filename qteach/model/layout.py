@@ -1,0 +1,215 @@
+"""Where a model's components and links go: in columns from left to right, wrapped like text if too wide."""
+
+from dataclasses import dataclass
+from itertools import accumulate
+
+from .components import Component, Delay, Queue, Router, Server, Sink
+from .graph import flow_order, reverse
+from .model import Model
+
+Point = tuple[float, float]
+EXIT = ""  # Stands for the way out of a component that has no output. No component has this name.
+ROW, LANE, CELL, LETTER = 66, 8, 15, 7  # In pixels: a row, a link's lane, a waiting place, and a letter.
+MOST_CELLS, MOST_SERVERS = 30, 16  # The rest are counted, not drawn.
+
+
+@dataclass
+class Box:
+    """A component's body, and the room that its labels have."""
+
+    column: int
+    row: float
+    left: float = 0
+    right: float = 0
+    y: float = 0
+    room: float = 0
+
+    @property
+    def x(self) -> float:
+        return (self.left + self.right) / 2
+
+
+class Layout:
+    def __init__(self, model: Model, width: float) -> None:
+        self.model = model
+        order, feedback = flow_order(model.links)
+        self.forward = {a: [b for b in model.links[a] if (a, b) not in feedback] for a in model.links}
+        self.columns = self._columns(order)
+        self.boxes = {name: Box(i, 0) for i, column in enumerate(self.columns) for name in column}
+        self._spread_rows()
+        self._fit(width)
+        self._lanes: list[list[list[tuple[float, float]]]] = [[] for _ in self.bands]
+        detours = {
+            (a, b): self._reserve_lane(a, b) for a in order for b in model.links[a] if not self._direct(a, b)
+        }
+        self._stack_bands()
+        self.routes: dict[tuple[str, str], list[Point]] = {}
+        for a in order:
+            for b in model.links[a]:
+                self.routes[a, b] = (
+                    self._detour(a, b, detours[a, b]) if (a, b) in detours else self._curve(a, b)
+                )
+            if not model.links[a] and not isinstance(model.components[a], Sink | Queue):
+                box = self.boxes[a]
+                self.routes[a, EXIT] = [(box.right, box.y), (box.x + box.room / 2 + self.gutter * 0.6, box.y)]
+
+    def _columns(self, order: list[str]) -> list[list[str]]:
+        rank = dict.fromkeys(order, 0)
+        for name in order:
+            for target in self.forward[name]:
+                rank[target] = max(rank[target], rank[name] + 1)
+        fed = {target for targets in self.forward.values() for target in targets}
+        for name in order:  # A source stands just before what it feeds.
+            if name not in fed and self.forward[name]:
+                rank[name] = min(rank[target] for target in self.forward[name]) - 1
+        ranks = sorted(set(rank.values()))
+        return [[name for name in self.model.components if rank[name] == r] for r in ranks]
+
+    def _spread_rows(self) -> None:
+        """Each component wants to be level with its neighbours. Sweep right, left and right again."""
+        sources = reverse(self.forward)
+        for column in self.columns:
+            for i, name in enumerate(column):
+                self.boxes[name].row = i - (len(column) - 1) / 2
+        for columns, neighbours in [
+            (self.columns, sources),
+            (self.columns[::-1], self.forward),
+            (self.columns, sources),
+        ]:
+            for column in columns:
+                wishes = {}
+                for name in column:
+                    rows = [self.boxes[other].row for other in neighbours[name]] or [self.boxes[name].row]
+                    wishes[name] = sum(rows) / len(rows)
+                column.sort(key=wishes.__getitem__)
+                for name, row in zip(column, _apart([wishes[name] for name in column]), strict=True):
+                    self.boxes[name].row = row
+
+    def _fit(self, width: float) -> None:
+        """Choose the columns' widths and the bands that they wrap into."""
+        parts = [[self.model.components[name] for name in column] for column in self.columns]
+        count = len(parts)
+        self.gutter: float
+        for self.gutter, longest, stretch in [(30, 140, 1), (12, 56, 1.15)]:
+            widths = [max(_least_width(part, longest) for part in column) for column in parts]
+            spare = width - sum(widths) - self.gutter * (count + 1)
+            if width - spare <= width * stretch and (longest > 100 or width < 600):
+                self.bands = [range(count)]
+                growing = [i for i in range(count) if any(isinstance(part, Queue) for part in parts[i])]
+                for i in growing:
+                    widths[i] = min(widths[i] + max(spare, 0) * 0.7 / len(growing), MOST_CELLS * CELL)
+                self.gutter = min(max((width - sum(widths)) / (count + 1), self.gutter), 70)
+                break
+        else:  # One width for all, so that a link can run down between the columns of several bands.
+            self.gutter, usual = (26, 84) if width >= 600 else (18, 64)
+            most = max(int((width - self.gutter) // (usual + self.gutter)), 3)
+            self.bands = _wrap([any(isinstance(part, Server) for part in column) for column in parts], most)
+            most = max(map(len, self.bands))
+            widths = [min(max((width - self.gutter) / most - self.gutter, usual), 150)] * count
+        self.band_of = {column: i for i, band in enumerate(self.bands) for column in band}
+        self.spans: list[tuple[float, float]] = []
+        for band in self.bands:
+            ends = accumulate(widths[i] + self.gutter for i in band)
+            self.spans += [(end - widths[i], end) for i, end in zip(band, ends, strict=True)]
+        self.width = max((right for _, right in self.spans), default=0) + self.gutter
+        for name, box in self.boxes.items():
+            (left, right), part = self.spans[box.column], self.model.components[name]
+            box.room, body = right - left, _body_width(part, right - left)
+            box.left = right - body if isinstance(part, Queue) and body > 60 else (left + right - body) / 2
+            box.right = box.left + body
+
+    def _direct(self, a: str, b: str) -> bool:
+        """Whether a link can run forward within its band with nothing in its way."""
+        start, end = self.boxes[a], self.boxes[b]
+        if end.column <= start.column or self.band_of[start.column] != self.band_of[end.column]:
+            return False
+        return self._clear(start, end, start.row) or self._clear(start, end, end.row)
+
+    def _clear(self, start: Box, end: Box, row: float) -> bool:
+        between = (name for column in self.columns[start.column + 1 : end.column] for name in column)
+        return all(abs(self.boxes[name].row - row) > 0.49 for name in between)
+
+    def _reserve_lane(self, a: str, b: str) -> int:
+        """The first lane under a's band that is free between the two components."""
+        (_, out), (back, _) = self.spans[self.boxes[a].column], self.spans[self.boxes[b].column]
+        left, right = min(out, back) - self.gutter, max(out, back) + self.gutter
+        lanes = self._lanes[self.band_of[self.boxes[a].column]]
+        lanes.append([])
+        index = next(i for i, lane in enumerate(lanes) if all(r < left or right < s for s, r in lane))
+        lanes[index].append((left, right))
+        if not lanes[-1]:
+            lanes.pop()
+        return index
+
+    def _stack_bands(self) -> None:
+        self.height, self._floors = 0.0, []
+        for band, lanes in zip(self.bands, self._lanes, strict=True):
+            names = [name for column in band for name in self.columns[column]]
+            top = min((self.boxes[name].row for name in names), default=0)
+            floor = self.height
+            for name in names:
+                box = self.boxes[name]
+                box.y = self.height + (box.row - top + 0.52) * ROW
+                floor = max(floor, box.y + ROW / 2 + 13 * isinstance(self.model.components[name], Router))
+            self._floors.append(floor)
+            self.height = floor + LANE * (len(lanes) + bool(lanes))
+
+    def _curve(self, a: str, b: str) -> list[Point]:
+        start, end = self.boxes[a], self.boxes[b]
+        if start.y == end.y:
+            return [(start.right, start.y), (end.left, end.y)]
+        column = end.column if self._clear(start, end, start.row) else start.column + 1
+        left, right = self.spans[column - 1][1], self.spans[column][0]
+        left -= min(max(left - start.right, 0), 12)
+        bend = [
+            (left + (right - 5 - left) * u, start.y + (end.y - start.y) * u * u * (3 - 2 * u))
+            for u in (i / 12 for i in range(13))
+        ]
+        return [(start.right, start.y), *bend, (end.left, end.y)]
+
+    def _detour(self, a: str, b: str, lane: int) -> list[Point]:
+        start, end = self.boxes[a], self.boxes[b]
+        y = self._floors[self.band_of[start.column]] + LANE * (lane + 0.7)
+        shift = min(self.gutter, 30) * (0.22 + 0.11 * (lane % 3))
+        down, up = self.spans[start.column][1] + shift, self.spans[end.column][0] - shift - 4
+        return [(start.right, start.y), (down, start.y), (down, y), (up, y), (up, end.y), (end.left, end.y)]
+
+
+def _apart(wishes: list[float]) -> list[float]:
+    """The nearest rows to sorted `wishes` that are a whole row apart (pool adjacent violators)."""
+    blocks: list[list[float]] = []
+    for i, wish in enumerate(wishes):
+        blocks.append([wish - i])
+        while len(blocks) > 1 and sum(blocks[-2]) / len(blocks[-2]) > sum(blocks[-1]) / len(blocks[-1]):
+            blocks[-2:] = [blocks[-2] + blocks[-1]]
+    levels = [round(sum(block) / len(block), 6) for block in blocks for _ in block]
+    return [level + i for i, level in enumerate(levels)]
+
+
+def _wrap(has_server: list[bool], most: int) -> list[range]:
+    """Bands of about equal length, none of which parts a server from its queue if it can help it."""
+    bands, start, count = [], 0, len(has_server)
+    while start < count:
+        left = -((start - count) // most)
+        end = start - (start - count) // left
+        if end < count and has_server[end]:
+            end += 1 if end - start < most else -1
+        bands.append(range(start, end))
+        start = end
+    return bands
+
+
+def _least_width(part: Component, longest: float) -> float:
+    """It does not depend on any rate or limit, so that the picture holds still under a slider."""
+    label = 140 if isinstance(part, Router) else max(len(part.name) * LETTER, 76)
+    return max(min(label, longest), 4 * CELL if isinstance(part, Queue) else _body_width(part, longest))
+
+
+def _body_width(part: Component, room: float) -> float:
+    if isinstance(part, Queue):
+        places = MOST_CELLS if part.waiting_places is None else part.waiting_places
+        return max(min(places, int(room // CELL)) * CELL, 4)
+    if isinstance(part, Server) and part.count > 1:
+        across = part.count if part.count <= 3 else (min(part.count, MOST_SERVERS) + 1) // 2
+        return min(across, int((room - 8) // CELL)) * CELL + 8
+    return min(room, 70) if isinstance(part, Delay) else 30
