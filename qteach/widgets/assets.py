@@ -20,7 +20,9 @@ def script(name: str) -> str:
             if needed not in modules:
                 body = load(needed)
                 names = ", ".join(EXPORT.findall(body))
-                modules[needed] = f"const ${needed} = (() => {{\n{EXPORT.sub('', body)}return {{ {names} }};\n}})();"
+                modules[needed] = (
+                    f"const ${needed} = (() => {{\n{EXPORT.sub('', body)}return {{ {names} }};\n}})();"
+                )
         return IMPORT.sub(r"const \1 = $\2;", source)
 
     entry = load(name)

@@ -24,7 +24,7 @@ def series(
     label: str, role: str | int, x: Iterable[Any], y: Iterable[Any], shape: str = "line", **options: Any
 ) -> Spec:
     """`shape` is line, steps, bars, points, or band (between low= and high=). Options: dashed, faint."""
-    limits = {end: finite(options.pop(end)) for end in ("low", "high") if end in options}
+    limits: Spec = {end: finite(options.pop(end)) for end in ("low", "high") if end in options}
     return {"label": label, "role": role, "shape": shape, "x": finite(x), "y": finite(y), **limits, **options}
 
 
@@ -71,7 +71,9 @@ def chart(
     }
 
 
-def table(title: str, head: Sequence[str], rows: Iterable[Sequence[Any]], note: str = "", **more: Any) -> Spec:
+def table(
+    title: str, head: Sequence[str], rows: Iterable[Sequence[Any]], note: str = "", **more: Any
+) -> Spec:
     """A cell is text, or {"text": ..., "doubt": why it is not to be trusted}."""
     return {"kind": "table", "title": title, "head": list(head), "rows": list(rows), "note": note, **more}
 

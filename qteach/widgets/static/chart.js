@@ -179,7 +179,8 @@ export class Chart {
       if (!mark.label) continue;
       const size = measure(mark.label);
       const start = mark.line ? (x + 4 + size > right ? x - 4 - size : x + 4) : Math.min(Math.max(x - size / 2, left + 2), right - size);
-      let row = mark.line || y == null ? top + 0.9 * em : y + 1.8 * em < bottom ? y + 1.6 * em : y - em;
+      let row = y != null && y < top + 2.5 * em ? bottom - 0.5 * em : top + 0.9 * em;
+      if (!mark.line && y != null) row = y + 2.2 * em < bottom ? y + 1.8 * em : y - 1.2 * em;
       while (taken.some(([a, b, c]) => Math.abs(c - row) < em && start < b + 3 && start + size > a - 3)) row += 1.1 * em;
       taken.push([start, start + size, row]);
       if (row < bottom) drawn.push(text(mark.label, start, row, "start", { class: "qt-mark", style: `fill:${ink}` }));

@@ -28,6 +28,7 @@ function logarithmic(axis, values, count) {
   const bottom = Math.min(Math.floor(Math.log10(least) + 1e-9), top - 1);
   const ticks = [];
   for (let power = top; power >= bottom; power -= Math.ceil((top - bottom) / (count + 1))) ticks.push(10 ** power);
+  if (top - bottom === 1) ticks.push(2 * 10 ** bottom, 5 * 10 ** bottom);
   return {
     ticks,
     share: (value) => (value > 0 ? (Math.log10(value) - bottom) / (top - bottom) : -1),

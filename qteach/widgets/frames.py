@@ -1,0 +1,55 @@
+"""The frame clock. The browser asks for one frame at a time, so a lab that nobody sees costs nothing."""
+
+import threading
+from typing import Any
+
+from anywidget import AnyWidget
+from traitlets import Dict
+
+from .assets import script, styles
+
+
+class Framed(AnyWidget):
+    """A widget whose picture is a dict of parts. Only the parts that have changed are sent."""
+
+    _esm = script("lab")
+    _css = styles("lab")
+    _first = Dict().tag(sync=True)  # What to show until the first request is answered.
+
+    def __init__(self) -> None:
+        # JupyterLab may deliver widget messages on another thread than the one that runs the cells.
+        self._lock = threading.RLock()
+        self._picture: dict[str, Any] = {}
+        super().__init__()
+        self.on_msg(self._answer)
+
+    def _draw(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def _obey(self, request: dict[str, Any]) -> None:
+        """Carry out what a request asks for."""
+
+    def _between_frames(self) -> None:
+        """Work that can wait until the browser has its answer."""
+
+    def _redraw(self, answers: Any = None, whole: bool = False) -> None:
+        old, new = self._picture, self._picture
+        try:
+            new = self._picture = self._draw()
+        finally:  # Even after a fault, or the browser would wait for ever.
+            parts = {key: part for key, part in new.items() if whole or not _same(part, old.get(key))}
+            self.send({"parts": parts, "answers": answers})
+
+    def _answer(self, _: Any, request: Any, buffers: Any) -> None:
+        if not isinstance(request, dict) or "id" not in request:
+            return
+        with self._lock:
+            try:
+                self._obey(request)
+            finally:
+                self._redraw(request["id"], bool(request.get("whole")))
+            self._between_frames()
+
+
+def _same(new: Any, old: Any) -> bool:
+    return new is old or new == old

@@ -1,0 +1,148 @@
+"""The long runs behind a lab's intervals. They are worked on between frames, and lengthened until settled."""
+
+import time
+from collections.abc import Callable, Generator, Hashable
+from dataclasses import replace
+from typing import Any
+
+from ..experiments.batch import make_plan, work
+from ..experiments.intervals import Estimate
+from ..experiments.replication import Plan
+from ..experiments.results import Result
+from ..model import components
+from ..model.model import Model
+from ..model.network import Network
+from .figures import Figure
+
+FIRST, GROWTH = 1000, 4  # Customers in each of ten runs at first, and the factor from stage to stage.
+# The relative half-width after which one more stage, which about halves it, is enough.
+NEARLY, NEARLY_IF_THOROUGH = 0.08, 0.025
+SLICE, LEAST_SLICE = 0.045, 0.01  # Seconds of work after a frame, on an idle machine and on a crowded one.
+KEPT = 30  # Tasks that are no longer shown, in case a slider comes back.
+
+
+class Task:
+    """Work that can be put down and taken up. Lower `rank` goes first."""
+
+    def __init__(self, steps: Generator[Any, None, Any]) -> None:
+        self.steps, self.done, self.error, self.rank = steps, False, "", 0.0
+        self.progress: Any = 0.0  # What `steps` last yielded.
+
+    def step(self) -> None:
+        try:
+            self.progress = next(self.steps)
+        except StopIteration:
+            self.done = True
+        except ValueError as error:
+            self.done, self.error = True, str(error)
+
+
+class Study(Task):
+    """Ten replications of one system, made longer until the `watched` figures have settled.
+
+    Stopping at the first narrow interval would favour those that are narrow by luck. So a stage only
+    decides that the next is the last, and each stage has random numbers of its own.
+    """
+
+    def __init__(self, system: Model | Network, seed: int, *, thorough: bool, percentiles: bool) -> None:
+        super().__init__(self._stages(system, seed, thorough, percentiles))
+        self.rank = -1.5 * thorough
+        self.watched: set[Figure] = set()
+        self.result: Result | None = None
+        self.customers = 0
+        self.hopeless = False  # Set where there is no steady state, which no length of run would mend.
+
+    def estimate(self, figure: Figure) -> Estimate | None:
+        self.watched.add(figure)
+        return None if self.result is None else figure.of(self.result)
+
+    def _stages(
+        self, system: Any, seed: int, thorough: bool, percentiles: bool
+    ) -> Generator[Any, None, None]:
+        replays = isinstance(system, Model) and all(g.time.runs_out for g in system.of(components.Generator))
+        customers, last = FIRST, False
+        for stage in range(16):
+            self.rank = stage - 1.5 * thorough
+            plan = make_plan(
+                system, None if replays else customers, seed=16 * seed + stage, percentiles=False
+            )
+            if percentiles:  # Fewer times are kept than in a script, to spare the kernel's memory.
+                plan = replace(plan, sample=400_000)
+            self.result = yield from in_pieces(plan)
+            self.customers = int(plan.expected)
+            found = [figure.of(self.result) for figure in self.watched]
+            seen = [estimate for estimate in found if estimate.mean > 0]
+            customers *= GROWTH
+            if plan.expected < customers / GROWTH or customers * _cost(plan) > (5e6 if thorough else 3e5):
+                return
+            if stage >= 2 and (self.hopeless or not seen):
+                return
+            if last and all(estimate.reliable for estimate in seen):
+                return
+            nearly = NEARLY_IF_THOROUGH if thorough else NEARLY
+            last = bool(seen) and all(e.reliable and e.high - e.mean < nearly * e.mean for e in seen)
+            yield
+
+
+def in_pieces(plan: Plan) -> Generator[float, None, Result]:
+    """Carry out a plan in pieces of a few milliseconds."""
+    return work(plan, piece=int((16_000 if plan.arrays else 8000) / _cost(plan) ** 0.5))
+
+
+def _cost(plan: Plan) -> float:
+    """Roughly how much a customer costs, next to one in M/M/1. A timer would make results unrepeatable."""
+    if isinstance(system := plan.system, Network):
+        return 60.0
+    queues = system.of(components.Queue)
+    if not plan.arrays:
+        return min(10.0 + 4 * len(queues), 70.0)
+    plain = all(
+        q.waiting_places is None and sum(s.count for s in system.servers(q.name)) == 1 for q in queues
+    )
+    return min(len(queues) or 1, 4) if plain else 4.0
+
+
+class Worker:
+    """Holds the tasks that the views asked for when they last drew, and gives them time."""
+
+    def __init__(self) -> None:
+        self.tasks: dict[Hashable, Any] = {}
+        self.wanted: dict[Task, None] = {}
+        self._slice = SLICE
+
+    def task(self, key: Hashable, make: Callable[[], Any]) -> Any:
+        """The task with this key, made if need be."""
+        task = self.tasks[key] = self.tasks.pop(key, None) or make()
+        return self.keep(task)
+
+    def keep(self, task: Any) -> Any:
+        self.wanted[task] = None
+        return task
+
+    def study(
+        self, system: Model | Network, seed: int, *, thorough: bool = False, percentiles: bool = False
+    ) -> Study:
+        key = (system.key(), seed, thorough, percentiles)
+        return self.task(key, lambda: Study(system, seed, thorough=thorough, percentiles=percentiles))
+
+    def forget(self) -> None:
+        """Before the views draw afresh: whatever they do not ask for again is no longer worked on."""
+        for key in [key for key, task in self.tasks.items() if task not in self.wanted][:-KEPT]:
+            del self.tasks[key]
+        self.wanted = {}
+
+    @property
+    def busy(self) -> bool:
+        return not all(task.done for task in self.wanted)
+
+    def work(self, seconds: float | None = None) -> None:
+        """Work for `seconds`, or for a slice that shrinks while other programs want the processor too."""
+        began, spent = time.perf_counter(), time.thread_time()
+        while waiting := [task for task in self.wanted if not task.done]:
+            task = min(waiting, key=lambda task: task.rank)
+            task.step()
+            allowed = SLICE if task.rank <= 0 else self._slice  # A first look is never held back.
+            if (elapsed := time.perf_counter() - began) > (allowed if seconds is None else seconds):
+                crowded = time.thread_time() - spent < 0.6 * elapsed
+                self._slice = min(max(self._slice * (0.5 if crowded else 1.3), LEAST_SLICE), SLICE)
+                return

@@ -1,0 +1,106 @@
+// A lab: controls, a toolbar, scenes and panels, each drawn from its part of the kernel's picture.
+import { Controls } from "./controls.js";
+import { button, html, keepKeys, setText } from "./dom.js";
+import { FrameClock } from "./frames.js";
+import { Panel } from "./panels.js";
+import { DiagramScene } from "./scene.js";
+
+const SCENES = { diagram: DiagramScene };
+
+// Keeps one child for each key, in order. A child is made again if its kind changes.
+function arrange(parent, children, keys, picture, make) {
+  for (const [key, child] of children) {
+    if (!keys.includes(key) || child.kind !== picture[key].kind) {
+      child.close();
+      child.el.remove();
+      children.delete(key);
+    }
+  }
+  const made = keys.filter((key) => !children.has(key));
+  for (const key of made) children.set(key, Object.assign(make(picture[key]), { kind: picture[key].kind }));
+  if (made.length) parent.replaceChildren(...keys.map((key) => children.get(key).el));
+  return made;
+}
+
+function render({ model, el }) {
+  const root = html("div", { class: "qt qt-lab" });
+  const clock = new FrameClock(model, root, paint, animate);
+  const act = (...action) => () => clock.act(...action);
+  const picture = {};
+  const [scenes, panels] = [new Map(), new Map()];
+  const controls = new Controls((name, value) => clock.set(name, value), (name) => clock.isPending(name));
+
+  const play = button("Pause", () => clock.set("playing", !(clock.edits.playing ?? picture.state.playing)), { class: "qt-primary qt-play" });
+  const pin = button("Pin this curve", act("pin"), { title: "Keep the present curves, to compare with the next setting" });
+  const time = html("span", { class: "qt-clock" });
+  const [warning, account] = [html("span", { class: "qt-warning" }), html("span", { class: "qt-account" })];
+  const bar = html(
+    "div",
+    { class: "qt-bar", role: "group", "aria-label": "Run" },
+    play,
+    button("Step", act("step"), { title: "Let one event happen" }),
+    button("Skip ahead", act("skip"), { title: "Run on for about 20,000 arrivals" }),
+    button("Reset", act("reset"), { title: "Start again from empty" }),
+    controls.place("bar"),
+    pin,
+    time,
+  );
+  const [stage, grid] = [html("div", { class: "qt-scenes" }), html("div", { class: "qt-panels" })];
+  const body = html("div", {}, controls.place("top"), bar, stage, html("p", { class: "qt-status", role: "status" }, warning, " ", account), grid);
+  const cover = html(
+    "div",
+    { class: "qt-cover", hidden: true },
+    html("p", {}, "The lab opens once you have made your prediction above."),
+    button("Skip the prediction", act("uncover")),
+  );
+  root.append(cover, body);
+  keepKeys(root);
+  el.append(root);
+
+  function paint(parts) {
+    Object.assign(picture, parts);
+    const { state } = picture;
+    cover.hidden = !state.covered;
+    body.hidden = Boolean(state.covered);
+    clock.wanted = Boolean(state.playing || state.busy);
+    clock.hurried = Boolean(state.busy);
+    root.dataset.state = state.covered ? "covered" : state.busy ? "refining" : "settled";
+    if (state.covered) return;
+
+    root.classList.toggle("qt-pair", state.scenes.length > 1);
+    const send = (...action) => clock.act(...action);
+    const made = [
+      ...arrange(stage, scenes, state.scenes, picture, (spec) => new SCENES[spec.kind](send)),
+      ...arrange(grid, panels, state.panels, picture, (spec) => new Panel(spec.kind, send)),
+    ];
+    grid.dataset.count = state.panels.filter((key) => !picture[key].wide).length;
+    for (const [key, child] of [...scenes, ...panels]) {
+      if (key in parts || made.includes(key)) child.draw(picture[key]);
+    }
+    for (const [key, scene] of scenes) {
+      if (`${key} motion` in parts || made.includes(key)) scene.move(picture[`${key} motion`], clock.period);
+    }
+    for (const key of made.filter((key) => panels.has(key) && key.endsWith(" 0"))) {
+      panels.get(key).adopt(controls.place(key.slice(0, -2)));
+    }
+    controls.draw(picture.controls);
+    setText(play, state.playing ? "Pause" : "Play");
+    setText(pin, state.pinned ? "Unpin the curve" : "Pin this curve");
+    setText(time, picture.status.clock);
+    setText(warning, picture.status.warning);
+    setText(account, picture.status.account);
+  }
+
+  function animate(now) {
+    for (const scene of scenes.values()) scene.animate(now);
+  }
+
+  paint(model.get("_first"));
+  if (matchMedia("(prefers-reduced-motion: reduce)").matches) clock.set("playing", false);
+  return () => {
+    clock.close();
+    for (const child of [...scenes.values(), ...panels.values()]) child.close();
+  };
+}
+
+export default { render };

@@ -1,0 +1,79 @@
+// The panels under the scene. Each kind of body has `el`, `draw(spec)` and perhaps `close()`.
+import { Chain } from "./chain.js";
+import { Chart } from "./chart.js";
+import { button, html, setText } from "./dom.js";
+import { saveCsv, savePng } from "./saving.js";
+import { Tokens } from "./tokens.js";
+
+class Table {
+  constructor(act) {
+    this.table = html("table", {}, html("thead"), html("tbody"));
+    this.button = button("", () => act(this.spec.action[0]));
+    this.progress = html("progress", { max: 1, "aria-label": "Progress" });
+    this.el = html("div", {}, html("div", { class: "qt-action" }, this.button, this.progress), html("div", { class: "qt-scroll" }, this.table));
+  }
+
+  fill(section, rows, tag) {
+    while (section.rows.length > rows.length) section.lastChild.remove();
+    rows.forEach((cells, i) => {
+      const row = section.rows[i] ?? section.appendChild(html("tr"));
+      if (row.cells.length !== cells.length) {
+        row.replaceChildren(...cells.map((_, j) => (tag === "th" || j === 0 ? html("th", { scope: tag === "th" ? "col" : "row" }) : html("td"))));
+      }
+      row.classList.toggle("qt-line", tag === "td" && i === this.spec.line);
+      cells.forEach((cell, j) => {
+        setText(row.cells[j], cell.doubt == null ? cell : `○ ${cell.text}`);
+        row.cells[j].classList.toggle("qt-doubt", cell.doubt != null);
+        row.cells[j].title = cell.doubt == null ? (this.spec.style ? cell : "") : `Unreliable: ${cell.doubt}`;
+      });
+    });
+  }
+
+  draw(spec) {
+    this.spec = spec;
+    this.table.className = spec.style ? `qt-${spec.style}` : "qt-figures";
+    this.fill(this.table.tHead, spec.rows.length ? [spec.head] : [], "th");
+    this.fill(this.table.tBodies[0], spec.rows, "td");
+    this.button.parentElement.hidden = !spec.action;
+    setText(this.button, spec.action?.[1] ?? "");
+    this.progress.hidden = spec.progress == null;
+    this.progress.value = spec.progress ?? 0;
+  }
+}
+
+const BODIES = { chart: () => new Chart(), table: (act) => new Table(act), chain: () => new Chain(), tokens: () => new Tokens() };
+
+export class Panel {
+  constructor(kind, act) {
+    this.body = BODIES[kind](act);
+    [this.title, this.note] = [html("h4"), html("p", { class: "qt-note" })];
+    this.header = html("header", {}, this.title);
+    if (kind === "chart") {
+      this.saves = [
+        button("PNG", () => savePng(this.body.el, this.spec.title), { title: "Save the picture" }),
+        button("CSV", () => saveCsv(this.spec), { title: "Save the data" }),
+      ];
+      this.header.append(html("span", { class: "qt-save" }, this.saves));
+    }
+    this.el = html("section", { class: `qt-panel qt-${kind}-panel` }, this.header, this.body.el, this.note);
+  }
+
+  // Takes in the controls that belong to this panel.
+  adopt(controls) {
+    this.body.el.after(controls);
+  }
+
+  draw(spec) {
+    this.spec = spec;
+    setText(this.title, spec.title);
+    setText(this.note, spec.note);
+    this.title.title = spec.title;
+    this.el.setAttribute("aria-label", spec.title);
+    this.el.classList.toggle("qt-wide", Boolean(spec.wide));
+    this.body.draw(spec);
+  }
+
+  close() {
+    this.body.close?.();
+  }
+}

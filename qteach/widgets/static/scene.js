@@ -1,0 +1,209 @@
+// Customers as dots over a model's diagram. Each frame's moves are played back over the time to the next.
+import { html, setText } from "./dom.js";
+import { Counts, calm, freshPen, palette } from "./stage.js";
+
+const [ENTERS, COMPLETES, DROPPED] = [0, 1, 2];
+const RADIUS = 5.5;
+const HASTE = 13; // A dot covers its remaining way at this many times that length a second,
+const SLOWEST = 240; // and at no fewer pixels a second than this.
+const FALL = 800; // milliseconds for which a lost customer is shown
+
+export class DiagramScene {
+  constructor() {
+    [this.title, this.drawing, this.canvas] = [html("strong"), html("div"), html("canvas")];
+    this.counts = new Counts();
+    this.frame = html("div", { class: "qt-stage" }, this.drawing, this.canvas);
+    this.el = html("div", { class: "qt-scene" }, html("header", {}, this.title, this.counts.el), this.frame);
+    [this.dots, this.places, this.lost, this.leaving] = [new Map(), {}, [], []];
+  }
+
+  close() {}
+
+  draw(spec) {
+    if (spec.parts.length !== this.spec?.parts.length) [this.dots, this.places, this.script] = [new Map(), {}, null];
+    this.spec = spec;
+    setText(this.title, spec.title);
+    this.drawing.innerHTML = spec.svg; // model/diagram.py has escaped every name in it.
+    this.frame.style.maxWidth = `${spec.width * spec.zoom}px`;
+    this.captions = [...this.drawing.querySelectorAll("[data-caption]")];
+    this.caption();
+    this.moving = true;
+  }
+
+  caption() {
+    for (const text of this.captions) setText(text, this.motion?.captions[text.dataset.caption] ?? "");
+  }
+
+  move(motion, period) {
+    if (this.script) this.play(Infinity);
+    this.motion = motion;
+    this.script = { next: 0, began: performance.now(), period };
+    this.colours = palette(this.el);
+    this.spans = new Map(Object.values(motion.places).flatMap(([, held]) => held.map(([id, ...span]) => [id, span])));
+    this.counts.draw(motion.counts);
+    this.caption();
+    for (const part of motion.drops) this.bounce({ x: this.spec.parts[part].left - 8, y: this.spec.parts[part].y });
+    if (motion.to <= motion.from || calm()) this.play(Infinity);
+    this.moving = true;
+  }
+
+  // Applies the moves up to `share` of the frame. At its end, the kernel's account of who is where stands.
+  play(share) {
+    const { motion, script } = this;
+    this.time = motion.from + (motion.to - motion.from) * Math.min(share, 1);
+    while (script.next < motion.moves.length && (share >= 1 || motion.moves[script.next][0] <= this.time)) {
+      this.apply(...motion.moves[script.next++].slice(1));
+    }
+    if (share < 1) return;
+    const before = this.dots;
+    [this.dots, this.script] = [new Map(), null];
+    for (const [part, [count, held]] of Object.entries(motion.places)) {
+      const ids = held.map(([id]) => id);
+      const seats = this.spec.parts[part].kind === "server" ? this.place(part).ids.map((id) => (ids.includes(id) ? id : null)) : [];
+      this.places[part] = { count, ids: seats };
+      for (const id of ids) {
+        if (!seats.includes(id)) this.seat(part, id);
+        this.dots.set(id, { ...(before.get(id)?.part === +part ? before.get(id) : { way: [] }), part: +part });
+      }
+    }
+  }
+
+  place(part) {
+    return (this.places[part] ??= { count: 0, ids: [] });
+  }
+
+  seat(part, id) {
+    const { ids } = this.place(part);
+    ids[ids.includes(null) ? ids.indexOf(null) : ids.length] = id;
+  }
+
+  apply(id, what, part) {
+    const { parts, routes } = this.spec;
+    // One that waited out of sight, far back in a long queue, comes from that queue's tail.
+    const from = this.dots.get(id)?.part ?? parts[part]?.queue ?? part;
+    if (from < 0) return;
+    const dot = this.dots.get(id) ?? { x: parts[from].left + 12, y: parts[from].y, way: [] };
+    if (from in this.places) {
+      const place = this.places[from];
+      const index = place.ids.indexOf(id);
+      if (index >= 0) parts[from].kind === "server" ? (place.ids[index] = null) : place.ids.splice(index, 1);
+      place.count--;
+    }
+    dot.way.push(...(routes[`${from}>${part}`] ?? []));
+    Object.assign(dot, { part, hue: parts[part]?.hue ?? (what === ENTERS ? null : dot.hue) });
+    if (what !== ENTERS) {
+      this.dots.delete(id);
+      if (what === COMPLETES && part >= 0) dot.way.push(parts[part].slots[0]);
+      if (this.leaving.length < 80 && dot.x != null) this.leaving.push({ ...dot, lost: what === DROPPED });
+    } else {
+      this.dots.set(id, dot);
+      if (["queue", "server", "delay"].includes(parts[part].kind)) {
+        this.seat(part, id);
+        this.place(part).count++;
+      }
+    }
+  }
+
+  bounce({ x, y }) {
+    if (this.lost.length < 40) this.lost.push({ x, y, began: performance.now(), drift: 25 + 35 * Math.random() });
+  }
+
+  // Where a dot belongs, or null if its component has no room to draw it.
+  home(id, index, part) {
+    if (part.kind !== "delay") return part.slots[index] ?? null;
+    const [start, end] = this.spans.get(id) ?? [];
+    const share = end > start ? Math.min(Math.max((this.time - start) / (end - start), 0), 1) : 0.5;
+    return [part.left + 8 + (part.right - part.left - 16) * share, part.y];
+  }
+
+  // Moves a dot along its way and then to `home`, and says whether it is there.
+  walk(dot, home, seconds) {
+    const way = home ? [...dot.way, home] : dot.way;
+    if (dot.x == null || this.still) [dot.x, dot.y] = way.at(-1) ?? [dot.x, dot.y];
+    if (this.still) dot.way = [];
+    if (this.still || !way.length) return true;
+    let [length, last] = [0, [dot.x, dot.y]];
+    for (const point of way) [length, last] = [length + Math.hypot(point[0] - last[0], point[1] - last[1]), point];
+    let stride = Math.max(length * HASTE, SLOWEST) * seconds;
+    for (const [x, y] of way) {
+      const gap = Math.hypot(x - dot.x, y - dot.y);
+      if (gap > stride) {
+        [dot.x, dot.y] = [dot.x + ((x - dot.x) * stride) / gap, dot.y + ((y - dot.y) * stride) / gap];
+        return false;
+      }
+      [dot.x, dot.y, stride] = [x, y, stride - gap];
+      dot.way.shift();
+    }
+    return true;
+  }
+
+  animate(now) {
+    const seconds = Math.min((now - (this.last ?? now)) / 1000, 0.1);
+    this.last = now;
+    if (!this.moving && now - this.painted < 500) return; // The theme or the size may still change.
+    if (!this.moving) this.colours = palette(this.el);
+    if (this.script) this.play(Math.max(now - this.script.began, 0) / this.script.period);
+    [this.painted, this.moving, this.still] = [now, Boolean(this.script), calm()];
+
+    const { colours, spec } = this;
+    const pen = freshPen(this.canvas, spec.width, spec.height);
+    const disc = ({ x, y }, colour) => {
+      pen.fillStyle = colour;
+      pen.beginPath();
+      pen.arc(x, y, RADIUS, 0, 2 * Math.PI);
+      pen.fill();
+    };
+    pen.font = `600 11px ${colours.font}`;
+    pen.lineCap = "round";
+
+    for (const [index, { count, ids }] of Object.entries(this.places)) {
+      const part = spec.parts[index];
+      const colour = colours[part.hue ?? "simulation"];
+      const hidden = part.kind === "delay" ? 0 : count - part.slots.length;
+      const label = hidden > 0 && part.kind === "queue" ? Math.min(Math.ceil(`${count}`.length / 2) + 1, part.slots.length) : 0;
+      ids.forEach((id, seat) => {
+        const dot = this.dots.get(id);
+        if (!dot) return;
+        const home = label && seat >= part.slots.length - label ? null : this.home(id, seat, part);
+        const there = this.walk(dot, home ?? [part.left, part.y], seconds);
+        this.moving ||= !there;
+        if (home || !there) disc(dot, colour);
+        const [start, end] = this.spans.get(id) ?? [];
+        if (part.kind === "server" && part.slots.length === 1 && end > start && this.time >= start) {
+          Object.assign(pen, { strokeStyle: colour, lineWidth: 3 });
+          pen.beginPath();
+          pen.arc(...part.slots[0], 11, -Math.PI / 2, Math.PI * (2 * Math.min((this.time - start) / (end - start), 1) - 0.5));
+          pen.stroke();
+        }
+      });
+      const many = part.kind === "server" && part.seats > part.slots.length;
+      if (label || many || hidden > 0) {
+        const words = label ? `+${(hidden + label).toLocaleString("en")}` : `${count} busy`;
+        const width = pen.measureText(words).width + 4;
+        const x = label ? part.left : (part.left + part.right - width) / 2;
+        pen.fillStyle = colours.paper;
+        pen.fillRect(x + 1, part.y - 8, width, 16);
+        pen.fillStyle = colours.ink;
+        pen.fillText(words, x + 3, part.y + 4);
+      }
+    }
+
+    this.leaving = this.leaving.filter((dot) => {
+      const there = this.walk(dot, null, seconds);
+      if (there && dot.lost) this.bounce({ x: dot.x - RADIUS, y: dot.y });
+      if (!there) disc(dot, colours[dot.hue ?? "simulation"]);
+      return !there;
+    });
+    this.lost = this.lost.filter(({ x, y, began, drift }) => {
+      const age = Math.max(now - began, 0) / FALL;
+      const flown = this.still ? 0.3 : age;
+      const [cx, cy] = [x - drift * flown, y - 70 * flown + 105 * flown * flown];
+      Object.assign(pen, { globalAlpha: Math.min(Math.max(3 * (1 - age), 0), 1), strokeStyle: colours.paper, lineWidth: 1.5 });
+      disc({ x: cx, y: cy }, colours.bad);
+      pen.stroke(new Path2D(`M${cx - 2.2} ${cy - 2.2}l4.4 4.4m0 -4.4l-4.4 4.4`));
+      return age < 1;
+    });
+    pen.globalAlpha = 1;
+    this.moving ||= this.leaving.length + this.lost.length > 0;
+  }
+}

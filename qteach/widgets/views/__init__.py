@@ -1,0 +1,1 @@
+"""The panels under a lab's scene. Each is a `View`."""

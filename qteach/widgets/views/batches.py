@@ -1,0 +1,131 @@
+"""Tables that fill when a button is pressed: a batch run, and a comparison of routing policies."""
+
+from collections.abc import Callable, Generator, Sequence
+from typing import Any
+
+from ...experiments.batch import make_plan
+from ...model.components import POLICIES, WEIGHTED_POLICIES, Router
+from ...model.model import Model
+from ...theory.predict import predict
+from ..chart import Spec, table
+from ..figures import NO_VALUE, Figure, capital, shown_estimate, shown_theory
+from ..refining import Task, in_pieces
+from .view import View
+
+LENGTHS = (4000, 50_000)  # A first look, and then the real thing.
+
+
+class OnRequest(View):
+    """Runs `systems()` on the same arrivals. A change of the model empties the table."""
+
+    action: tuple[str, str]
+
+    def systems(self) -> dict[str, Model]:
+        raise NotImplementedError
+
+    def table(self) -> tuple[str, list[str], list[list[Any]], str]:
+        raise NotImplementedError
+
+    def restart(self) -> None:
+        self.task: Task | None = None
+        self.results: dict[str, Any] = {}
+        self.length = 0
+        self._drawn: tuple[Any, Any] = (None, None)
+
+    def actions(self) -> dict[str, Callable[..., object]]:
+        return {self.action[0]: self._begin}
+
+    def _begin(self) -> None:
+        self.restart()
+        self.task = Task(self._work(self.systems(), self.lab.seed))
+        self.task.rank = -2  # Somebody is waiting for it.
+
+    def _work(self, systems: dict[str, Model], seed: int) -> Generator[float, None, None]:
+        done, total = 0, len(systems) * sum(LENGTHS)
+        for length in LENGTHS:
+            results = {}
+            for name, model in systems.items():
+                job = in_pieces(make_plan(model, length, seed=seed, percentiles=False))
+                try:
+                    while True:
+                        yield (done + next(job) * length) / total
+                except StopIteration as end:
+                    results[name], done = end.value, done + length
+            self.results, self.length = results, length
+
+    def draw(self) -> Spec:
+        task = self.task and self.lab._worker.keep(self.task)
+        if self._drawn[0] != (key := (self.length, self.lab.hide_theory)):
+            self._drawn = key, self.table()
+        title, head, rows, note = self._drawn[1]
+        doubts = [cell["doubt"] for row in rows for cell in row if isinstance(cell, dict)]
+        notes = [
+            f"Ten runs of {self.length:,}." * bool(self.length),
+            note,
+            *(f"○ Unreliable: {d}." for d in doubts[:1]),
+        ]
+        progress = task.progress if task and not task.done else None
+        note = task.error if task and task.error else " ".join(filter(None, notes))
+        return table(title, head, rows, note, action=list(self.action), progress=progress)
+
+    def cell(self, name: str, figure: Figure) -> Any:
+        return (
+            shown_estimate(figure.of(self.results[name]), figure.percent)
+            if name in self.results
+            else NO_VALUE
+        )
+
+
+class Batch(OnRequest):
+    action = ("batch", "Run a batch")
+
+    def __init__(self, figures: Callable[[Model], Sequence[Figure]]) -> None:
+        self.figures = figures
+
+    def systems(self) -> dict[str, Model]:
+        return {"": self.run.model}
+
+    def table(self) -> tuple[str, list[str], list[list[Any]], str]:
+        rows = [
+            [
+                capital(f.label(self.unit)),
+                self.cell("", f),
+                shown_theory(f, self.run.theory, self.lab.hide_theory),
+            ]
+            for f in self.figures(self.run.model)
+        ]
+        return "Batch run", ["", "mean ± 95 %", "theory"], rows, ""
+
+
+class Comparison(OnRequest):
+    """Every policy on the model's first router, and any `others` that the lab offers."""
+
+    action = ("compare", "Compare policies")
+
+    def __init__(self, others: Callable[[], dict[str, Model]] = dict) -> None:
+        self.others = others
+
+    def systems(self) -> dict[str, Model]:
+        router, systems = self.run.model.of(Router)[0].name, {}
+        weights = self.run.model.weights(router).values()
+        for policy in POLICIES:
+            if policy != "wrr" or all(weight.is_integer() for weight in weights):
+                model = self.run.model.copy()
+                model.set(router, policy=policy)
+                ratio = ":".join(f"{weight:g}" for weight in weights)
+                systems[f"{policy} {ratio}" if policy in WEIGHTED_POLICIES else policy] = model
+        return systems | self.others()
+
+    def table(self) -> tuple[str, list[str], list[list[Any]], str]:
+        systems, delay, loss = self.systems(), Figure("W"), Figure("blocking")
+        lossy = not self.run.recipes[loss.address].zero
+        rows = []
+        for name, model in systems.items():
+            theory = predict(model) if self.results else None
+            cell = self.cell(name, delay)
+            if theory and not theory.stable and isinstance(cell, dict):
+                cell = cell | {"text": "grows"}
+            last = shown_theory(delay, theory, self.lab.hide_theory) if theory else NO_VALUE
+            rows.append([name, cell, self.cell(name, loss) if lossy else last])
+        head = ["policy", f"W ({self.unit}) ± 95 %", "blocking" if lossy else "theory"]
+        return "Every policy on the same arrivals", head, rows, "Dropping work lowers W too." * lossy

@@ -1,0 +1,67 @@
+"""A curve whose figure and parameter the student chooses."""
+
+from collections.abc import Mapping, Sequence
+
+from ...experiments.recipes import recipes
+from ...model.components import Queue, Router
+from ...model.model import Model
+from ..controls import Choice, Settings, Slider, Switch, round_up
+from ..figures import Figure
+from .curve import Curve, Parameter, whole_points
+
+POINTS = 20
+
+
+def along(name: str, slider: Slider) -> Parameter:
+    """A slider's range as the parameter of a curve."""
+
+    def high(s: Settings) -> float:
+        return slider.high if (s[name] or 0) <= slider.high else round_up(s[name])
+
+    def points(s: Settings) -> Sequence[float]:
+        if slider.whole or (slider.step == 1 and high(s) <= POINTS):
+            return whole_points(int(slider.low), int(high(s)), POINTS)
+        return [float(f"{high(s) * i / POINTS:.12g}") for i in range(1, POINTS + 1)]
+
+    return Parameter(
+        str(slider.label),
+        points,
+        change=lambda s, x: {name: x},
+        now=lambda s: s[name],
+        reach=lambda s: (0, high(s)),
+        whole=slider.whole,
+    )
+
+
+class ChosenCurve(Curve):
+    def __init__(self, models: Sequence[Model], sliders: Mapping[str, Slider]) -> None:
+        known = [recipes(model) for model in models]
+        parts = {part.name for part in [*models[0].of(Queue), *models[0].of(Router)]}
+        one_station = len(parts) == 1 and len(models[0].of(Queue)) == 1
+        self.figures = {
+            ".".join(str(word) for word in address if word is not None): Figure(
+                address[1], address[0], address[2]
+            )
+            for address in known[0]
+            if all(address in others for others in known)
+            and (
+                address[0] is None or address[0] in parts and (not one_station or address[1] == "utilisation")
+            )
+        }
+        self.parameters = {name: along(name, slider) for name, slider in sliders.items()}
+        first = next(iter(sliders))
+        self.controls = {
+            "plot": Choice("Plot", "W", {key: f.title for key, f in self.figures.items()}, place="curve"),
+            "against": Choice(
+                "against",
+                first,
+                {n: str(p.label).split(" (")[0] for n, p in self.parameters.items()},
+                place="curve",
+            ),
+            "log_scale": Switch("Log", False, place="curve"),
+        }
+        super().__init__(self.figures["W"], self.parameters[first], log="log_scale")
+
+    def prepare(self) -> None:
+        self.figure, self.against = self.figures[self.lab.plot], self.parameters[self.lab.against]
+        super().prepare()

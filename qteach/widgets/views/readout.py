@@ -1,0 +1,87 @@
+"""The readout: each figure from this run, from the long runs and from theory."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ...model.components import Queue, Router
+from ...model.model import Model
+from ..chart import Spec, table
+from ..figures import NO_VALUE, Figure, capital, shown, shown_estimate, shown_theory
+from .view import View
+
+MOST_ROWS = 24
+
+
+def usual_figures(model: Model) -> list[Figure]:
+    queues = model.of(Queue)
+    figures = [Figure(name) for name in ("W", "Wq", "L", "Lq")]
+    if any(queue.waiting_places is not None for queue in queues):
+        figures.append(Figure("blocking"))
+    figures.append(Figure("throughput"))
+    figures += [Figure("utilisation", q.name, called="utilisation" * (len(queues) == 1)) for q in queues]
+    figures += [Figure("shares", r.name, branch) for r in model.of(Router) for branch in model.links[r.name]]
+    return figures[:MOST_ROWS]
+
+
+class Readout(View):
+    """`little` names a row under L for throughput × W, which equals L if every drop happens on entry."""
+
+    def __init__(self, figures: Callable[[Any], Sequence[Figure]] = usual_figures, little: str = "") -> None:
+        self.choose, self.little = figures, little
+
+    def restart(self) -> None:
+        self.figures = self.choose(self.run.model)
+        self._steady: tuple[Any, list[list[Any]]] = (None, [])
+
+    def draw(self) -> Spec:
+        run, study = self.run, self.lab._study(self.run)
+        if self._steady[0] != (key := (study.result, study.error, run.theory, self.lab.hide_theory)):
+            self._steady = key, [self._steady_cells(figure, study) for figure in self.figures]
+        rows = []
+        for figure, cells in zip(self.figures, self._steady[1], strict=True):
+            rows.append(
+                [
+                    capital(figure.label(self.unit)),
+                    shown(run.measured(figure.address), figure.percent),
+                    *cells,
+                ]
+            )
+            if self.little and figure == Figure("L"):
+                rows.append([self.little, *self._little(study)])
+        return table("Readout", ["", "this run", "long run ± 95 %", "theory"], rows, self._note(study, rows))
+
+    def _steady_cells(self, figure: Figure, study: Any) -> list[Any]:
+        estimate, theory = study.estimate(figure), self.run.theory
+        value = figure.of(theory)
+        if estimate is None:
+            long_run: Any = NO_VALUE if study.error else "…"
+        elif math.isinf(value) and not estimate.reliable and not self.lab.hide_theory:
+            long_run = {"text": "grows", "doubt": "a longer run would give a larger figure"}
+        else:
+            long_run = shown_estimate(estimate, figure.percent)
+        return [long_run, shown_theory(figure, theory, self.lab.hide_theory)]
+
+    def _little(self, study: Any) -> list[Any]:
+        run, result = self.run, study.result
+        mine = run.measured((None, "throughput", None)) * run.measured((None, "W", None))
+        long_run: Any = "…" if result is None else shown(result.throughput.mean * result.W.mean)
+        if result is not None and not result.W.reliable and long_run != NO_VALUE:
+            long_run = {"text": long_run if run.theory.stable else "grows", "doubt": result.W.note}
+        return [
+            shown(mine),
+            long_run,
+            "hidden" if self.lab.hide_theory else shown(run.theory.throughput * run.theory.W),
+        ]
+
+    def _note(self, study: Any, rows: list[list[Any]]) -> str:
+        theory, notes = self.run.theory, [study.error]
+        if study.result is not None:
+            runs = study.result.replications
+            more = "" if study.done else ", lengthening"
+            notes.append(f"Long run: {runs} run{'s' * (runs > 1)} of {study.customers:,}{more}.")
+        if doubt := next((row[2]["doubt"] for row in rows if isinstance(row[2], dict)), ""):
+            notes.append(f"○ Unreliable: {doubt}.")
+        if theory.stable and not self.lab.hide_theory:
+            notes.append(f"Theory{', exact' * theory.exact}: {theory.note}")
+        return " ".join(filter(None, notes))

@@ -1,0 +1,128 @@
+"""How long the system spends with each number inside: as a histogram, and as a Markov chain."""
+
+import math
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from ...engine.parts import Move
+from ...model.components import Delay, Generator, Queue, Router, Timed
+from ...model.model import Model
+from ...theory.streams import is_exponential
+from .. import chart
+from ..controls import round_up
+from ..figures import shown
+from ..transport import arrival_rate
+from .view import View
+
+MOST_BARS = 60
+
+
+def birth_death_rates(model: Model) -> tuple[float, float, int, int | None] | None:
+    """λ, μ, c and K, if the model is one M/M/c/K queue and nothing else. It need not be stable."""
+    queues = model.of(Queue)
+    if len(queues) != 1 or any(isinstance(part, Router | Delay) for part in model.components.values()):
+        return None
+    servers, places = model.servers(queues[0].name), queues[0].waiting_places
+    if any(server.time != servers[0].time for server in servers):
+        return None
+    if not all(is_exponential(part.time) for part in model.of(Timed)):
+        return None
+    if any(list(model.links[source.name]) != [queues[0].name] for source in model.of(Generator)):
+        return None
+    if any(queues[0].name in model.links[server.name] for server in servers):
+        return None
+    c = sum(server.count for server in servers)
+    return arrival_rate(model), servers[0].time.rate, c, None if places is None else places + c
+
+
+class Occupancy(View):
+    def restart(self) -> None:
+        self.spent: dict[int, float] = defaultdict(float)
+        self.last, self.inside = self.run.sim.now, self.run.sim.inside
+        self._law: dict[Any, Any] = {}
+        self.markov = birth_death_rates(self.run.model)
+
+    def hear(self, moves: list[Move]) -> None:
+        spent, last, inside = self.spent, self.last, self.inside
+        for time, after in [*self.run.counts, (self.run.sim.now, None)]:
+            if time > last:
+                spent[inside] += time - last
+            last, inside = time, inside if after is None else after
+        self.last, self.inside = last, inside
+
+    def law(self, states: range) -> list[float] | None:
+        """Theory's probabilities, if it has any."""
+        theory = self.run.theory
+        if theory.states is None or not theory.stable:
+            return None
+        if states not in self._law:
+            self._law = {states: theory.states(np.array(states)).tolist()}
+        return list(self._law[states])
+
+
+class States(Occupancy):
+    pins = True
+
+    def draw(self) -> chart.Spec:
+        theory, seen = self.run.theory, max(self.spent, default=0)
+        usual = 4 * theory.L + 4 if math.isfinite(theory.L) else seen
+        top = self.markov and self.markov[3]
+        top = (
+            max(top, seen) if top and top < 2 * usual else int(round_up(max(min(seen, 2 * usual), usual, 10)))
+        )
+        width = -(-top // MOST_BARS)  # States to a bar.
+        shares, total = [0.0] * (top // width + 1), self.run.sim.now - self.run.since
+        for n, time in self.spent.items():
+            if n <= top:
+                shares[n // width] += time / total / width
+        places = [i * width + (width - 1) / 2 for i in range(len(shares))]
+        drawn = [chart.series("this run", chart.SIMULATION, places, shares, "bars", width=width)]
+        states = range(0, top + 1, width)
+        if law := self.law(states):
+            drawn.append(chart.theory_line(states, law))
+        x = chart.axis("number in the system", -0.6 * width, top + 0.6 * width, whole=True)
+        return chart.chart(
+            "Time spent at each number", x, chart.axis("share of time", 0, percent=True), drawn
+        )
+
+
+class Chain(Occupancy):
+    """The birth-death chain around the present state, which static/chain.js draws."""
+
+    def start(self) -> None:
+        self.first = 0
+
+    def draw(self) -> chart.Spec:
+        if self.markov is None:
+            return chart.table("Markov chain", [], [], "This chain fits only one M/M/c/K queue.")
+        run, (lam, mu, c, limit) = self.run, self.markov
+        count = int(min(max(self.lab._width // 78, 5), 15))
+        last = math.inf if limit is None else max(limit, self.inside)
+        if (
+            not self.first <= self.inside < self.first + count
+        ):  # It turns a page, rather than slide all the time.
+            self.first = int(max(min(self.inside - count // 2, last - count + 1), 0))
+        states = range(self.first, int(min(self.first + count, last + 1)))
+        total = run.sim.now - run.since
+        law = None if self.lab.hide_theory else self.law(states)
+        return {
+            "kind": "chain",
+            "title": "Markov chain",
+            "wide": True,
+            "now": self.inside,
+            "more": states[-1] < last,
+            "states": [
+                {
+                    "n": n,
+                    "up": "λ" if limit is None or n < limit else "",
+                    "down": f"{min(n, c)}μ" if min(n, c) > 1 else "μ",
+                    "seen": shown(self.spent.get(n, 0) / total if total else math.nan, percent=True),
+                    "theory": shown(law[i], percent=True) if law else "",
+                }
+                for i, n in enumerate(states)
+            ],
+            "note": f"An arrival moves one step right, at rate λ = {lam:g}. A departure moves one step left, "
+            f"at rate μ = {mu:g} for each busy server. Under each state is its share of the time.",
+        }
