@@ -23,6 +23,8 @@ _WIDGETS = {
     "Lab": "labs.general",
     "MM1Lab": "labs.mm1",
     "BufferLab": "labs.buffer",
+    "RouterLab": "labs.router",
+    "ClassifierLab": "labs.classifier",
     "Question": "widgets.questions.question",
     "Sketch": "widgets.questions.sketch",
     "Challenge": "widgets.questions.challenge",

@@ -1,0 +1,92 @@
+"""The token-based weighted round-robin classifier."""
+
+from typing import Any
+
+from ..model.distributions import Empirical
+from ..model.model import Model
+from ..model.weights import read_weights
+from ..widgets.controls import Control, Settings, Slider, Switch, mean_note, scale_slider
+from ..widgets.figures import Figure
+from ..widgets.views.packets import DataRate, PacketCount, PacketLengths, Tokens
+from ..widgets.views.readout import Readout
+from ..widgets.views.routing import Lengths, Rates, Shares
+from ..widgets.views.view import View
+from .general import Lab
+
+MOST_BRANCHES = 7
+SIZES = Empirical([64, 576, 1500])  # Bytes: a small, a middling and a full Ethernet packet, equally often.
+
+
+class Weights(Control):
+    def read(self, value: Any, what: str) -> str:
+        weights = read_weights(value, "classifier")
+        if isinstance(weights, dict):
+            raise ValueError(
+                f"{what} is a dict, but these branches have no names. Give text such as '1 3 2'."
+            )
+        if not 1 <= len(weights) <= MOST_BRANCHES:
+            raise ValueError(
+                f"That is too {'many' if weights else 'few'} weights: {len(weights)}. Give 1 to {MOST_BRANCHES}."
+            )
+        return " ".join(f"{weight:g}" for weight in weights)
+
+
+def _figures(model: Model) -> list[Figure]:
+    return [
+        Figure("W"),
+        Figure("blocking"),
+        *(Figure("shares", "classifier", b) for b in model.links["classifier"]),
+    ]
+
+
+class ClassifierLab(Lab):
+    """One branch for each weight, numbered from 0. A step is one packet.
+
+    >>> lab = ClassifierLab(weights="3, 2")
+    >>> lab.weights, lab.sim["classifier"].tokens
+    ('3 2', [3.0, 2.0])
+    """
+
+    weights = Weights("Weights", "1 3 2", note="tokens for each branch")
+    lam = scale_slider("Packet rate λ (per s)", 50, 150, zero=True, note=mean_note("lam", "gap", "s"))
+    mu = scale_slider("Service rate μ (per s)", 40, 100, zero=False, note=mean_note("mu", "service", "s"))
+    K = Slider(
+        "Room K", None, 1, 20, least=1, most=10_000, whole=True, unlimited=True,
+        note=lambda s: "no limit" if s["K"] is None else f"{s['K'] - 1} waiting + 1 in service",
+    )  # fmt: skip
+    reverse_order = Switch("Reverse order", False)
+    skip_full = Switch("Skip a branch that is full", True)
+
+    _usual_views = ("tokens", "packets", "readout", "packet-lengths", "data-rate", "lengths")
+    _step_to_arrival = True
+
+    def __init__(self, weights: Any = "1 3 2", *, size: Any = SIZES, **options: Any) -> None:
+        self._size = size
+        super().__init__(weights=weights, **options)
+
+    def _build(self, settings: Settings) -> Model:
+        model, K = Model(), settings["K"]
+        model.generator("packets", rate=settings["lam"], size=self._size)
+        model.router(
+            "classifier",
+            "wrr",
+            **{name: settings[name] for name in ("weights", "reverse_order", "skip_full")},
+        )
+        model.connect("packets", "classifier")
+        for i, _ in enumerate(settings["weights"].split()):
+            model.queue(f"queue {i}", waiting_places=K and K - 1)
+            model.server(f"server {i}", rate=settings["mu"])
+            model.connect("classifier", f"queue {i}", f"server {i}")
+        return model
+
+    def _catalogue(self) -> dict[str, View]:
+        return super()._catalogue() | {
+            "tokens": Tokens(),
+            "packets": PacketCount(),
+            "packet-lengths": PacketLengths(),
+            "data-rate": DataRate(),
+            "shares": Shares(),
+            "rates": Rates(),
+            "lengths": Lengths(),
+            "readout": Readout(_figures),
+        }

@@ -1,0 +1,32 @@
+"""M/M/1: delay explodes as the load nears 1."""
+
+from typing import Any
+
+from ..widgets.figures import Figure
+from ..widgets.views.curve import Curve
+from ..widgets.views.readout import Readout, usual_figures
+from ..widgets.views.view import View
+from .single import SingleQueueLab, load
+
+LOADS = [*(i / 20 for i in range(1, 19)), 0.925, 0.95]
+
+
+class MM1Lab(SingleQueueLab):
+    """One server, random arrivals and services, and no limit on the queue.
+
+    >>> lab = MM1Lab(lam=8, mu=10)
+    >>> lab.lam = 9.5
+    >>> round(lab.theory.W, 6)
+    2.0
+    """
+
+    _usual_views = ("trace", "delay", "readout", "states")
+
+    def __init__(self, lam: float = 8, mu: float = 10, *, time_unit: str = "s", **options: Any) -> None:
+        super().__init__(lam, mu, time_unit, **options)
+
+    def _catalogue(self) -> dict[str, View]:
+        return super()._catalogue() | {
+            "delay": Curve(Figure("W"), load(LOADS, 1), title="Time in system W against load"),
+            "readout": Readout(usual_figures, little="Little’s law: λW"),
+        }

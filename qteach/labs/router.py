@@ -1,0 +1,265 @@
+"""A router into two to five queues, with a weight for each."""
+
+import math
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any
+
+from ..model.components import POLICIES, WEIGHTED_POLICIES
+from ..model.model import Model
+from ..model.weights import MAX_WEIGHT, read_weights
+from ..widgets.controls import Choice, Control, Settings, Slider, mean_note, scale_slider
+from ..widgets.figures import Figure, shown
+from ..widgets.views.batches import Batch, Comparison
+from ..widgets.views.curve import LeastCurve, Parameter
+from ..widgets.views.readout import Readout
+from ..widgets.views.routing import Lengths, Rates, Shares, targets
+from ..widgets.views.view import View
+from .general import Lab
+
+BRANCHES = "ABCDE"
+
+
+def _each(s: Settings, setting: str) -> list[Any]:
+    return [s[f"{setting}_{branch}"] for branch in BRANCHES[: s["branches"]]]
+
+
+def _share(s: Settings, branch: str) -> float:
+    return targets(s["policy"], _each(s, "weight"))[BRANCHES.index(branch)]
+
+
+def _selected(s: Settings) -> int:
+    return int(min(BRANCHES.index(s["selected"]), s["branches"] - 1))
+
+
+def _split(s: Settings, share: float) -> list[float]:
+    """Shares with the selected branch at `share`, and the others in their present ratios."""
+    i, weights = _selected(s), _each(s, "weight")
+    if s["policy"] not in WEIGHTED_POLICIES or sum(weights) == weights[i]:
+        weights = [1.0] * len(weights)
+    rest = sum(weights) - weights[i]
+    return [share if j == i else round((1 - share) * weight / rest, 12) for j, weight in enumerate(weights)]
+
+
+def _stable_shares(s: Settings) -> list[float]:
+    """Where to simulate: across the shares that overload no unlimited queue."""
+    low, high = 0.0, 1.0
+    for j, (rest, mu, K) in enumerate(zip(_split(s, 0), _each(s, "mu"), _each(s, "K"), strict=True)):
+        if K is None and s["lam"] and j == _selected(s):
+            high = min(high, mu / s["lam"])
+        elif K is None and s["lam"] * rest:
+            low = max(low, 1 - mu / (s["lam"] * rest))
+    low, high = (low, high) if low < high else (0, 1)
+    return [round(low + (high - low) * (i + 0.5) / 20, 9) for i in range(20)]
+
+
+def _at_share(s: Settings, share: float) -> dict[str, Any]:
+    weights = {f"weight_{branch}": weight for branch, weight in zip(BRANCHES, _split(s, share), strict=False)}
+    return weights | {"policy": "smooth-wrr" if s["policy"] == "smooth-wrr" else "weighted"}
+
+
+def _on_curve(s: Settings) -> bool:
+    return s["policy"] in ("weighted", "random", "smooth-wrr")
+
+
+def _lossless(s: Settings) -> bool:
+    return all(K is None for K in _each(s, "K"))
+
+
+SHARE = Parameter(
+    lambda s: f"share offered to queue {BRANCHES[_selected(s)]}",
+    points=_stable_shares,
+    change=_at_share,
+    now=lambda s: _share(s, BRANCHES[_selected(s)]) if _on_curve(s) else None,
+    reach=lambda s: (0, 1),
+    percent=True,
+    caveat=lambda s: (
+        "" if _on_curve(s) else f"This curve is for “weighted”. “{s['policy']}” does not follow it."
+    ),
+)
+
+
+def _figures(model: Model) -> list[Figure]:
+    shares = [Figure("shares", "router", branch) for branch in model.links["router"]]
+    rates = [Figure(f"{name}_rate", "router", called=name) for name in ("passed", "dropped")]
+    return [Figure("W"), Figure("L"), Figure("blocking"), *rates, *shares]
+
+
+class RouterLab(Lab):
+    """Branches A to E, with the traits `weight_A`, `mu_A`, `K_A` and so on.
+
+    `weights`, `mu` and `K` give a value for each branch, and the last two may give one for all.
+
+    >>> round(RouterLab(lam=2, policy="weighted", weights=[3, 1], mu=[3, 1]).theory.W, 6)
+    1.0
+    """
+
+    _usual_views = ("shares", "delay", "readout", "lengths", "loss", "rates", "batch", "policies")
+
+    def __init__(
+        self,
+        policy: str = "weighted",
+        weights: Any = None,
+        *,
+        lam: float = 2,
+        mu: Any = None,
+        K: Any = None,
+        **options: Any,
+    ) -> None:
+        given = {"mu": mu, "K": K}
+        lists = {
+            name: list(v) for name, v in given.items() if isinstance(v, Iterable) and not isinstance(v, str)
+        }
+        settings = {
+            f"{n}_{b}": v for n, v in given.items() if n not in lists and v is not None for b in BRANCHES
+        }
+        if weights is not None:
+            settings |= _weight_settings(weights)
+        count = settings.setdefault(
+            "branches", options.get("branches", max(map(len, lists.values()), default=2))
+        )
+        for name, values in lists.items():
+            if len(values) != count:
+                raise ValueError(
+                    f"{name} has {len(values)} values for {count} branches. Give one for each branch."
+                )
+            settings |= {f"{name}_{branch}": value for branch, value in zip(BRANCHES, values, strict=False)}
+        if weights is None and mu is None and count == 2:
+            settings |= {"weight_A": 75, "weight_B": 25}
+        rates = [
+            v
+            for n, v in settings.items()
+            if n.startswith("mu_") and isinstance(v, int | float) and 0 < v < math.inf
+        ]
+        self._fastest = max(rates, default=3)
+        super().__init__(lam=lam, policy=policy, **settings | options)
+
+    @property
+    def weights(self) -> list[float]:
+        return _each(self.settings, "weight")
+
+    @weights.setter
+    def weights(self, weights: Any) -> None:
+        self._assign("weights", weights)
+
+    def _translate(self, settings: Mapping[str, Any]) -> dict[str, Any]:
+        settings = dict(settings)
+        return (_weight_settings(settings.pop("weights")) if "weights" in settings else {}) | settings
+
+    def _more_controls(self) -> dict[str, Control]:
+        top = 2 * self._fastest
+        controls: dict[str, Control] = {
+            "lam": scale_slider(
+                "Arrival rate λ (per s)", 2, 1.5 * top, zero=True, note=mean_note("lam", "gap", "s")
+            ),
+            "policy": Choice("Policy", "weighted", {policy: policy for policy in POLICIES}),
+            "branches": Choice(
+                "Branches", 2, {n: f"{n} branches" for n in range(2, 6)}, note="a change restarts the run"
+            ),
+            "selected": Choice(
+                "Vary the share of",
+                "A",
+                {b: f"queue {b}" for b in BRANCHES},
+                place="delay",
+                offered=lambda s: BRANCHES[: s["branches"]],
+            ),
+        }
+        for i, b in enumerate(BRANCHES):
+            row: dict[str, Any] = {"group": f"queue {b}", "hue": i, "shown": partial(_exists, i)}
+            controls[f"weight_{b}"] = Slider(
+                "weight",
+                1,
+                0,
+                MAX_WEIGHT,
+                most=MAX_WEIGHT,
+                note=partial(_share_note, b),
+                enabled=_is_weighted,
+                **row,
+            )
+            controls[f"mu_{b}"] = scale_slider(
+                "rate μ", self._fastest / (3 if i else 1), top, zero=False, **row
+            )
+            controls[f"K_{b}"] = Slider(
+                "room K",
+                None,
+                1,
+                30,
+                least=1,
+                most=10_000,
+                whole=True,
+                unlimited=True,
+                note=partial(_places_note, b),
+                **row,
+            )
+        return controls
+
+    def _expose(self, names: list[str] | None) -> list[str]:
+        """ "weights", "mu" and "K" stand for that slider of every branch."""
+        groups = {name: [f"{name.rstrip('s')}_{b}" for b in BRANCHES] for name in ("weights", "mu", "K")}
+        return super()._expose(names and [each for name in names for each in groups.get(name, [name])])
+
+    def _build(self, settings: Settings) -> Model:
+        model = Model()
+        model.generator("arrivals", rate=settings["lam"])
+        model.router("router", settings["policy"], weights=_each(settings, "weight"))
+        model.connect("arrivals", "router")
+        for b, mu, K in zip(BRANCHES, _each(settings, "mu"), _each(settings, "K"), strict=False):
+            model.queue(f"queue {b}", waiting_places=K and K - 1)
+            model.server(f"server {b}", rate=mu)
+            model.connect("router", f"queue {b}", f"server {b}")
+        return model
+
+    def _shared_queue(self) -> dict[str, Model]:
+        s, model = self.settings, Model()
+        model.generator("arrivals", rate=s["lam"])
+        model.queue(
+            "queue", waiting_places=None if None in _each(s, "K") else sum(_each(s, "K")) - s["branches"]
+        )
+        model.connect("arrivals", "queue")
+        for b, mu in zip(BRANCHES, _each(s, "mu"), strict=False):
+            model.server(f"server {b}", rate=mu)
+            model.connect("queue", f"server {b}")
+        return {"one shared queue": model}
+
+    def _catalogue(self) -> dict[str, View]:
+        return super()._catalogue() | {
+            "shares": Shares(),
+            "rates": Rates(),
+            "lengths": Lengths(),
+            "delay": LeastCurve(Figure("W"), SHARE, title="Time in system W against share", marked=_lossless),
+            "loss": LeastCurve(
+                Figure("blocking"), SHARE, title="Blocking against share", marked=lambda s: not _lossless(s)
+            ),
+            "readout": Readout(_figures),
+            "batch": Batch(_figures),
+            "policies": Comparison(self._shared_queue),
+        }
+
+
+def _weight_settings(weights: Any) -> dict[str, Any]:
+    read = read_weights(weights, "router")
+    if isinstance(read, dict):
+        return {f"weight_{str(branch).removeprefix('queue ')}": weight for branch, weight in read.items()}
+    if not 2 <= len(read) <= len(BRANCHES):
+        raise ValueError(
+            f"That is too {'few' if len(read) < 2 else 'many'} weights: {len(read)}. Give two to five."
+        )
+    return {"branches": len(read)} | {
+        f"weight_{b}": weight for b, weight in zip(BRANCHES, read, strict=False)
+    }
+
+
+def _exists(index: int, s: Settings) -> bool:
+    return bool(index < s["branches"])
+
+
+def _is_weighted(s: Settings) -> bool:
+    return s["policy"] in WEIGHTED_POLICIES
+
+
+def _share_note(branch: str, s: Settings) -> str:
+    return f"→ {shown(_share(s, branch), percent=True)}" if _is_weighted(s) else "not used"
+
+
+def _places_note(branch: str, s: Settings) -> str:
+    return "no limit" if s[f"K_{branch}"] is None else f"{s[f'K_{branch}'] - 1} + 1"

@@ -1,0 +1,45 @@
+"""What the labs of a single queue share: λ, μ, and the load ρ along an axis."""
+
+from typing import Any
+
+from ..model.model import Model
+from ..widgets.controls import Control, Settings, mean_note, scale_slider
+from ..widgets.views.curve import Parameter
+from .general import Lab
+
+
+def load(points: list[float], high: float) -> Parameter:
+    """ρ, varied by λ with μ held still."""
+    return Parameter(
+        "load ρ = λ/μ",
+        points=lambda s: points,
+        change=lambda s, rho: {"lam": rho * s["mu"]},
+        now=lambda s: s["lam"] / s["mu"],
+        reach=lambda s: (0, high),
+    )
+
+
+class SingleQueueLab(Lab):
+    def __init__(self, lam: Any, mu: Any, time_unit: str, **options: Any) -> None:
+        self._unit = str(time_unit)
+        # The sliders' ranges follow the first μ, so that the lab suits any time scale.
+        self._scale = scale_slider("", 1, 1, zero=False).read(mu, "Service rate μ")
+        super().__init__(lam=lam, mu=mu, **options)
+
+    def _more_controls(self) -> dict[str, Control]:
+        unit, mu, gap = self._unit, self._scale, mean_note("lam", "gap", self._unit)
+
+        def lam_note(s: Settings) -> str:
+            return f"{gap(s)}, ρ = {s['lam'] / s['mu']:.3g}"
+
+        return {
+            "lam": scale_slider(f"Arrival rate λ (per {unit})", 0, 2 * mu, zero=True, note=lam_note),
+            "mu": scale_slider(
+                f"Service rate μ (per {unit})", mu, 2 * mu, zero=False, note=mean_note("mu", "service", unit)
+            ),
+        }
+
+    def _build(self, settings: Settings) -> Model:
+        model = Model.single_queue(settings["lam"], settings["mu"], K=settings.get("K"))
+        model.time_unit = self._unit
+        return model
