@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 MAX_INSIDE = 1_000_000
 MAX_RECORDS = 5_000_000
+STRIDE = 50_000  # Events between checks on the two limits above.
 END_OF_TIME = sys.float_info.max  # An event at infinity, such as a birth at rate 0, never comes.
 
 Event = tuple[float, int, Any, Any]  # When, place among those at that instant, which part, which entity.
@@ -81,7 +82,7 @@ class Clock:
             if self.journal is not None and len(self.journal) > MAX_RECORDS:
                 raise ValueError(f"The records have passed {MAX_RECORDS:,} rows. Run with record=False.")
             try:
-                self._loop(until, int(min(births, 2**62)), int(min(events, 50_000)))
+                self._loop(until, int(min(births, self.generated + STRIDE)), int(min(events, STRIDE)))
             except ValueError as failure:  # An event stopped halfway, so the counts can no longer be trusted.
                 self._failure = failure
                 raise
@@ -90,7 +91,7 @@ class Clock:
                     "This run was interrupted halfway through an event. Start a new one."
                 )
                 raise
-            events -= 50_000
+            events -= STRIDE
 
     def _loop(self, until: float, births: int, events: int) -> None:
         calendar = self.calendar

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import deque
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from heapq import heapify, heappop, heappush
 from typing import TYPE_CHECKING, Any
 
@@ -72,7 +72,7 @@ class Timed(Part):
     """A part that draws times and puts events on the calendar."""
 
     law: Distribution
-    draw: Callable[[], float]
+    draws: Iterator[float]
 
     def __init__(self, clock: Clock, name: Hashable) -> None:
         super().__init__(clock, name)
@@ -81,7 +81,7 @@ class Timed(Part):
     def set_law(self, law: Distribution, owner: str) -> None:
         old = getattr(self, "law", None)
         if old is None or old.shape != law.shape:
-            self.draw = Variates(law, self.rng, owner, may_end=isinstance(self, Generator)).one_by_one()
+            self.draws = Variates(law, self.rng, owner, may_end=isinstance(self, Generator)).one_by_one()
         self.law, self.scale = law, law.scale
         if old is not None and old != law:
             self.rescale(old, self.clock.now)
@@ -112,7 +112,7 @@ class Generator(Timed):
         if first or size != self.size:
             self.size: Distribution = size
             rng = stream(self.clock.streams, self.name, "size")
-            self.draw_size = Variates(size, rng, f"{settings.title}: size").one_by_one()
+            self.sizes = Variates(size, rng, f"{settings.title}: size").one_by_one()
             self.fixed_size = None if size.random or size.runs_out else size.mean
         self.can_tie = not settings.time.continuous
         self.set_law(settings.time, settings.title)
@@ -125,7 +125,7 @@ class Generator(Timed):
         if self.law.runs_out and old.shape != self.law.shape:
             self.owed = None  # A new Replay starts from its own first gap.
         if self.law.rate:
-            gap = self.scale * self.draw() if self.owed is None else self.owed * self.law.mean
+            gap = self.scale * next(self.draws) if self.owed is None else self.owed * self.law.mean
             heappush(self.calendar, (now + gap, next(self.order), self, None))
 
     def give_way(self, now: float) -> bool:
@@ -140,12 +140,12 @@ class Generator(Timed):
     def fire(self, _: None, now: float) -> None:
         if self.can_tie and self.give_way(now):
             return
-        heappush(self.calendar, (now + self.scale * self.draw(), next(self.order), self, None))
+        heappush(self.calendar, (now + self.scale * next(self.draws), next(self.order), self, None))
         self.generated += 1
         entity = Entity()
         entity.number = self.clock.generated = self.clock.generated + 1
         entity.born, entity.waited = now, 0.0
-        entity.size = self.fixed_size or self.size.scale * self.draw_size()
+        entity.size = self.fixed_size or self.size.scale * next(self.sizes)
         if self.journal is not None:
             self.journal.append((now, entity, ENTERS, self))
         self.output.accept(entity, now, self)
@@ -161,7 +161,7 @@ class Queue(Part):
         self.servers: list[Server] = []
         self.offered = self.refused = 0
         self.lost_waiting = 0.0  # Time spent here by entities that were destroyed.
-        self.uniform: Callable[[], float] | None = None
+        self.uniforms: Iterator[float] | None = None
 
     def configure(self, settings: components.Queue) -> None:
         self.places = 2**29 if settings.waiting_places is None else settings.waiting_places
@@ -169,8 +169,8 @@ class Queue(Part):
         self.take: Callable[[], Entity] = takers[settings.discipline]
 
     def take_any(self) -> Entity:
-        self.uniform = self.uniform or uniforms(stream(self.clock.streams, self.name))
-        index = int(self.uniform() * len(self.waiting))
+        self.uniforms = self.uniforms or uniforms(stream(self.clock.streams, self.name))
+        index = int(next(self.uniforms) * len(self.waiting))
         entity = self.waiting[index]
         del self.waiting[index]
         return entity
@@ -251,7 +251,7 @@ class Server(Holder):
 
     def start(self, entity: Entity, now: float) -> None:
         entity.started = now
-        heappush(self.calendar, (now + self.scale * self.draw(), next(self.order), self, entity))
+        heappush(self.calendar, (now + self.scale * next(self.draws), next(self.order), self, entity))
         if self.journal is not None:
             self.journal.append((now, entity, ENTERS, self))
 
@@ -277,7 +277,7 @@ class Delay(Holder):
     def accept(self, entity: Entity, now: float, sender: Part) -> bool:
         self.inside += 1
         entity.started = now
-        heappush(self.calendar, (now + self.scale * self.draw(), next(self.order), self, entity))
+        heappush(self.calendar, (now + self.scale * next(self.draws), next(self.order), self, entity))
         if self.journal is not None:
             self.journal.append((now, entity, ENTERS, self))
         return True

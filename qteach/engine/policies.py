@@ -19,11 +19,11 @@ def round_robin(router: Router) -> int:
 
 
 def random(router: Router) -> int:
-    return int(router.uniform() * len(router.branches))
+    return int(next(router.uniforms) * len(router.branches))
 
 
 def weighted(router: Router) -> int:
-    return bisect_right(router.bounds, router.uniform())
+    return bisect_right(router.bounds, next(router.uniforms))
 
 
 def wrr(router: Router) -> int | None:
@@ -52,7 +52,7 @@ def shortest_queue(router: Router) -> int:
     lengths = [branch.length for branch in router.branches]
     least = min(lengths)
     tied = [i for i, length in enumerate(lengths) if length == least]
-    return tied[int(router.uniform() * len(tied))]
+    return tied[int(next(router.uniforms) * len(tied))]
 
 
 def two_choices(router: Router) -> int:

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable, Iterator
 from itertools import chain
 from typing import Any
 
@@ -27,8 +27,8 @@ def stream(seed: Seed, name: Hashable, purpose: str = "") -> np.random.Generator
     return np.random.default_rng(int.from_bytes(digest[:16]))
 
 
-def uniforms(rng: np.random.Generator) -> Callable[[], float]:
-    return chain.from_iterable(iter(lambda: rng.random(512).tolist(), None)).__next__
+def uniforms(rng: np.random.Generator) -> Iterator[float]:
+    return chain.from_iterable(iter(lambda: rng.random(512).data, None))
 
 
 class Variates:
@@ -57,8 +57,8 @@ class Variates:
             raise self.law.negative_error(self.owner, f"gave the negative value {values.min():g}")
         return values
 
-    def one_by_one(self) -> Callable[[], float]:
-        return chain.from_iterable(iter(lambda: self.block().tolist(), None)).__next__
+    def one_by_one(self) -> Iterator[float]:
+        return chain.from_iterable(iter(lambda: self.block().data, None))
 
     def peek(self, count: int) -> np.ndarray:
         """The next `count` values, scaled, without using them up."""

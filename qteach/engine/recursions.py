@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Iterable, Iterator
 from heapq import heapreplace
 
 import numpy as np
@@ -16,27 +17,21 @@ class Line:
         self.count, self.places = count, waiting_places
         self.free = [0.0] * count  # When each server is next free, as a heap.
         # When the last few who had to wait got their turn. If the oldest is still waiting, it is full.
-        self.turns = deque([math.inf] if waiting_places == 0 else [0.0] * (waiting_places or 0))
+        turns = [0.0] * waiting_places if waiting_places else [math.inf]
+        self.turns = deque(turns, len(turns))
 
     def serve(self, arrivals: np.ndarray, times: Variates) -> tuple[np.ndarray, np.ndarray]:
         """Each arrival's start, nan if it is refused, and the service times of those admitted."""
         service = times.peek(len(arrivals))
         if not len(arrivals):
             return arrivals, service
-        if self.places is not None:
-            starts = np.fromiter(self._limited(arrivals.tolist(), service.tolist()), float, len(arrivals))
-            service = service[: len(starts) - np.count_nonzero(np.isnan(starts))]
-        elif self.count > 1:
-            free = self.free
-            starts = np.maximum(
-                arrivals,
-                [
-                    heapreplace(free, (free[0] if free[0] > arrival else arrival) + work)
-                    for arrival, work in zip(arrivals.tolist(), service.tolist(), strict=True)
-                ],
-            )
-        else:
+        if self.places is None and self.count == 1:
             starts = self._lindley(arrivals, service)
+        else:
+            recursion = self._one if self.count == 1 else self._open if self.places is None else self._limited
+            # Looping over `.data` gives plain floats, several times as fast as numpy's own.
+            starts = np.fromiter(recursion(arrivals.data, iter(service.data)), float)
+            service = service[: len(starts) - np.count_nonzero(np.isnan(starts))]
         times.skip(len(service))
         return starts, service
 
@@ -53,18 +48,40 @@ class Line:
         self.free[0] = starts[-1] + service[-1]
         return starts
 
-    def _limited(self, arrivals: list[float], service: list[float]) -> list[float]:
-        free, turns, work, starts = self.free, self.turns, iter(service), []
+    def _one(self, arrivals: Iterable[float], service: Iterator[float]) -> Iterator[float]:
+        """One server and a limit."""
+        free, turns, refused = self.free[0], self.turns, math.nan
+        for arrival in arrivals:
+            if free <= arrival:
+                yield arrival
+                free = arrival + next(service)
+            elif turns[0] <= arrival:
+                yield free
+                turns.append(free)
+                free += next(service)
+            else:
+                yield refused
+        self.free[0] = free
+
+    def _open(self, arrivals: Iterable[float], service: Iterator[float]) -> Iterator[float]:
+        """Several servers and no limit."""
+        free = self.free
+        for arrival in arrivals:
+            start = free[0] if free[0] > arrival else arrival
+            heapreplace(free, start + next(service))
+            yield start
+
+    def _limited(self, arrivals: Iterable[float], service: Iterator[float]) -> Iterator[float]:
+        """Several servers and a limit."""
+        free, turns = self.free, self.turns
         for arrival in arrivals:
             start = free[0]
             if start <= arrival:
                 start = arrival
             elif turns[0] <= arrival:
-                turns.popleft()
                 turns.append(start)
             else:
-                starts.append(math.nan)
+                yield math.nan
                 continue
-            heapreplace(free, start + next(work))
-            starts.append(start)
-        return starts
+            heapreplace(free, start + next(service))
+            yield start

@@ -32,7 +32,7 @@ class Router(Part, RouterHistory):
         self.passed, self.bytes, self.turn = 0, 0.0, -1
         self.history = None if clock.journal is None else []
         self.rng = stream(clock.streams, name)
-        self.uniform = uniforms(self.rng)
+        self.uniforms = uniforms(self.rng)
 
     def configure(self, settings: components.Router) -> None:
         if not hasattr(self, "settings") or settings.policy != self.settings.policy:
