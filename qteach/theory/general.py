@@ -15,10 +15,14 @@ def two_moments(lam: float, mu: float, c: int, K: int | None, variability: float
     Waits grow in proportion to it, and a buffer acts as if it were that many times smaller.
     """
     if K is not None:
-        places = (K - c) / max(variability, 0.01)
-        plain = birth_death(lam, mu, c, c + round(min(places, 1e6)))
-        stretch = max(variability, 0.01) if plain.Wq else 0
-        return Station.from_wait(lam, mu, c, plain.Wq * stretch, plain.blocking)
+        stretch = min(max(variability, 0.01), 1e6)
+        places, part = divmod(min((K - c) / stretch, 1e6), 1)
+        # Between whole numbers of places, so that a curve against K has no steps.
+        small, large = (birth_death(lam, mu, c, c + int(places) + more) for more in (0, 1))
+        Wq = (1 - part) * small.Wq + part * large.Wq
+        return Station.from_wait(
+            lam, mu, c, Wq * stretch, (1 - part) * small.blocking + part * large.blocking
+        )
     plain = birth_death(lam, mu, c, None)
     return Station.from_wait(lam, mu, c, plain.Wq and plain.Wq * variability) if plain.stable else plain
 

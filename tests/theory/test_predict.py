@@ -1,5 +1,6 @@
 import math
 import re
+from itertools import pairwise
 
 import pytest
 from pytest import approx
@@ -144,6 +145,11 @@ def test_the_division_of_work_between_servers_is_exact_only_without_feedback():
     looped.connect("spare", "check")
     assert qt.predict(plain)["spare"].exact
     assert (qt.predict(looped).exact, qt.predict(looped)["spare"].exact) == (True, False)
+
+
+def test_every_further_waiting_place_shows_in_an_approximate_curve():
+    curve = [qt.predict(station(M(0.9), qt.Gamma(1, 4), places=places)) for places in range(8)]
+    assert all(a.Wq < b.Wq and a.blocking > b.blocking for a, b in pairwise(curve))
 
 
 def test_only_a_fifo_queue_has_the_exponential_percentiles():
