@@ -25,9 +25,8 @@ class Weights(Control):
                 f"{what} is a dict, but these branches have no names. Give text such as '1 3 2'."
             )
         if not 1 <= len(weights) <= MOST_BRANCHES:
-            raise ValueError(
-                f"That is too {'many' if weights else 'few'} weights: {len(weights)}. Give 1 to {MOST_BRANCHES}."
-            )
+            amount = "many" if weights else "few"
+            raise ValueError(f"That is too {amount} weights: {len(weights)}. Give 1 to {MOST_BRANCHES}.")
         return " ".join(f"{weight:g}" for weight in weights)
 
 

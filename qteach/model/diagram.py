@@ -15,7 +15,7 @@ PAPER = "var(--jp-layout-color0, #fff)"
 
 
 class Diagram:
-    def __init__(self, model: Model, width: float = 1000) -> None:
+    def __init__(self, model: Model, width: float = 780) -> None:
         self.model, self.layout = model, Layout(model, width)
         self.index = {name: i for i, name in enumerate(model.components)}
         self.hues = branch_hues(model)
@@ -80,8 +80,8 @@ class Diagram:
             return [f"{part.time.mean:.3g} {unit}"]
         if isinstance(part, Timed):
             rate = f"{'λ' if isinstance(part, Generator) else 'μ'} = {part.time.rate:.4g}"
-            many = f"{part.count} × " if isinstance(part, Server) and part.count > 1 else ""
-            return [f"{many}{rate}/{unit}", f"{many}{rate}"]
+            many = f"c = {part.count}, " if isinstance(part, Server) and part.count > 1 else ""
+            return [f"{many}{rate}/{unit}", f"{many}{rate}", f"{many}{rate}".replace(" = ", "=")]
         if isinstance(part, Queue):
             order = "" if part.discipline == "fifo" else f", {part.discipline}"
             if (places := part.waiting_places) is None:

@@ -170,8 +170,10 @@ class Layout:
     def _detour(self, a: str, b: str, lane: int) -> list[Point]:
         start, end = self.boxes[a], self.boxes[b]
         y = self._floors[self.band_of[start.column]] + LANE * (lane + 0.7)
-        shift = min(self.gutter, 30) * (0.22 + 0.11 * (lane % 3))
-        down, up = self.spans[start.column][1] + shift, self.spans[end.column][0] - shift - 4
+        # Links that go back keep further out than those that only wrap, so that the two never merge.
+        out = 0 if end.column > start.column else 1 + lane % 2
+        shift = min(self.gutter, 30) * 0.2
+        down, up = self.spans[start.column][1] + shift, self.spans[end.column][0] - 3 - shift * (1 + out)
         return [(start.right, start.y), (down, start.y), (down, y), (up, y), (up, end.y), (end.left, end.y)]
 
 

@@ -22,6 +22,7 @@ class Control(TraitType[Any, Any]):
     """
 
     name: str
+    unit = ""  # For an axis, if the label has no room for it.
 
     def __init__(
         self,
@@ -180,4 +181,4 @@ def scale_slider(label: Words, value: float, high: float, *, zero: bool, **optio
 
 def mean_note(name: str, what: str, unit: str) -> Callable[[Settings], str]:
     """Rates and mean times are easily confused, so a rate's slider shows both."""
-    return lambda s: f"mean {what} {1 / s[name]:.3g} {unit}" if s[name] else "nobody arrives"
+    return lambda s: " ".join(f"mean {what} {1 / s[name]:.3g} {unit}".split()) if s[name] else "no arrivals"

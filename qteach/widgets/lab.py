@@ -9,6 +9,7 @@ from typing import Any
 
 from ..model.values import number, one_of
 from .controls import Choice, Control, Number, Settings, Switch
+from .figures import Figure
 from .refining import Study, Worker
 from .run import Run
 from .scene import Scene
@@ -127,6 +128,7 @@ class LiveLab(Controlled):
     def _study(self, run: Run) -> Study:
         percentiles = any(view.needs_percentiles for view in self._chosen.values())
         study = self._worker.study(run.model, self.seed, thorough=True, percentiles=percentiles)
+        study.watched.add(Figure("W"))
         study.hopeless = not run.theory.stable
         return study
 

@@ -7,13 +7,12 @@ from typing import Any
 from ..engine.parts import COMPLETES, DROPPED, ENTERS, Holder, Move, Queue, Sink
 from ..engine.router import Router
 from ..model.diagram import Diagram
-from ..model.layout import ROW
 from .chart import Spec
 from .views.view import View
 
 MOST_MOVES = 240  # In a frame. With more, the eye could not follow, and only the outcome is shown.
 MOST_DOTS = 48  # In one component.
-ZOOM = 1.35  # For a diagram of one row, which has height to spare.
+ZOOMS, TALLEST_ZOOMED = (1.35, 1.2, 1), 170  # A small diagram is enlarged, up to this many pixels high.
 CODES = {ENTERS: 0, COMPLETES: 1, DROPPED: 2}
 
 
@@ -36,9 +35,10 @@ class Scene(View):
         width, count = self.lab._width, len(self.lab._runs)
         width = (width - 16) / 2 if count > 1 and width > 900 else width
         if self._drawn[0] != (key := (self.run.key, width)):
-            zoom, diagram = ZOOM, Diagram(self.run.model, (width - 2) / ZOOM)
-            if width < 900 or diagram.layout.height > 1.5 * ROW:
-                zoom, diagram = 1, Diagram(self.run.model, width - 2)
+            for zoom in ZOOMS if width > 900 else [1]:
+                diagram = Diagram(self.run.model, (width - 2) / zoom)
+                if len(diagram.layout.bands) == 1 and diagram.layout.height * zoom <= TALLEST_ZOOMED:
+                    break
             spec = {"kind": "diagram", "title": self.run.name, "zoom": zoom, "svg": diagram.svg()}
             self._drawn = key, spec | diagram.geometry()
         return self._drawn[1]

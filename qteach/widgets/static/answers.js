@@ -1,6 +1,5 @@
 // The bar that ends a lesson: download the answers, or start over.
-import { button, download, html, setText } from "./dom.js";
-import { ownKeys } from "./card.js";
+import { button, download, html, keepKeys, setText } from "./dom.js";
 import { storeFor } from "./store.js";
 import { handIn } from "./handin.js";
 
@@ -76,7 +75,7 @@ function render({ model, el }) {
     if (name.value !== store.name) name.value = store.name;
   }
 
-  ownKeys(root);
+  keepKeys(root);
   el.append(root);
   draw();
   return store.watch(draw);

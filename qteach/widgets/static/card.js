@@ -7,11 +7,6 @@ const SILENT = "The lesson is not answering. If this lasts, reload the page or r
 
 export const uniqueName = () => `qt-${Math.random().toString(36).slice(2)}`;
 
-// Some of JupyterLab's shortcuts match the focused element itself, before any mark on its ancestors is seen.
-export function ownKeys(root) {
-  root.addEventListener("focusin", (event) => keepKeys(event.target));
-}
-
 // "5 %" and "K = 10" should not break across lines.
 const unbroken = (text) => text.replace(/(\d) %/g, "$1\u00a0%").replaceAll(" = ", "\u00a0=\u00a0");
 
@@ -29,7 +24,7 @@ export class Card {
     this.box = html("div", { class: "qt-card-box", role: "group", "aria-labelledby": this.text.id });
     this.root = html("div", { class: `qt qt-card qt-${this.prompt.kind}` }, this.box);
     this.box.append(this.label, this.text);
-    ownKeys(this.root);
+    keepKeys(this.root);
     this.on("msg:custom", (reply) => this.#waiting.get(reply.ticket)?.(reply));
   }
 

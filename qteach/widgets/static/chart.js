@@ -164,7 +164,7 @@ export class Chart {
     }
     drawn.push(inner);
 
-    const taken = [];
+    const [taken, words] = [[], []];
     for (const mark of spec.marks) {
       const x = X(mark.x);
       if (!(x >= left - 1 && x <= right + 1)) continue;
@@ -183,12 +183,12 @@ export class Chart {
       if (!mark.line && y != null) row = y + 2.2 * em < bottom ? y + 1.8 * em : y - 1.2 * em;
       while (taken.some(([a, b, c]) => Math.abs(c - row) < em && start < b + 3 && start + size > a - 3)) row += 1.1 * em;
       taken.push([start, start + size, row]);
-      if (row < bottom) drawn.push(text(mark.label, start, row, "start", { class: "qt-mark", style: `fill:${ink}` }));
+      if (row < bottom) words.push(text(mark.label, start, row, "start", { class: "qt-mark", style: `fill:${ink}` }));
     }
 
     for (const [name, value] of Object.entries({ width, height, "aria-label": `${spec.title}: ${spec.y.label} against ${spec.x.label}` })) {
       this.el.setAttribute(name, value);
     }
-    this.el.replaceChildren(...drawn);
+    this.el.replaceChildren(...drawn, ...words);
   }
 }

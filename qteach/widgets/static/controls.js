@@ -114,7 +114,7 @@ export class Controls {
       if (spec.group) {
         const key = `group ${spec.group}`;
         if (!this.made.has(key)) {
-          const name = html("strong", { style: spec.hue == null ? null : `--qt-hue:var(--qt-${spec.hue})` }, spec.group);
+          const name = html("strong", { style: spec.hue == null ? null : `--qt-hue:var(--qt-${spec.hue})`, title: spec.group }, spec.group);
           this.made.set(key, html("div", { class: "qt-group", role: "group", "aria-label": spec.group }, name));
         }
         add(parent, this.made.get(key));
@@ -127,6 +127,6 @@ export class Controls {
       for (const child of [...parent.children]) if (!children.includes(child)) child.remove();
       children.forEach((child, i) => parent.children[i] !== child && parent.insertBefore(child, parent.children[i] ?? null));
     }
-    this.place("top").classList.toggle("qt-many", specs.filter((spec) => spec.place === "top" && !spec.group).length > 12);
+    this.place("top").classList.toggle("qt-many", new Set(specs.map((spec) => spec.group)).size > 8);
   }
 }

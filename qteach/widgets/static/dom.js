@@ -32,7 +32,8 @@ export function download(name, blob) {
   setTimeout(() => URL.revokeObjectURL(href), 10000);
 }
 
-// JupyterLab would take keys such as the arrows as commands for the notebook.
-export function keepKeys(element) {
-  element.dataset.lmSuppressShortcuts = "true";
+// JupyterLab would take keys such as the arrows as commands for the notebook. Some of its shortcuts match
+// the focused element itself, so a mark on an ancestor is not enough.
+export function keepKeys(root) {
+  root.addEventListener("focusin", (event) => (event.target.dataset.lmSuppressShortcuts = "true"));
 }

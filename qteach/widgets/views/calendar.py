@@ -16,7 +16,7 @@ class Calendar(View):
         self.narrator = Narrator(self.run)
 
     def draw(self) -> Spec:
-        places = min(max(2 - math.floor(math.log10(self.lab._transport.pace * 3)), 0), 12)
+        places = min(max(3 - math.floor(math.log10(self.lab._transport.pace * 3)), 0), 12)
         past = [[f"{time:.{places}f}", story] for time, story in self.narrator.events()[-PAST:]]
         coming = []
         for time, _, part, entity in heapq.nsmallest(COMING, self.run.sim.calendar):

@@ -6,7 +6,7 @@ from ...experiments.recipes import recipes
 from ...model.components import Queue, Router
 from ...model.model import Model
 from ..controls import Choice, Settings, Slider, Switch, round_up
-from ..figures import Figure
+from ..figures import Figure, capital
 from .curve import Curve, Parameter, whole_points
 
 POINTS = 20
@@ -24,7 +24,7 @@ def along(name: str, slider: Slider) -> Parameter:
         return [float(f"{high(s) * i / POINTS:.12g}") for i in range(1, POINTS + 1)]
 
     return Parameter(
-        str(slider.label),
+        slider.title({}) + slider.unit,
         points,
         change=lambda s, x: {name: x},
         now=lambda s: s[name],
@@ -64,4 +64,5 @@ class ChosenCurve(Curve):
 
     def prepare(self) -> None:
         self.figure, self.against = self.figures[self.lab.plot], self.parameters[self.lab.against]
+        self.title = capital(self.figure.title)
         super().prepare()

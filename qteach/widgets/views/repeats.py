@@ -18,7 +18,7 @@ from ..transport import arrival_rate
 from .states import birth_death_rates
 from .view import View
 
-RUNS, PATHS, MOMENTS, BARS = 400, 8, 50, 40
+RUNS, PATHS, MOMENTS, BARS = 400, 6, 50, 40
 
 
 class Repeats(Task):
@@ -95,10 +95,9 @@ class WarmUp(RepeatedView):
             drawn.append(chart.theory_line(times, curve))
         if math.isfinite(theory.L) and not self.lab.hide_theory:
             drawn.append(chart.series("steady state L", chart.GUIDE, times[[0, -1]], [theory.L] * 2))
-        x, y = (
-            chart.axis(f"time ({self.unit})", 0, times[-1]),
-            chart.axis("number in the system", 0, whole=True),
-        )
+        # Single runs may leave the chart: it is scaled for their mean.
+        top = round_up(max(2 * chart.highest(drawn[PATHS:]), 2))
+        x, y = chart.axis(f"time ({self.unit})", 0, times[-1]), chart.axis("number in the system", 0, top)
         return chart.chart("Many runs from empty", x, y, drawn)
 
     def _transient(self) -> Any:
@@ -155,7 +154,7 @@ class Scatter(RepeatedView):
             low, high = np.percentile(values, [5, 95])
             note = f"Nine runs in ten gave between {shown(low)} and {shown(high)}."
             if known and theory.exact and not self.lab.hide_theory:
-                note += f" {np.mean(values < theory.W) * 100:.0f} % read below the true W."
+                note += f" Of all runs, {np.mean(values < theory.W) * 100:.0f} % read below the true W."
         label = f"theory {'≈ ' * (not theory.exact)}{shown(theory.W)}"
         return chart.chart(
             "What a single run reports",

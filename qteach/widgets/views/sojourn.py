@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import chart
 from ..controls import round_up
-from ..figures import NO_VALUE, shown, shown_estimate
+from ..figures import NO_VALUE, Figure, shown, shown_estimate
 from .view import View
 
 BARS = 40
@@ -23,8 +23,9 @@ class Sojourn(View):
         self._drawn: tuple[Any, chart.Spec] = (None, {})
 
     def draw(self) -> chart.Spec:
+        self.lab._study(self.run).estimate(Figure("W"))  # Runs lengthen only for a figure that is watched.
         results = [self.lab._study(run).result for run in self.lab._runs]
-        if self._drawn[0] != (key := (results, self.run.key)):
+        if self._drawn[0] != (key := (results, self.run.key, self.lab.hide_theory)):
             self._drawn = key, self._chart(results)
         return self._drawn[1]
 
@@ -34,7 +35,7 @@ class Sojourn(View):
         ends = [r.percentile(99).mean for r in results if r is not None] + [theory.percentile(99)]
         top = round_up(1.05 * max([end for end in ends if 0 < end < math.inf], default=1))
         edges = np.linspace(0, top, BARS + 1)
-        middles, drawn, marks = (edges[1:] + edges[:-1]) / 2, [], []
+        middles, drawn, marks, note = (edges[1:] + edges[:-1]) / 2, [], [], ""
         if result is not None and len(times := np.concatenate(result._evidence.sojourns)):
             shares = np.histogram(times, edges)[0] / len(times)
             label = "long run" + " (unreliable)" * (not result.W.reliable)
@@ -45,12 +46,15 @@ class Sojourn(View):
             ]
         if theory.sojourn is not None and theory.stable:
             drawn.append(chart.theory_line(middles, -np.diff(theory.sojourn.tail(edges))))
+            marks += [chart.mark(theory.percentile(p), 0, role=chart.THEORY, line=False) for p in PERCENTILES]
+            note = "The diamonds are theory’s percentiles." * (not self.lab.hide_theory)
         return chart.chart(
             "Time in the system, customer by customer",
             chart.axis(f"time in system ({self.unit})", 0, top),
             chart.axis("share of customers", 0, percent=True),
             drawn,
             marks,
+            note,
         )
 
 
