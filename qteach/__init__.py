@@ -25,6 +25,7 @@ _WIDGETS = {
     "BufferLab": "labs.buffer",
     "RouterLab": "labs.router",
     "ClassifierLab": "labs.classifier",
+    "NetworkLab": "labs.network",
     "Sandbox": "labs.sandbox",
     "Question": "widgets.questions.question",
     "Sketch": "widgets.questions.sketch",

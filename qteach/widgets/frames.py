@@ -13,7 +13,7 @@ class Framed(AnyWidget):
     """A widget whose picture is a dict of parts. Only the parts that have changed are sent."""
 
     _esm = script("lab")
-    _css = styles("lab")
+    _css = styles("lab", "map")
     _first = Dict().tag(sync=True)  # What to show until the first request is answered.
 
     def __init__(self) -> None:

@@ -27,6 +27,7 @@ class LiveLab(Controlled):
     hide_theory = Switch("Hide theory", False, place="bar")
 
     _scene: type[View] = Scene
+    _run: type[Run] = Run
     _usual_views: tuple[str, ...] = ()
     _step_to_arrival = False
 
@@ -151,7 +152,7 @@ class LiveLab(Controlled):
             self._transport.message = ""
 
     def _start(self, systems: dict[str, Any]) -> None:
-        self._runs = [Run(name, system, self.seed) for name, system in systems.items()]
+        self._runs = [self._run(name, system, self.seed) for name, system in systems.items()]
         self._transport.start(self._runs)
         self._scenes = [self._scene().attach(self, run) for run in self._runs]
         self._views = {

@@ -45,7 +45,8 @@ const SHAPES = {
   },
   bars(one, X, Y) {
     const width = Math.min(Math.max((X(one.x[0] + (one.width ?? 1)) - X(one.x[0])) * 0.86, 1), 60);
-    const bar = (x, i) => (one.y[i] ? `M${at(X(x) - width / 2, Y(0))}V${Y(one.y[i])}h${width}V${Y(0)}Z` : "");
+    const [foot, head] = [(i) => Y(one.low?.[i] ?? 0), (i) => Y((one.high ?? one.y)[i])]; // Given for stacked bars.
+    const bar = (x, i) => (one.y[i] ? `M${at(X(x) - width / 2, foot(i))}V${head(i)}h${width}V${foot(i)}Z` : "");
     return [path(one.x.map(bar).join(""), `fill:${colour(one.role)};opacity:0.55`)];
   },
   points(one, X, Y, { x: across, y: up }) {

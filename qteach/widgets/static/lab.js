@@ -2,10 +2,11 @@
 import { Controls } from "./controls.js";
 import { button, html, keepKeys, setText } from "./dom.js";
 import { FrameClock } from "./frames.js";
+import { MapScene } from "./map.js";
 import { Panel } from "./panels.js";
 import { DiagramScene } from "./scene.js";
 
-const SCENES = { diagram: DiagramScene };
+const SCENES = { diagram: DiagramScene, map: MapScene };
 
 // Keeps one child for each key, in order. A child is made again if its kind changes.
 function arrange(parent, children, keys, picture, make) {

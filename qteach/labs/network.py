@@ -1,0 +1,211 @@
+"""A packet network on a map: every cable is a queue, and any of them can be cut."""
+
+from functools import partial
+from statistics import median
+from typing import Any
+
+from ..model.network import Network, Node, Pair
+from ..model.values import MAX_PLACES, one_of
+from ..widgets.controls import Choice, Control, Settings, Slider, Switch, round_up, scale_slider
+from ..widgets.figures import Figure
+from ..widgets.network_controls import ALL, MIXED, LinkSlider, Pick
+from ..widgets.network_run import NetworkRun, pair_names
+from ..widgets.refining import Study
+from ..widgets.views.network_charts import Delay, Paths, Rates
+from ..widgets.views.network_figures import Hops, NetworkReadout
+from ..widgets.views.network_map import MapScene
+from ..widgets.views.timeline import Trace
+from ..widgets.views.view import View
+from .general import Lab
+from .maps import SCENES, add_sample_flows
+
+ROUTINGS = {"fewest-hops": "fewest hops", "lowest-latency": "lowest latency", "adaptive": "adaptive"}
+OF_NETWORK = ("routing", "smoothing", "detection_delay", "fixed_sending")
+OF_LINK = ("mu", "K", "delay")
+HOP_SECONDS = 0.55  # For which a packet is seen on a usual cable, at normal speed.
+
+
+class NetworkLab(Lab):
+    """One of the scenes "two-paths", "backbone" and "data-centre", or a `Network` of your own.
+
+    `lam` is the rate of all flows together. `mu`, `K` and `delay` are those of the chosen `cable`.
+
+    >>> lab = NetworkLab(lam=9, delay=0)
+    >>> round(lab.theory.W, 6)
+    1.0
+    >>> lab.cut("A", "B")
+    >>> round(lab.theory.W, 6)
+    2.0
+    """
+
+    _scene, _run = MapScene, NetworkRun
+    _usual_views = ("delay", "hops", "readout", "rates", "paths")
+    _runs: list[Any]
+
+    def __init__(self, model: Network | None = None, *, scene: str | None = None, **options: Any) -> None:
+        self._caption = "Capacities and delays are illustrative."
+        self._first_scene = one_of(scene or "two-paths", "The scene", SCENES) if model is None else None
+        if model is None:
+            self._net = SCENES[scene or "two-paths"][1]()
+        elif not isinstance(model, Network):
+            raise ValueError(f"NetworkLab needs a Network, not {model!r:.60}. Name a scene with scene=.")
+        elif scene is not None:
+            raise ValueError(f"Both a network and scene={scene!r} were given. Give one of them.")
+        elif not model.links:
+            raise ValueError("The network has no links. Add one: net.link('A', 'B', mu=10).")
+        else:
+            self._net, self._caption = model.checked(), "Lengths on the map mean nothing."
+            if not model.flows:
+                add_sample_flows(self._net)
+                self._caption = "The network had no flows, so these are illustrative."
+        super().__init__(**options)
+
+    def cut(self, a: Node, b: Node) -> None:
+        """Cut the cable between two nodes, as a click on it does."""
+        self._switch(a, b, up=False)
+
+    def repair(self, a: Node, b: Node) -> None:
+        self._switch(a, b, up=True)
+
+    @property
+    def cuts(self) -> list[Pair]:
+        """The cables that are cut, as they are named in the network's `links`."""
+        return list(self._runs[0].cuts)
+
+    @property
+    def model(self) -> Any:
+        """A copy of the network as it now is, without the cables that are cut."""
+        return self._runs[0].standing.copy()
+
+    def _switch(self, a: Node, b: Node, up: bool) -> None:
+        with self._lock:
+            self._runs[0].switch(a, b, up)
+            self._refresh()
+
+    def _more_controls(self) -> dict[str, Control]:
+        net, first = self._net, _settings_of(self._net)
+        scenes = {name: title for name, (title, _) in SCENES.items()}
+        flows = partial(Pick, "Flow", "all flows", lambda: self._flows)
+        controls: dict[str, Control] = {
+            "scene": Choice("Scene", self._first_scene, scenes),
+            "lam": Slider("Traffic λ (per s)", first["lam"], 0, 1, most=1e15),
+            "routing": Choice("Routing", net.routing, ROUTINGS),
+            "smoothing": Slider("Smoothing", net.smoothing, 0, 0.95, 0.05, most=0.99, enabled=_adaptive),
+            "detection_delay": Slider("Detection delay (s)", net.detection_delay, 0, 2, 0.05),
+            "cable": Pick("Cable", "all cables", lambda: self._cables, note="for μ, K and d"),
+            "mu": LinkSlider("Sending rate μ (per s)", MIXED, 0, 1, least=1e-6, most=1e15),
+            "K": LinkSlider(
+                "Room K", MIXED, 1, 60, least=1, most=MAX_PLACES, whole=True, unlimited=True, note=_places
+            ),
+            "delay": LinkSlider("Propagation d (s)", MIXED, 0, 1),
+            "fixed_sending": Switch("Fixed sending times", net.fixed_sending),
+            "hops_of": flows(place="hops", shown=self._has_a_choice("hops")),
+            "paths_of": flows(place="paths", shown=self._has_a_choice("paths")),
+        }
+        _fit_sliders(controls, net)
+        return {name: control for name, control in controls.items() if name != "scene" or self._first_scene}
+
+    def _has_a_choice(self, view: str) -> Any:
+        return lambda _: view in self._chosen and len(self._net.flows) > 1
+
+    def _catalogue(self) -> dict[str, View]:
+        return {
+            "delay": Delay(),
+            "hops": Hops(),
+            "readout": NetworkReadout(),
+            "rates": Rates(),
+            "paths": Paths(),
+            "trace": Trace(),
+        }
+
+    @property
+    def _cables(self) -> dict[str, Pair]:
+        return pair_names(self._net, self._net.links, "–")
+
+    @property
+    def _flows(self) -> dict[str, Pair]:
+        return pair_names(self._net, self._net.flows, " → ")
+
+    def _apply(self, changes: Settings) -> None:
+        """Three sliders serve every cable, so the cables' values are kept in `_net`, not in the settings."""
+        before, scene = self._net, self._settings.get("scene")
+        try:
+            self._net = before.copy()
+            if scene and "scene" in changes and self._read("scene", changes["scene"]) != scene:
+                self._net = SCENES[changes["scene"]][1]()
+                changes = _settings_of(self._net) | dict(changes)
+            super()._apply({**changes, **self._edit_links(changes)})
+        except ValueError:
+            self._net = before
+            raise
+        if self._settings.get("scene") != scene:
+            _fit_sliders(self._controls, self._net)
+
+    def _read(self, name: str, value: Any) -> Any:
+        return self._controls[name].read(value, self._controls[name].title(self._settings))
+
+    def _edit_links(self, changes: Settings) -> Settings:
+        """Give the chosen cables their new values, and return what the controls must then show."""
+        cable, cables, net = changes.get("cable", self._settings["cable"]), self._cables, self._net
+        if isinstance(cable, tuple | list) and len(cable) == 2:
+            cable = list(cables)[list(net.links).index(net.cable(*cable))]
+        chosen = list(net.links) if self._read("cable", cable) == ALL else [cables[cable]]
+        shown = {"cable": cable}
+        for name in OF_LINK:
+            if name in changes and (value := self._read(name, changes[name])) != MIXED:
+                for ends in chosen:
+                    net.set_link(*ends, **{name: value})
+            values = {getattr(net.links[ends], name) for ends in chosen}
+            shown[name] = values.pop() if len(values) == 1 else MIXED
+        return shown
+
+    def _build(self, settings: Settings) -> Network:
+        net, total = self._net.copy(), sum(self._net.flows.values())
+        net.set(**{name: settings[name] for name in OF_NETWORK})
+        for flow, rate in self._net.flows.items():
+            if settings["lam"] != total:
+                net.set_flow(*flow, settings["lam"] * (rate / total if total else 1 / len(net.flows)))
+        return net
+
+    def _start(self, systems: dict[str, Any]) -> None:
+        super()._start(systems)
+        hop = median(link.delay + 1 / link.mu for link in self._net.links.values())
+        self._transport.pace = round_up(hop / HOP_SECONDS)
+
+    def _study(self, run: Any) -> Study:
+        study = self._worker.study(run.standing, self.seed, thorough=True)
+        study.watched.add(Figure("W"))
+        study.hopeless = not run.theory.stable
+        return study
+
+    def _draw(self) -> dict[str, Any]:
+        picture = super()._draw()
+        if "status" in picture and not picture["status"]["account"]:
+            picture["status"]["account"] = self._runs[0].account()
+        return picture
+
+
+def _settings_of(net: Network) -> dict[str, Any]:
+    menus = dict.fromkeys(("cable", "hops_of", "paths_of"), ALL)
+    return {name: getattr(net, name) for name in OF_NETWORK} | menus | {"lam": sum(net.flows.values())}
+
+
+def _fit_sliders(controls: dict[str, Any], net: Network) -> None:
+    links = net.links.values()
+    usual_mu = median(link.mu for link in links)
+    reaches = {
+        "lam": 2.5 * (sum(net.flows.values()) or usual_mu),
+        "mu": 2 * max(link.mu for link in links),
+        "delay": max(2 * max(link.delay for link in links), 10 / usual_mu),
+    }
+    for name, reach in reaches.items():
+        slider, fitted = controls[name], scale_slider("", reach, reach, zero=name != "mu")
+        slider.low, slider.high, slider.step = fitted.low, fitted.high, fitted.step
+
+
+def _adaptive(s: Settings) -> bool:
+    return bool(s["routing"] == "adaptive")
+
+
+def _places(s: Settings) -> str:
+    return "no limit" if s["K"] is None else "" if s["K"] == MIXED else f"{s['K'] - 1} waiting + 1"

@@ -1,0 +1,109 @@
+"""A network's averages since the last change: hop by hop, and in the readout."""
+
+import math
+from itertools import pairwise
+from typing import Any
+
+from ...model.network import Network, Pair
+from .. import chart
+from ..figures import Figure
+from ..network_run import NetworkRun, pair_names
+from .readout import Readout
+from .view import View
+
+MOST_HOPS, MOST_FLOWS = 6, 4
+PARTS = {"propagation": 6, "sending": 1, "queueing": chart.SIMULATION}
+
+
+class Hops(View):
+    """The mean time that a packet spends at each hop in use, in its three parts."""
+
+    run: NetworkRun
+
+    def restart(self) -> None:
+        self.used: dict[Pair, dict[Pair, None]] = {flow: {} for flow in self.run.model.flows}
+        self.before = {ends: self._counters(ends) for ends in self.run.sim.channels}
+
+    def _counters(self, hop: Pair) -> tuple[int, float, float]:
+        sender = self.run.sim.channels[hop].sender
+        return sender.served, sender.worked, sender.waited
+
+    def _parts(self, hop: Pair) -> list[float]:
+        sent, worked, waited = (a - b for a, b in zip(self._counters(hop), self.before[hop], strict=True))
+        delay = self.run.model.links[self.run.model.cable(*hop)].delay
+        return [delay, worked / sent, waited / sent] if sent else [delay, 0, 0]
+
+    def _hops(self) -> list[Pair]:
+        """Those of every path that has been current since the last change, less any that are cut."""
+        run, chosen, hops = self.run, self.lab._flows.get(self.lab.hops_of), dict[Pair, None]()
+        for flow in [chosen] if chosen else list(self.used)[:50]:
+            self.used[flow] |= dict.fromkeys(pairwise(run.sim.routes.path(*flow)))
+            hops |= self.used[flow]
+        return [hop for hop in hops if run.sim.channels[hop].up]
+
+    def draw(self) -> chart.Spec:
+        run, parts = self.run, {hop: self._parts(hop) for hop in self._hops()}
+        slowest = sorted(parts, key=lambda hop: -sum(parts[hop]))[:MOST_HOPS]
+        hops = [hop for hop in parts if hop in slowest]
+        places, drawn = range(len(hops)), []
+        for i, (name, role) in enumerate(PARTS.items()):
+            low, high = ([sum(parts[hop][:end]) for hop in hops] for end in (i, i + 1))
+            drawn.append(
+                chart.series(name, role, places, [parts[h][i] for h in hops], "bars", low=low, high=high)
+            )
+        theory = [parts[hop][0] + run.theory.components[hop].W for hop in hops]
+        # Under adaptive routing a bar is a mean over many routes, and theory knows only the present one.
+        if not run.adaptive and any(map(math.isfinite, theory)):
+            name = "theory" if run.theory.exact else "theory ≈"
+            drawn.append(
+                chart.series(name, chart.THEORY, places, theory, "points", dashed=not run.theory.exact)
+            )
+        names = ["{}\n→ {}".format(*(run.model.nodes[node] for node in hop)) for hop in hops]
+        x = chart.axis("hop", -0.5, max(len(hops), 1) - 0.5, names=names)
+        y = chart.axis("mean time (s)", 0, atLeast=max((sum(parts[hop]) for hop in hops), default=0))
+        note = f"The {len(hops)} slowest of {len(parts)} hops in use." if len(parts) > len(hops) else ""
+        return chart.chart("Delay by hop, in this run", x, y, drawn, note=note)
+
+
+def _figures(net: Network) -> list[Figure]:
+    figures = [
+        Figure("W", called="delay W"),
+        Figure("Wq", called="queueing"),
+        Figure("L", called="inside L"),
+        Figure("blocking", called="lost"),
+        Figure("throughput", called="delivered"),
+    ]
+    if 1 < len(net.flows) <= MOST_FLOWS:
+        flows = pair_names(net, net.flows, " → ")
+        figures += [Figure("W", None, flow, called=f"W, {name}") for name, flow in flows.items()]
+    return figures
+
+
+class NetworkReadout(Readout):
+    run: NetworkRun
+
+    def __init__(self) -> None:
+        super().__init__(_figures)
+
+    def draw(self) -> chart.Spec:
+        spec = super().draw()
+        return spec | {"head": [*spec["head"][:-1], "if frozen"]} if self.run.adaptive else spec
+
+    def _steady_cells(self, figure: Figure, study: Any) -> list[Any]:
+        long_run, theory = super()._steady_cells(figure, study)
+        unbounded = figure.name in ("W", "Wq", "L") and not figure.part(self.run.theory).stable
+        if unbounded and isinstance(long_run, dict) and not self.lab.hide_theory:
+            long_run = {"text": "grows", "doubt": "a longer run would give a larger figure"}
+        return [long_run, theory]
+
+    def _note(self, study: Any, rows: list[list[Any]]) -> str:
+        note, run = super()._note(study, rows), self.run
+        if run.adaptive and not self.lab.hide_theory:
+            # Theory's own note would change twice a second, with the routes.
+            note = note.partition("Theory")[0] + (
+                "No formula covers routes that keep moving. The last column is M/M/1 on the present "
+                "routes, as if they froze, and is blank while they load a link to 95 %."
+            )
+        if run.cuts:
+            note += " The last two columns are for the network without its cut cables, once the routers know."
+        return note
