@@ -24,6 +24,9 @@ class Pick(Choice):
         self.refresh()
         return one_of(value, what, self.options)
 
+    def text(self, value: Any) -> str:
+        return self.everything if value == ALL else str(value)
+
     def draw(self, settings: Settings) -> Spec:
         self.refresh()
         return super().draw(settings) | {"kind": "choice"}

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from ..engine.network import NetworkSimulation
 from ..engine.parts import DROPPED
 from ..model.network import Network, Node, Pair
 from ..model.routes import Routes
@@ -31,8 +32,22 @@ class Damage:
     sent_into: int = 0
 
 
+class _Logged(NetworkSimulation):
+    """It notes each new set of routes in `reroutings`, with its time."""
+
+    def __init__(self, net: Network, seed: int, record: bool) -> None:
+        self.reroutings: list[tuple[float, Routes]] = []
+        super().__init__(net, seed, record)
+
+    def reroute(self) -> None:
+        super().reroute()
+        self.reroutings.append((self.now, self.routes))
+
+
 class NetworkRun(Run):
     """Its theory is for the network as it now is: a cut cable is gone, whatever the routers believe."""
+
+    _network = _Logged
 
     def __init__(self, name: str, model: Network, seed: int) -> None:
         self.cuts: list[Pair] = []
@@ -86,6 +101,7 @@ class NetworkRun(Run):
             wires = self.sim.channels[a, b].wire, self.sim.channels[b, a].wire
             self.damage.sent_into += sum(what is DROPPED and at in wires for *_, what, at in self.sim.journal)
         super().tell()
+        del self.sim.reroutings[:-1]
 
     def account(self) -> str:
         if not (damage := self.damage):

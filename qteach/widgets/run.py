@@ -27,10 +27,11 @@ class Run:
 
     _theory: Prediction | None
     _routes: object
+    _network: type[NetworkSimulation] = NetworkSimulation
 
     def __init__(self, name: str, model: Model | Network, seed: int) -> None:
         self.name = name
-        kind: Any = NetworkSimulation if isinstance(model, Network) else Simulation
+        kind: Any = self._network if isinstance(model, Network) else Simulation
         self.sim: Any = kind(model, seed, record=True)
         self.listeners: list[Any] = []  # Each has hear(moves) and restart().
         self.counts: list[

@@ -5,7 +5,7 @@ import { Counts, calm, freshPen, palette } from "./stage.js";
 const WHOLE = 1000; // A frame's length, and a lane's, in the kernel's numbers.
 const NODE = 8;
 const LANE = 3.5; // from the middle of a cable
-const STACK = 7; // The most waiting packets that are drawn one by one.
+const LONGEST_ROW = 40; // The most waiting packets that are drawn one by one.
 const FALL = 900; // milliseconds for which a lost packet is shown
 const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 
@@ -15,7 +15,7 @@ function lane([x1, y1], [x2, y2]) {
   const [dx, dy] = [(x2 - x1) / length, (y2 - y1) / length];
   const at = (way, side) => [x1 + dx * way - dy * side, y1 + dy * way + dx * side];
   const line = (side, inset = 0) => `M${at(inset, side)}L${at(length - inset, side)}`;
-  return { length, dx, dy, at, line, mouth: Math.min(NODE + 26, length * 0.36) };
+  return { length, dx, at, line, mouth: Math.min(NODE + 18, length * 0.3) };
 }
 
 export class MapScene {
@@ -34,6 +34,7 @@ export class MapScene {
         "footer",
         { class: "qt-note" },
         html("span", {}, "idle ", html("i", { class: "qt-heat" }), " always busy"),
+        html("span", {}, html("i", { class: "qt-strokes" }), " waiting"),
         html("span", {}, "Click a cable to cut or repair it."),
         this.caption,
         this.causes,
@@ -127,7 +128,7 @@ export class MapScene {
       cable.el.setAttribute("aria-label", `${state[0] ? "Repair" : "Cut"} ${this.spec.cables[i].name}`);
       cable.lanes.forEach((line, side) => line.style.setProperty("--qt-busy", state[2 + side] / 20));
     });
-    const sharing = new Map();
+    const sharing = (this.sharing = new Map());
     routes.forEach((lanes, flow) => {
       const side = (i) => LANE + 3 + 3 * sharing.set(i, (sharing.get(i) ?? 0) + 1).get(i);
       const d = lanes.map((i) => this.lanes[i].line(side(i), 6)).join("");
@@ -178,27 +179,27 @@ export class MapScene {
     }
   }
 
-  // A queue is a stack beside the mouth of its lane, with its length at the top.
+  // A queue is a row of strokes beside the start of its lane, and then its length as a number.
   paintQueues(pen, time) {
     const waiting = { ...this.motion.waiting };
     for (const [when, index, step] of this.motion.changes) if (when > time) waiting[index] = (waiting[index] ?? 0) - step;
     Object.assign(pen, { font: `600 11px ${this.colours.font}`, textAlign: "center", fillStyle: this.colours.ink, lineJoin: "round" });
     for (const [index, count] of Object.entries(waiting)) {
       if (count <= 0) continue;
-      const { at, mouth } = this.lanes[index];
-      const [shown, pitch] = [Math.min(count, STACK), this.radius > 4 ? 3.5 : 2.5];
-      Object.assign(pen, { strokeStyle: this.colours.ink, lineWidth: pitch - 1 });
+      const { at, mouth, length, dx } = this.lanes[index];
+      const pitch = length > 400 ? 7 : this.radius > 4 ? 4.5 : 3;
+      const shown = Math.min(count, Math.max(Math.floor((0.55 * length - mouth) / pitch), 2), LONGEST_ROW);
+      const side = LANE + 6 + this.radius + 3 * (this.sharing.get(+index) ?? 0);
+      Object.assign(pen, { strokeStyle: this.colours.ink, lineWidth: 0.62 * pitch });
       pen.beginPath();
       for (let i = 0; i < shown; i++) {
-        pen.moveTo(...at(mouth - this.radius, 13 + i * pitch));
-        pen.lineTo(...at(mouth + this.radius, 13 + i * pitch));
+        pen.moveTo(...at(mouth + i * pitch, side - this.radius));
+        pen.lineTo(...at(mouth + i * pitch, side + this.radius));
       }
       pen.stroke();
-      if (count < 2) continue;
+      if (count < 3) continue;
       const words = count.toLocaleString("en");
-      const reach = pen.measureText(words).width / 2;
-      let [x, y] = at(mouth, 17 + shown * pitch + Math.max(reach * Math.abs(this.lanes[index].dy), 3));
-      if (y < 7 || y > this.spec.height - 7) [x, y] = at(mouth + 9 + reach, 22);
+      const [x, y] = at(mouth + shown * pitch + 2 + Math.max((pen.measureText(words).width / 2) * Math.abs(dx), 4), side + 1);
       Object.assign(pen, { strokeStyle: this.colours.paper, lineWidth: 3 });
       pen.strokeText(words, x, y + 4);
       pen.fillText(words, x, y + 4);

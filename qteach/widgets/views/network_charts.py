@@ -1,16 +1,18 @@
 """What a network is doing over time: its delay, what it delivers and loses, and by which paths."""
 
 import math
-from collections import Counter, deque
-from collections.abc import Callable, Hashable, Iterable
+from bisect import bisect
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable
 from typing import Any
 
-from ...engine.parts import COMPLETES, DROPPED, Move
+from ...engine.network import REFRESH
+from ...engine.parts import COMPLETES, DROPPED, Generator, Move
 from .. import chart
 from ..network_run import NetworkRun
 from .timeline import Timeline, Track
 
-WINDOWS = 24  # Across a chart of rates.
+WINDOWS = 32  # Roughly, across a chart of rates.
 MOST_PATHS = 5
 
 
@@ -59,40 +61,45 @@ class Delay(NetworkTimeline):
         line = self.theory.series(name, chart.THEORY, window, window[1], shape="steps", dashed=not exact)
         if any(y is not None for y in line["y"]):
             drawn.append(line)
-        return self.plot("Delay from end to end", chart.axis("delay (s)", 0), drawn)
+        return self.plot("Delay from end to end", chart.axis("delay (s)", 0), drawn + self._pinned())
+
+    def _pinned(self) -> list[chart.Spec]:
+        """The curve itself would slide out of sight, so a pin keeps the level of its running mean."""
+        lab, pinned = self.lab, self.lab._pinned
+        means = pinned["picture"]["delay 0"]["series"][1]["y"][-1:] if pinned else []
+        if not any(means):
+            return []
+        differ = [name for name in lab._exposed if pinned[name] != lab.settings[name]]
+        label = ": ".join(filter(None, ["pinned mean", lab._describe(pinned, differ[:2])]))
+        return [chart.series(label, "pinned", self.window, 2 * means)]
 
 
 class Windows(NetworkTimeline):
-    """Events of several kinds, counted in successive windows of time."""
+    """Events of several kinds, counted in windows of time that keep step with adaptive routing."""
 
     def start(self) -> None:
-        self.closed: deque[tuple[float, float, Counter[Hashable]]] = deque(maxlen=8 * WINDOWS)
-        self.opened, self.latest, self.counts = 0.0, 0.0, Counter[Hashable]()
+        self.width, self.since = 0.0, 0.0
+        self.windows: dict[int, Counter[Any]] = defaultdict(Counter)
 
     def count(self, events: Iterable[tuple[float, Hashable]]) -> None:
-        width = self.span / WINDOWS
-        for time, kind in [*events, (self.run.sim.now, None)]:
-            if time >= self.opened + width:
-                # Just after the speed has been lowered, the counts may reach beyond one window.
-                first = self.opened + max(math.ceil((self.latest - self.opened) / width), 1) * width
-                first = min(first, time)
-                self.closed.append((self.opened, first, self.counts))
-                self.opened, self.counts = first + (time - first) // width * width, Counter()
-                if self.opened > first:
-                    self.closed.append((first, self.opened, Counter()))
-            if kind is not None:
-                self.counts[kind] += 1
-                self.latest = time
+        width = REFRESH * 2.0 ** round(math.log2(self.span / WINDOWS / REFRESH))
+        if width != self.width:  # Windows can be merged. They cannot be split, so then counting starts anew.
+            old, self.windows = self.windows, defaultdict(Counter)
+            for i, counts in old.items() if width > self.width else ():
+                self.windows[int(i * self.width // width)].update(counts)
+            self.width, self.since = width, self.since if width > self.width else self.run.sim.now
+        for time, kind in events:
+            self.windows[int(time // width)][kind] += 1
+        if len(self.windows) > 4 * WINDOWS:
+            self.windows = defaultdict(
+                Counter, {i: self.windows[i] for i in sorted(self.windows)[-2 * WINDOWS :]}
+            )
 
-    def shown(self) -> list[tuple[float, float, Counter[Hashable]]]:
-        start = self.window[0]
-        return [window for window in self.closed if window[1] > start]
-
-    def rate(self, label: str, role: str | int, of: Callable[[Counter[Hashable]], int]) -> chart.Spec:
-        windows = self.shown()
-        x = [start for start, _, _ in windows] + [end for _, end, _ in windows[-1:]]
-        y = [of(counts) / (end - start) for start, end, counts in windows]
-        return chart.series(label, role, x, y + y[-1:], "steps")
+    def closed(self) -> dict[float, Counter[Any]]:
+        """The windows on the chart that have been counted from end to end, by their starts."""
+        self.count(())
+        first = math.ceil(max(self.since, self.window[0]) / self.width)
+        return {i * self.width: self.windows[i] for i in range(first, int(self.run.sim.now // self.width))}
 
 
 class Rates(Windows):
@@ -107,45 +114,59 @@ class Rates(Windows):
         self.count([(time, what) for time, _, what, _ in moves if what is COMPLETES or what is DROPPED])
 
     def draw(self) -> chart.Spec:
-        drawn = [
-            self.rate("delivered", chart.SIMULATION, lambda counts: counts[COMPLETES]),
-            self.rate("lost", "bad", lambda counts: counts[DROPPED]),
-            self.offered.series("traffic λ", chart.GUIDE, self.window, self.window[1], shape="steps"),
-        ]
+        windows, drawn = self.closed(), []
+        x = [*windows, max(windows) + self.width] if windows else []
+        for label, role, what in (("delivered", chart.SIMULATION, COMPLETES), ("lost", "bad", DROPPED)):
+            y = [counts[what] / self.width for counts in windows.values()]
+            drawn.append(chart.series(label, role, x, y + y[-1:], "steps"))
+        drawn.append(
+            self.offered.series("traffic λ", chart.GUIDE, self.window, self.window[1], shape="steps")
+        )
         return self.plot("Delivered and lost", chart.axis("packets per s", 0), drawn)
 
 
 class Paths(Windows):
-    """Deliveries by the nodes that they passed on the way. The rarest paths are lumped together."""
+    """New packets by the route on which they set out. The rarest routes are lumped together."""
 
     def start(self) -> None:
         super().start()
         self.hues: dict[Hashable, int] = {}
 
     def hear(self, moves: list[Move]) -> None:
-        self.count([(time, tuple(packet.path)) for time, packet, what, _ in moves if what is COMPLETES])
+        log, born = self.run.sim.reroutings, []
+        times = [time for time, _ in log]
+        for time, packet, _, part in moves:
+            if type(part) is Generator:
+                flow = packet.source.ends
+                path = log[max(bisect(times, time) - 1, 0)][1].path(*flow)
+                born.append((time, (flow, tuple(path[1:-1]) if path else None)))
+        self.count(born)
 
     def draw(self) -> chart.Spec:
-        flow = self.lab._flows.get(self.lab.paths_of)
-        totals = Counter[Any]()
-        for _, _, counts in self.shown():
-            totals.update(counts)
-        groups: dict[Hashable, list[Any]] = {}
-        for path, _ in totals.most_common():
-            if flow in (None, (path[0], path[-1])):
-                groups.setdefault(path[1:-1], []).append(path)
-        named = list(groups)[:MOST_PATHS]
+        chosen, windows = self.lab._flows.get(self.lab.paths_of), self.closed()
+        rates: dict[Any, list[float]] = defaultdict(lambda: [0.0] * len(windows))
+        for i, counts in enumerate(windows.values()):
+            for (flow, via), count in counts.items():
+                if chosen in (None, flow):
+                    rates[via][i] += count / self.width
+        named = sorted(rates, key=lambda via: -sum(rates[via]))[:MOST_PATHS]
         # A path keeps its colour for as long as it is on the chart.
         self.hues = {via: hue for via, hue in self.hues.items() if via in named}
         for via in named:
             self.hues.setdefault(via, min({*range(MOST_PATHS + 1)} - {*self.hues.values()}))
-        drawn = [self._line(self._name(via), hue, groups.pop(via)) for via, hue in self.hues.items()]
-        if groups:
-            drawn.append(self._line("others", 6, [path for paths in groups.values() for path in paths]))
-        return self.plot("Traffic by path", chart.axis("delivered per s", 0), drawn)
-
-    def _line(self, label: str, hue: int, paths: list[Any]) -> chart.Spec:
-        return self.rate(label, hue, lambda counts: sum(counts.get(path, 0) for path in paths))
+        layers = [(self._name(via), hue, rates.pop(via)) for via, hue in self.hues.items()]
+        if rates:
+            layers.append(("others", 6, [sum(column) for column in zip(*rates.values(), strict=True)]))
+        x, low, drawn = [start + self.width / 2 for start in windows], [0.0] * len(windows), []
+        for label, hue, y in layers:
+            high = [below + rate for below, rate in zip(low, y, strict=True)]
+            drawn.append(chart.series(label, hue, x, y, "bars", low=low, high=high, width=self.width))
+            low = high
+        return self.plot(
+            "Traffic by path", chart.axis("setting out per s", 0, atLeast=max(low, default=0)), drawn
+        )
 
     def _name(self, via: Any) -> str:
-        return "via " + ", ".join(self.run.model.nodes[node] for node in via) if via else "direct"
+        if not via:
+            return "no route" if via is None else "direct"
+        return "via " + ", ".join(self.run.model.nodes[node] for node in via)

@@ -1,6 +1,7 @@
 """A network's averages since the last change: hop by hop, and in the readout."""
 
 import math
+import re
 from itertools import pairwise
 from typing import Any
 
@@ -12,6 +13,7 @@ from .readout import Readout
 from .view import View
 
 MOST_HOPS, MOST_FLOWS = 6, 4
+LETTERS = 42  # That fit across the chart.
 PARTS = {"propagation": 6, "sending": 1, "queueing": chart.SIMULATION}
 
 
@@ -22,6 +24,7 @@ class Hops(View):
 
     def restart(self) -> None:
         self.used: dict[Pair, dict[Pair, None]] = {flow: {} for flow in self.run.model.flows}
+        self.links = self.run.model.directions()
         self.before = {ends: self._counters(ends) for ends in self.run.sim.channels}
 
     def _counters(self, hop: Pair) -> tuple[int, float, float]:
@@ -30,14 +33,14 @@ class Hops(View):
 
     def _parts(self, hop: Pair) -> list[float]:
         sent, worked, waited = (a - b for a, b in zip(self._counters(hop), self.before[hop], strict=True))
-        delay = self.run.model.links[self.run.model.cable(*hop)].delay
-        return [delay, worked / sent, waited / sent] if sent else [delay, 0, 0]
+        return [self.links[hop].delay, worked / sent, waited / sent] if sent else [0, 0, 0]
 
     def _hops(self) -> list[Pair]:
-        """Those of every path that has been current since the last change, less any that are cut."""
+        """Those of the present paths, and under adaptive routing of all paths since the last change."""
         run, chosen, hops = self.run, self.lab._flows.get(self.lab.hops_of), dict[Pair, None]()
         for flow in [chosen] if chosen else list(self.used)[:50]:
-            self.used[flow] |= dict.fromkeys(pairwise(run.sim.routes.path(*flow)))
+            present = dict.fromkeys(pairwise(run.sim.routes.path(*flow)))
+            self.used[flow] = self.used[flow] | present if run.adaptive else present
             hops |= self.used[flow]
         return [hop for hop in hops if run.sim.channels[hop].up]
 
@@ -51,18 +54,26 @@ class Hops(View):
             drawn.append(
                 chart.series(name, role, places, [parts[h][i] for h in hops], "bars", low=low, high=high)
             )
-        theory = [parts[hop][0] + run.theory.components[hop].W for hop in hops]
+        theory = [self.links[hop].delay + run.theory.components[hop].W for hop in hops]
         # Under adaptive routing a bar is a mean over many routes, and theory knows only the present one.
         if not run.adaptive and any(map(math.isfinite, theory)):
             name = "theory" if run.theory.exact else "theory ≈"
             drawn.append(
                 chart.series(name, chart.THEORY, places, theory, "points", dashed=not run.theory.exact)
             )
-        names = ["{}\n→ {}".format(*(run.model.nodes[node] for node in hop)) for hop in hops]
+        ends = [[run.model.nodes[node] for node in hop] for hop in hops]
+        room = LETTERS / max(len(hops), 1)
+        fitting = (j for j in (" → ", "\n→ ") if all(_widest(j.join(pair)) <= room for pair in ends))
+        joint = next(fitting, "\n")
+        names = [joint.join(pair) for pair in ends]
         x = chart.axis("hop", -0.5, max(len(hops), 1) - 0.5, names=names)
         y = chart.axis("mean time (s)", 0, atLeast=max((sum(parts[hop]) for hop in hops), default=0))
         note = f"The {len(hops)} slowest of {len(parts)} hops in use." if len(parts) > len(hops) else ""
         return chart.chart("Delay by hop, in this run", x, y, drawn, note=note)
+
+
+def _widest(text: str) -> int:
+    return max(map(len, text.split("\n")))
 
 
 def _figures(net: Network) -> list[Figure]:
@@ -97,10 +108,10 @@ class NetworkReadout(Readout):
         return [long_run, theory]
 
     def _note(self, study: Any, rows: list[list[Any]]) -> str:
-        note, run = super()._note(study, rows), self.run
+        note, run = super()._note(study, rows).replace("Theory: No", "No"), self.run
         if run.adaptive and not self.lab.hide_theory:
             # Theory's own note would change twice a second, with the routes.
-            note = note.partition("Theory")[0] + (
+            note = re.split("Theory|No prediction", note)[0] + (
                 "No formula covers routes that keep moving. The last column is M/M/1 on the present "
                 "routes, as if they froze, and is blank while they load a link to 95 %."
             )
