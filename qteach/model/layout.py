@@ -160,7 +160,7 @@ class Layout:
             return [(start.right, start.y), (end.left, end.y)]
         column = end.column if self._clear(start, end, start.row) else start.column + 1
         left, right = self.spans[column - 1][1], self.spans[column][0]
-        left -= min(max(left - start.right, 0), 12)
+        left = max(left - 12, *(self.boxes[name].right for name in self.columns[column - 1]))
         bend = [
             (left + (right - 5 - left) * u, start.y + (end.y - start.y) * u * u * (3 - 2 * u))
             for u in (i / 12 for i in range(13))

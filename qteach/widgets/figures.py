@@ -1,6 +1,7 @@
 """The figures that a lab can show: their names, their units, and how their values are written."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -92,6 +93,13 @@ def _decimals(value: float, digits: int) -> int:
     return max(digits - 1 - int(f"{value:.{digits - 1}e}".split("e")[1]), 0)
 
 
+def _outwards(value: float, digits: int, rounded: Callable[[float], int]) -> str:
+    if not value:
+        return "0"
+    step = min(10.0 ** (math.floor(math.log10(value)) - digits + 1), 1 if value < 1e9 else math.inf)
+    return shown(rounded(value / step) * step, digits=digits)
+
+
 def shown_estimate(estimate: Estimate, percent: bool = False) -> Any:
     """A table cell for a mean and its interval. Rounding only ever widens the interval."""
     mean, low, high = (
@@ -99,11 +107,11 @@ def shown_estimate(estimate: Estimate, percent: bool = False) -> Any:
     )
     unit, half = " %" * percent, max(high - mean, mean - low)
     if is_bound(estimate):
-        text = f"< {shown(high, digits=2)}{unit}"
+        text = f"< {_outwards(high, 2, math.ceil)}{unit}"
     elif not half > 2e-9 * mean:
         text = shown(estimate.mean, percent)
     elif half > 1.05 * min(high - mean, mean - low) or not 1e-4 <= mean < 1e9:
-        text = f"{shown(mean)}{unit} ({shown(low, digits=2 if low < mean / 2 else 3)} to {shown(high)})"
+        text = f"{shown(mean)}{unit} ({_outwards(low, 3, math.floor)} to {_outwards(high, 3, math.ceil)})"
     else:
         places = min(max(_decimals(mean, 3), _decimals(half, 1)), _decimals(mean, 5))
         half += abs(round(mean, places) - mean)

@@ -2,9 +2,9 @@
 
 import copy
 import math
-import time
 from collections.abc import Callable, Iterable
 from functools import partial
+from time import monotonic
 from typing import Any
 
 from ..model.values import number, one_of
@@ -171,7 +171,7 @@ class LiveLab(Controlled):
             if action := self._actions().get(name):
                 self._move(partial(action, *arguments))
         if self.playing and not self._covered:
-            self._move(partial(self._transport.play, self._runs, self.speed, time.monotonic()))
+            self._move(partial(self._transport.play, self._runs, self.speed, monotonic()))
 
     def _actions(self) -> dict[str, Callable[..., object]]:
         actions: dict[str, Callable[..., object]] = {

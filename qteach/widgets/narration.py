@@ -38,12 +38,13 @@ class Narrator:
         return self.events()[-1][1] if happened else "The routers bring their routes up to date."
 
     def _story(self, moves: list[Move]) -> str:
-        said = []
+        _, _, what, first = moves[0]
+        said = ["moves on"] * (what is not COMPLETES and not isinstance(first, Generator | Server))
         for i, (_, _, what, part) in enumerate(moves):
             name = self._name(part.name)
             if what is DROPPED:
-                said.append(
-                    f"finds {name} full and is lost" if isinstance(part, Queue) else f"is lost at {name}"
+                said += (
+                    [f"finds {name} full", "is lost"] if isinstance(part, Queue) else [f"is lost at {name}"]
                 )
             elif what is COMPLETES:
                 said.append("leaves" if said else "is done and leaves")
@@ -52,7 +53,7 @@ class Narrator:
             elif isinstance(part, Server):
                 said.append(f"starts at {name} at once" if i else f"steps up to {name}")
             elif isinstance(part, Queue) and i == len(moves) - 1:
-                said.append(f"waits in {name}" if i else f"moves on and waits in {name}")
+                said.append(f"waits in {name}")
             elif isinstance(part, Delay):
                 said.append(f"enters {name}")
             elif not isinstance(part, Queue):

@@ -118,7 +118,7 @@ export class DiagramScene {
 
   // Moves a dot along its way and then to `home`, and says whether it is there.
   walk(dot, home, seconds) {
-    const way = home ? [...dot.way, home] : dot.way;
+    const way = home ? [...dot.way, home] : [...dot.way];
     if (dot.x == null || this.still) [dot.x, dot.y] = way.at(-1) ?? [dot.x, dot.y];
     if (this.still) dot.way = [];
     if (this.still || !way.length) return true;

@@ -1,0 +1,234 @@
+"""Labs in real Chromium, under `qteach serve` and in JupyterLab."""
+
+import csv
+import io
+import re
+
+import pytest
+
+expect = pytest.importorskip("playwright.sync_api").expect
+
+HOSTILE = """
+model = qt.Model(time_unit="<i>s</i>")
+model.generator("<img src=x onerror=alert(1)>", rate=3)
+model.queue("=1+1")
+model.server("</svg><b>bold</b>", rate=4)
+model.connect(*model.components)
+qt.Lab({"<u>A</u>": model, "B": model}, against="n1_1_waiting_places", views=["curve", "calendar"])
+"""
+NOTEBOOKS = {
+    "mm1": "qt.MM1Lab()",
+    "buffer": "qt.BufferLab(lam=20, K=2, views=['loss-room', 'readout'])",
+    "router": "qt.RouterLab(lam=3, mu=5, weights=[50, 50], speed=4, views=['shares', 'readout'])",
+    "hostile": HOSTILE,
+    "sandbox": "qt.Sandbox()",
+}
+# Counts the page's requests for frames, by the view that asks.
+SPY = """() => {
+  window.asked = [];
+  const send = WebSocket.prototype.send;
+  WebSocket.prototype.send = function (data) {
+    const text = typeof data === "string" ? data : new TextDecoder().decode(data);
+    const found = text.match(/"id":"(\\w+) \\d+","set"/);
+    if (found) window.asked.push(found[1]);
+    return send.call(this, data);
+  };
+}"""
+RED_PIXELS = """(canvas) => {
+  const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+  return data.some((value, i) => i % 4 === 0 && value > 170 && data[i + 1] < 70 && data[i + 3] > 200);
+}"""
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory, write_notebook):
+    folder = tmp_path_factory.mktemp("labs")
+    for name, code in NOTEBOOKS.items():
+        write_notebook(folder / f"{name}.ipynb", [f"import qteach as qt\n{code}"])
+    return folder
+
+
+@pytest.fixture(scope="module")
+def site(module_servers, folder):
+    return module_servers.serve(folder)
+
+
+def show(page, url):
+    page.goto(url)
+    expect(page.locator(".qt-chart [data-role]").first).to_be_attached()
+    return page
+
+
+def theory_cell(page, row):
+    return page.get_by_role("row", name=re.compile(f"^{row}")).locator("td").last
+
+
+def box(page, name):
+    return page.locator(f'[data-name="{name}"] input[type=text]')
+
+
+def slider(page, name):
+    return page.locator(f'[data-name="{name}"] input[type=range]')
+
+
+def drag(page, name, share):
+    area = slider(page, name).bounding_box()
+    middle = area["y"] + area["height"] / 2
+    page.mouse.move(area["x"] + area["width"] / 2, middle)
+    page.mouse.down()
+    page.mouse.move(area["x"] + area["width"] * share, middle, steps=8)
+    page.mouse.up()
+
+
+def quiet(page):
+    """The requests for frames in the next second, which is several frames' time."""
+    page.evaluate("asked.length = 0")
+    page.wait_for_timeout(1000)
+    return page.evaluate("asked")
+
+
+def plays_follows_a_slider_and_pauses(page):
+    trace = page.locator('[data-label="running mean"] path')
+    expect(trace).not_to_have_attribute("d", trace.get_attribute("d"))
+    expect(page.get_by_label("Time in system W against load").locator("g > title")).to_have_count(20)
+
+    marker = page.get_by_label("Time in system W against load").locator("text", has_text="now")
+    law = page.get_by_label("Time spent at each number").locator('[data-role="theory"] path')
+    before, place = law.get_attribute("d"), marker.get_attribute("x")
+    slider(page, "lam").focus()
+    for _ in range(10):
+        page.keyboard.press("ArrowRight")
+    expect(theory_cell(page, "Time in system")).to_have_text("1.00")
+    expect(law).not_to_have_attribute("d", before)
+    expect(marker).not_to_have_attribute("x", place)
+
+    page.get_by_role("button", name="Pause").click()
+    expect(page.get_by_role("button", name="Play")).to_be_visible()
+    clock, line = page.locator(".qt-clock").inner_text(), trace.get_attribute("d")
+    page.wait_for_timeout(700)
+    assert (page.locator(".qt-clock").inner_text(), trace.get_attribute("d")) == (clock, line)
+    page.get_by_role("button", name="Step").click()
+    expect(page.locator(".qt-account")).to_contain_text("No. ")
+
+
+def test_a_served_lab_plays_follows_a_slider_and_pauses(page, site):
+    show(page, f"{site}mm1.ipynb")
+    lab = page.locator(".qt-lab").bounding_box()
+    assert lab["height"] <= 800 and lab["width"] > 1000
+    plays_follows_a_slider_and_pauses(page)
+
+
+def test_in_jupyterlab_too_and_running_the_cell_again_leaves_one_loop(page, jupyterlab, folder, wait_for):
+    page.add_init_script(f"({SPY})()")
+    page.set_viewport_size({"width": 1500, "height": 1100})
+    page.goto(f"{jupyterlab(folder)}lab/tree/mm1.ipynb")
+    page.wait_for_function(
+        "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"
+    )
+    run = "jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)"
+    page.evaluate(run)
+    plays_follows_a_slider_and_pauses(page)
+    (first,) = set(page.evaluate("asked"))
+    page.get_by_role("button", name="Play").click()
+    page.evaluate(run)
+    expect(theory_cell(page, "Time in system")).to_have_text("0.500")
+    expect(page.locator(".qt-lab")).to_have_count(1)
+    (second,) = set(wait_for(lambda: quiet(page)))
+    assert second != first
+
+
+def test_a_lab_out_of_sight_asks_for_nothing_and_then_goes_on(page, site, wait_for):
+    page.add_init_script(f"({SPY})()")
+    show(page, f"{site}mm1.ipynb")
+    for hide, undo in [
+        ("lab.style.display = 'none'", "lab.style.display = ''"),
+        ("lab.style.marginTop = '2000px'", "lab.style.marginTop = ''"),
+    ]:
+        page.locator(".qt-lab").evaluate(f"(lab) => {{ {hide}; scrollTo(0, 0); }}")
+        page.wait_for_timeout(300)
+        assert quiet(page) == []
+        page.locator(".qt-lab").evaluate(f"(lab) => {{ {undo}; }}")
+        wait_for(lambda: quiet(page))
+
+
+def test_drops_are_seen_bad_text_is_explained_and_charts_are_saved(page, site, wait_for):
+    show(page, f"{site}buffer.ipynb")
+    wait_for(lambda: page.locator("canvas").evaluate(RED_PIXELS), "a lost customer")
+    for text, error, kept in [("many", "cannot be 'many'", "2"), ("-1", "1 or more", "2"), (" 3 ", "", "3")]:
+        box(page, "K").fill(text)
+        box(page, "K").press("Enter")
+        expect(page.locator('[data-name="K"] .qt-error')).to_have_text(re.compile(error or "^$"))
+        expect(box(page, "K")).to_have_value(kept)
+    expect(theory_cell(page, "Blocking")).to_have_text("53.3 %")
+
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="CSV").click()
+    rows = list(csv.DictReader(io.StringIO(saved.value.path().read_text(encoding="utf-8-sig"))))
+    theory = {
+        int(row["room K"]): float(row["blocking (fraction)"]) for row in rows if row["series"] == "theory"
+    }
+    assert theory[3] == pytest.approx(8 / 15) and len(theory) == 20
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="PNG").click()
+    assert saved.value.suggested_filename == "blocking-against-k.png"
+    assert saved.value.path().read_bytes()[1:4] == b"PNG" and saved.value.path().stat().st_size > 20_000
+
+
+def test_a_weight_dragged_to_zero_in_mid_run_stops_that_branch(page, site):
+    show(page, f"{site}router.ipynb")
+    arrived = page.locator('[data-count="arrived"] b')
+    share = page.get_by_role("row", name="Share to queue B").locator("td").first
+    expect(share).to_have_text(re.compile(r"^[3-6]\d"))
+    before = int(arrived.inner_text())
+    drag(page, "weight_B", -0.1)
+    expect(page.locator('[data-name="weight_B"] .qt-note')).to_have_text("→ 0 %")
+    assert int(arrived.inner_text()) >= before
+    page.wait_for_function(
+        f"(b) => +b.textContent > {int(arrived.inner_text()) + 30}", arg=arrived.element_handle()
+    )
+    expect(share).to_have_text("0 %")
+    drag(page, "weight_A", -0.1)
+    expect(page.locator('[data-name="weight_A"] .qt-error')).to_contain_text("all weights are zero")
+    expect(slider(page, "weight_A")).not_to_have_value("0")
+
+
+def test_names_stay_text_on_the_page_and_in_a_spreadsheet(page, site):
+    show(page, f"{site}hostile.ipynb")
+    expect(page.locator(".qt-calendar").first).to_contain_text("<img src=x onerror=alert(1)>")
+    assert page.locator(".qt-lab").locator("img, u, i, .qt-stage b").count() == 0
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="CSV").first.click()
+    assert next(csv.reader(io.StringIO(saved.value.path().read_text(encoding="utf-8-sig"))))[1].startswith(
+        "'=1+1"
+    )
+
+
+def test_on_a_phone_nothing_overflows_and_reduced_motion_starts_paused(new_page, site):
+    page = new_page(viewport={"width": 390, "height": 800}, reduced_motion="reduce", color_scheme="dark")
+    show(page, f"{site}router.ipynb")
+    expect(page.get_by_role("button", name="Play")).to_be_visible()
+    page.wait_for_function("document.querySelector('.qt-stage svg').viewBox.baseVal.width < 450")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert page.locator(".qt-chart").bounding_box()["width"] > 340
+    assert page.locator(".qt-lab").evaluate("(lab) => getComputedStyle(lab).color") == "rgb(225, 228, 232)"
+
+
+def test_the_sandbox_s_link_restores_a_lab_and_reports_what_is_bad_as_text(new_page, site, wait_for):
+    page = show(new_page(permissions=["clipboard-read", "clipboard-write"]), f"{site}sandbox.ipynb")
+    page.get_by_role("button", name="Buffer").click()
+    expect(box(page, "K")).to_be_visible()
+    for name, text in [("K", "25"), ("seed", "42")]:
+        box(page, name).fill(text)
+        box(page, name).press("Enter")
+    expect(theory_cell(page, "Blocking")).to_have_text("0.767 %")
+    expect(page.get_by_role("button", name="Play")).to_be_visible()
+
+    def copied():
+        page.get_by_role("button", name="Copy link").click()
+        return page.evaluate("navigator.clipboard.readText()")
+
+    wait_for(lambda: "seed=42" in copied(), "the link")
+    show(page, f"{copied()}&mu=<b>x</b>")
+    expect(box(page, "seed")).to_have_value("42")
+    expect(theory_cell(page, "Blocking")).to_have_text("0.767 %")
+    expect(page.locator(".qt-tabs li")).to_contain_text("<b>x</b>")
