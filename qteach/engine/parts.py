@@ -211,9 +211,13 @@ class Queue(Part):
 
     def totals(self, now: float, pending: dict[Part, list[Entity]]) -> dict[Any, float]:
         # The area under the queue's length is the time that everyone has spent in it, so far.
-        area = self.lost_waiting + sum([now - entity.arrived for entity in self.waiting])
+        area = self.lost_waiting
+        for entity in self.waiting:
+            area += now - entity.arrived
         for server in self.servers:
-            area += server.waited + sum(e.started - e.arrived for e in pending.get(server, ()))
+            area += server.waited
+            for entity in pending.get(server, ()):
+                area += entity.started - entity.arrived
         return {
             "offered": self.offered,
             "refused": self.refused,
@@ -234,9 +238,16 @@ class Holder(Timed):
         self.lost_work = 0.0  # Time spent on entities that were destroyed.
 
     def totals(self, now: float, pending: dict[Part, list[Entity]]) -> dict[Any, float]:
-        area = self.worked + self.lost_work + sum(now - entity.started for entity in pending.get(self, ()))
-        visits = {"served": self.served, "worked": self.worked, "waited": self.waited}
-        return visits | {"busy area": area, "dropped": self.dropped}
+        area = self.worked + self.lost_work
+        for entity in pending.get(self, ()):
+            area += now - entity.started
+        return {
+            "served": self.served,
+            "worked": self.worked,
+            "waited": self.waited,
+            "busy area": area,
+            "dropped": self.dropped,
+        }
 
 
 class Server(Holder):

@@ -54,15 +54,14 @@ class Router(Part, RouterHistory):
     def accept(self, entity: Entity, now: float, sender: Part) -> bool:
         if self.journal is not None:
             self.journal.append((now, entity, ENTERS, self))
-        choice = self.choose(self) if self.branches else None
-        if choice is not None:
-            if taken := self.branches[choice].accept(entity, now, self):
-                self.accepted[choice] += 1
-        elif self.branches:
+        branches, choose = self.branches, self.choose
+        if not branches:
+            choice, taken = None, self.output.accept(entity, now, self)
+        elif (choice := choose(self)) is None:
             taken = False
             self.drop(entity, now, self)
-        else:
-            taken = self.output.accept(entity, now, self)
+        elif taken := branches[choice].accept(entity, now, self):
+            self.accepted[choice] += 1
         if taken:
             self.passed += 1
             self.bytes += entity.size

@@ -1,6 +1,7 @@
 """One replication, run in small pieces so that memory stays flat and it can be paused."""
 
 import math
+import struct
 from collections.abc import Generator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -99,7 +100,8 @@ class EventRun:
         return dict(zip(self.last, np.diff(rows, axis=0).T, strict=True))
 
     def lifetimes(self) -> list[tuple[np.ndarray, np.ndarray]]:
-        times = np.fromiter(self.sim.lifetimes or (), float)
+        kept = self.sim.lifetimes or []
+        times = np.frombuffer(struct.pack(f"{len(kept)}d", *kept))  # Faster than numpy's own conversion.
         return [(times[::2].copy(), times[1::2])]
 
 
