@@ -27,6 +27,7 @@ _WIDGETS = {
     "ClassifierLab": "labs.classifier",
     "NetworkLab": "labs.network",
     "Sandbox": "labs.sandbox",
+    "Checks": "widgets.checks",
     "Question": "widgets.questions.question",
     "Sketch": "widgets.questions.sketch",
     "Challenge": "widgets.questions.challenge",
