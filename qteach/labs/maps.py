@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from itertools import pairwise
 
-from ..model.network import Network
+from ..model.network import Network, Node, Pair
 from ..model.routes import Routes
 
 MU, K = 10, 20
@@ -79,14 +79,19 @@ SCENES: dict[str, tuple[str, Callable[[], Network]]] = {
 
 def add_sample_flows(net: Network) -> None:
     """For a map that has none: equal flows between far-apart nodes, which load no link heavily."""
-    routes, free, paths = Routes(net), list(net.nodes), []
+    routes, free, paths, hops = Routes(net), list(net.nodes), list[list[Node]](), list[Pair]()
+
+    def new_ground(path: list[Node]) -> tuple[bool, int]:
+        return bool(path), sum(-1 if hop in hops else 1 for hop in pairwise(path))
+
     while len(paths) < SAMPLE_FLOWS and len(free) > 1:
         destination = free.pop(0)
-        path = max((routes.path(source, destination) for source in free), key=len)
+        path = max((routes.path(source, destination) for source in free), key=new_ground)
         if path:
             free.remove(path[0])
             paths.append(path)
-    hops, links = [hop for path in paths for hop in pairwise(path)], net.directions()
+            hops += pairwise(path)
+    links = net.directions()
     for path in paths:
         rate = SAMPLE_LOAD * min(links[hop].mu / hops.count(hop) for hop in hops)
         net.flow(path[0], path[-1], float(f"{rate:.2g}"))

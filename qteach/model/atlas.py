@@ -9,8 +9,8 @@ from .network import Network, Node
 
 RADIUS = 8  # Of a node, in pixels.
 LETTER, LINE = 6.9, 14  # The room that a label takes.
-LONGEST_LABEL = 16
-MOST_STRETCH = 3.0  # A map is decoration, and may be pulled this far out of shape to fill the page.
+LONGEST_LABEL = (14, 26)  # Letters, on a narrow page and on a wide one.
+MOST_STRETCH = 4.5  # A map is decoration, and may be pulled this far out of shape to fill the page.
 MOST_TIDIED = 150  # Nodes. Beyond it, tidying would be slow and could not make room anyway.
 SIDES = np.array([(0, -1), (0, 1), (1, 0), (-1, 0), (1, -1), (-1, -1), (1, 1), (-1, 1)], float)
 
@@ -29,7 +29,7 @@ class Atlas:
         count = len(net.nodes)
         order = {node: i for i, node in enumerate(net.nodes)}
         self._cables = np.array([[order[a], order[b]] for a, b in net.links], int).reshape(-1, 2)
-        tall = 235 + 11 * max(count - 12, 0) if width > 700 else 200 + 17 * max(count - 3, 0)
+        tall = 235 + 12 * max(count - 7, 0) if width > 700 else 200 + 17 * max(count - 3, 0)
         self.width, self.height = width, min(tall, 560 if width > 700 else 760)
         self._margin = np.array([min(60, width / 14), 34 if count < 20 else 24])
         self._room = np.array([self.width, self.height]) - 2 * self._margin
@@ -74,12 +74,12 @@ class Atlas:
         along = (a + np.linspace(0, 1, 60)[:, None, None] * (b - a)).reshape(-1, 2)
         weights = np.tile(np.hypot(*(b - a).T), 60)
         taken = [(point, np.array([RADIUS, RADIUS])) for point in points]
-        labels = {}
+        labels, longest = {}, LONGEST_LABEL[self.width > 700]
         for node, name in names.items():
-            text = name if len(name) <= LONGEST_LABEL else name[: LONGEST_LABEL - 1] + "…"
+            text = name if len(name) <= longest else name[: longest - 1] + "…"
             half = np.array([LETTER * len(text) + 4, LINE]) / 2
             centres, halves = map(np.array, zip(*taken, strict=True))
-            options = []
+            options: list[tuple[float, int, np.ndarray]] = []
             for side in SIDES:
                 centre = self.points[node] + side * half + side / np.hypot(*side) * (RADIUS + 5)
                 centre = np.clip(centre, half, (self.width, self.height) - half)

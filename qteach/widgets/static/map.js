@@ -4,7 +4,6 @@ import { Counts, calm, freshPen, palette } from "./stage.js";
 
 const WHOLE = 1000; // A frame's length, and a lane's, in the kernel's numbers.
 const NODE = 8;
-const LANE = 3.5; // from the middle of a cable
 const LONGEST_ROW = 40; // The most waiting packets that are drawn one by one.
 const FALL = 900; // milliseconds for which a lost packet is shown
 const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
@@ -59,6 +58,8 @@ export class MapScene {
 
   build({ width, height, nodes, cables, flows }) {
     const focused = this.drawing.contains(document.activeElement);
+    // A packet's radius, and how far a lane lies from the middle of its cable.
+    [this.radius, this.side] = nodes.length > 15 || width < 600 ? [3.5, 2] : [5, 3.5];
     this.lanes = cables.flatMap(({ ends: [a, b] }) => [lane(nodes[a].at, nodes[b].at), lane(nodes[b].at, nodes[a].at)]);
     this.cables = cables.map((_, i) => this.cable(i));
     this.routes = flows.map((_, hue) => svg("path", { class: "qt-route", style: `stroke:var(--qt-${hue})` }));
@@ -70,7 +71,7 @@ export class MapScene {
     this.drawing.setAttribute("viewBox", `0 0 ${width} ${height}`);
     this.drawing.replaceChildren(svg("g", {}, this.cables.map(({ el }) => el)), svg("g", {}, this.routes, discs, labels), this.notices);
     this.flows.replaceChildren(...flows.map((name, hue) => html("span", { style: `--qt-hue:var(--qt-${hue})` }, name)));
-    [this.radius, this.lost] = [nodes.length > 15 || width < 600 ? 3.5 : 5, []];
+    this.lost = [];
     this.point(Math.min(this.current, cables.length - 1), focused);
     if (this.motion?.busy.length === this.lanes.length) this.mark(this.motion);
     else this.motion = null;
@@ -79,7 +80,7 @@ export class MapScene {
 
   cable(i) {
     const both = [this.lanes[2 * i], this.lanes[2 * i + 1]];
-    const lanes = both.map(({ line }) => svg("path", { class: "qt-lane", d: line(LANE) }));
+    const lanes = both.map(({ line }) => svg("path", { class: "qt-lane", d: line(this.side) }));
     const { at, length } = both[0];
     const [inset, title] = [Math.min(NODE, length / 3), svg("title")];
     const cross = svg("path", { class: "qt-break", d: `M${at(length / 2, 0)}m-7 -7l14 14m0 -14l-14 14` });
@@ -130,7 +131,7 @@ export class MapScene {
     });
     const sharing = (this.sharing = new Map());
     routes.forEach((lanes, flow) => {
-      const side = (i) => LANE + 3 + 3 * sharing.set(i, (sharing.get(i) ?? 0) + 1).get(i);
+      const side = (i) => this.side + 3 + 3 * sharing.set(i, (sharing.get(i) ?? 0) + 1).get(i);
       const d = lanes.map((i) => this.lanes[i].line(side(i), 6)).join("");
       if (this.routes[flow] && d !== this.routes[flow].getAttribute("d")) this.routes[flow].setAttribute("d", d);
     });
@@ -173,7 +174,7 @@ export class MapScene {
       const { at, length } = this.lanes[index];
       pen.fillStyle = this.colours[hue];
       pen.beginPath();
-      pen.arc(...at(NODE + ((length - 2 * NODE) * (near + (far - near) * share)) / WHOLE, LANE), this.radius, 0, 2 * Math.PI);
+      pen.arc(...at(NODE + ((length - 2 * NODE) * (near + (far - near) * share)) / WHOLE, this.side), this.radius, 0, 2 * Math.PI);
       pen.fill();
       if (this.radius > 4) pen.stroke();
     }
@@ -189,7 +190,7 @@ export class MapScene {
       const { at, mouth, length, dx } = this.lanes[index];
       const pitch = length > 400 ? 7 : this.radius > 4 ? 4.5 : 3;
       const shown = Math.min(count, Math.max(Math.floor((0.55 * length - mouth) / pitch), 2), LONGEST_ROW);
-      const side = LANE + 6 + this.radius + 3 * (this.sharing.get(+index) ?? 0);
+      const side = this.side + 6 + this.radius + 3 * (this.sharing.get(+index) ?? 0);
       Object.assign(pen, { strokeStyle: this.colours.ink, lineWidth: 0.62 * pitch });
       pen.beginPath();
       for (let i = 0; i < shown; i++) {

@@ -13,7 +13,7 @@ from ..network_run import NetworkRun
 from .timeline import Timeline, Track
 
 WINDOWS = 32  # Roughly, across a chart of rates.
-MOST_PATHS = 5
+HUES = (0, 3, 1, 2, 5)  # For paths. Most charts have two, and the first two hues are the least alike.
 
 
 class NetworkTimeline(Timeline):
@@ -149,11 +149,12 @@ class Paths(Windows):
             for (flow, via), count in counts.items():
                 if chosen in (None, flow):
                     rates[via][i] += count / self.width
-        named = sorted(rates, key=lambda via: -sum(rates[via]))[:MOST_PATHS]
+        named = sorted(rates, key=lambda via: -sum(rates[via]))[: len(HUES)]
         # A path keeps its colour for as long as it is on the chart.
         self.hues = {via: hue for via, hue in self.hues.items() if via in named}
         for via in named:
-            self.hues.setdefault(via, min({*range(MOST_PATHS + 1)} - {*self.hues.values()}))
+            if via not in self.hues:
+                self.hues[via] = next(hue for hue in HUES if hue not in self.hues.values())
         layers = [(self._name(via), hue, rates.pop(via)) for via, hue in self.hues.items()]
         if rates:
             layers.append(("others", 6, [sum(column) for column in zip(*rates.values(), strict=True)]))

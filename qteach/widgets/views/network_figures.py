@@ -14,7 +14,7 @@ from .view import View
 
 MOST_HOPS, MOST_FLOWS = 6, 4
 LETTERS = 42  # That fit across the chart.
-PARTS = {"propagation": 6, "sending": 1, "queueing": chart.SIMULATION}
+PARTS: dict[str, str | int] = {"propagation": 6, "sending": 1, "queueing": chart.SIMULATION}
 
 
 class Hops(View):
@@ -68,7 +68,8 @@ class Hops(View):
         names = [joint.join(pair) for pair in ends]
         x = chart.axis("hop", -0.5, max(len(hops), 1) - 0.5, names=names)
         y = chart.axis("mean time (s)", 0, atLeast=max((sum(parts[hop]) for hop in hops), default=0))
-        note = f"The {len(hops)} slowest of {len(parts)} hops in use." if len(parts) > len(hops) else ""
+        note = f"The {len(hops)} slowest of {len(parts)} hops. " if len(parts) > len(hops) else ""
+        note += "Each is from its upper name to its lower." * (joint == "\n")
         return chart.chart("Delay by hop, in this run", x, y, drawn, note=note)
 
 

@@ -66,8 +66,8 @@ class MapScene(View):
 
     def _toggle(self, index: Any) -> None:
         if index in range(len(self.cables)):
-            cable = self.cables[int(index)]
-            self.run.switch(*cable, up=cable in self.run.cuts)
+            a, b = self.cables[int(index)]
+            self.run.switch(a, b, up=(a, b) in self.run.cuts)
 
     def _choose(self, index: Any) -> None:
         if index in range(len(self.cables)) and "cable" in self.lab._exposed:
@@ -108,7 +108,7 @@ class MapScene(View):
         start = sim.now if self.moves is None else self.shown_until
         scale = WHOLE / (sim.now - start) if sim.now > start else 0.0
         trips, changes = self._replay()
-        self.travelling, news = {}, {}
+        self.travelling, news = {}, dict[Any, float]()
         for due, _, part, packet in sim.calendar:
             if packet is not None:
                 self.travelling[packet] = part, packet.started
