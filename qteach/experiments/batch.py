@@ -41,7 +41,7 @@ def make_plan(
         until = number(until, "until", positive=True)
     elif customers is not None:
         customers = whole(customers, "customers", least=1, most=MAX_CUSTOMERS)
-    elif not _only_replays(system):
+    elif not only_replays(system):
         customers = 100_000
     replications = whole(replications, "replications", least=1, most=MAX_REPLICATIONS)
     warmup_fraction = number(warmup_fraction, "warmup_fraction", most=0.9)
@@ -56,7 +56,7 @@ def make_plan(
     return plan
 
 
-def _only_replays(system: Model | Network) -> bool:
+def only_replays(system: Model | Network) -> bool:
     return isinstance(system, Model) and all(g.time.runs_out for g in system.of(components.Generator))
 
 

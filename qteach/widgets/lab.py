@@ -229,6 +229,7 @@ class LiveLab(Controlled):
                 "playing": self.playing,
                 "busy": self._worker.busy,
                 "pinned": bool(self._pinned),
+                "pinnable": any(view.pins for view in self._chosen.values()),
                 "scenes": list(scenes),
                 "panels": list(panels),
             },

@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Hashable
 from dataclasses import replace
 from typing import Any
 
-from ..experiments.batch import make_plan, work
+from ..experiments.batch import make_plan, only_replays, work
 from ..experiments.intervals import Estimate
 from ..experiments.replication import Plan
 from ..experiments.results import Result
@@ -18,7 +18,7 @@ FIRST, GROWTH = 1000, 4  # Customers in each of ten runs at first, and the facto
 # The relative half-width after which one more stage, which about halves it, is enough.
 NEARLY, NEARLY_IF_THOROUGH = 0.08, 0.025
 SLICE, LEAST_SLICE = 0.045, 0.01  # Seconds of work after a frame, on an idle machine and on a crowded one.
-KEPT = 30  # Tasks that are no longer shown, in case a slider comes back.
+KEPT = 8  # Tasks that are no longer shown, in case a slider comes back.
 
 
 class Task:
@@ -59,15 +59,14 @@ class Study(Task):
     def _stages(
         self, system: Any, seed: int, thorough: bool, percentiles: bool
     ) -> Generator[Any, None, None]:
-        replays = isinstance(system, Model) and all(g.time.runs_out for g in system.of(components.Generator))
-        customers, last = FIRST, False
+        replays, customers, last = only_replays(system), FIRST, False
         for stage in range(16):
             self.rank = stage - 1.5 * thorough
             plan = make_plan(
                 system, None if replays else customers, seed=16 * seed + stage, percentiles=False
             )
             if percentiles:  # Fewer times are kept than in a script, to spare the kernel's memory.
-                plan = replace(plan, sample=400_000)
+                plan = replace(plan, sample=200_000)
             self.result = yield from in_pieces(plan)
             self.customers = int(plan.expected)
             found = [figure.of(self.result) for figure in self.watched]

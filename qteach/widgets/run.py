@@ -10,6 +10,7 @@ from ..engine.network import NetworkSimulation
 from ..engine.parts import ENTERS, Generator, Move
 from ..engine.router import Router
 from ..engine.simulation import Simulation
+from ..experiments.batch import only_replays
 from ..experiments.recipes import Address, Ratio, recipes
 from ..model.figures import Figures
 from ..model.model import Model
@@ -62,6 +63,10 @@ class Run:
     def next_event(self) -> float:
         return self.sim.calendar[0][0] if self.sim.calendar else math.inf
 
+    @property
+    def has_ended(self) -> bool:
+        return self.next_event == math.inf and only_replays(self.model)
+
     def update(self, model: Model | Network, change: str) -> None:
         """Carry on under new settings, with those inside staying where they are."""
         self.sim.update(model)
@@ -83,11 +88,11 @@ class Run:
         self._gains: Totals | None = None
         self._theory = self._routes = None
 
-    def advance(self, until: float, events: float = math.inf) -> None:
-        """Run to the time `until`, or less far if that takes more than `events`."""
+    def advance(self, until: float, events: float = math.inf) -> float:
+        """Run to the time `until`, or less far if that takes more than `events`, and say how far."""
         while self.next_event <= until:
             if events <= 0:
-                return
+                return float(self.sim.now)
             if self._inside > MAX_INSIDE:
                 raise ValueError(
                     f"Paused, because more than {MAX_INSIDE:,} are inside and memory is not endless. "
@@ -96,8 +101,10 @@ class Run:
             self.sim.advance(until, events=min(events, PIECE))
             events -= PIECE
             self.tell()
-        self.sim.now = max(self.sim.now, until)
+        if not self.has_ended:  # A replay's averages must not run on past its end.
+            self.sim.now = max(self.sim.now, until)
         self.tell()
+        return until
 
     def tell(self) -> None:
         """Hand the journal to the views, and forget it, so that memory stays flat."""

@@ -33,6 +33,10 @@ def _usual_rate(system: Any) -> float:
     )
 
 
+def _now(runs: Sequence[Run]) -> float:
+    return float(max(run.sim.now for run in runs))
+
+
 class Transport:
     def __init__(self) -> None:
         self.pace = 0.0  # Simulated time per second at normal speed.
@@ -55,10 +59,10 @@ class Transport:
     def play(self, runs: Sequence[Run], speed: float, now: float) -> None:
         gap, self._last_frame = now - self._last_frame, now
         seconds = min(gap, LONGEST_FRAME) if gap < 4 * LONGEST_FRAME else 0.1
-        self._run_to(runs, runs[0].sim.now + seconds * self.pace * speed, FRAME_EVENTS)
+        self._run_to(runs, _now(runs) + seconds * self.pace * speed, FRAME_EVENTS)
 
     def skip(self, runs: Sequence[Run]) -> None:
-        self._run_to(runs, runs[0].sim.now + SKIP_ARRIVALS / _usual_rate(runs[0].model), SKIP_EVENTS)
+        self._run_to(runs, _now(runs) + SKIP_ARRIVALS / _usual_rate(runs[0].model), SKIP_EVENTS)
 
     def checked(self, runs: Sequence[Run], duration: float) -> float:
         if duration * (arrival_rate(runs[0].model) + runs[0].sim.own_event_rate()) > MAX_ADVANCE:
@@ -66,7 +70,7 @@ class Transport:
         return duration
 
     def advance(self, runs: Sequence[Run], duration: float) -> None:
-        self._run_to(runs, runs[0].sim.now + duration, math.inf)
+        self._run_to(runs, _now(runs) + duration, math.inf)
 
     def step(self, runs: Sequence[Run], to_arrival: bool) -> None:
         """One event, in whichever system has the next. With `to_arrival`, all up to the next arrival."""
@@ -87,19 +91,13 @@ class Transport:
 
     def _run_to(self, runs: Sequence[Run], until: float, events: float) -> None:
         self._account = ""
-        if all(_is_replay(run) for run in runs):  # Its averages must not run on past its end.
-            for run in runs:
-                while run.next_event <= until and events > 0:
-                    run.advance(run.next_event)
-                    events -= 1
-            if all(run.next_event == math.inf for run in runs):
-                raise ValueError("The replay has ended. Press Reset to see it again.")
         for run in runs:
-            run.advance(until, events)
-            until, events = run.sim.now, math.inf  # The others keep level with the first.
+            until, events = run.advance(until, events), math.inf  # The others keep level with the first.
+        if all(run.has_ended for run in runs):
+            raise ValueError("The replay has ended. Press Reset to see it again.")
 
     def status(self, runs: Sequence[Run], hide_theory: bool, errors: Sequence[str]) -> Spec:
-        sim, unit = runs[0].sim, runs[0].model.time_unit
+        now, unit = _now(runs), runs[0].model.time_unit
         words = [
             f"{run.name}: " * bool(run.name) + run.theory.note
             for run in runs
@@ -109,13 +107,7 @@ class Transport:
             words.append("Nobody arrives while the arrival rate is 0.")
         places = min(max(1 - math.floor(math.log10(self.pace)), 0), 12)
         return {
-            "clock": f"t = {sim.now:,.{places}f} {unit}",
+            "clock": f"t = {now:,.{places}f} {unit}",
             "warning": " ".join(filter(None, [*errors, self.message, *words])),
             "account": self._account,
         }
-
-
-def _is_replay(run: Run) -> bool:
-    return not isinstance(run.model, Network) and all(
-        generator.time.runs_out for generator in run.model.of(components.Generator)
-    )

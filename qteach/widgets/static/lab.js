@@ -87,6 +87,7 @@ function render({ model, el }) {
     controls.draw(picture.controls);
     setText(play, state.playing ? "Pause" : "Play");
     setText(pin, state.pinned ? "Unpin the curve" : "Pin this curve");
+    pin.disabled = !state.pinnable;
     setText(time, picture.status.clock);
     setText(warning, picture.status.warning);
     setText(account, picture.status.account);

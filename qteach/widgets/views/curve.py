@@ -134,6 +134,7 @@ class Curve(View):
         marks = [chart.mark(now, here, "now")] if now is not None else []
         log = bool(self.log and settings[self.log])
         across = said(against.label, settings)
+        beyond = "" if now is None or on_curve else f"The sliders stand at {now:.3g}, beyond this chart."
         return chart.chart(
             self.title or f"{capital(figure.title)} against {across.split(' (')[0]}",
             chart.axis(across, *self.reach, whole=against.whole, percent=against.percent),
@@ -142,7 +143,7 @@ class Curve(View):
             ),
             drawn,
             marks + self.more_marks(line, found),
-            f"{against.caveat(settings)} {self._note(line)}".strip(),
+            " ".join(filter(None, [against.caveat(settings), beyond, self._note(line)])),
         )
 
     def _heights(self, drawn: list[chart.Spec], here: float, log: bool) -> tuple[float | None, float | None]:

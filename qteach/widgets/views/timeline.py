@@ -43,7 +43,7 @@ class Track:
             values.popleft()
         x, y = list(times), list(values)
         if x and more.get("shape") == "steps":
-            x, y = [*x, now], [*y, y[-1]]
+            x, y = [max(x[0], window[0]), *x[1:], now], [*y, y[-1]]
         return {"label": label, "role": role, "shape": "line", "x": x, "y": y, **more}
 
 
