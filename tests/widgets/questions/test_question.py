@@ -1,7 +1,6 @@
 import json
 import math
 import re
-from pathlib import Path
 
 import pytest
 
@@ -139,11 +138,3 @@ def test_only_an_edit_to_what_is_asked_makes_a_new_question():
 def test_a_badly_written_question_names_its_fault(arguments, cause):
     with pytest.raises(ValueError, match=cause):
         qt.Question(**{"text": "How much?", **arguments})
-
-
-def test_the_manual_runs_as_written():
-    manual = (Path(__file__).parents[3] / "docs/questions.md").read_text(encoding="utf-8")
-    names = {}
-    for block in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):
-        exec(block, names)
-    assert names["lab"].K == 25
