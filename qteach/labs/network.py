@@ -102,7 +102,6 @@ class NetworkLab(Lab):
             "hops_of": flows(place="hops", shown=self._has_a_choice("hops")),
             "paths_of": flows(place="paths", shown=self._has_a_choice("paths")),
         }
-        _fit_sliders(controls, net)
         return {name: control for name, control in controls.items() if name != "scene" or self._first_scene}
 
     def _has_a_choice(self, view: str) -> Any:
@@ -128,7 +127,7 @@ class NetworkLab(Lab):
 
     def _apply(self, changes: Settings) -> None:
         """Three sliders serve every cable, so the cables' values are kept in `_net`, not in the settings."""
-        before, scene = self._net, self._settings.get("scene")
+        before, scene, first = self._net, self._settings.get("scene"), not self._runs
         try:
             self._net = before.copy()
             if scene and "scene" in changes and self._read("scene", changes["scene"]) != scene:
@@ -138,8 +137,8 @@ class NetworkLab(Lab):
         except ValueError:
             self._net = before
             raise
-        if self._settings.get("scene") != scene:
-            _fit_sliders(self._controls, self._net)
+        if first or self._settings.get("scene") != scene:
+            _fit_sliders(self._controls, self._runs[0].model)
 
     def _read(self, name: str, value: Any) -> Any:
         return self._controls[name].read(value, self._controls[name].title(self._settings))
