@@ -113,6 +113,10 @@ class Controlled(Framed):
             self._controls_drawn = self._version, drawn
         return self._controls_drawn[1]
 
+    def _main_controls(self) -> list[str]:
+        """Those now shown at the top."""
+        return [name for name in self._exposed if self._controls[name].shown(self._settings)]
+
     def __repr__(self) -> str:
-        names = [name for name in self._exposed if self._controls[name].shown(self._settings)]
+        names = self._main_controls()
         return f"<{type(self).__name__}: {', '.join(f'{name}={self._settings[name]!r}' for name in names)}>"

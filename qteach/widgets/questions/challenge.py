@@ -47,8 +47,9 @@ class Challenge(Card):
             )
         self.lab, self.goal, self.solution = lab, goal, solution
         self.text, self.hint = words(text, "The challenge"), words(hint, "hint", needed=False)
-        # The seed and the switches are worth a mention only once the student has changed them.
-        self._incidental = [(n, v) for n, v in lab.settings.items() if n == "seed" or isinstance(v, bool)]
+        # Switches, and all but the lab's main controls, are worth a mention only once they have changed.
+        main = lab._main_controls() if hasattr(lab, "_main_controls") else lab.settings.keys() - {"seed"}
+        self._incidental = [(n, v) for n, v in lab.settings.items() if n not in main or isinstance(v, bool)]
         self._spells = 0
         self._settings: dict[str, str] = {}
         name = fingerprint(self.text, _terms(goal))
