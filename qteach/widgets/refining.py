@@ -61,7 +61,6 @@ class Study(Task):
     ) -> Generator[Any, None, None]:
         replays, customers, last = only_replays(system), FIRST, False
         for stage in range(16):
-            self.rank = stage - 1.5 * thorough
             plan = make_plan(
                 system, None if replays else customers, seed=16 * seed + stage, percentiles=False
             )
@@ -80,6 +79,8 @@ class Study(Task):
                 return
             nearly = NEARLY_IF_THOROUGH if thorough else NEARLY
             last = bool(seen) and all(e.reliable and e.high - e.mean < nearly * e.mean for e in seen)
+            # Give way now, and not a piece into the next stage with its buffers held.
+            self.rank += 1
             yield
 
 
