@@ -110,11 +110,14 @@ def routing_tables(seed: int) -> Check:
     for i in range(NETWORKS):
         net = _random_network(rng, ROUTINGS[i % len(ROUTINGS)], load=5)
         sim, costs = NetworkSimulation(net, seed, replication=i), {}
-        sim.run(until=5)
         cut = [cable for cable in net.links if rng.random() < 0.3]
         for cable in cut:
             sim.cut(*cable)
-        sim.run(until=6)
+        sim.run(until=1)
+        if net.routing == "adaptive":
+            for ends, link in net.directions().items():
+                sim.channels[ends].estimate = rng.uniform(0, 0.95) * link.mu
+            sim.reroute()
         for (a, b), link in net.directions().items():
             if (a, b) not in cut and (b, a) not in cut:
                 spare = link.mu - sim.channels[a, b].estimate * (net.routing == "adaptive")

@@ -27,6 +27,8 @@ class NetworkTimeline(Timeline):
 class Delay(NetworkTimeline):
     """Each packet's time from end to end, at the moment of its delivery."""
 
+    pins = True
+
     def start(self) -> None:
         self.each, self.mean, self.theory = Track(), Track(), Track()
 
@@ -61,17 +63,17 @@ class Delay(NetworkTimeline):
         line = self.theory.series(name, chart.THEORY, window, window[1], shape="steps", dashed=not exact)
         if any(y is not None for y in line["y"]):
             drawn.append(line)
-        return self.plot("Delay from end to end", chart.axis("delay (s)", 0), drawn + self._pinned())
+        return self.plot("Delay from end to end", chart.axis("delay (s)", 0), drawn)
 
-    def _pinned(self) -> list[chart.Spec]:
-        """The curve itself would slide out of sight, so a pin keeps the level of its running mean."""
-        lab, pinned = self.lab, self.lab._pinned
-        means = pinned["picture"]["delay 0"]["series"][1]["y"][-1:] if pinned else []
+    def finish(self, spec: chart.Spec, key: str) -> chart.Spec:
+        """The curve itself would slide out of sight, so a pin keeps only the level of its running mean."""
+        lab, pinned, spec = self.lab, self.lab._pinned, super().finish(spec, key="")
+        means = pinned["picture"][key]["series"][1]["y"][-1:] if pinned else []
         if not any(means):
-            return []
+            return spec
         differ = [name for name in lab._exposed if pinned[name] != lab.settings[name]]
         label = ": ".join(filter(None, ["pinned mean", lab._describe(pinned, differ[:2])]))
-        return [chart.series(label, "pinned", self.window, 2 * means)]
+        return spec | {"series": [*spec["series"], chart.series(label, "pinned", self.window, 2 * means)]}
 
 
 class Windows(NetworkTimeline):

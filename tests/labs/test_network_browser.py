@@ -1,0 +1,76 @@
+"""NetworkLab in real Chromium."""
+
+import pytest
+
+expect = pytest.importorskip("playwright.sync_api").expect
+
+NOTEBOOK = """
+import qteach as qt
+
+net = qt.Network()
+for a, b in ["AB", "AC", "CB"]:
+    net.link(a, b, mu=10, delay=1)
+net.flow("A", "B", rate=6)
+net.node("C", label="<img src=x onerror=alert(1)>")
+lab = qt.Lab(net, playing=False, views=["hops", "paths"])
+lab.advance(10)
+lab
+"""
+PAINTED = (
+    "(canvas) => canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean)"
+)
+
+
+@pytest.fixture(scope="module")
+def site(module_servers, tmp_path_factory, write_notebook):
+    folder = tmp_path_factory.mktemp("network")
+    write_notebook(folder / "own.ipynb", [NOTEBOOK])
+    write_notebook(folder / "scenes.ipynb", ["import qteach as qt\nqt.NetworkLab(playing=False)"])
+    return module_servers.serve(folder)
+
+
+def cable(page, name):
+    return page.locator(f'.qt-cable[data-name="{name}"]')
+
+
+def test_a_click_cuts_a_cable_and_another_repairs_it(page, site, wait_for):
+    page.goto(site + "own.ipynb")
+    expect(page.locator("[data-count=delivered] b")).not_to_have_text("0")
+    wait_for(lambda: page.locator(".qt-map canvas").evaluate(PAINTED), "packets")
+    route = page.locator(".qt-route")
+    direct = route.get_attribute("d")
+
+    cable(page, "A–B").click()
+    expect(page.locator(".qt-notices")).to_have_text("routers learn in 0.40 s")
+    expect(page.locator("[data-count=inside] b")).to_have_text("0")
+    expect(route).to_have_attribute("d", direct)
+    page.get_by_role("button", name="Play").click()
+    expect(page.locator(".qt-account")).to_contain_text("before the routers learned")
+    expect(route).not_to_have_attribute("d", direct)
+
+    page.get_by_role("button", name="Repair A–B").click()
+    expect(route).to_have_attribute("d", direct)
+    expect(page.locator(".qt-map")).to_contain_text("<img src=x")
+    assert page.locator(".qt-lab img").count() == 0
+
+
+def test_the_keyboard_cuts_and_every_scene_fits_the_screen(page, site):
+    page.goto(site + "scenes.ipynb")
+    page.get_by_role("button", name="Pin this curve").focus()
+    for key in ("Tab", "ArrowRight", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator(".qt-cut")).to_have_attribute("data-name", "A–C")
+    page.keyboard.press("Space")
+    expect(page.locator(".qt-cut")).to_have_count(0)
+    page.keyboard.press("Shift+Enter")
+    expect(page.get_by_label("Cable", exact=True)).to_have_value("A–C")
+
+    for scene, name in (("a backbone", "Paris–Vienna"), ("a data centre", "store–spine 1")):
+        page.get_by_label("Scene").select_option(scene)
+        expect(cable(page, name)).to_be_attached()
+        lab, chart = (page.locator(part).first.bounding_box() for part in (".qt-lab", ".qt-chart"))
+        assert chart["y"] + chart["height"] - lab["y"] < 800
+
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.wait_for_function("document.querySelector('.qt-map svg').viewBox.baseVal.width < 390")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
