@@ -153,3 +153,13 @@ def test_scripts_are_compressed_and_kept_by_the_browser(url, fetch):
 def test_the_title_is_the_first_heading_as_plain_text(source, title):
     cells = [{"cell_type": "code", "source": "# comment"}, {"cell_type": "markdown", "source": source}]
     assert course.title({"cells": cells}, "file name") == title
+
+
+def test_widgets_appear_in_a_browser_so_busy_that_its_timers_run_late(page, url, works):
+    page.add_init_script(
+        "const plain = setTimeout;"
+        "window.setTimeout = (work, delay, ...more) => plain(work, delay === 100 ? 4000 : delay, ...more);"
+    )
+    page.goto(url + "01-first.ipynb")
+    expect(page.locator(".counter")).to_be_visible()
+    works(page)

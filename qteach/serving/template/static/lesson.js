@@ -44,6 +44,19 @@
     document.querySelector(":target")?.scrollIntoView();
   }
 
+  // Voilà would draw them at once. Each then polls for its model, and on a busy machine can give up for good.
+  async function showWidgets() {
+    while (!window.jupyterapp?.widgetManager?.restoredStatus) await pause(20);
+    const { rendermime } = window.jupyterapp.widgetManager;
+    for (const output of document.querySelectorAll(".qteach-wide > script")) {
+      const view = rendermime.createRenderer("application/vnd.jupyter.widget-view+json");
+      view.renderModel(JSON.parse(output.textContent));
+      view.addClass("jp-OutputArea-output");
+      view.constructor.attach(view, output.parentElement);
+      output.remove();
+    }
+  }
+
   async function kernelTrouble() {
     try {
       const response = await fetch(`${baseUrl}api/kernels/${kernelId}`, {
@@ -83,6 +96,7 @@
     tidyProse();
     if (!document.getElementById("lesson-complete")) say(STOPPED);
     else if (kernelId) watchKernel();
+    if (kernelId) showWidgets();
     reveal();
   });
 })();
