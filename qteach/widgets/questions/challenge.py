@@ -89,7 +89,7 @@ class Challenge(Card):
             self._spell = 0
             return
         settings = {
-            SYMBOLS.get(name, name): _in_words(value)
+            " ".join(SYMBOLS.get(word, word) for word in name.split("_")): _in_words(value)
             for name, value in self.lab.settings.items()
             if name not in PLAYBACK and (name, value) not in self._incidental
         }
