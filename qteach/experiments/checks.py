@@ -89,7 +89,7 @@ def _random_network(rng: np.random.Generator, routing: str, load: float) -> Netw
     for node in range(NODES):
         net.node(node)
     for a, b in combinations(range(NODES), 2):
-        if b == a + 1 or rng.random() < 0.25:
+        if b == a + 1 or rng.random() < 0.35:
             net.link(a, b, mu=rng.uniform(15, 40), delay=rng.uniform(0, 0.1), K=int(rng.integers(1, 9)))
     for _ in range(4):
         source, destination = rng.choice(NODES, 2, replace=False).tolist()

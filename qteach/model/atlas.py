@@ -142,7 +142,7 @@ def _completed(net: Network, cables: np.ndarray) -> np.ndarray:
         nearby = weights[~given][:, given]
         among_neighbours = nearby @ points[given] / nearby.sum(axis=1, keepdims=True)
         # A little outwards, or it may settle on the crowded side of them.
-        points[~given] = 1.2 * among_neighbours - 0.2 * points[given].mean(axis=0)
+        points[~given] = 1.4 * among_neighbours - 0.4 * points[given].mean(axis=0)
     else:  # Classical scaling, which puts the longest extent across the page.
         given[:] = False
         squares = hops**2 - (hops**2).mean(axis=0)

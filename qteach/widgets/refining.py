@@ -92,7 +92,7 @@ def in_pieces(plan: Plan) -> Generator[float, None, Result]:
 def _cost(plan: Plan) -> float:
     """Roughly how much a customer costs, next to one in M/M/1. A timer would make results unrepeatable."""
     if isinstance(system := plan.system, Network):
-        return 60.0
+        return 60.0 * max(len(system.links) / 20, 1) ** 2  # More hops, and more to tally and to route.
     queues = system.of(components.Queue)
     if not plan.arrays:
         return min(10.0 + 4 * len(queues), 70.0)

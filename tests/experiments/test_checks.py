@@ -15,7 +15,6 @@ from qteach.model import routes
 @pytest.fixture
 def short(monkeypatch):
     monkeypatch.setattr(checks, "CUSTOMERS", 30_000)
-    monkeypatch.setattr(checks, "NETWORKS", 6)
 
 
 def after(monkeypatch, owner, name, spoil):

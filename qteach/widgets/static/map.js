@@ -111,7 +111,10 @@ export class MapScene {
 
   move(motion, period) {
     if (this.motion) this.drop(WHOLE);
-    [this.motion, this.began, this.period, this.fallen] = [motion, performance.now(), period, 0];
+    // Frames come later than asked for while the kernel is busy. Playing each that much longer avoids halts.
+    const gap = performance.now() - this.began;
+    this.period = gap < 1000 ? this.period + (Math.max(gap, period) - this.period) / 3 : period;
+    [this.motion, this.began, this.fallen] = [motion, performance.now(), 0];
     this.counts.draw(motion.counts);
     setText(this.causes, motion.causes && `Dropped: ${motion.causes}.`);
     this.mark(motion);
