@@ -1,0 +1,54 @@
+"""The front page and the teacher's guide agree with the lessons."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import qteach as qt
+
+GUIDE = (Path(__file__).parents[2] / "docs/teaching.md").read_text(encoding="utf-8")
+CARD = r"\*\*\[(\d+)\. (.+?)\]\((.+?)\)\*\* .+\? \*(\d+) minutes · (.+)\*"
+
+
+def numbers(text):
+    return set(re.findall(r"\d+(?:,\d{3})*(?:\.\d+)?", text))
+
+
+def test_the_front_page_gives_each_lessons_own_title_and_length(notebook):
+    cards = re.findall(CARD, notebook("index").prose)
+    assert len(cards) == 14
+    for number, title, name, minutes, _ in cards:
+        opening = f"# {title}\n\n*Lesson {number} of 14 · about {minutes} minutes*"
+        assert notebook(name.removesuffix(".ipynb")).prose.startswith(opening)
+
+
+def test_each_short_path_holds_its_prerequisites_and_takes_about_three_hours(notebook):
+    index = notebook("index").prose
+    cards = {card[0]: card for card in re.findall(CARD, index)}
+    paths = [re.findall(r"\[(\d+)\]", line) for line in index.splitlines() if line.startswith("- **For a")]
+    assert len(paths) == 2
+    for path in paths:
+        assert all(numbers(cards[number][4]) <= set(path) for number in path)
+        assert sum(int(cards[number][3]) for number in path) == pytest.approx(180, abs=20)
+        assert f"| {', '.join(path)} |" in GUIDE
+
+
+def test_the_guides_answers_are_the_lessons_own(lesson):
+    table = GUIDE.partition("## Answers")[2]
+    row = re.search(rf"^\| {int(lesson.path.name[:2])} \|(.+)\|$", table, re.MULTILINE)[1]
+    predictions, *tasks = row.split("|")
+    for card, answer in zip(lesson.widgets(qt.Question, qt.Sketch), predictions.split(";"), strict=True):
+        assert isinstance(card, qt.Sketch) or card.mark(answer.strip()).correct
+    assert numbers(" ".join(tasks)) <= numbers(lesson.prose.partition("## Apply")[2])
+
+
+def test_the_guides_example_is_a_working_lesson():
+    names = {}
+    for block in re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL):
+        exec(block, names)
+    assert names["guess"].mark("19").correct
+    assert not names["challenge"].met
+    assert names["lab"].theory.Wq > 0.1
+    assert names["challenge"].solve()
+    assert names["lab"].theory.Wq < 0.1
