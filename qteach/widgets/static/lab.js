@@ -68,6 +68,7 @@ function render({ model, el }) {
     root.dataset.state = state.covered ? "covered" : state.busy ? "refining" : "settled";
     if (state.covered) return;
 
+    root.dataset.scene = picture[state.scenes[0]].kind;
     root.classList.toggle("qt-pair", state.scenes.length > 1);
     const send = (...action) => clock.act(...action);
     const made = [

@@ -16,6 +16,10 @@
   }
 
   function tidyProse() {
+    // With this selector in the style sheet, Chromium would restyle the whole of a lab at each of its frames.
+    for (const part of document.querySelectorAll(".qteach-prose:has(> .qteach-nav) > :not(.qteach-nav)")) {
+      part.classList.add("qteach-beside-nav");
+    }
     for (const table of document.querySelectorAll(".qteach-prose table")) {
       const scroller = Object.assign(document.createElement("div"), { className: "qteach-table" });
       table.replaceWith(scroller);
