@@ -13,7 +13,7 @@ from .readout import Readout
 from .view import View
 
 MOST_HOPS, MOST_FLOWS = 6, 4
-LETTERS = 42  # That fit across the chart.
+LETTERS = 38  # That fit across the chart.
 PARTS: dict[str, str | int] = {"propagation": 6, "sending": 1, "queueing": chart.SIMULATION}
 
 

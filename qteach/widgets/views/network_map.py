@@ -13,7 +13,8 @@ from ..network_run import NetworkRun
 from .view import View
 
 MOST_MOVES = 4000  # In a frame. With more, the eye could not follow, and only the outcome is shown.
-MOST_PACKETS, MOST_DROPS, MOST_ROUTES = 1500, 40, 7
+MOST_PACKETS, MOST_DROPS = 1500, 40
+COLOURED = 6  # Flows with a hue and a route of their own. The rest share the next hue, which is grey.
 MEMORY = 40  # Sending times, for which a lane's colour remembers how busy it was.
 WHOLE = 1000  # Shares of a frame and of a lane are sent as whole numbers up to this.
 CAUSES = {"buffer": "buffer full", "cut": "cut", "no route": "no route", "hop limit": "hop limit"}
@@ -28,7 +29,7 @@ class MapScene(View):
         sim = self.run.sim
         self.cables, self.channels = list(self.run.model.links), list(sim.channels.values())
         self.lanes = {ends: lane for lane, ends in enumerate(sim.channels)}
-        self.hues = {flow: i % MOST_ROUTES for i, flow in enumerate(sim.flows.values())}
+        self.hues = {flow: min(i, COLOURED) for i, flow in enumerate(sim.flows.values())}
         self.queues = {channel.queue: lane for lane, channel in enumerate(self.channels)}
         self.senders = {channel.sender: lane for lane, channel in enumerate(self.channels)}
         self.places = {part: ("lane", lane) for part, lane in (self.queues | self.senders).items()}
@@ -79,8 +80,11 @@ class MapScene(View):
         if self._drawn[0] != (key := (lab._version, lab._width)):
             if self._atlas is None or self._atlas.width != lab._width:
                 self._atlas = Atlas(net, lab._width)
+            flows = lab._flows
+            names = dict.fromkeys([*list(flows)[:COLOURED], lab.hops_of, lab.paths_of])
+            self.routed = dict([(name, flows[name]) for name in names if name in flows][: COLOURED + 1])
             atlas, order = self._atlas, {node: i for i, node in enumerate(net.nodes)}
-            hues = {flow.ends[0]: hue for flow, hue in reversed(self.hues.items())}
+            hues = {flow.ends[0]: hue for flow, hue in reversed(self.hues.items()) if hue < COLOURED}
             nodes = [
                 {"name": name, "at": atlas.points[node], "hue": hues.get(node)}
                 | ({"label": vars(atlas.labels[node])} if node in atlas.labels else {})
@@ -98,7 +102,7 @@ class MapScene(View):
             spec = {"kind": "map", "width": atlas.width, "height": atlas.height, "caption": lab._caption}
             self._drawn = (
                 key,
-                spec | {"nodes": nodes, "cables": cables, "flows": list(lab._flows)[:MOST_ROUTES]},
+                spec | {"nodes": nodes, "cables": cables, "flows": list(self.routed)},
             )
         return self._drawn[1]
 
@@ -123,8 +127,7 @@ class MapScene(View):
             "drops": [[max(round((t - start) * scale), 0), *self.places[part]] for t, part in self.drops],
             "busy": self._busy(sim.now - self.shown_until),
             "routes": [
-                [self.lanes[hop] for hop in pairwise(sim.routes.path(*flow))]
-                for flow in list(sim.flows)[:MOST_ROUTES]
+                [self.lanes[hop] for hop in pairwise(sim.routes.path(*flow))] for flow in self.routed.values()
             ],
             "cuts": [self.lanes[cable] // 2 for cable in self.run.cuts],
             "news": {self.lanes[c] // 2: f"routers learn in {wait:.2f} s" for c, wait in news.items()},
