@@ -149,7 +149,7 @@ def main() -> None:
     parts = {"scaling": scaling, "small": small, "peers": compare}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)} (default: all)")
-    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
     if set(options.parts) - set(parts) or options.rounds < 1:
         parser.error(f"the parts are {', '.join(parts)}, and there must be a round or more")
