@@ -1,0 +1,115 @@
+"""The course in Chromium, as a student meets it."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+PROSE = ".qteach-prose"
+
+
+@pytest.fixture(scope="module")
+def site(module_servers, lessons_folder):
+    return module_servers.serve(lessons_folder)
+
+
+def press(within, name):
+    within.get_by_role("button", name=name, exact=True).click()
+
+
+def test_a_lesson_opens_with_its_maths_labs_pictures_and_links(page, site, lesson):
+    page.emulate_media(reduced_motion="reduce")  # Labs then start paused, which spares the processor.
+    page.goto(site + lesson.path.name)
+    code = "\n".join(cell.source for cell in lesson.code)
+    cards = len(re.findall(r"qt\.(?:Question|Sketch|Challenge|Answers)\(", code))
+    expect(page.locator(".qt-card")).to_have_count(cards)
+    expect(page.get_by_role("heading", name="Predict")).to_be_visible()
+    expect(page.get_by_role("heading", name="Explain")).to_be_hidden()
+    expect(page.locator(".qteach-nav")).to_be_visible()
+
+    page.get_by_role("button", name="Skip all questions").first.click()
+    expect(page.get_by_role("heading", name="Summary")).to_be_visible()
+    labs = page.locator(".qt-lab").all()
+    assert labs
+    for lab in labs:
+        lab.scroll_into_view_if_needed()  # It draws only while it is in view.
+        expect(lab.locator(".qt-panel").first).to_be_visible()
+    expect(page.locator("mjx-container[display=true]")).to_have_count(lesson.prose.count("$$") // 2)
+    expect(page.locator("mjx-merror, .qteach-failure, .qteach-printed")).to_have_count(0)
+    assert not re.search(r"\$|\*\*|\]\(", "".join(page.locator(PROSE).all_text_contents()))
+    assert page.locator(f"{PROSE} img").evaluate_all("all => all.every((img) => img.naturalWidth > 0)")
+
+    # Asking for a lesson would start its kernel. Each opens in its own case of this test.
+    addresses = page.locator(f"{PROSE} a:not(.anchor-link)").evaluate_all("all => all.map((a) => a.href)")
+    assert addresses
+    for address in addresses:
+        assert address.startswith(site)
+        assert (lesson.path.parent / address.removeprefix(site).split("#")[0]).is_file()
+        assert ".ipynb" in address or page.request.get(address).ok
+
+
+def test_the_front_page_needs_no_kernel_and_lists_every_notebook(page, site, notebook, lessons_folder):
+    index = notebook("index")
+    assert not index.code
+    page.goto(site)
+    expect(page.get_by_role("link", name="Start with lesson 1")).to_be_visible()
+    addresses = page.locator(".qteach-cards strong a").evaluate_all("all => all.map((a) => a.href)")
+    others = {site + path.name for path in lessons_folder.glob("*.ipynb") if path != index.path}
+    assert set(addresses) == others
+
+
+def test_a_student_works_a_lesson_from_prediction_to_hand_in(page, site, tmp_path):
+    page.goto(site + "02-delay-and-load.ipynb")
+    lab = page.locator(".qt-lab")
+    page.get_by_label("It nearly doubles, like the traffic").check()
+    press(page, "Lock in my answer")
+    expect(page.get_by_text("It follows the capacity that is left over.")).to_be_visible()
+    expect(lab).to_be_hidden()
+
+    pad = page.get_by_role("application")
+    pad.scroll_into_view_if_needed()
+    area = pad.bounding_box()
+    page.mouse.move(area["x"] + 5, area["y"] + area["height"] - 5)
+    page.mouse.down()
+    page.mouse.move(area["x"] + area["width"] - 5, area["y"] + 5, steps=8)
+    page.mouse.up()
+    press(page, "Lock in my sketch")
+    expect(page.get_by_text("and then a wall")).to_be_visible()
+
+    def enter(name, value):
+        box = lab.get_by_role("textbox", name=name)
+        box.fill(value)
+        box.press("Enter")
+
+    lab.scroll_into_view_if_needed()
+    theory = lab.get_by_role("row").filter(has_text="Time in system W").get_by_role("cell").last
+    expect(theory).to_have_text("0.200")
+    for lam, W in {"9": "1.00", "9.9": "10.0", "10": "∞"}.items():
+        enter("Arrival rate", lam)
+        expect(theory).to_have_text(W)
+    expect(lab).to_contain_text("No steady state")
+
+    enter("Arrival rate", "6")
+    expect(page.get_by_text("Solved with λ = 6, μ = 10.")).to_be_visible()
+    page.get_by_text("Worked answer").first.click()
+    expect(page.get_by_text("That idleness is what the promise costs.")).to_be_visible()
+    expect(page.get_by_text("2 of 2 questions answered, 1 of 2 challenges solved.")).to_be_visible()
+
+    with page.expect_download() as download:
+        press(page, "Download my answers")
+    download.value.save_as(tmp_path / "answers.html")
+    page.goto((tmp_path / "answers.html").as_uri())
+    for text in ["Delay and load", "It nearly doubles, like the traffic", "λ = 6, μ = 10"]:
+        expect(page.locator("body")).to_contain_text(text)
+    expect(page.locator("svg, img").first).to_be_visible()
+
+
+def test_the_next_link_opens_the_next_lesson_in_jupyterlab(page, jupyterlab, lessons_folder, tmp_path):
+    for path in lessons_folder.glob("0[67]-*.ipynb"):  # Copies, since JupyterLab writes checkpoints.
+        (tmp_path / path.name).write_bytes(path.read_bytes())
+    page.set_viewport_size({"width": 1280, "height": 5000})  # It draws only the cells that are in view.
+    page.goto(jupyterlab(tmp_path) + "lab/tree/06-finite-buffers.ipynb")
+    expect(page.get_by_role("heading", name="Finite buffers")).to_be_visible()
+    expect(page.get_by_text("About 1 in 20")).to_have_count(0)
+    page.get_by_role("link", name="7. Bigger buffers").click()
+    expect(page.get_by_role("heading", name="Bigger buffers")).to_be_visible()
