@@ -30,8 +30,10 @@ const SHAPES = {
   line(one, X, Y) {
     let [d, pen] = ["", "M"];
     one.x.forEach((x, i) => {
+      const stepping = pen === "L" && one.shape === "steps";
+      if (stepping) d += `H${X(x).toFixed(1)}`; // A level holds right up to a gap.
       if (one.y[i] == null) return void (pen = "M");
-      d += pen === "L" && one.shape === "steps" ? `H${X(x).toFixed(1)}V${Y(one.y[i]).toFixed(1)}` : pen + at(X(x), Y(one.y[i]));
+      d += stepping ? `V${Y(one.y[i]).toFixed(1)}` : pen + at(X(x), Y(one.y[i]));
       pen = "L";
     });
     return [path(d, stroke(one))];
