@@ -23,6 +23,7 @@ ROUTINGS = {"fewest-hops": "fewest hops", "lowest-latency": "lowest latency", "a
 OF_NETWORK = ("routing", "smoothing", "detection_delay", "fixed_sending")
 OF_LINK = ("mu", "K", "delay")
 HOP_SECONDS = 0.55  # For which a packet is seen on a usual cable, at normal speed.
+MOST_ARRIVALS = 200  # In a second of watching, however long the cables.
 
 
 class NetworkLab(Lab):
@@ -168,8 +169,14 @@ class NetworkLab(Lab):
 
     def _start(self, systems: dict[str, Any]) -> None:
         super()._start(systems)
-        hop = median(link.delay + 1 / link.mu for link in self._net.links.values())
-        self._transport.pace = round_up(hop / HOP_SECONDS)
+        self._transport.pace = _pace(self._runs[0].model)
+
+    def _adopt(self, settings: dict[str, Any], changed: list[str]) -> None:
+        """The pace follows the cables, not the traffic, and stays unless it has become far off."""
+        runs, pace = self._runs, self._transport.pace
+        super()._adopt(settings, changed)
+        ideal = _pace(self._runs[0].model)
+        self._transport.pace = pace if runs is self._runs and ideal / 10 < pace < ideal * 10 else ideal
 
     def _study(self, run: Any) -> Study:
         study = self._worker.study(run.standing, self.seed, thorough=True)
@@ -179,14 +186,20 @@ class NetworkLab(Lab):
 
     def _draw(self) -> dict[str, Any]:
         picture = super()._draw()
-        if "status" in picture and not picture["status"]["account"]:
-            picture["status"]["account"] = self._runs[0].account()
+        if status := picture.get("status"):
+            status["account"] = f"{status['account']} {self._runs[0].account()}".strip()
         return picture
 
 
 def _settings_of(net: Network) -> dict[str, Any]:
     menus = dict.fromkeys(("cable", "hops_of", "paths_of"), ALL)
     return {name: getattr(net, name) for name in OF_NETWORK} | menus | {"lam": sum(net.flows.values())}
+
+
+def _pace(net: Network) -> float:
+    """Simulated seconds in one of watching."""
+    hop = median(link.delay + 1 / link.mu for link in net.links.values())
+    return round_up(1 / max(HOP_SECONDS / hop, sum(net.flows.values()) / MOST_ARRIVALS))
 
 
 def _fit_sliders(controls: dict[str, Any], net: Network) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from .network import Network, Node
 
 RADIUS = 8  # Of a node, in pixels.
-LETTER, LINE = 6.9, 14  # The room that a label takes.
+LETTER, LINE = 7.4, 14  # The room that a label takes.
 LONGEST_LABEL = (14, 26)  # Letters, on a narrow page and on a wide one.
 MOST_STRETCH = 4.5  # A map is decoration, and may be pulled this far out of shape to fill the page.
 MOST_TIDIED = 150  # Nodes. Beyond it, tidying would be slow and could not make room anyway.
@@ -63,6 +63,8 @@ class Atlas:
             from_nodes = _push(points[:, None] - points, gap)
             from_cables = _push(_from_segments(points, points[a], points[b]), gap / 3) * foreign[..., None]
             moves = from_nodes.sum(axis=1) + from_cables.sum(axis=1)
+            for end in (a, b):  # A cable gives way too, or a node between two would be trapped.
+                np.subtract.at(moves, end, from_cables.sum(axis=0) / 2)
             if abs(moves).max() < 0.2:
                 break
             points = np.clip(points + np.clip(0.4 * moves, -8, 8), 0, self._room)
@@ -115,7 +117,7 @@ def _push(offsets: np.ndarray, reach: float) -> np.ndarray:
 
 
 def _hops(count: int, cables: np.ndarray) -> np.ndarray:
-    """Hops between any two nodes. Separate components count as a little further than the farthest pair."""
+    """Hops between any two nodes. Separate components are put a middling distance apart."""
     import networkx
 
     graph = networkx.empty_graph(count)
@@ -123,7 +125,7 @@ def _hops(count: int, cables: np.ndarray) -> np.ndarray:
     hops = np.full((count, count), -1.0)
     for node, lengths in networkx.all_pairs_shortest_path_length(graph):
         hops[node, list(lengths)] = list(lengths.values())
-    return np.where(hops < 0, hops.max() / 2 + 1.5, hops)
+    return np.where(hops < 0, hops.max() / 2 + 0.7, hops)
 
 
 def _completed(net: Network, cables: np.ndarray) -> np.ndarray:

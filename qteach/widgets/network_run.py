@@ -1,5 +1,6 @@
 """The animated run of a network, whose cables can be cut."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ from ..model.routes import Routes
 from ..theory.networks import predict_network
 from ..theory.prediction import Prediction
 from .run import Run
+
+EVENTS_A_PACKET = 7  # Its birth, and two at each of about three hops.
 
 
 def pair_names(net: Network, pairs: Iterable[Pair], joint: str) -> dict[str, Pair]:
@@ -74,6 +77,8 @@ class NetworkRun(Run):
             self._theory = predict_network(self.standing, routes)
             if self.adaptive:  # An overloaded path is no sign of endless growth if the routes will leave it.
                 self._theory.stable = True
+            if not self._theory.stable:
+                self._theory.note += " With no limit on the queue, there is no steady state."
         return self._theory
 
     def cable_name(self, cable: Pair) -> str:
@@ -94,6 +99,13 @@ class NetworkRun(Run):
         self.mark(f"{self.cable_name(cable)} {'repaired' if up else 'cut'}")
         if not up:
             self.damage = Damage(cable, self.sim.dropped_by_cause["cut"] - before)
+
+    def advance(self, until: float, events: float = math.inf) -> float:
+        """A budget of `events` shrinks if many are refreshes of the routes, which each visit every cable."""
+        if (refreshes := self.sim.own_event_rate()) and events < math.inf:
+            others = EVENTS_A_PACKET * sum(self.model.flows.values())
+            events = math.ceil(events * (others + refreshes) / (others + refreshes * len(self.model.links)))
+        return super().advance(until, events)
 
     def tell(self) -> None:
         if self.damage:

@@ -115,7 +115,7 @@ def test_theory_and_the_long_run_are_for_the_network_without_its_cut_cables(scre
 def test_an_overloaded_link_is_named_and_has_no_long_run_delay(screen):
     page = screen(lab := qt.Lab(triangle(rate=12), views=["readout"]))
     long_run(lab)
-    assert "link A → B is offered 120" in page.warning
+    assert "link A → B is offered 120" in page.warning and "no steady state" in page.warning
     assert page.row("readout", "Delay W")[1]["text"] == "grows"
     lab.routing = "adaptive"
     assert page.warning == "" and page.panel("readout")["head"][-1] == "if frozen"
@@ -173,8 +173,11 @@ def test_the_charts_agree_with_theory_after_a_long_stretch(screen):
     assert page.parts["scene 0 motion"]["busy"] == pytest.approx([0, 0, 50, 0, 50, 0], abs=3)
     for name, label in (("rates", "delivered"), ("paths", "via C")):
         assert np.mean(page.series(name, label)["y"]) == pytest.approx(5, abs=0.35)
+    lab.repair("A", "B")
+    lab.advance(30)  # The colours must forget the long stretch.
+    assert page.parts["scene 0 motion"]["busy"][2] < 10 < page.parts["scene 0 motion"]["busy"][0]
     before = page.series("rates", "delivered")["y"][-2:]
-    for lab.speed in (1000, 1):  # Windows merge, and then start anew.
+    for lab.speed in (1000, 1):  # Windows merge, and then split.
         lab.advance(20)
         assert np.mean(page.series("rates", "delivered")["y"]) == pytest.approx(np.mean(before), abs=3)
 
@@ -188,7 +191,7 @@ def test_lost_and_delivered_add_up_to_the_traffic(screen):
 
 
 def test_the_data_centre_sloshes_and_loses_to_fixed_routes(screen):
-    page = screen(lab := qt.NetworkLab(scene="data-centre", smoothing=0, views=["paths"]))
+    page = screen(lab := qt.NetworkLab(scene="data-centre", smoothing=0, views=["paths"], speed=4))
 
     def swing():
         lab.advance(40)
@@ -199,6 +202,23 @@ def test_the_data_centre_sloshes_and_loses_to_fixed_routes(screen):
     lab.routing = "adaptive"
     assert swing() > 0.8 > 0.4 > steady
     assert qt.simulate(lab.model, 2000, seed=1).W.low > fixed.high
+
+
+def test_a_stretch_of_theory_keeps_its_name_after_a_change(screen):
+    page = screen(lab := qt.Lab(triangle(rate=2), routing="adaptive", views=["delay"]))
+    lab.advance(2)
+    lab.routing = "fewest-hops"
+    lines = {line["label"]: line for line in page.panel("delay")["series"]}
+    frozen, exact = lines["theory if routes froze"], lines["theory"]
+    assert frozen["dashed"] and frozen["y"][0] and frozen["y"][-1] is None
+    assert min(x for x, y in zip(exact["x"], exact["y"], strict=True) if y) == 2
+
+
+def test_a_drag_through_light_traffic_leaves_the_pace_alone():
+    lab = qt.NetworkLab(views=["rates"])
+    axis = lab._picture["rates 0"]["x"]
+    for lab.lam in (0.1, 0, 7):
+        assert lab._picture["rates 0"]["x"] == axis
 
 
 def test_a_pin_keeps_the_running_mean(screen):

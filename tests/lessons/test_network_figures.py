@@ -87,11 +87,8 @@ def test_cuts_and_slosh(figures):
     rough, calm = (simulated(centre, 6000, routing="adaptive", smoothing=s).W for s in (0, 0.9))
     says("About {} s. The leaves", rough, within=slack(rough))
     says("W rises to about {} s", rough, within=slack(rough))
-    says(
-        "smoothing to 0.9. The swings become less regular, and W falls to about {} s",
-        calm,
-        within=slack(calm),
-    )
+    says("Raise the smoothing to 0.9")
+    says("W falls to about {} s", calm, within=slack(calm))
     assert simulated(centre, 3000).W.high < calm.low < calm.high < rough.low
 
     centre.cut("leaf 1", "spine 1")

@@ -5,6 +5,7 @@ import { Counts, calm, freshPen, palette } from "./stage.js";
 const WHOLE = 1000; // A frame's length, and a lane's, in the kernel's numbers.
 const NODE = 8;
 const LONGEST_ROW = 40; // The most waiting packets that are drawn one by one.
+const MOST_OUTLINED = 300; // Outlines set packets off from a busy lane, but double the cost of drawing them.
 const FALL = 900; // milliseconds for which a lost packet is shown
 const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 
@@ -140,7 +141,7 @@ export class MapScene {
     });
     const notices = Object.entries(news).map(([i, words]) => {
       const [x, y] = this.lanes[2 * i].at(this.lanes[2 * i].length / 2, 0);
-      return svg("text", { x: Math.min(Math.max(x, 80), this.spec.width - 80), y: y - 15 }, words);
+      return svg("text", { x: Math.min(Math.max(x, 80), this.spec.width - 80), y: Math.max(y - 26, 12) }, words);
     });
     if (notices.length || this.notices.firstChild) this.notices.replaceChildren(...notices);
   }
@@ -179,7 +180,7 @@ export class MapScene {
       pen.beginPath();
       pen.arc(...at(NODE + ((length - 2 * NODE) * (near + (far - near) * share)) / WHOLE, this.side), this.radius, 0, 2 * Math.PI);
       pen.fill();
-      if (this.radius > 4) pen.stroke();
+      if (packets.length < 6 * MOST_OUTLINED) pen.stroke();
     }
   }
 

@@ -2,8 +2,8 @@
 
 import math
 from bisect import bisect
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
+from collections import Counter, defaultdict, deque
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 from ...engine.network import REFRESH
@@ -12,7 +12,9 @@ from .. import chart
 from ..network_run import NetworkRun
 from .timeline import Timeline, Track
 
-WINDOWS = 32  # Roughly, across a chart of rates.
+WINDOWS, MOST_WINDOWS = 32, 128  # Across a chart of rates: usually, and at most.
+KEPT_EVENTS = 4000
+EXACT, ROUGH, FROZEN = "theory", "theory (approximate)", "theory if routes froze"
 HUES = (0, 3, 1, 2, 5)  # For paths. Most charts have two, and the first two hues are the least alike.
 
 
@@ -30,7 +32,8 @@ class Delay(NetworkTimeline):
     pins = True
 
     def start(self) -> None:
-        self.each, self.mean, self.theory = Track(), Track(), Track()
+        self.each, self.mean = Track(), Track()
+        self.theories = {name: Track() for name in (EXACT, ROUGH, FROZEN)}
 
     def restart(self) -> None:
         self.total, self.count = 0.0, 0
@@ -38,8 +41,11 @@ class Delay(NetworkTimeline):
         self._follow_theory()
 
     def _follow_theory(self) -> None:
-        self.predicted = self.run.theory
-        self.level(self.theory, self.predicted.W)
+        """Each stretch of the line keeps the name that it had when it was drawn."""
+        self.predicted = theory = self.run.theory
+        kind = FROZEN if self.run.adaptive else EXACT if theory.exact else ROUGH
+        for name, track in self.theories.items():
+            self.level(track, theory.W if name == kind else math.nan)
 
     def hear(self, moves: list[Move]) -> None:
         delays = [(time, time - packet.born) for time, packet, what, _ in moves if what is COMPLETES]
@@ -58,11 +64,10 @@ class Delay(NetworkTimeline):
             self.each.series("packets", chart.SIMULATION, window, now, faint=True),
             self.mean.series("running mean", chart.SIMULATION, window, now),
         ]
-        exact = self.predicted.exact
-        name = "theory if routes froze" if run.adaptive else "theory" + " (approximate)" * (not exact)
-        line = self.theory.series(name, chart.THEORY, window, window[1], shape="steps", dashed=not exact)
-        if any(y is not None for y in line["y"]):
-            drawn.append(line)
+        for name, track in self.theories.items():
+            line = track.series(name, chart.THEORY, window, window[1], shape="steps", dashed=name != EXACT)
+            if any(y is not None for y in line["y"]):
+                drawn.append(line)
         return self.plot("Delay from end to end", chart.axis("delay (s)", 0), drawn)
 
     def finish(self, spec: chart.Spec, key: str) -> chart.Spec:
@@ -82,20 +87,29 @@ class Windows(NetworkTimeline):
     def start(self) -> None:
         self.width, self.since = 0.0, 0.0
         self.windows: dict[int, Counter[Any]] = defaultdict(Counter)
+        self.latest: deque[tuple[float, Hashable]] = deque(maxlen=KEPT_EVENTS)
 
-    def count(self, events: Iterable[tuple[float, Hashable]]) -> None:
-        width = REFRESH * 2.0 ** round(math.log2(self.span / WINDOWS / REFRESH))
-        if width != self.width:  # Windows can be merged. They cannot be split, so then counting starts anew.
+    def wanted_width(self) -> float:
+        return REFRESH * 2.0 ** round(math.log2(self.span / WINDOWS / REFRESH))
+
+    def count(self, events: Sequence[tuple[float, Hashable]]) -> None:
+        width, again = self.wanted_width(), []
+        if width != self.width:
             old, self.windows = self.windows, defaultdict(Counter)
-            for i, counts in old.items() if width > self.width else ():
-                self.windows[int(i * self.width // width)].update(counts)
-            self.width, self.since = width, self.since if width > self.width else self.run.sim.now
-        for time, kind in events:
+            if width > self.width:
+                for i, counts in old.items():
+                    self.windows[int(i * self.width // width)].update(counts)
+            else:  # Windows cannot be split, so the latest events are counted again.
+                again = list(self.latest)
+                self.since = again[0][0] if len(again) == KEPT_EVENTS else 0.0
+            self.width = width
+        for time, kind in [*again, *events]:
             self.windows[int(time // width)][kind] += 1
-        if len(self.windows) > 4 * WINDOWS:
-            self.windows = defaultdict(
-                Counter, {i: self.windows[i] for i in sorted(self.windows)[-2 * WINDOWS :]}
-            )
+        self.latest.extend(events)
+        if len(self.windows) > 3 * MOST_WINDOWS:
+            for i in sorted(self.windows)[: -2 * MOST_WINDOWS]:
+                del self.windows[i]
+                self.since = max(self.since, (i + 1) * width)
 
     def closed(self) -> dict[float, Counter[Any]]:
         """The windows on the chart that have been counted from end to end, by their starts."""
@@ -134,6 +148,11 @@ class Paths(Windows):
         super().start()
         self.hues: dict[Hashable, int] = {}
 
+    def wanted_width(self) -> float:
+        """Routes can swing at every refresh, and a wider window would show that as an even split."""
+        usual = super().wanted_width()
+        return min(usual, REFRESH) if self.span <= MOST_WINDOWS * REFRESH else usual
+
     def hear(self, moves: list[Move]) -> None:
         log, born = self.run.sim.reroutings, []
         times = [time for time, _ in log]
@@ -165,9 +184,10 @@ class Paths(Windows):
             high = [below + rate for below, rate in zip(low, y, strict=True)]
             drawn.append(chart.series(label, hue, x, y, "bars", low=low, high=high, width=self.width))
             low = high
-        return self.plot(
-            "Traffic by path", chart.axis("setting out per s", 0, atLeast=max(low, default=0)), drawn
-        )
+        blurred = self.run.adaptive and self.width > REFRESH
+        note = f"Each bar is a mean over {self.width:g} s. Lower the speed to see faster swings." * blurred
+        up = chart.axis("setting out per s", 0, atLeast=max(low, default=0))
+        return self.plot("Traffic by path", up, drawn, note)
 
     def _name(self, via: Any) -> str:
         if not via:

@@ -176,6 +176,6 @@ class MapScene(View):
         for lane, channel in enumerate(self.channels if elapsed else ()):
             worked = channel.sender.worked + channel.sender.lost_work + sending.get(channel.sender, 0)
             kept = math.exp(-elapsed * self.rates[lane] / MEMORY)
-            self.busy[lane] = kept * self.busy[lane] + worked - self.worked[lane]
-            self.seen[lane], self.worked[lane] = kept * self.seen[lane] + elapsed, worked
+            self.busy[lane] = kept * self.busy[lane] + (1 - kept) * (worked - self.worked[lane]) / elapsed
+            self.seen[lane], self.worked[lane] = kept * self.seen[lane] + 1 - kept, worked
         return [round(100 * busy / (seen or 1)) for busy, seen in zip(self.busy, self.seen, strict=True)]
