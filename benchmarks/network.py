@@ -39,7 +39,7 @@ WATCH = """(seconds) => new Promise((done) => {
 
 
 def workload(path: str | None, in_flight: float) -> qt.Network:
-    """A flow from every node, at rates that keep about `in_flight` packets on the wires."""
+    """A flow from every node, at rates that keep a little over `in_flight` packets on the wires."""
     import networkx as nx
 
     if path:
@@ -53,7 +53,7 @@ def workload(path: str | None, in_flight: float) -> qt.Network:
     pairs = [(node, nodes[(i + len(nodes) // 3 + 1) % len(nodes)]) for i, node in enumerate(nodes)]
     hops = sum(nx.shortest_path_length(graph.to_undirected(), *pair) for pair in pairs)
     for pair in pairs:
-        net.flow(*pair, rate=in_flight / (0.5 * hops))
+        net.flow(*pair, rate=1.1 * in_flight / (0.5 * hops))
     return net
 
 
