@@ -70,7 +70,12 @@ export class FrameClock {
     if (this.room > 0 && this.room !== this.width) this.flight.width = this.width = this.room;
     this.period = period ?? this.period;
     [this.edits, this.actions, this.whole, this.asked] = [{}, [], false, performance.now()];
-    this.model.send(this.flight);
+    try {
+      this.model.send(this.flight);
+    } catch (error) {
+      // Voilà closes the line as soon as a link is followed, while this page is still drawing.
+      if (error.message !== "Cannot send") throw error;
+    }
   }
 
   receive({ parts, answers }) {
