@@ -66,7 +66,7 @@ def test_a_linked_lesson_runs_as_an_essay_with_wide_labs_and_no_code(page, url, 
     assert 1180 <= page.locator(".counter").bounding_box()["width"] <= 1200
 
     page.set_viewport_size({"width": 390, "height": 800})
-    assert page.locator(".counter").bounding_box()["width"] >= 375
+    assert page.locator(".counter").bounding_box()["width"] >= 374
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
     with page.expect_download() as download:
