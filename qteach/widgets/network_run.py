@@ -51,6 +51,7 @@ class NetworkRun(Run):
     """Its theory is for the network as it now is: a cut cable is gone, whatever the routers believe."""
 
     _network = _Logged
+    _routes: Routes | None = None  # Those that its theory was worked out for.
 
     def __init__(self, name: str, model: Network, seed: int) -> None:
         self.cuts: list[Pair] = []

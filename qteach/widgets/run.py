@@ -15,7 +15,6 @@ from ..experiments.recipes import Address, Ratio, recipes
 from ..model.figures import Figures
 from ..model.model import Model
 from ..model.network import Network
-from ..theory.networks import predict_network
 from ..theory.predict import predict
 from ..theory.prediction import Prediction
 
@@ -27,7 +26,6 @@ class Run:
     """`name` tells it from the other system, where a lab has two side by side."""
 
     _theory: Prediction | None
-    _routes: object
     _network: type[NetworkSimulation] = NetworkSimulation
 
     def __init__(self, name: str, model: Model | Network, seed: int) -> None:
@@ -35,9 +33,7 @@ class Run:
         kind: Any = self._network if isinstance(model, Network) else Simulation
         self.sim: Any = kind(model, seed, record=True)
         self.listeners: list[Any] = []  # Each has hear(moves) and restart().
-        self.counts: list[
-            tuple[float, int]
-        ] = []  # For the latest moves: a time, and how many are then inside.
+        self.counts: list[tuple[float, int]] = []  # The latest times, with how many were then inside.
         self.marks: list[tuple[float, str]] = []  # When the settings changed, and how.
         self._inside = 0
         self._adopt()
@@ -48,11 +44,7 @@ class Run:
 
     @property
     def theory(self) -> Prediction:
-        if not isinstance(self.sim, NetworkSimulation):
-            self._theory = self._theory or predict(self.model)
-        elif self._routes is not self.sim.routes:
-            self._routes, self._theory = self.sim.routes, predict_network(self.model, self.sim.routes)
-        assert self._theory is not None
+        self._theory = self._theory or predict(self.model)
         return self._theory
 
     @cached_property
@@ -86,7 +78,7 @@ class Run:
         self.since: float = self.sim.now
         self._start: Totals = self.sim.totals()
         self._gains: Totals | None = None
-        self._theory = self._routes = None
+        self._theory = None
 
     def advance(self, until: float, events: float = math.inf) -> float:
         """Run to the time `until`, or less far if that takes more than `events`, and say how far."""
