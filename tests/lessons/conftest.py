@@ -1,5 +1,7 @@
 """The course's notebooks, read and run without a browser."""
 
+import ast
+import contextlib
 import re
 from functools import cached_property
 from pathlib import Path
@@ -7,8 +9,6 @@ from pathlib import Path
 import ipywidgets
 import nbformat
 import pytest
-from IPython.core.interactiveshell import InteractiveShell
-from traitlets.config import Config
 
 import qteach as qt
 
@@ -24,31 +24,25 @@ def pytest_generate_tests(metafunc):
 
 class Notebook:
     def __init__(self, path):
-        self.path = path
+        self.path, self.names = path, {}
         self.cells = nbformat.read(path, as_version=4).cells
         self.code = [cell for cell in self.cells if cell.cell_type == "code"]
         self.prose = "\n\n".join(cell.source for cell in self.cells if cell.cell_type == "markdown")
         self.links = re.findall(r"\]\(([^)\s]+)\)", self.prose) + re.findall(r'href="([^"]+)"', self.prose)
 
-    def run(self):
-        """What each code cell shows, the cell for JupyterLab included. Its variables are then `names`."""
-        shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
-        shell.reset()
-        try:
-            with pytest.MonkeyPatch.context() as patch:
-                patch.chdir(self.path.parent)
-                results = []
-                for cell in self.code:
-                    results.append(shell.run_cell(cell.source))
-                    results[-1].raise_error()
-            self.names = dict(shell.user_ns)
-        finally:
-            InteractiveShell.clear_instance()
-        return [result.result for result in results]
+    def run(self, cell):
+        """Run a code cell as a kernel would, and return what it shows. Its variables go into `names`."""
+        body = ast.parse(cell.source).body
+        last = body.pop().value if body and isinstance(body[-1], ast.Expr) else ast.Constant(None)
+        with contextlib.chdir(self.path.parent):
+            exec(compile(ast.Module(body, []), self.path.name, "exec"), self.names)
+            shown = ast.fix_missing_locations(ast.Expression(last))
+            return eval(compile(shown, self.path.name, "eval"), self.names)
 
     @cached_property
     def shown(self):
-        return self.run()
+        """What the cells of the served page show."""
+        return [self.run(cell) for cell in self.code if "skip-execution" not in cell.metadata.get("tags", ())]
 
     def widgets(self, *kinds):
         return [widget for widget in self.shown if isinstance(widget, kinds)]

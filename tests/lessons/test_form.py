@@ -58,6 +58,7 @@ def test_it_runs_with_its_labs_covered_and_its_challenges_can_be_solved(lesson):
     predictions, labs = lesson.widgets(qt.Question, qt.Sketch), lesson.widgets(qt.Lab)
     challenges = lesson.widgets(qt.Challenge)
     assert predictions and labs and challenges
+    lesson.run(lesson.code[-1])
     assert all(lab._covered for lab in labs)
     for prediction in predictions:
         prediction.skip()

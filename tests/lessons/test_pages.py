@@ -17,9 +17,16 @@ def press(within, name):
     within.get_by_role("button", name=name, exact=True).click()
 
 
-def test_a_lesson_opens_with_its_maths_labs_pictures_and_links(page, site, lesson):
-    page.emulate_media(reduced_motion="reduce")  # Labs then start paused, which spares the processor.
-    page.goto(site + lesson.path.name)
+def test_every_lesson_opens_with_its_maths_labs_pictures_and_links(page, site, notebook, lessons_folder):
+    # One page keeps its scripts from lesson to lesson, and paused labs spare the processor.
+    page.emulate_media(reduced_motion="reduce")
+    for path in sorted(lessons_folder.glob("[0-9]*.ipynb")):
+        print(path.name)  # pytest shows it when the test fails
+        page.goto(site + path.name)
+        check_page(page, site, notebook(path.stem))
+
+
+def check_page(page, site, lesson):
     code = "\n".join(cell.source for cell in lesson.code)
     cards = len(re.findall(r"qt\.(?:Question|Sketch|Challenge|Answers)\(", code))
     expect(page.locator(".qt-card")).to_have_count(cards)
@@ -39,7 +46,7 @@ def test_a_lesson_opens_with_its_maths_labs_pictures_and_links(page, site, lesso
     assert not re.search(r"\$|\*\*|\]\(", "".join(page.locator(PROSE).all_text_contents()))
     assert page.locator(f"{PROSE} img").evaluate_all("all => all.every((img) => img.naturalWidth > 0)")
 
-    # Asking for a lesson would start its kernel. Each opens in its own case of this test.
+    # Asking for a lesson would start its kernel. Each is opened in its turn.
     addresses = page.locator(f"{PROSE} a:not(.anchor-link)").evaluate_all("all => all.map((a) => a.href)")
     assert addresses
     for address in addresses:
