@@ -50,6 +50,7 @@ def install(extra: str) -> None:
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     if subprocess.call([*pip, "--editable", f".[{extra}]" if extra else "."], cwd=ROOT):
         sys.exit("run.py: the installation failed; pip's messages are above")
+    works("-m", "compileall", str(ROOT / "qteach"))  # as pip does for a wheel: every kernel imports it
     stamp.write_text(wanted)
 
 

@@ -33,7 +33,7 @@ class Student:
 
     def __init__(self, server: Server, lesson: str, seed: int) -> None:
         self.host, self.rng, self.ids = server.url[7:-1], random.Random(seed), count()
-        self.latencies: list[float] = []
+        self.latencies: list[tuple[float, float]] = []  # When a value was set, and how long it took.
         self.frames = 0
         self.picture: dict[str, Any] = {}
         time.sleep(self.rng.uniform(0, ARRIVING))
@@ -55,7 +55,8 @@ class Student:
                 break
         parts = self._ask(do=[["uncover"]], whole=True, width=1200)
         self.sliders = [spec for spec in parts["controls"] if spec["kind"] == "slider" and spec["enabled"]]
-        self.opening = time.monotonic() - began
+        self.opened = time.monotonic()
+        self.opening = self.opened - began
 
     def _http(self, method: str, path: str, **headers: str) -> http.client.HTTPResponse:
         connection = http.client.HTTPConnection(self.host, timeout=PATIENCE)
@@ -91,7 +92,7 @@ class Student:
         """Frames, and now and then a drag. Every value of a drag counts, from when the hand set it."""
         asked, lag, hand = 0.0, 0.0, self._drag()
         while not done.is_set():
-            period = min(max(HURRIED if self.picture["state"]["busy"] else PERIOD, 4 * lag), 1)
+            period = min(max(HURRIED if self.picture["state"]["hurried"] else PERIOD, 6 * lag), 1)
             time.sleep(max(min(asked + period, hand[0][0]) - time.monotonic(), 0))
             asked = time.monotonic()
             due, hand = (
@@ -99,7 +100,7 @@ class Student:
                 [move for move in hand if move[0] > asked],
             )
             self._ask(set={name: value for _, name, value in due})
-            self.latencies += [time.monotonic() - when for when, _, _ in due]
+            self.latencies += [(when, time.monotonic() - when) for when, _, _ in due]
             if due:
                 (control,) = (spec for spec in self.picture["controls"] if spec["name"] == due[-1][1])
                 assert control["value"] == due[-1][2] or control["error"], "the slider did not move"
@@ -165,9 +166,11 @@ def main() -> None:
 def report(students: list[Student], cores: dict[str, float], memory: list[Any]) -> None:
     opening = [student.opening for student in students]
     print(f"Opening, all within {ARRIVING} s: median {np.median(opening):.1f} s, worst {max(opening):.1f} s")
-    latencies = 1000 * np.concatenate([student.latencies for student in students])
-    middle, high, worst = np.percentile(latencies, [50, 95, 100])
-    print(f"Slider to update: median {middle:.0f} ms, 95th percentile {high:.0f} ms, worst {worst:.0f} ms")
+    when, latencies = np.array([move for student in students for move in student.latencies]).T
+    early = when < max(student.opened for student in students)
+    for name, chosen in [("in all", latencies), ("while others still open", latencies[early])]:
+        middle, high, worst = np.percentile(1000 * chosen if len(chosen) else [np.nan], [50, 95, 100])
+        print(f"Slider to update, {name}: median {middle:.0f} ms, 95th {high:.0f} ms, worst {worst:.0f} ms")
     print(f"{len(latencies):,} slider values and {sum(student.frames for student in students):,} frames")
     print("Cores in use:", ", ".join(f"{name} {used:.2f}" for name, used in cores.items()))
     *kernels, server = memory
@@ -184,9 +187,8 @@ def leave(students: list[Student], kernels: list[psutil.Process]) -> None:
     for what, others in [("closed tabs", len(students[1::2])), ("dead connections", 0)]:
         while _alive(kernels) > others and time.monotonic() < left + PATIENCE:
             time.sleep(0.2)
-        print(
-            f"Kernels of {what}: {max(_alive(kernels) - others, 0)} left after {time.monotonic() - left:.0f} s"
-        )
+        remaining = max(_alive(kernels) - others, 0)
+        print(f"Kernels of {what}: {remaining} left after {time.monotonic() - left:.0f} s")
 
 
 def _alive(processes: list[psutil.Process]) -> int:

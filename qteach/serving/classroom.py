@@ -4,6 +4,8 @@ import asyncio
 import math
 import os
 import time
+import uuid
+from contextlib import suppress
 from typing import Any
 
 from jupyter_core.utils import ensure_async
@@ -18,6 +20,8 @@ _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
 _SEAT_WAIT = 1.5  # seconds
+_TURN = 4  # seconds after which a lesson that is slow to open lets the next one begin
+_TURN_WAIT = 40  # seconds after which a page goes out of turn, for a proxy gives up after a minute
 _FETCHING = 45  # seconds for a page to fetch its scripts over a crowded network
 
 
@@ -41,6 +45,9 @@ class Classroom(LoggingConfigurable):
         self._kernels = kernels
         self._deadlines: dict[str, float] = {}  # by kernel id: when it goes if no page is connected
         self._starting = 0
+        # Thirty kernels started at once would all be ready last, and would stall the labs already open.
+        self._cores = asyncio.Semaphore(os.cpu_count() or 1)
+        self._turns: set[str] = set()  # the kernels that hold a core
         self._rounds = PeriodicCallback(self.make_round, 1000 * min(2, self.grace / 4))
 
     @property
@@ -61,13 +68,15 @@ class Classroom(LoggingConfigurable):
                 raise ClassFull
             await asyncio.sleep(0.05)
         self._starting += 1
+        kernel_id = str(uuid.uuid4())
         try:
+            await self._take_turn(kernel_id)
             # A notebook remembers the kernel of the machine that it was written on.
             if kernel_name not in await ensure_async(self._kernels.kernel_spec_manager.get_all_specs()):
                 kernel_name = self._kernels.default_kernel_name
             env = {**_ONE_THREAD, **os.environ, **environment}
-            kernel_id = await ensure_async(
-                self._kernels.start_kernel(kernel_name=kernel_name, path=folder, env=env)
+            await ensure_async(
+                self._kernels.start_kernel(kernel_id=kernel_id, kernel_name=kernel_name, path=folder, env=env)
             )
         finally:
             self._starting -= 1
@@ -78,8 +87,20 @@ class Classroom(LoggingConfigurable):
             self._rounds.start()
         return kernel_id
 
+    async def _take_turn(self, kernel_id: str) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._cores.acquire(), _TURN_WAIT)
+            self._turns.add(kernel_id)
+            asyncio.get_running_loop().call_later(_TURN, self._end_turn, kernel_id)
+
+    def _end_turn(self, kernel_id: str) -> None:
+        if kernel_id in self._turns:
+            self._turns.remove(kernel_id)
+            self._cores.release()
+
     def expect(self, kernel_id: str) -> None:
         """Start the clock for a page that has been sent. It has scripts to fetch before it connects."""
+        self._end_turn(kernel_id)
         if kernel_id in self._deadlines:
             self._deadlines[kernel_id] = time.monotonic() + _FETCHING + self.grace
 
@@ -89,6 +110,7 @@ class Classroom(LoggingConfigurable):
 
     async def dismiss(self, kernel_id: str) -> None:
         """Free a lesson's seat at once, and end its kernel."""
+        self._end_turn(kernel_id)
         if self._deadlines.pop(kernel_id, None) is not None and kernel_id in self._kernels:
             await ensure_async(self._kernels.shutdown_kernel(kernel_id, now=True))
 

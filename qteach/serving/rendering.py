@@ -1,8 +1,10 @@
 """Voilà's executor and exporter, set up to turn one notebook into our page."""
 
 import logging
+import time
 from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import aclosing
+from contextlib import aclosing, suppress
+from queue import Empty
 from typing import Any
 
 from nbclient.exceptions import CellExecutionError
@@ -15,12 +17,28 @@ from voila.utils import get_page_config
 
 from qteach.serving import scripts
 
+STARTUP = 120  # Seconds for a kernel to start or be heard, when a whole class arrives at once.
+
 
 class _NoFiles:
     """Keeps Voilà from inlining pictures: it looks for them in the root, not beside the notebook."""
 
     def file_exists(self, path: str) -> bool:
         return False
+
+
+async def _connect(client: Any) -> None:
+    """Wait until the kernel can be heard. Jupyter's `wait_for_ready` then idles for another 0.2 s."""
+    client.start_channels()
+    client.allow_stdin = False
+    deadline = time.monotonic() + STARTUP
+    while time.monotonic() < deadline and await client.is_alive():
+        client.kernel_info()
+        with suppress(Empty):
+            await client.get_shell_msg(timeout=1)
+            await client.get_iopub_msg(timeout=0.2)
+            return
+    raise RuntimeError("The kernel did not start.")
 
 
 class Lesson:
@@ -70,9 +88,10 @@ class Lesson:
                 if cell.cell_type == "markdown":
                     yield cell
             return
-        executor = VoilaExecutor(self._notebook, km=kernel)
+        executor = VoilaExecutor(self._notebook, km=kernel, iopub_timeout=STARTUP)
         try:
-            await executor.async_start_new_kernel_client()
+            executor.kc = kernel.client()
+            await _connect(executor.kc)
             for index, cell in enumerate(self._notebook.cells):
                 cell["outputs"] = []  # a cell that is skipped must not show what was saved with it
                 try:

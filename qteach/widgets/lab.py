@@ -8,9 +8,11 @@ from time import monotonic
 from typing import Any
 
 from ..model.values import number, one_of
+from ..theory.predict import predict
+from ..theory.prediction import Prediction
 from .controls import Choice, Control, Number, Settings, Switch
 from .figures import Figure
-from .refining import Study, Worker
+from .refining import SLICE, Study, Worker
 from .run import Run
 from .scene import Scene
 from .settings import Controlled
@@ -101,7 +103,7 @@ class LiveLab(Controlled):
         with self._lock:
             duration = self._transport.checked(self._runs, number(duration, "The duration"))
             self._move(partial(self._transport.advance, self._runs, duration))
-            self._worker.work()
+            self._worker.work(SLICE)
             self._refresh()
 
     def settle(self) -> None:
@@ -139,9 +141,15 @@ class LiveLab(Controlled):
         built = self._build(settings)
         return {name: s.checked() for name, s in (built if isinstance(built, dict) else {"": built}).items()}
 
+    def _predict(self, system: Any) -> Prediction:
+        """Curves of different figures against one parameter ask about the same systems."""
+        if (key := system.key()) not in self._predictions:
+            self._predictions[key] = predict(system)
+        return self._predictions[key]
+
     def _adopt(self, settings: dict[str, Any], changed: list[str]) -> None:
         systems = self._systems(settings)
-        self._settings = settings
+        self._settings, self._predictions = settings, dict[Any, Prediction]()
         if "seed" in changed or not self._runs or not all(r.sim.fits(systems[r.name]) for r in self._runs):
             self._start(systems)
         elif any(run.key != systems[run.name].key() for run in self._runs):
@@ -228,6 +236,7 @@ class LiveLab(Controlled):
             "state": {
                 "playing": self.playing,
                 "busy": self._worker.busy,
+                "hurried": self._worker.hurried,
                 "pinned": bool(self._pinned),
                 "pinnable": any(view.pins for view in self._chosen.values()),
                 "scenes": list(scenes),
@@ -237,7 +246,7 @@ class LiveLab(Controlled):
 
     def _between_frames(self) -> None:
         if not self._covered:
-            self._worker.work()
+            self._worker.work_politely()
             self._notify()
 
     def _refresh(self) -> None:

@@ -17,7 +17,8 @@ from .figures import Figure
 FIRST, GROWTH = 1000, 4  # Customers in each of ten runs at first, and the factor from stage to stage.
 # The relative half-width after which one more stage, which about halves it, is enough.
 NEARLY, NEARLY_IF_THOROUGH = 0.08, 0.025
-SLICE, LEAST_SLICE = 0.045, 0.01  # Seconds of work after a frame, on an idle machine and on a crowded one.
+SLICE = 0.04  # The most seconds of work after one frame.
+LEAST_DUTY, MOST_DUTY = 0.004, 0.5  # The share of time for refining, on a crowded machine and an idle one.
 KEPT = 8  # Tasks that are no longer shown, in case a slider comes back.
 
 
@@ -108,7 +109,7 @@ class Worker:
     def __init__(self) -> None:
         self.tasks: dict[Hashable, Any] = {}
         self.wanted: dict[Task, None] = {}
-        self._slice = SLICE
+        self.duty, self._credit, self._credited = MOST_DUTY, SLICE, time.perf_counter()
 
     def task(self, key: Hashable, make: Callable[[], Any]) -> Any:
         """The task with this key, made if need be."""
@@ -135,14 +136,30 @@ class Worker:
     def busy(self) -> bool:
         return not all(task.done for task in self.wanted)
 
-    def work(self, seconds: float | None = None) -> None:
-        """Work for `seconds`, or for a slice that shrinks while other programs want the processor too."""
-        began, spent = time.perf_counter(), time.thread_time()
+    @property
+    def hurried(self) -> bool:
+        """Whether more frames would get more work done."""
+        return self.busy and self.duty > MOST_DUTY / 4
+
+    def work(self, seconds: float) -> None:
+        began = time.perf_counter()
         while waiting := [task for task in self.wanted if not task.done]:
-            task = min(waiting, key=lambda task: task.rank)
-            task.step()
-            allowed = SLICE if task.rank <= 0 else self._slice  # A first look is never held back.
-            if (elapsed := time.perf_counter() - began) > (allowed if seconds is None else seconds):
-                crowded = time.thread_time() - spent < 0.6 * elapsed
-                self._slice = min(max(self._slice * (0.5 if crowded else 1.3), LEAST_SLICE), SLICE)
+            min(waiting, key=lambda task: task.rank).step()
+            if time.perf_counter() - began >= seconds:
                 return
+
+    def work_politely(self) -> None:
+        """Work for a share of the time that shrinks whenever the work has had to queue for the processor.
+
+        The kernels of a class thus leave room for each other's sliders, without knowing of each other.
+        """
+        began, spent = time.perf_counter(), time.thread_time()
+        urgency = 3 if any(task.rank <= 0 and not task.done for task in self.wanted) else 1  # A first look.
+        self._credit = min(self._credit + urgency * self.duty * (began - self._credited), SLICE)
+        self._credited = began
+        if self.busy and self._credit >= SLICE / 3:
+            self.work(self._credit)
+            elapsed = time.perf_counter() - began
+            crowded = time.thread_time() - spent < 0.7 * elapsed
+            self._credit -= min(elapsed, 2 * SLICE)
+            self.duty = min(max(self.duty * (0.55 if crowded else 1.25), LEAST_DUTY), MOST_DUTY)

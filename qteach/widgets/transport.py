@@ -12,7 +12,7 @@ from .run import Run
 
 SPEEDS = (0.25, 1, 4, 20, 100, 1000)
 ARRIVALS_A_SECOND = 3  # At normal speed: few enough to follow with the eye.
-LONGEST_FRAME = 0.5  # Seconds. After a longer gap the lab was out of sight, and its time stood still.
+LONGEST_FRAME = 2.0  # Seconds. After a longer gap the lab was out of sight, and its time stood still.
 FRAME_EVENTS = 4000
 MAX_ADVANCE = 10_000_000  # Arrivals in one call from a program.
 SKIP_ARRIVALS, SKIP_EVENTS = 20_000, 200_000
@@ -58,7 +58,7 @@ class Transport:
 
     def play(self, runs: Sequence[Run], speed: float, now: float) -> None:
         gap, self._last_frame = now - self._last_frame, now
-        seconds = min(gap, LONGEST_FRAME) if gap < 4 * LONGEST_FRAME else 0.1
+        seconds = gap if gap < LONGEST_FRAME else 0.1
         self._run_to(runs, _now(runs) + seconds * self.pace * speed, FRAME_EVENTS)
 
     def skip(self, runs: Sequence[Run]) -> None:

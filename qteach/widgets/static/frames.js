@@ -58,7 +58,7 @@ export class FrameClock {
       [this.edits, this.flight, this.whole] = [{ ...this.flight.set, ...this.edits }, null, true];
     }
     // A slow answer means a crowded server, which more requests would only slow further.
-    const period = Math.min(Math.max(this.hurried ? HURRIED : PERIOD, 4 * this.lag), 1000);
+    const period = Math.min(Math.max(this.hurried ? HURRIED : PERIOD, 6 * this.lag), 1000);
     const resized = this.room > 0 && this.room !== this.width;
     if (this.whole || resized || this.owed || (this.wanted && waited >= period)) this.ask(period);
     this.animate(now);

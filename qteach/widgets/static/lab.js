@@ -5,6 +5,7 @@ import { FrameClock } from "./frames.js";
 import { MapScene } from "./map.js";
 import { Panel } from "./panels.js";
 import { DiagramScene } from "./scene.js";
+import { calm } from "./stage.js";
 
 const SCENES = { diagram: DiagramScene, map: MapScene };
 
@@ -64,7 +65,7 @@ function render({ model, el }) {
     cover.hidden = !state.covered;
     body.hidden = Boolean(state.covered);
     clock.wanted = Boolean(state.playing || state.busy);
-    clock.hurried = Boolean(state.busy);
+    clock.hurried = Boolean(state.hurried);
     root.dataset.state = state.covered ? "covered" : state.busy ? "refining" : "settled";
     if (state.covered) return;
 
@@ -99,7 +100,8 @@ function render({ model, el }) {
   }
 
   paint(model.get("_first"));
-  if (matchMedia("(prefers-reduced-motion: reduce)").matches) clock.set("playing", false);
+  if (calm()) clock.set("playing", false);
+  clock.ask(); // Once even if out of sight, so that it has its full height before the reader scrolls to it.
   return () => {
     clock.close();
     for (const child of [...scenes.values(), ...panels.values()]) child.close();

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ...theory.predict import predict
 from .. import chart
 from ..controls import Settings, Words, said
 from ..figures import Figure, capital, shown
@@ -71,7 +70,7 @@ class Curve(View):
         if signature != self._signature:
             self._signature = signature
             self.systems = {x: system for x in xs if (system := self.system(x)) is not None}
-            self.theory = {x: predict(system) for x, system in self.systems.items()}
+            self.theory = {x: self.lab._predict(system) for x, system in self.systems.items()}
             self.line = self._trace()
             self.studies: list[Any] = []
 
@@ -81,7 +80,7 @@ class Curve(View):
 
         def add(x: float) -> None:
             if x not in known and (system := self.system(x)) is not None:
-                known[x] = predict(system)
+                known[x] = self.lab._predict(system)
 
         for end in self.reach if not self.against.whole else ():
             add(end)
@@ -200,7 +199,7 @@ class LeastCurve(Curve):
             i = min(values)[1]
             for x in ((xs[i] + other) / 2 for other in xs[max(i - 1, 0) : i + 2] if other != xs[i]):
                 if (system := self.system(x)) is not None:
-                    known[x] = predict(system)
+                    known[x] = self.lab._predict(system)
         return {x: known[x] for x in sorted(known)}
 
     def more_marks(self, line: dict[float, float], found: list[Any]) -> list[chart.Spec]:
