@@ -28,7 +28,7 @@ def fit(queue: Queue, servers: list[Server], arrivals: Stream) -> Fit:
     service = servers[0].time
     doubt = f"its arrivals {arrivals.flaw}" if arrivals.flaw else ""
     if any(server.time.runs_out for server in servers):
-        doubt, independent = doubt or "its service times are one measured sequence", False
+        doubt, independent = doubt or "its service times are one given sequence", False
     elif any(server.time != service for server in servers):
         doubt, independent = doubt or "its servers differ", False
     else:

@@ -26,7 +26,7 @@ def source(generator: Generator) -> Stream:
         return Stream(gaps.rate, gaps=gaps)
     if gaps.runs_out:
         rate = gaps.rate if gaps.mean else math.nan
-        return Stream(rate, gaps.scv, f"are one measured sequence, replayed by {generator.name!r}")
+        return Stream(rate, gaps.scv, f"are one given sequence, replayed by {generator.name!r}")
     return Stream(gaps.rate, gaps.scv, f"from {generator.name!r} are not Poisson", gaps)
 
 

@@ -116,7 +116,8 @@ def shown_estimate(estimate: Estimate, percent: bool = False) -> Any:
         places = min(max(_decimals(mean, 3), _decimals(half, 1)), _decimals(mean, 5))
         half += abs(round(mean, places) - mean)
         text = f"{mean:.{places}f} ± {math.ceil(half * 10**places) / 10**places:.{places}f}{unit}"
-    return text if estimate.reliable or math.isnan(mean) else {"text": text, "doubt": estimate.note}
+    # A model with no randomness runs once. Its figure claims no interval, so there is none to doubt.
+    return text if estimate.reliable or math.isnan(high) else {"text": text, "doubt": estimate.note}
 
 
 def shown_theory(figure: Figure, theory: Figures, hidden: bool) -> str:

@@ -78,7 +78,7 @@ def test_exact_results_are_recognised_and_named(model, note, W):
         (station(qt.Gamma(1.25, 2), qt.Fixed(1)), "Kingman.*not Poisson"),
         (station(M(1.5), qt.Fixed(1), c=2), "Kingman.*not exponential"),
         (station(M(0.9), qt.Fixed(1), places=3), "rescaled buffer"),
-        (station(qt.Replay([1, 3]), M(1)), "measured sequence"),
+        (station(qt.Replay([1, 3]), M(1)), "given sequence"),
         (then(station(M(1), M(2), places=2), 3), "lossy"),
         (then(station(M(1), qt.Fixed(0.5)), 3), "not Poisson"),
         (then(station(M(1), M(2)), 3, places=1), "drops entities that have queued elsewhere"),

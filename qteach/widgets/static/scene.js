@@ -160,11 +160,12 @@ export class DiagramScene {
       const part = spec.parts[index];
       const colour = colours[part.hue ?? "simulation"];
       const hidden = part.kind === "delay" ? 0 : count - part.slots.length;
+      const many = part.kind === "server" && part.seats > part.slots.length;
       const label = hidden > 0 && part.kind === "queue" ? Math.min(Math.ceil(`${count}`.length / 2) + 1, part.slots.length) : 0;
       ids.forEach((id, seat) => {
         const dot = this.dots.get(id);
         if (!dot) return;
-        const home = label && seat >= part.slots.length - label ? null : this.home(id, seat, part);
+        const home = many || (label && seat >= part.slots.length - label) ? null : this.home(id, seat, part);
         const there = this.walk(dot, home ?? [part.left, part.y], seconds);
         this.moving ||= !there;
         if (home || !there) disc(dot, colour);
@@ -176,13 +177,13 @@ export class DiagramScene {
           pen.stroke();
         }
       });
-      const many = part.kind === "server" && part.seats > part.slots.length;
       if (label || many || hidden > 0) {
         const words = label ? `+${(hidden + label).toLocaleString("en")}` : `${count} busy`;
         const width = pen.measureText(words).width + 4;
         const x = label ? part.left : (part.left + part.right - width) / 2;
         pen.fillStyle = colours.paper;
-        pen.fillRect(x + 1, part.y - 8, width, 16);
+        if (many) pen.fillRect(part.left + 4, part.y - 14, part.right - part.left - 8, 28);
+        else pen.fillRect(x + 1, part.y - 8, width, 16);
         pen.fillStyle = colours.ink;
         pen.fillText(words, x + 3, part.y + 4);
       }
