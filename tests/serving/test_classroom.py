@@ -21,11 +21,10 @@ class PretendKernels(dict):
     default_kernel_name = "python3"
     kernel_spec_manager = SimpleNamespace(get_all_specs=lambda: {"python3": {}})
 
-    async def start_kernel(self, **how):
+    async def start_kernel(self, kernel_id, **how):
         await asyncio.sleep(0)
         self.started_with = how
-        self[kernel_id := f"kernel {len(self)}"] = 0
-        return kernel_id
+        self[kernel_id] = 0
 
     def get_kernel(self, kernel_id):
         return SimpleNamespace(is_alive=lambda: True, stop_restarter=lambda: None)
@@ -61,6 +60,7 @@ def test_a_kernel_lasts_while_its_page_is_connected_and_under_two_minutes_more(m
 
 def test_students_who_arrive_together_do_not_overfill_the_class(monkeypatch):
     monkeypatch.setattr(classroom, "_SEAT_WAIT", 0)
+    monkeypatch.setattr(classroom, "_TURN", 0)
     kernels = PretendKernels()
     room = Classroom(kernels, max_lessons=3)
 
@@ -69,6 +69,43 @@ def test_students_who_arrive_together_do_not_overfill_the_class(monkeypatch):
 
     assert sum(isinstance(outcome, ClassFull) for outcome in asyncio.run(rush())) == 5
     assert len(kernels) == 3
+
+
+def test_lessons_open_one_for_each_core_and_the_next_when_one_is_sent_or_left(monkeypatch):
+    monkeypatch.setattr(classroom.os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(classroom, "_TURN", 3600)
+    kernels = PretendKernels()
+    room = Classroom(kernels)
+
+    async def started():
+        for _ in range(20):
+            await asyncio.sleep(0)
+        return list(kernels)
+
+    async def rush():
+        visitors = [asyncio.create_task(room.admit(None, "", {})) for _ in range(5)]
+        first, second = await started()
+        room.expect(first)
+        room.expect(first)  # A turn ends once.
+        assert len(await started()) == 3
+        await room.dismiss(second)
+        assert len(await started()) == 3
+        assert [visitor.done() for visitor in visitors] == [True] * 4 + [False]
+
+    asyncio.run(rush())
+
+
+@pytest.mark.parametrize("limit", ["_TURN", "_TURN_WAIT"])
+def test_lessons_that_never_finish_opening_do_not_keep_the_others_out(monkeypatch, limit):
+    monkeypatch.setattr(classroom.os, "cpu_count", lambda: 1)
+    for name in ("_TURN", "_TURN_WAIT"):
+        monkeypatch.setattr(classroom, name, 0.01 if name == limit else 3600)
+    room = Classroom(PretendKernels())
+
+    async def rush():
+        return await asyncio.wait_for(asyncio.gather(*(room.admit(None, "", {}) for _ in range(4))), 60)
+
+    assert len(set(asyncio.run(rush()))) == 4
 
 
 def test_a_kernel_from_another_machine_gives_way_to_ours_with_one_blas_thread(monkeypatch):
