@@ -156,6 +156,7 @@ export class DiagramScene {
     pen.font = `600 11px ${colours.font}`;
     pen.lineCap = "round";
 
+    const signs = []; // Counts of those that there is no room to draw.
     for (const [index, { count, ids }] of Object.entries(this.places)) {
       const part = spec.parts[index];
       const colour = colours[part.hue ?? "simulation"];
@@ -177,16 +178,8 @@ export class DiagramScene {
           pen.stroke();
         }
       });
-      if (label || many || hidden > 0) {
-        const words = label ? `+${(hidden + label).toLocaleString("en")}` : `${count} busy`;
-        const width = pen.measureText(words).width + 4;
-        const x = label ? part.left : (part.left + part.right - width) / 2;
-        pen.fillStyle = colours.paper;
-        if (many) pen.fillRect(part.left + 4, part.y - 14, part.right - part.left - 8, 28);
-        else pen.fillRect(x + 1, part.y - 8, width, 16);
-        pen.fillStyle = colours.ink;
-        pen.fillText(words, x + 3, part.y + 4);
-      }
+      if (label) signs.push([part, `+${(hidden + label).toLocaleString("en")}`, false]);
+      else if (many) signs.push([part, `${count} busy`, true]);
     }
 
     this.leaving = this.leaving.filter((dot) => {
@@ -195,6 +188,14 @@ export class DiagramScene {
       if (!there) disc(dot, colours[dot.hue ?? "simulation"]);
       return !there;
     });
+    for (const [{ left, right, y }, words, alone] of signs) {
+      const width = pen.measureText(words).width + 4;
+      pen.fillStyle = colours.paper;
+      if (alone) pen.fillRect(left + 4, y - 14, right - left - 8, 28);
+      else pen.fillRect(left + 1, y - 8, width, 16);
+      pen.fillStyle = colours.ink;
+      pen.fillText(words, alone ? (left + right - width) / 2 + 2 : left + 3, y + 4);
+    }
     this.lost = this.lost.filter(({ x, y, began, drift }) => {
       const age = Math.max(now - began, 0) / FALL;
       const flown = this.still ? 0.3 : age;
