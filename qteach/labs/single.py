@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..model.model import Model
-from ..widgets.controls import Control, Settings, mean_note, scale_slider
+from ..widgets.controls import Control, Number, Settings, mean_note, scale_slider
 from ..widgets.views.curve import Parameter
 from .general import Lab
 
@@ -23,7 +23,7 @@ class SingleQueueLab(Lab):
     def __init__(self, lam: Any, mu: Any, time_unit: str, **options: Any) -> None:
         self._unit = str(time_unit)
         # The sliders' ranges follow the first μ, so that the lab suits any time scale.
-        self._scale = scale_slider("", 1, 1, zero=False).read(mu, "Service rate μ")
+        self._scale = Number("", 1, least=1e-9, most=1e9).read(mu, "Service rate μ")
         super().__init__(lam=lam, mu=mu, **options)
 
     def _more_controls(self) -> dict[str, Control]:
