@@ -1,5 +1,6 @@
 """The long runs behind a lab's intervals. They are worked on between frames, and lengthened until settled."""
 
+import math
 import time
 from collections.abc import Callable, Generator, Hashable
 from dataclasses import replace
@@ -19,6 +20,7 @@ FIRST, GROWTH = 1000, 4  # Customers in each of ten runs at first, and the facto
 NEARLY, NEARLY_IF_THOROUGH = 0.08, 0.025
 SLICE = 0.04  # The most seconds of work after one frame.
 LEAST_DUTY, MOST_DUTY = 0.004, 0.5  # The share of time for refining, on a crowded machine and an idle one.
+UNCROWDED = 0.7  # A lone lab has a processor for this much of a slice, with a browser on the same two cores.
 KEPT = 8  # Tasks that are no longer shown, in case a slider comes back.
 
 
@@ -109,7 +111,8 @@ class Worker:
     def __init__(self) -> None:
         self.tasks: dict[Hashable, Any] = {}
         self.wanted: dict[Task, None] = {}
-        self.duty, self._credit, self._credited = MOST_DUTY, SLICE, time.perf_counter()
+        self._granted = 1.0  # The share of recent slices in which the work had a processor.
+        self._began = -math.inf  # When the last slice began.
 
     def task(self, key: Hashable, make: Callable[[], Any]) -> Any:
         """The task with this key, made if need be."""
@@ -137,6 +140,11 @@ class Worker:
         return not all(task.done for task in self.wanted)
 
     @property
+    def duty(self) -> float:
+        """It falls steeply: thirty kernels that each took a tenth of the time would fill three cores."""
+        return max(MOST_DUTY * min(self._granted / UNCROWDED, 1) ** 10, LEAST_DUTY)
+
+    @property
     def hurried(self) -> bool:
         """Whether more frames would get more work done."""
         return self.busy and self.duty > MOST_DUTY / 4
@@ -149,17 +157,16 @@ class Worker:
                 return
 
     def work_politely(self) -> None:
-        """Work for a share of the time that shrinks whenever the work has had to queue for the processor.
+        """Work for a slice, unless it is time to rest. Rests grow as work has to queue for the processor.
 
         The kernels of a class thus leave room for each other's sliders, without knowing of each other.
         """
         began, spent = time.perf_counter(), time.thread_time()
         urgency = 3 if any(task.rank <= 0 and not task.done for task in self.wanted) else 1  # A first look.
-        self._credit = min(self._credit + urgency * self.duty * (began - self._credited), SLICE)
-        self._credited = began
-        if self.busy and self._credit >= SLICE / 3:
-            self.work(self._credit)
-            elapsed = time.perf_counter() - began
-            crowded = time.thread_time() - spent < 0.7 * elapsed
-            self._credit -= min(elapsed, 2 * SLICE)
-            self.duty = min(max(self.duty * (0.55 if crowded else 1.25), LEAST_DUTY), MOST_DUTY)
+        if began - self._began < SLICE / (urgency * self.duty):
+            return
+        self.work(SLICE)
+        # Only whole slices count. A shorter one overlaps mostly with the browser's painting of the frame.
+        if (elapsed := time.perf_counter() - began) >= SLICE:
+            self._began = began
+            self._granted += ((time.thread_time() - spent) / elapsed - self._granted) / 4
