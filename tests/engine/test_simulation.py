@@ -198,11 +198,18 @@ def test_memory_is_bounded_in_overload(monkeypatch, limit, message):
 
 
 def test_ciw_agrees_customer_by_customer():
+    class Listed(ciw.dists.Distribution):  # Ciw cannot copy its own Sequential on Python 3.14.
+        def __init__(self, values):
+            self.values = iter(values)
+
+        def sample(self, t=None, ind=None):
+            return next(self.values)
+
     rng = np.random.default_rng(1)
     gaps, services = rng.exponential(1, 2000), rng.gamma(2, 1.4, 2000)
     network = ciw.create_network(
-        arrival_distributions=[ciw.dists.Sequential([*gaps.tolist(), math.inf])],
-        service_distributions=[ciw.dists.Sequential(services.tolist())],
+        arrival_distributions=[Listed([*gaps.tolist(), math.inf])],
+        service_distributions=[Listed(services.tolist())],
         number_of_servers=[3],
         queue_capacities=[4],
     )

@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 from urllib.parse import urlsplit
 
@@ -13,6 +14,12 @@ from qteach.serving import classroom
 from qteach.serving.classroom import ClassFull, Classroom
 
 FOR_EVER = "86400"
+
+
+def run(coroutine):
+    """In a thread of its own: once any test has used the browser, Playwright's loop holds this one."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(asyncio.run, coroutine).result()
 
 
 class PretendKernels(dict):
@@ -53,7 +60,7 @@ def test_a_kernel_lasts_while_its_page_is_connected_and_under_two_minutes_more(m
             clock.now += 2
             await room.make_round()
 
-    asyncio.run(visit())
+    run(visit())
     assert connected_for + room.grace <= clock.now < connected_for + 120
     assert list(kernels) == ["a notebook in JupyterLab"]
 
@@ -67,7 +74,7 @@ def test_students_who_arrive_together_do_not_overfill_the_class(monkeypatch):
     async def rush():
         return await asyncio.gather(*(room.admit(None, "", {}) for _ in range(8)), return_exceptions=True)
 
-    assert sum(isinstance(outcome, ClassFull) for outcome in asyncio.run(rush())) == 5
+    assert sum(isinstance(outcome, ClassFull) for outcome in run(rush())) == 5
     assert len(kernels) == 3
 
 
@@ -92,7 +99,7 @@ def test_lessons_open_one_for_each_core_and_the_next_when_one_is_sent_or_left(mo
         assert len(await started()) == 3
         assert [visitor.done() for visitor in visitors] == [True] * 4 + [False]
 
-    asyncio.run(rush())
+    run(rush())
 
 
 @pytest.mark.parametrize("limit", ["_TURN", "_TURN_WAIT"])
@@ -105,13 +112,13 @@ def test_lessons_that_never_finish_opening_do_not_keep_the_others_out(monkeypatc
     async def rush():
         return await asyncio.wait_for(asyncio.gather(*(room.admit(None, "", {}) for _ in range(4))), 60)
 
-    assert len(set(asyncio.run(rush()))) == 4
+    assert len(set(run(rush()))) == 4
 
 
 def test_a_kernel_from_another_machine_gives_way_to_ours_with_one_blas_thread(monkeypatch):
     monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
     kernels = PretendKernels()
-    asyncio.run(Classroom(kernels).admit("conda-env-laptop", "", {}))
+    run(Classroom(kernels).admit("conda-env-laptop", "", {}))
     assert kernels.started_with["kernel_name"] == "python3"
     assert kernels.started_with["env"]["OPENBLAS_NUM_THREADS"] == "1"
 

@@ -268,6 +268,8 @@ def test_jupyterlab_by_keyboard(page, jupyterlab, folder):
         page.keyboard.press(key)
     expect(page.locator("[data-role=theory]")).to_be_visible()
     press(page, "Uncover")
+    # JupyterLab 4.3 hides the cells that are out of view.
+    page.evaluate("cell => jupyterapp.shell.currentWidget.content.scrollToItem(cell)", CELLS.index(NUMBER))
     expect(page.get_by_text("Skipped. You can still answer.").last).to_be_visible()
 
     (key,) = [key for key in page.evaluate("Object.keys(localStorage)") if key.startswith("qteach-answers:")]
