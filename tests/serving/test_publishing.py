@@ -84,7 +84,8 @@ def test_repo2docker_plans_a_pinned_python_the_package_and_the_extension():
     ]
     plan = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     version = (ROOT / "binder/runtime.txt").read_text().strip().removeprefix("python-")
-    assert f"py-{version}-" in plan
+    escaped = version.replace(".", "-2e")  # as repo2docker writes the names of the files that it copies
+    assert f"environment-2epy-2d{escaped}-2d" in plan
     # The package can be installed only once the whole repository is there.
     steps = [r"COPY \S+ src/ ", r'pip install \S+ -r "binder/requirements.txt"', r"\./binder/postBuild"]
     assert re.search(".*".join(steps), plan, re.DOTALL)
