@@ -8,6 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from jupyter_server.extension.config import ExtensionConfigManager
 
 from qteach.serving import course
 
@@ -47,10 +48,24 @@ def git_url(project):
 
 def test_the_wheel_carries_the_lessons_and_every_script_style_and_template(project):
     with zipfile.ZipFile(build_wheel(project)) as wheel:
-        carried = {name for name in wheel.namelist() if ".dist-info/" not in name}
+        carried = {name for name in wheel.namelist() if name.startswith("qteach/")}
     package = {path.relative_to(project).as_posix() for path in project.glob("qteach/**/*") if path.is_file()}
     assert "qteach/serving/template/index.html.j2" in package
     assert carried == package | {"qteach/lessons/index.ipynb", "qteach/lessons/data/calls.csv"}
+
+
+def test_the_extension_is_off_until_binders_command_turns_it_on(project, tmp_path, monkeypatch):
+    with zipfile.ZipFile(build_wheel(project)) as wheel:
+        wheel.extractall(tmp_path / "wheel")
+    (config,) = tmp_path.glob("wheel/*.data/data/etc/jupyter")
+    extensions = ExtensionConfigManager(read_config_path=[str(config)])
+    assert not extensions.enabled("qteach.serving")
+
+    # The user's configuration stands in for the environment's, which a test must not change.
+    monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(config))
+    command = (ROOT / "binder/postBuild").read_text().splitlines()[-1].replace("--sys-prefix", "--user")
+    run(sys.executable, "-m", *command.split())
+    assert extensions.enabled("qteach.serving")
 
 
 def test_an_editable_install_serves_the_lessons_of_its_checkout():
