@@ -48,10 +48,11 @@ def git_url(project):
 
 def test_the_wheel_carries_the_lessons_and_every_script_style_and_template(project):
     with zipfile.ZipFile(build_wheel(project)) as wheel:
-        carried = {name for name in wheel.namelist() if name.startswith("qteach/")}
+        carried = {name for name in wheel.namelist() if ".dist-info/" not in name}
     package = {path.relative_to(project).as_posix() for path in project.glob("qteach/**/*") if path.is_file()}
     assert "qteach/serving/template/index.html.j2" in package
-    assert carried == package | {"qteach/lessons/index.ipynb", "qteach/lessons/data/calls.csv"}
+    (listing,) = (name for name in carried if name.endswith("jupyter_server_config.d/qteach.json"))
+    assert carried == package | {listing, "qteach/lessons/index.ipynb", "qteach/lessons/data/calls.csv"}
 
 
 def test_the_extension_is_off_until_binders_command_turns_it_on(project, tmp_path, monkeypatch):
