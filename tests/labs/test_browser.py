@@ -213,6 +213,16 @@ def test_on_a_phone_nothing_overflows_and_reduced_motion_starts_paused(new_page,
     assert page.locator(".qt-lab").evaluate("(lab) => getComputedStyle(lab).color") == "rgb(225, 228, 232)"
 
 
+def test_the_sandbox_cuts_off_no_label_or_table_on_a_projector(page, site):
+    cut_off = "(all) => all.filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.textContent)"
+    show(page, f"{site}sandbox.ipynb")
+    for tab, sign in [("Buffer", "Blocking against K"), ("Network", "Delay from end to end")]:
+        page.get_by_role("button", name=tab).click()
+        expect(page.get_by_role("heading", name=sign)).to_be_visible()
+        expect(page.get_by_text("Long run: 10 runs of").locator("visible=true")).to_be_visible()
+        assert page.locator(".qt-heading > *, .qt-scroll").evaluate_all(cut_off) == []
+
+
 def test_the_sandbox_s_link_restores_a_lab_and_reports_what_is_bad_as_text(new_page, site, wait_for):
     page = show(new_page(permissions=["clipboard-read", "clipboard-write"]), f"{site}sandbox.ipynb")
     page.get_by_role("button", name="Buffer").click()
