@@ -2,7 +2,6 @@
 
 import datetime as dt
 import math
-import re
 from collections.abc import Iterable, Mapping, Sized
 from itertools import islice
 from numbers import Real
@@ -10,17 +9,10 @@ from typing import Any, cast
 
 import numpy as np
 
-from .values import one_of
+from .typed import parse_decimal
+from .units import SECONDS, seconds_in
 
 MAX_ROWS = 10_000_000
-SECONDS = {"ms": 0.001, "s": 1.0, "min": 60.0, "h": 3600.0, "d": 86400.0}
-SPELLED = {"millisecond": "ms", "sec": "s", "second": "s", "minute": "min", "hour": "h", "day": "d"}
-
-
-def seconds_in(unit: str | None) -> float:
-    name = str(unit).strip().lower()
-    name = name if name in SECONDS else name.removesuffix("s")
-    return SECONDS[one_of(SPELLED.get(name, name if name in SECONDS else unit), "The unit", SECONDS)]
 
 
 class _Column:
@@ -61,8 +53,13 @@ def _is_missing(value: Any) -> bool:
 
 def _from_text(value: Any) -> Any:
     """One bad cell makes pandas read a whole column as text, and the message should name that cell."""
-    is_number = isinstance(value, str) and re.fullmatch(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*", value)
-    return float(value) if is_number else value
+    # Whether a comma marks decimals or thousands is a fact about the whole file, which one cell cannot tell.
+    if not isinstance(value, str) or "," in value:
+        return value
+    try:
+        return parse_decimal(value)
+    except ValueError:
+        return value
 
 
 def durations(data: Any, unit: str | None, what: str) -> np.ndarray:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from .typed import parse_number
 from .values import number, one_of
 
 MAX_WEIGHT = 100
@@ -29,7 +30,7 @@ def read_weights(weights: Any, router: str) -> Weights:
 
 
 def _split(text: str, router: str) -> list[Any]:
-    bare = text.strip().strip("[]()").replace("\N{MINUS SIGN}", "-")
+    bare = text.strip().strip("[]()")
     if re.search(r"\d,\d", bare) and re.search(r"\d\s+\d|[;:]|,\s+\d", bare):
         raise ValueError(
             f"Router {router!r}: in the weights {text!r} a comma could be a decimal comma or a separator. "
@@ -37,8 +38,15 @@ def _split(text: str, router: str) -> list[Any]:
         )
     if re.search(r"(^|[,;:])\s*[,;:]", bare):
         raise ValueError(f"Router {router!r}: a weight is missing in {text!r}. Write 0 for no traffic.")
-    words: list[Any] = re.findall(r"[^\s,;:]+", bare)
-    return [float(word) if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)", word) else word for word in words]
+    return [_number_or_word(word) for word in re.findall(r"[^\s,;:]+", bare)]
+
+
+def _number_or_word(word: str) -> float | str:
+    """What is no number is left for `weight` to refuse, since that knows the branch."""
+    try:
+        return parse_number(word)
+    except ValueError:
+        return word
 
 
 def by_branch(weights: Weights, branches: Sequence[str], router: str) -> dict[str, float]:

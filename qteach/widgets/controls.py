@@ -6,9 +6,9 @@ from typing import Any
 
 from traitlets import TraitType
 
+from ..model.typed import parse_number
 from ..model.values import flag, number, one_of, whole
 from .chart import Spec
-from .typed import parse_number
 
 Settings = Mapping[str, Any]
 Words = str | Callable[[Settings], str]

@@ -102,3 +102,15 @@ def test_numbers_that_look_like_spreadsheet_dates_are_taken_with_a_start():
 def test_an_unknown_unit_is_refused():
     with pytest.raises(ValueError, match="unit is 'm'"):
         qt.gaps([1, 2], unit="m")
+
+
+def test_a_cell_is_read_like_a_typed_number_but_never_as_a_fraction():
+    assert qt.Replay(["１.５", " 2e0 ", "1 000"]).values.tolist() == [1.5, 2, 1000]
+    with pytest.raises(ValueError, match="row 0.*'3/4'"):
+        qt.gaps(["3/4", "4/4"], unit="d")
+
+
+@pytest.mark.parametrize(("unit", "gap"), [("hrs", 0.5), ("Mins.", 30), ("µs", 1.8e9), ("us", 1.8e9)])
+def test_measurements_and_questions_know_the_same_units(unit, gap):
+    assert qt.gaps(["9:00", "9:30"], unit=unit).tolist() == pytest.approx([gap])
+    assert qt.Question("How long?", answer=1800, unit="s", tolerance=0).mark(f"{gap:.1f} {unit}").correct

@@ -100,7 +100,9 @@ def test_a_weight_is_one_unless_given(model):
     assert model.weights("split") == {"a": 1, "b": 1, "out": 3, "wire": 1}
 
 
-@pytest.mark.parametrize("weights", [[3, 1], (3.0, 1.0), {"a": 3}, "3 1", "3,1", " 3, 1 ", "[3, 1]", "3:1"])
+@pytest.mark.parametrize(
+    "weights", [[3, 1], (3.0, 1.0), {"a": 3}, "3 1", "3,1", " 3, 1 ", "[3, 1]", "3:1", "３ １", "6/2 1e0"]
+)
 def test_weights_are_read_as_people_write_them(model, weights):
     model.set("split", weights=weights)
     assert model.weights("split") == {"a": 3, "b": 1}

@@ -4,17 +4,10 @@ import math
 import re
 import unicodedata
 
-from ..typed import LONGEST, parse_number
+from ...model.typed import LONGEST, parse_number
+from ...model.units import SECONDS, short_form
 
 SHARE = "%"
-SECONDS = {
-    **dict.fromkeys(["μs", "us", "microsecond"], 1e-6),
-    **dict.fromkeys(["ms", "msec", "millisecond"], 1e-3),
-    **dict.fromkeys(["s", "sec", "second"], 1.0),
-    **dict.fromkeys(["min", "minute"], 60.0),
-    **dict.fromkeys(["h", "hr", "hour"], 3600.0),
-    **dict.fromkeys(["d", "day"], 86400.0),
-}
 _TRAILING_WORDS = re.compile(r"(.*[\d.,∞]|[+-]?inf(?:inity|inite)?\b) ?((?:[^\W\d]|/\D)\D*)")
 
 
@@ -66,14 +59,10 @@ def _share(value: float, bare: bool) -> float:
 
 
 def _factor(typed_unit: str, unit: str) -> float:
-    typed, wanted = _singular(typed_unit), _singular(unit)
+    typed = short_form(typed_unit)
+    wanted = short_form(unit)
     if typed == wanted:
         return 1
     if typed in SECONDS and wanted in SECONDS:
         return SECONDS[typed] / SECONDS[wanted]
     raise ValueError("Type the number alone." + (f" Its unit is “{unit}”." if unit else ""))
-
-
-def _singular(unit: str) -> str:
-    unit = _plain(unit).removesuffix(".")
-    return unit if unit in SECONDS else unit.removesuffix("s")

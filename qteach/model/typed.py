@@ -1,4 +1,4 @@
-"""Numbers as people type them."""
+"""Numbers as people type them: in a box, in a list of weights or in a column of measurements."""
 
 import math
 import re
@@ -20,12 +20,7 @@ def parse_number(text: str) -> float:
     >>> [parse_number(text) for text in ["0,05", "5 %", "1/20", "5e-2", "∞"]]
     [0.05, 0.05, 0.05, 0.05, inf]
     """
-    if len(text) > LONGEST:
-        raise ValueError(f"That is too long. {NO_NUMBER}")
-    # Normalising would turn 10² into 102, and 1½ into 11/2.
-    if any(unicodedata.category(character) == "No" for character in text) and len(text.strip()) > 1:
-        raise ValueError("Use plain digits, as in 1.5 or 1e-3.")
-    text = " ".join(unicodedata.normalize("NFKC", text).translate(_MARKS).lower().split())
+    text = _tidied(text)
     if _INFINITY.fullmatch(text):
         return -math.inf if text.startswith("-") else math.inf
 
@@ -40,6 +35,20 @@ def parse_number(text: str) -> float:
         raise ValueError("That number is too large.")
     # Rounding makes 0.7 % exactly 0.007.
     return float(f"{value / 100:.15g}") if text.endswith("%") else value
+
+
+def parse_decimal(text: str) -> float:
+    """As `parse_number`, but with no fraction, percentage or infinity. In a table, 3/4 may be a date."""
+    return _decimal(_tidied(text))
+
+
+def _tidied(text: str) -> str:
+    if len(text) > LONGEST:
+        raise ValueError(f"That is too long. {NO_NUMBER}")
+    # Normalising would turn 10² into 102, and 1½ into 11/2.
+    if not text.isascii() and len(text.strip()) > 1 and "No" in map(unicodedata.category, text):
+        raise ValueError("Use plain digits, as in 1.5 or 1e-3.")
+    return " ".join(unicodedata.normalize("NFKC", text).translate(_MARKS).lower().split())
 
 
 def _decimal(text: str) -> float:

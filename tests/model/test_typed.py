@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from qteach.widgets.typed import parse_number
+from qteach.model.typed import parse_number
 
 
 @pytest.mark.parametrize(

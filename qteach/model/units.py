@@ -1,0 +1,37 @@
+"""Units of time, and the ways in which people spell them."""
+
+import unicodedata
+
+from .values import one_of
+
+SECONDS = {"μs": 1e-6, "ms": 1e-3, "s": 1.0, "min": 60.0, "h": 3600.0, "d": 86400.0}
+_SPELLINGS = {
+    "us": "μs",
+    "microsecond": "μs",
+    "msec": "ms",
+    "millisecond": "ms",
+    "sec": "s",
+    "second": "s",
+    "minute": "min",
+    "hr": "h",
+    "hour": "h",
+    "day": "d",
+}
+
+
+def short_form(unit: str) -> str:
+    """The symbol of a unit of time. Any other unit comes back in the singular and in lower case.
+
+    >>> [short_form(unit) for unit in ["Hours", "ms", "mins.", "Packets"]]
+    ['h', 'ms', 'min', 'packet']
+    """
+    name = " ".join(unicodedata.normalize("NFKC", unit).lower().split()).removesuffix(".")
+    if name not in SECONDS and name not in _SPELLINGS:
+        name = name.removesuffix("s")
+    return _SPELLINGS.get(name, name)
+
+
+def seconds_in(unit: str) -> float:
+    """The length of a unit of time, however it is spelled."""
+    symbol = short_form(str(unit))
+    return SECONDS[one_of(symbol if symbol in SECONDS else unit, "The unit", SECONDS)]
