@@ -12,7 +12,7 @@ from ..model import components
 from ..model.model import Model
 from ..model.network import Network
 from ..model.values import MAX_CUSTOMERS, number, one_of, whole
-from .progress import Progress
+from .progress import reporter
 from .replication import SAMPLE, Plan, Replication, replicate
 from .results import Result, Sweep
 
@@ -123,7 +123,7 @@ def _carry_out(plans: list[Plan], executor: Executor | None, show: Any) -> list[
             f"executor is {executor!r}. Give one such as concurrent.futures.ProcessPoolExecutor()."
         )
     results: list[Result] = []
-    with Progress(show) as progress:
+    with reporter(show) as progress:
 
         def report(done: float) -> None:
             progress((len(results) + done) / len(plans))

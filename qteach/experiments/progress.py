@@ -1,30 +1,33 @@
-"""A line of progress for runs that turn out to be long."""
+"""A progress bar for runs that turn out to be long."""
 
 import sys
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 PATIENCE = 2.0  # Seconds before anything is shown.
 
+Report = Callable[[float], object]
 
-class Progress:
-    """Call it with the fraction done. `show` is True for a line on stderr, False, or a function to call."""
 
-    def __init__(self, show: bool | Callable[[float], object]) -> None:
-        self.show, self.due, self.shown = show, time.monotonic() + PATIENCE, False
+@contextmanager
+def reporter(show: bool | Report) -> Iterator[Report]:
+    """A function to call with the fraction done. `show` is True for a bar, False, or that function."""
+    if callable(show):
+        yield show
+    elif show and _somebody_watches():
+        from tqdm import tqdm
 
-    def __call__(self, done: float) -> None:
-        if callable(self.show):
-            self.show(done)
-        elif self.show and time.monotonic() >= self.due:
-            self.due, self.shown = time.monotonic() + 0.25, True
-            print(
-                f"\rSimulating [{'#' * int(20 * done):<20}] {done:4.0%}", end="", file=sys.stderr, flush=True
-            )
+        looks = "Simulating {percentage:3.0f}% |{bar:20}| {remaining} left"
+        with tqdm(total=1.0, delay=PATIENCE, leave=False, bar_format=looks) as bar:
+            yield lambda done: bar.update(done - bar.n)
+    else:
+        yield lambda done: None
 
-    def __enter__(self) -> "Progress":
-        return self
 
-    def __exit__(self, *_: object) -> None:
-        if self.shown:
-            print("\r" + " " * 40 + "\r", end="", file=sys.stderr, flush=True)
+def _somebody_watches() -> bool:
+    """A terminal, or a notebook that a person runs. Voilà and nbconvert run cells with input forbidden."""
+    ipython = sys.modules.get("IPython")
+    kernel = getattr(ipython.get_ipython(), "kernel", None) if ipython else None
+    if kernel is None:
+        return sys.stderr is not None and sys.stderr.isatty()
+    return bool(kernel.get_parent().get("content", {}).get("allow_stdin"))

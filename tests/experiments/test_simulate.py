@@ -1,10 +1,12 @@
 import math
 import multiprocessing
 import pickle
+import sys
 import tracemalloc
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
+from jupyter_client import run_kernel
 
 import qteach as qt
 from qteach.experiments import batch, progress, replication
@@ -121,14 +123,28 @@ def test_progress_rises_to_one():
     assert len(seen) > 4 and seen[-1] == 1
 
 
-def test_only_a_long_run_shows_progress(monkeypatch, capsys):
+def test_only_a_long_run_in_a_terminal_shows_progress(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "PATIENCE", 0)
+    qt.simulate(MM1, 100)  # into a pipe
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    qt.simulate(MM1, 100, progress=False)
     monkeypatch.setattr(progress, "PATIENCE", 1e9)
     qt.simulate(MM1, 100)
-    monkeypatch.setattr(progress, "PATIENCE", 0)
-    qt.simulate(MM1, 100, progress=False)
     assert not capsys.readouterr().err
+    monkeypatch.setattr(progress, "PATIENCE", 0)
     qt.simulate(MM1, 100)
-    assert "10%" in capsys.readouterr().err
+    assert "Simulating" in capsys.readouterr().err
+
+
+def test_a_notebook_shows_progress_only_while_a_person_runs_it():
+    code = "import qteach as qt; qt.experiments.progress.PATIENCE = 0\n"
+    code += "result = qt.simulate(qt.Model.single_queue(1, 2), 100)"
+    with run_kernel() as kernel:
+        for by_hand in (True, False):
+            messages = []
+            reply = kernel.execute_interactive(code, allow_stdin=by_hand, output_hook=messages.append)
+            assert reply["content"]["status"] == "ok"
+            assert any("Simulating" in one["content"].get("text", "") for one in messages) == by_hand
 
 
 def interrupt(done):
