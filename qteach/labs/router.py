@@ -8,12 +8,13 @@ from typing import Any
 from ..model.components import POLICIES, WEIGHTED_POLICIES
 from ..model.model import Model
 from ..model.weights import MAX_WEIGHT, read_weights
+from ..theory.streams import offered_shares
 from ..widgets.controls import Choice, Control, Settings, Slider, mean_note, scale_slider
 from ..widgets.figures import Figure, shown
 from ..widgets.views.batches import Batch, Comparison
 from ..widgets.views.curve import LeastCurve, Parameter
 from ..widgets.views.readout import Readout
-from ..widgets.views.routing import Lengths, Rates, Shares, targets
+from ..widgets.views.routing import Lengths, Rates, Shares
 from ..widgets.views.view import View
 from .general import Lab
 
@@ -25,7 +26,7 @@ def _each(s: Settings, setting: str) -> list[Any]:
 
 
 def _share(s: Settings, branch: str) -> float:
-    return targets(s["policy"], _each(s, "weight"))[BRANCHES.index(branch)]
+    return offered_shares(s["policy"], dict(zip(BRANCHES, _each(s, "weight"), strict=False)))[branch]
 
 
 def _selected(s: Settings) -> int:

@@ -54,8 +54,9 @@ def _station(traffic: Traffic, queue: Queue) -> Prediction:
     found = traffic.fits[queue.name]
     figures = {figure: getattr(found.station, figure) for figure in STATION_FIGURES}
     result = Prediction(figures, found.exact, found.note + ".", found.station.stable)
-    if found.markov:
-        station = MarkovStation(**vars(found.station), inputs=found.markov)
+    result.chain = found.chain
+    if found.steady_chain:
+        station = MarkovStation(**vars(found.station), inputs=found.steady_chain)
         result.states = station.probability
         plain = queue.waiting_places is None and queue.discipline == "fifo"
         result.sojourn = station if plain and queue.name not in traffic.upstream[queue.name] else None
@@ -113,7 +114,9 @@ def _whole(traffic: Traffic) -> Prediction:
         (only,) = model.of(Queue)
         if math.isclose(inflow[only.name].rate, traffic.offered):
             station = _station(traffic, only)
-            result.states, result.sojourn = station.states, station.sojourn
+            result.chain = station.chain
+            result.states = station.states
+            result.sojourn = station.sojourn
     return result
 
 
@@ -158,7 +161,7 @@ def _verdict(traffic: Traffic, used: dict[str, Fit]) -> tuple[bool, str]:
                 "and their times there are taken to be like everyone's."
             )
     kinds = ", ".join(dict.fromkeys(found.note for found in used.values())) or "No queues"
-    unlimited = all(found.markov and not found.markov[3] for found in used.values())
+    unlimited = all(found.chain and found.chain.K is None for found in used.values())
     if used and unlimited and (named or traffic.feedback):
         return True, f"Open Jackson network: {kinds}."
     return True, f"{kinds}{', plus the mean delays' if traffic.model.of(Delay) else ''}."

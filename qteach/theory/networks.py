@@ -74,3 +74,15 @@ def predict_network(net: Network, routes: Routes | None = None) -> Prediction:
     whole.components.update(components.items())
     whole.flows.update(flows.items())
     return whole
+
+
+def predict_running(net: Network, routes: Routes) -> Prediction:
+    """For a network in mid-run, on the routes that it has at this moment."""
+    prediction = predict_network(net, routes)
+    if net.routing == "adaptive":
+        prediction.stable = (
+            True  # An overloaded path is no sign of endless growth if the routes will leave it.
+        )
+    elif not prediction.stable:
+        prediction.note += " With no limit on the queue, there is no steady state."
+    return prediction

@@ -2,10 +2,19 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..model.figures import Figures
 from ..model.values import number
+
+
+class BirthDeath(NamedTuple):
+    """The rates and limits of an M/M/c/K queue, which need not be stable."""
+
+    lam: float
+    mu: float
+    c: int
+    K: int | None
 
 
 class Prediction(Figures):
@@ -14,7 +23,8 @@ class Prediction(Figures):
     def __init__(self, figures: dict[str, Any], exact: bool, note: str, stable: bool = True) -> None:
         super().__init__(figures)
         self.exact, self.note, self.stable = exact, note, stable
-        self.states: Callable[[Any], Any] | None = None  # P(N = n), where the system is one M/M station.
+        self.chain: BirthDeath | None = None  # Where the system is one M/M station.
+        self.states: Callable[[Any], Any] | None = None  # P(N = n), if that station is stable.
         self.sojourn: Any = None  # The station whose distribution of W is the whole system's, if any.
 
     def percentile(self, percent: float) -> float:

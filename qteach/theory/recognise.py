@@ -8,6 +8,7 @@ from ..model.components import Queue, Server
 from ..model.values import MAX_SERVERS
 from .general import gm1, two_moments
 from .markov import birth_death, erlang_b
+from .prediction import BirthDeath
 from .station import Station, spare
 from .streams import Stream, is_exponential
 
@@ -17,7 +18,12 @@ class Fit:
     station: Station
     exact: bool
     note: str
-    markov: tuple[float, float, int, int | None] | None = None  # λ, μ, c and K, if it is M/M/c/K.
+    chain: BirthDeath | None = None  # If it is M/M/c/K.
+
+    @property
+    def steady_chain(self) -> BirthDeath | None:
+        """The chain, if it has a steady state."""
+        return self.chain if self.station.stable else None
 
 
 def fit(queue: Queue, servers: list[Server], arrivals: Stream) -> Fit:
@@ -35,6 +41,7 @@ def fit(queue: Queue, servers: list[Server], arrivals: Stream) -> Fit:
         independent = True
     memoryless = independent and is_exponential(service)
     name = f"{'G' if arrivals.flaw else 'M'}/{'M' if memoryless else 'G'}/{c}{f'/{K}' if K else ''}"
+    chain = BirthDeath(lam, mu, c, K) if memoryless and not doubt else None
 
     if lam == 0:
         scv = min(scv, 1.0)  # It no longer matters, and an infinite one would give 0 × inf.
@@ -48,11 +55,11 @@ def fit(queue: Queue, servers: list[Server], arrivals: Stream) -> Fit:
         note = (
             f"No steady state: the load ρ = {lam / (c * mu):.3g} is not below 1, so the queue keeps growing"
         )
-        return Fit(Station.overloaded(mu, c), not doubt or arrivals.gaps is not None, note)
+        return Fit(Station.overloaded(mu, c), not doubt or arrivals.gaps is not None, note, chain)
     if math.isnan(arrivals.scv):
         return Fit(Station.from_wait(lam, mu, c, math.nan), False, _none(doubt))
-    if not doubt and memoryless:
-        return Fit(birth_death(lam, mu, c, K), True, name, (lam, mu, c, K))
+    if chain:
+        return Fit(birth_death(lam, mu, c, K), True, name, chain)
     if not doubt and c == K:
         return Fit(birth_death(lam, mu, c, K), True, f"{name}, by Erlang B, which holds for any service")
     if memoryless and arrivals.gaps and c == 1 and K is None:

@@ -39,13 +39,16 @@ def merge(streams: list[Stream]) -> Stream:
     return Stream(rate, sum(s.rate * s.scv for s in flowing) / rate, next(filter(None, flaws), ""))
 
 
-def offered_shares(router: Router, weights: dict[str, float], can_skip: bool) -> dict[str, float]:
-    """The share that each branch is offered, or nan where that depends on the state of the queues."""
-    if router.policy not in WEIGHTED_POLICIES:
+def offered_shares(policy: object, weights: dict[str, float], skips: bool = False) -> dict[str, float]:
+    """The share that each branch is offered, or nan where that depends on the state of the queues.
+
+    `skips` says that a branch can be full, and that "wrr" would then pass it over.
+    """
+    if policy not in WEIGHTED_POLICIES:
         weights = dict.fromkeys(weights, 1.0)
     used = sum(weight > 0 for weight in weights.values())
-    blind = router.policy in ("round-robin", "random", *WEIGHTED_POLICIES)
-    if (used > 1 and not blind) or (router.policy == "wrr" and router.skip_full and can_skip):
+    blind = policy in ("round-robin", "random", *WEIGHTED_POLICIES)
+    if (used > 1 and not blind) or (policy == "wrr" and skips):
         return {branch: weight and math.nan for branch, weight in weights.items()}
     return {branch: weight / sum(weights.values()) for branch, weight in weights.items()}
 

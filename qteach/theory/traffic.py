@@ -53,7 +53,7 @@ class Traffic:
                 return False
             fed_alike = name not in self.shares[queue] and self._one_output(queue)
             # One who is fed back arrives just as a server frees, which shifts the work between them.
-            divided_exactly = found.markov and queue not in self.upstream[queue]
+            divided_exactly = found.steady_chain and queue not in self.upstream[queue]
             if len(self.shares[queue]) > 1 and not (fed_alike or divided_exactly):
                 return False
         return math.isfinite(self.inflow[name].rate)
@@ -78,7 +78,9 @@ class Traffic:
     def _shares(self, name: str) -> dict[str, float]:
         part, targets = self.model.components[name], self.model.links[name]
         if isinstance(part, Router):
-            return offered_shares(part, self.model.weights(name), self.can_refuse(name))
+            return offered_shares(
+                part.policy, self.model.weights(name), part.skip_full and self.can_refuse(name)
+            )
         return {target: 1 / len(targets) for target in targets}
 
     def _one_output(self, queue: str) -> bool:

@@ -9,7 +9,7 @@ from ..engine.network import NetworkSimulation
 from ..engine.parts import DROPPED
 from ..model.network import Network, Node, Pair
 from ..model.routes import Routes
-from ..theory.networks import predict_network
+from ..theory.networks import predict_running
 from ..theory.prediction import Prediction
 from .run import Run
 
@@ -75,11 +75,7 @@ class NetworkRun(Run):
             if self.sim.believed_down != set(self.cuts):
                 estimates = {ends: channel.estimate for ends, channel in self.sim.channels.items()}
                 routes = Routes(self.model, estimates, self.cuts)
-            self._theory = predict_network(self.standing, routes)
-            if self.adaptive:  # An overloaded path is no sign of endless growth if the routes will leave it.
-                self._theory.stable = True
-            if not self._theory.stable:
-                self._theory.note += " With no limit on the queue, there is no steady state."
+            self._theory = predict_running(self.standing, routes)
         return self._theory
 
     def cable_name(self, cable: Pair) -> str:

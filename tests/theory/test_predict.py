@@ -224,3 +224,12 @@ def test_a_flow_with_no_route_is_predicted_lost():
 def test_an_unknown_component_gets_a_suggestion():
     with pytest.raises(ValueError, match="Did you mean 'queue'"):
         qt.predict(qt.Model.single_queue(1, 2))["qeue"]
+
+
+def test_one_markov_station_has_its_chain_even_in_overload():
+    assert qt.predict(qt.Model.single_queue(3, 2, c=2, K=6)).chain == (3, 2, 2, 6)
+    overloaded = qt.predict(qt.Model.single_queue(9, 1, c=3))
+    assert overloaded.chain == (9, 1, 3, None) and overloaded.states is None
+    clockwork = qt.Model.single_queue(9, 1)
+    clockwork.set("server", service=qt.Fixed(1))
+    assert qt.predict(clockwork).chain is None

@@ -1,11 +1,11 @@
 """A network's averages since the last change: hop by hop, and in the readout."""
 
 import math
-import re
 from itertools import pairwise
 from typing import Any
 
 from ...model.network import Network, Pair
+from ...theory.networks import MAX_LOAD
 from .. import chart
 from ..figures import Figure
 from ..network_run import NetworkRun, pair_names
@@ -108,14 +108,18 @@ class NetworkReadout(Readout):
             long_run = {"text": "grows", "doubt": "a longer run would give a larger figure"}
         return [long_run, theory]
 
-    def _note(self, study: Any, rows: list[list[Any]]) -> str:
-        note, run = super()._note(study, rows).replace("Theory: No", "No"), self.run
-        if run.adaptive and not self.lab.hide_theory:
-            # Theory's own note would change twice a second, with the routes.
-            note = re.split("Theory|No prediction", note)[0] + (
+    def _theory_note(self) -> str:
+        if self.run.adaptive:  # Theory's own note would change twice a second, with the routes.
+            return (
                 "No formula covers routes that keep moving. The last column is M/M/1 on the present "
-                "routes, as if they froze, and is blank while they load a link to 95 %."
+                f"routes, as if they froze, and is blank while they load a link to {100 * MAX_LOAD:g} %."
             )
-        if run.cuts:
+        if math.isnan(self.run.theory.throughput):  # It gives no figure at all, and its note says why.
+            return self.run.theory.note
+        return super()._theory_note()
+
+    def _note(self, study: Any, rows: list[list[Any]]) -> str:
+        note = super()._note(study, rows)
+        if self.run.cuts:
             note += " The last two columns are for the network without its cut cables, once the routers know."
         return note

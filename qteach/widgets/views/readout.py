@@ -83,5 +83,9 @@ class Readout(View):
         if doubt := next((row[2]["doubt"] for row in rows if isinstance(row[2], dict)), ""):
             notes.append(f"○ Unreliable: {doubt}.")
         if theory.stable and not self.lab.hide_theory:
-            notes.append(f"Theory{', exact' * theory.exact}: {theory.note}")
+            notes.append(self._theory_note())
         return " ".join(filter(None, notes))
+
+    def _theory_note(self) -> str:
+        theory = self.run.theory
+        return f"Theory, exact: {theory.note}" if theory.exact else f"Theory: {theory.note}"

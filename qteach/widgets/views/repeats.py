@@ -15,7 +15,6 @@ from ..controls import Choice, round_up
 from ..figures import shown
 from ..refining import Task, in_pieces
 from ..transport import arrival_rate
-from .states import birth_death_rates
 from .view import View
 
 RUNS, PATHS, MOMENTS, BARS = 400, 6, 50, 40
@@ -101,8 +100,7 @@ class WarmUp(RepeatedView):
         return chart.chart("Many runs from empty", x, y, drawn)
 
     def _transient(self) -> Any:
-        model = self.run.model
-        if (markov := birth_death_rates(model)) is None:
+        if (markov := self.run.theory.chain) is None:
             return None
         if self.times[-1] not in self._curves:
             lam, mu, c, K = markov

@@ -5,8 +5,8 @@ from typing import Any
 
 from ...engine.parts import ENTERS, Move, Queue, Server
 from ...model import components
-from ...model.components import WEIGHTED_POLICIES
 from ...model.diagram import branch_hues
+from ...theory.streams import offered_shares
 from .. import chart
 from .timeline import Timeline, Track
 
@@ -21,13 +21,6 @@ class RouterTimeline(Timeline):
         return self.run.sim[self.run.model.of(components.Router)[0].name]
 
 
-def targets(policy: Any, weights: list[float]) -> list[float]:
-    """The shares that a policy aims at. One that looks at the queues aims at none."""
-    if policy in WEIGHTED_POLICIES:
-        return [weight / sum(weights) for weight in weights]
-    return [1 / len(weights) if policy in ("round-robin", "random") else math.nan for _ in weights]
-
-
 class Shares(RouterTimeline):
     def start(self) -> None:
         self.shares = [Track() for _ in self.router.branches]
@@ -35,7 +28,7 @@ class Shares(RouterTimeline):
 
     def restart(self) -> None:
         self.counts = [0] * len(self.shares)
-        aims = targets(self.router.settings.policy, self.router.weights)
+        aims = offered_shares(self.router.settings.policy, self.run.model.weights(self.router.name)).values()
         for share, target, aim in zip(self.shares, self.targets, aims, strict=True):
             self.level(share, math.nan)
             self.level(target, aim)

@@ -7,34 +7,12 @@ from typing import Any
 import numpy as np
 
 from ...engine.parts import Move
-from ...model.components import Delay, Generator, Queue, Router, Timed
-from ...model.model import Model
-from ...theory.streams import is_exponential
 from .. import chart
 from ..controls import round_up
 from ..figures import shown
-from ..transport import arrival_rate
 from .view import View
 
 MOST_BARS = 60
-
-
-def birth_death_rates(model: Model) -> tuple[float, float, int, int | None] | None:
-    """λ, μ, c and K, if the model is one M/M/c/K queue and nothing else. It need not be stable."""
-    queues = model.of(Queue)
-    if len(queues) != 1 or any(isinstance(part, Router | Delay) for part in model.components.values()):
-        return None
-    servers, places = model.servers(queues[0].name), queues[0].waiting_places
-    if any(server.time != servers[0].time for server in servers):
-        return None
-    if not all(is_exponential(part.time) for part in model.of(Timed)):
-        return None
-    if any(list(model.links[source.name]) != [queues[0].name] for source in model.of(Generator)):
-        return None
-    if any(queues[0].name in model.links[server.name] for server in servers):
-        return None
-    c = sum(server.count for server in servers)
-    return arrival_rate(model), servers[0].time.rate, c, None if places is None else places + c
 
 
 class Occupancy(View):
@@ -42,7 +20,7 @@ class Occupancy(View):
         self.spent: dict[int, float] = defaultdict(float)
         self.last, self.inside = self.run.sim.now, self.run.sim.inside
         self._law: dict[Any, Any] = {}
-        self.markov = birth_death_rates(self.run.model)
+        self.markov = self.run.theory.chain
 
     def hear(self, moves: list[Move]) -> None:
         spent, last, inside = self.spent, self.last, self.inside
@@ -68,7 +46,7 @@ class States(Occupancy):
     def draw(self) -> chart.Spec:
         theory, seen = self.run.theory, max(self.spent, default=0)
         usual = 4 * theory.L + 4 if math.isfinite(theory.L) else seen
-        top = self.markov and self.markov[3]
+        top = self.markov and self.markov.K
         top = (
             max(top, seen) if top and top < 2 * usual else int(round_up(max(min(seen, 2 * usual), usual, 10)))
         )
