@@ -8,15 +8,19 @@ from importlib import import_module
 from typing import Any
 
 from . import theory
+from .drawing import diagram as _diagram
 from .engine.network import NetworkSimulation
 from .engine.simulation import Simulation
 from .experiments.batch import simulate, sweep
-from .experiments.intervals import Estimate
 from .model.distributions import Empirical, Exponential, Fixed, Gamma, Replay
+from .model.estimate import Estimate
 from .model.measurements import gaps
 from .model.model import Model
 from .model.network import Network
 from .theory.predict import predict
+
+# Given here, because a model knows nothing of the layers that draw it.
+Model._repr_html_ = _diagram.as_html  # type: ignore[attr-defined]
 
 # Widgets load on first use, so that scripts do not pay for Jupyter.
 _WIDGETS = {

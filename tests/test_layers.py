@@ -9,11 +9,12 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "qteach"
 BELOW = {
     "model": set(),
+    "drawing": {"model"},
     "engine": {"model"},
     "theory": {"model"},
     "experiments": {"model", "engine", "theory"},
-    "widgets": {"model", "engine", "theory", "experiments"},
-    "labs": {"model", "engine", "theory", "experiments", "widgets"},
+    "widgets": {"model", "drawing", "engine", "theory", "experiments"},
+    "labs": {"model", "drawing", "engine", "theory", "experiments", "widgets"},
 }
 
 

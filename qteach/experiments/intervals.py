@@ -9,6 +9,8 @@ from functools import cache
 
 import numpy as np
 
+from ..model.estimate import Estimate
+
 MIN_REPLICATIONS = 5
 MIN_CUSTOMERS = 500  # In each run, after the warm-up, and more where times are very variable.
 # For each of these tests: up to where it is passed with ease, and where it is failed.
@@ -19,29 +21,6 @@ LONG_SERVICES = (30, 5)  # Customers in a run, in units of the service time's `t
 LEFT_BEHIND = (0.2, 0.6)  # Waiting that W has not counted, in half-widths of its interval.
 WIDENING = 0.6  # What is added to an interval's width when a test is only just passed.
 FALSE_ALARMS = 1e-4  # How often each test for growth may fail a run that is steady.
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A mean over runs and its 95 % interval. Believe the interval only if it is `reliable`."""
-
-    mean: float
-    low: float
-    high: float
-    reliable: bool
-    note: str = ""  # Why it is not reliable.
-
-    def __float__(self) -> float:
-        return self.mean
-
-    def __format__(self, spec: str) -> str:
-        return format(self.mean, spec) if spec else repr(self)
-
-    def __repr__(self) -> str:
-        text = f"{self.mean:.4g}"
-        if not math.isnan(self.high):
-            text += f" (95 %: {self.low:.4g} to {self.high:.4g})"
-        return text if self.reliable else f"{text}, unreliable: {self.note}"
 
 
 @dataclass(frozen=True, order=True)

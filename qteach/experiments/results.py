@@ -5,11 +5,11 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..model import components
+from ..model.estimate import Estimate
 from ..model.figures import Figures
 from ..model.model import Model
 from ..model.values import number
 from .evidence import Evidence
-from .intervals import Estimate
 from .recipes import Address
 from .replication import Plan, Replication
 

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from ..widgets.controls import Control, Settings, Slider, Switch, round_up
-from ..widgets.figures import Figure
+from ..drawing.rounding import round_up
+from ..model.metrics import Metric
+from ..widgets.controls import Control, Settings, Slider, Switch
 from ..widgets.views.curve import Curve, Parameter, whole_points
 from ..widgets.views.readout import Readout, usual_figures
 from ..widgets.views.view import View
@@ -50,10 +51,10 @@ class BufferLab(SingleQueueLab):
         }
 
     def _catalogue(self) -> dict[str, View]:
-        blocking, full = Figure("blocking"), ("K/μ", lambda s, K: K / s["mu"])
+        blocking, full = Metric("blocking"), ("K/μ", lambda s, K: K / s["mu"])
         return super()._catalogue() | {
             "loss-load": Curve(blocking, LOAD, title="Blocking against load", log="log_scale"),
             "loss-room": Curve(blocking, ROOM, title="Blocking against K", log="log_scale"),
-            "delay-room": Curve(Figure("W"), ROOM, title="Time in system W against K", guide=full),
+            "delay-room": Curve(Metric("W"), ROOM, title="Time in system W against K", guide=full),
             "readout": Readout(usual_figures, little="Throughput × W"),
         }

@@ -3,10 +3,10 @@
 from typing import Any
 
 from ..model.distributions import Empirical
+from ..model.metrics import Metric
 from ..model.model import Model
 from ..model.weights import read_weights
 from ..widgets.controls import Control, Settings, Slider, Switch, mean_note, scale_slider
-from ..widgets.figures import Figure
 from ..widgets.views.packets import DataRate, PacketCount, PacketLengths, Tokens
 from ..widgets.views.readout import Readout
 from ..widgets.views.routing import Lengths, Rates, Shares
@@ -30,11 +30,11 @@ class Weights(Control):
         return " ".join(f"{weight:g}" for weight in weights)
 
 
-def _figures(model: Model) -> list[Figure]:
+def _figures(model: Model) -> list[Metric]:
     return [
-        Figure("W"),
-        Figure("blocking"),
-        *(Figure("shares", "classifier", b) for b in model.links["classifier"]),
+        Metric("W"),
+        Metric("blocking"),
+        *(Metric("shares", "classifier", b) for b in model.links["classifier"]),
     ]
 
 

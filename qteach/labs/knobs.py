@@ -7,6 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..drawing.rounding import round_up
 from ..model.components import (
     DISCIPLINES,
     POLICIES,
@@ -22,7 +23,7 @@ from ..model.distributions import Gamma
 from ..model.model import Model
 from ..model.values import MAX_PLACES, MAX_SERVERS
 from ..model.weights import MAX_WEIGHT
-from ..widgets.controls import Choice, Control, Settings, Slider, mean_note, round_up, scale_slider
+from ..widgets.controls import Choice, Control, Settings, Slider, mean_note, scale_slider
 
 
 @dataclass

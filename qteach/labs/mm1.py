@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..widgets.figures import Figure
+from ..model.metrics import Metric
 from ..widgets.views.curve import Curve
 from ..widgets.views.readout import Readout, usual_figures
 from ..widgets.views.view import View
@@ -27,6 +27,6 @@ class MM1Lab(SingleQueueLab):
 
     def _catalogue(self) -> dict[str, View]:
         return super()._catalogue() | {
-            "delay": Curve(Figure("W"), load(LOADS, 1), title="Time in system W against load"),
+            "delay": Curve(Metric("W"), load(LOADS, 1), title="Time in system W against load"),
             "readout": Readout(usual_figures, little="Little’s law: λW"),
         }

@@ -4,10 +4,11 @@ from functools import partial
 from statistics import median
 from typing import Any
 
+from ..drawing.rounding import round_up
+from ..model.metrics import Metric
 from ..model.network import Network, Node, Pair
 from ..model.values import MAX_PLACES, one_of
-from ..widgets.controls import Choice, Control, Settings, Slider, Switch, round_up, scale_slider
-from ..widgets.figures import Figure
+from ..widgets.controls import Choice, Control, Settings, Slider, Switch, scale_slider
 from ..widgets.network_controls import ALL, MIXED, LinkSlider, Pick
 from ..widgets.network_run import NetworkRun, pair_names
 from ..widgets.refining import Study
@@ -180,7 +181,7 @@ class NetworkLab(Lab):
 
     def _study(self, run: Any) -> Study:
         study = self._worker.study(run.standing, self.seed, thorough=True)
-        study.watched.add(Figure("W"))
+        study.watched.add(Metric("W"))
         study.hopeless = not run.theory.stable
         return study
 

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
+from ..drawing.text import shown
 from ..model.components import POLICIES, WEIGHTED_POLICIES
+from ..model.metrics import Metric
 from ..model.model import Model
 from ..model.weights import MAX_WEIGHT, read_weights
 from ..theory.streams import offered_shares
 from ..widgets.controls import Choice, Control, Settings, Slider, mean_note, scale_slider
-from ..widgets.figures import Figure, shown
 from ..widgets.views.batches import Batch, Comparison
 from ..widgets.views.curve import LeastCurve, Parameter
 from ..widgets.views.readout import Readout
@@ -80,10 +81,10 @@ SHARE = Parameter(
 )
 
 
-def _figures(model: Model) -> list[Figure]:
-    shares = [Figure("shares", "router", branch) for branch in model.links["router"]]
-    rates = [Figure(f"{name}_rate", "router", called=name) for name in ("passed", "dropped")]
-    return [Figure("W"), Figure("L"), Figure("blocking"), *rates, *shares]
+def _figures(model: Model) -> list[Metric]:
+    shares = [Metric("shares", "router", branch) for branch in model.links["router"]]
+    rates = [Metric(f"{name}_rate", "router", called=name) for name in ("passed", "dropped")]
+    return [Metric("W"), Metric("L"), Metric("blocking"), *rates, *shares]
 
 
 class RouterLab(Lab):
@@ -227,9 +228,9 @@ class RouterLab(Lab):
             "shares": Shares(),
             "rates": Rates(),
             "lengths": Lengths(),
-            "delay": LeastCurve(Figure("W"), SHARE, title="Time in system W against share", marked=_lossless),
+            "delay": LeastCurve(Metric("W"), SHARE, title="Time in system W against share", marked=_lossless),
             "loss": LeastCurve(
-                Figure("blocking"), SHARE, title="Blocking against share", marked=lambda s: not _lossless(s)
+                Metric("blocking"), SHARE, title="Blocking against share", marked=lambda s: not _lossless(s)
             ),
             "readout": Readout(_figures),
             "batch": Batch(_figures),

@@ -171,11 +171,6 @@ class Model:
         links = [f"{source} → {', '.join(targets)}" for source, targets in self.links.items() if targets]
         return f"<Model: {'; '.join(links) or ', '.join(self.components) or 'empty'}>"
 
-    def _repr_html_(self) -> str:
-        from .diagram import Diagram
-
-        return f'<div style="overflow-x:auto">{Diagram(self).svg()}</div>'
-
     def _add(self, component: Component, **options: Any) -> None:
         name = component.name
         if not isinstance(name, str) or not name.strip():

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ..experiments.intervals import Estimate
+from ..model.estimate import Estimate
 
 Spec = dict[str, Any]
 THEORY, SIMULATION, GUIDE = "theory", "simulation", "guide"  # A series has one of these roles, or a hue 0-6.
@@ -32,11 +32,6 @@ def theory_line(x: Iterable[Any], y: Iterable[Any], exact: bool = True, name: st
     return series(name if exact else f"{name} (approximate)", THEORY, x, y, dashed=not exact)
 
 
-def is_bound(estimate: Estimate) -> bool:
-    """Whether nothing was seen, so that all we know is an upper limit."""
-    return estimate.mean == 0 and estimate.high > 0
-
-
 def estimates(x: Sequence[float], found: Sequence[Estimate | None], label: str = "simulated, 95 %") -> Spec:
     """Points with intervals: hollow if unreliable, and an arrow down from an upper bound."""
     known = [(at, e) for at, e in zip(x, found, strict=True) if e is not None and not math.isnan(e.mean)]
@@ -44,7 +39,7 @@ def estimates(x: Sequence[float], found: Sequence[Estimate | None], label: str =
         label,
         SIMULATION,
         [at for at, _ in known],
-        [None if is_bound(e) else e.mean for _, e in known],
+        [None if e.is_bound else e.mean for _, e in known],
         "points",
         low=[e.low for _, e in known],
         high=[e.high for _, e in known],

@@ -6,6 +6,7 @@ from typing import Any
 
 from traitlets import TraitType
 
+from ..drawing.rounding import round_up
 from ..model.typed import parse_number
 from ..model.values import flag, number, one_of, whole
 from .chart import Spec
@@ -161,14 +162,6 @@ class Switch(Control):
 
     def text(self, value: Any) -> str:
         return "on" if value else "off"
-
-
-def round_up(value: float) -> float:
-    """The next of 1, 1.5, 2, 3, 4, 5, 6, 8, 10, ... that is at least `value`."""
-    power = 10.0 ** math.floor(math.log10(value))
-    return next(
-        float(f"{f * power:.3g}") for f in (1, 1.5, 2, 3, 4, 5, 6, 8, 10) if f * power >= value * 0.9999
-    )
 
 
 def scale_slider(label: Words, value: float, high: float, *, zero: bool, **options: Any) -> Slider:

@@ -7,11 +7,11 @@ from functools import partial
 from time import monotonic
 from typing import Any
 
+from ..model.metrics import Metric
 from ..model.values import number, one_of
 from ..theory.predict import predict
 from ..theory.prediction import Prediction
 from .controls import Choice, Control, Number, Settings, Switch
-from .figures import Figure
 from .refining import SLICE, Study, Worker
 from .run import Run
 from .scene import Scene
@@ -131,7 +131,7 @@ class LiveLab(Controlled):
     def _study(self, run: Run) -> Study:
         percentiles = any(view.needs_percentiles for view in self._chosen.values())
         study = self._worker.study(run.model, self.seed, thorough=True, percentiles=percentiles)
-        study.watched.add(Figure("W"))
+        study.watched.add(Metric("W"))
         study.hopeless = not run.theory.stable
         return study
 

@@ -7,13 +7,13 @@ from dataclasses import replace
 from typing import Any
 
 from ..experiments.batch import make_plan, only_replays, work
-from ..experiments.intervals import Estimate
 from ..experiments.replication import Plan
 from ..experiments.results import Result
 from ..model import components
+from ..model.estimate import Estimate
+from ..model.metrics import Metric
 from ..model.model import Model
 from ..model.network import Network
-from .figures import Figure
 
 FIRST, GROWTH = 1000, 4  # Customers in each of ten runs at first, and the factor from stage to stage.
 # The relative half-width after which one more stage, which about halves it, is enough.
@@ -50,12 +50,12 @@ class Study(Task):
     def __init__(self, system: Model | Network, seed: int, *, thorough: bool, percentiles: bool) -> None:
         super().__init__(self._stages(system, seed, thorough, percentiles))
         self.rank = -1.5 * thorough
-        self.watched: set[Figure] = set()
+        self.watched: set[Metric] = set()
         self.result: Result | None = None
         self.customers = 0
         self.hopeless = False  # Set where there is no steady state, which no length of run would mend.
 
-    def estimate(self, figure: Figure) -> Estimate | None:
+    def estimate(self, figure: Metric) -> Estimate | None:
         self.watched.add(figure)
         return None if self.result is None else figure.of(self.result)
 

@@ -4,9 +4,9 @@ from collections.abc import Hashable
 from itertools import islice
 from typing import Any
 
+from ..drawing.diagram import Diagram
 from ..engine.parts import COMPLETES, DROPPED, ENTERS, Holder, Move, Queue, Sink
 from ..engine.router import Router
-from ..model.diagram import Diagram
 from .chart import Spec
 from .views.view import View
 

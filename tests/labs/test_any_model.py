@@ -7,7 +7,7 @@ from itertools import combinations, pairwise
 import pytest
 
 import qteach as qt
-from qteach.model.diagram import Diagram
+from qteach.drawing.diagram import Diagram
 
 
 def test_every_parameter_gets_a_control_whose_range_holds_its_value(screen, clinic):

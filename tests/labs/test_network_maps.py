@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import qteach as qt
-from qteach.model.atlas import LETTER, LINE, Atlas
+from qteach.drawing.map_layout import LETTER, LINE, MapLayout
 
 
 def placed(graph, positions):
@@ -44,12 +44,12 @@ GRAPHS = {
 @pytest.mark.parametrize("name", GRAPHS)
 def test_nodes_and_labels_keep_apart_and_on_the_page(name, width):
     net = qt.Network.from_networkx(GRAPHS[name]())
-    atlas = Atlas(net, width)
-    points = np.array(list(atlas.points.values()))
-    assert (points > 8).all() and (points < (width - 8, atlas.height - 8)).all()
+    layout = MapLayout(net, width)
+    points = np.array(list(layout.points.values()))
+    assert (points > 8).all() and (points < (width - 8, layout.height - 8)).all()
     assert min(np.hypot(*(a - b)) for a, b in combinations(points, 2)) > 24
-    assert len(atlas.labels) == len(net.nodes)
-    for a, b in combinations(atlas.labels.values(), 2):
+    assert len(layout.labels) == len(net.nodes)
+    for a, b in combinations(layout.labels.values(), 2):
         assert abs(a.y - b.y) >= LINE - 0.1 or abs(a.x - b.x) >= LETTER * (len(a.text) + len(b.text)) / 2
 
 
@@ -57,7 +57,7 @@ def test_north_is_up_and_a_node_with_no_position_goes_among_its_neighbours():
     corners = {"sw": (0, 0), "se": (10, 0), "ne": (10, 4), "nw": (0, 4)}
     graph = nx.cycle_graph(corners)
     graph.add_edges_from([("new", "se"), ("new", "ne")])
-    at = Atlas(qt.Network.from_networkx(placed(graph, corners)), 1200).points
+    at = MapLayout(qt.Network.from_networkx(placed(graph, corners)), 1200).points
     assert at["sw"][0] < at["se"][0] and at["ne"][1] < at["new"][1] < at["se"][1]
     assert abs(at["new"][0] - at["se"][0]) < abs(at["new"][0] - at["sw"][0])
 

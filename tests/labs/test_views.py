@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 import qteach as qt
-from qteach.experiments.intervals import Estimate
-from qteach.widgets.figures import Figure, shown_estimate
+from qteach.drawing.text import shown_estimate
+from qteach.model.estimate import Estimate
+from qteach.model.metrics import Metric
 from qteach.widgets.refining import Worker
 
 
@@ -66,7 +67,7 @@ def test_the_last_stage_of_refining_keeps_its_coverage():
     worker, model = Worker(), qt.Model.single_queue(lam=0.5, mu=1)
     studies = [worker.study(model, seed) for seed in range(150)]
     for study in studies:
-        study.estimate(Figure("W"))
+        study.estimate(Metric("W"))
     worker.work(math.inf)
     assert sum(s.result.W.low <= 2 <= s.result.W.high for s in studies) >= 133  # 95 % less 3.5 σ.
 

@@ -7,8 +7,9 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Any
 
+from ...drawing.rounding import FINE, round_up
 from ...experiments.batch import make_plan, simulate
-from ...experiments.intervals import Estimate
+from ...model.estimate import Estimate
 from ...model.model import Model
 from ...model.values import flag, number, one_of
 from ...theory.predict import predict
@@ -79,8 +80,8 @@ class Sketch(Gate):
         y_label = words(y_label, "y_label", needed=False) or _label(name, models[0])
         # An axis that stops just short of a round number, as ρ must of 1, would lose its last label.
         end = places[-1]
-        if not isinstance(x, range) and _round_up(end) - end < 0.06 * (end - places[0]):
-            end = _round_up(end)
+        if not isinstance(x, range) and round_up(end, FINE) - end < 0.06 * (end - places[0]):
+            end = round_up(end, FINE)
         axes = {
             "x": chart.axis(x_label, places[0], end, whole=isinstance(x, range)),
             "y": chart.axis(y_label, low, high, log=log, percent=name == "blocking"),
@@ -140,16 +141,10 @@ def _fitted(values: list[float], log: bool) -> tuple[float, float]:
     if not positive:
         raise ValueError("Theory gives no value above 0 here to fit the axis to. Give y=(low, high).")
     if not log:
-        return 0, _round_up(max(positive))
+        return 0, round_up(max(positive), FINE)
     top = math.ceil(math.log10(max(positive)) - 1e-9)
     bottom = min(math.floor(math.log10(min(positive))), top - 1)
     return 10.0 ** max(bottom, top - MOST_DECADES), 10.0**top
-
-
-def _round_up(value: float) -> float:
-    power = math.floor(math.log10(value))
-    ends = (float(f"{step}e{power}") for step in (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10))
-    return next(end for end in ends if end >= value * (1 - 1e-9))
 
 
 def _parameter(build: Callable[[Any], Any]) -> str:

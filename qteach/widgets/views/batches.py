@@ -3,12 +3,13 @@
 from collections.abc import Callable, Generator, Sequence
 from typing import Any
 
+from ...drawing.text import NO_VALUE, capital, shown_estimate, shown_theory
 from ...experiments.batch import make_plan
 from ...model.components import POLICIES, WEIGHTED_POLICIES, Router
+from ...model.metrics import Metric
 from ...model.model import Model
 from ...theory.predict import predict
 from ..chart import Spec, table
-from ..figures import NO_VALUE, Figure, capital, shown_estimate, shown_theory
 from ..refining import Task, in_pieces
 from .view import View
 
@@ -68,7 +69,7 @@ class OnRequest(View):
         note = task.error if task and task.error else " ".join(filter(None, notes))
         return table(title, head, rows, note, action=list(self.action), progress=progress)
 
-    def cell(self, name: str, figure: Figure) -> Any:
+    def cell(self, name: str, figure: Metric) -> Any:
         return (
             shown_estimate(figure.of(self.results[name]), figure.percent)
             if name in self.results
@@ -79,7 +80,7 @@ class OnRequest(View):
 class Batch(OnRequest):
     action = ("batch", "Run a batch")
 
-    def __init__(self, figures: Callable[[Model], Sequence[Figure]]) -> None:
+    def __init__(self, figures: Callable[[Model], Sequence[Metric]]) -> None:
         self.figures = figures
 
     def systems(self) -> dict[str, Model]:
@@ -117,7 +118,7 @@ class Comparison(OnRequest):
         return systems | self.others()
 
     def table(self) -> tuple[str, list[str], list[list[Any]], str]:
-        systems, delay, loss = self.systems(), Figure("W"), Figure("blocking")
+        systems, delay, loss = self.systems(), Metric("W"), Metric("blocking")
         lossy = not self.run.recipes[loss.address].zero
         rows = []
         for name, model in systems.items():

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
+from ...drawing.rounding import round_up
+from ...drawing.text import capital
 from ...experiments.recipes import recipes
 from ...model.components import Queue, Router
+from ...model.metrics import Metric
 from ...model.model import Model
-from ..controls import Choice, Settings, Slider, Switch, round_up
-from ..figures import Figure, capital
+from ..controls import Choice, Settings, Slider, Switch
 from .curve import Curve, Parameter, whole_points
 
 POINTS = 20
@@ -39,7 +41,7 @@ class ChosenCurve(Curve):
         parts = {part.name for part in [*models[0].of(Queue), *models[0].of(Router)]}
         one_station = len(parts) == 1 and len(models[0].of(Queue)) == 1
         self.figures = {
-            ".".join(str(word) for word in address if word is not None): Figure(
+            ".".join(str(word) for word in address if word is not None): Metric(
                 address[1], address[0], address[2]
             )
             for address in known[0]

@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ...drawing.text import capital, shown
+from ...model.metrics import Metric
 from .. import chart
 from ..controls import Settings, Words, said
-from ..figures import Figure, capital, shown
 from .view import View
 
 
@@ -39,7 +40,7 @@ class Curve(View):
 
     def __init__(
         self,
-        figure: Figure,
+        figure: Metric,
         against: Parameter,
         *,
         title: str = "",

@@ -4,10 +4,10 @@ import math
 from itertools import pairwise
 from typing import Any
 
+from ...model.metrics import Metric
 from ...model.network import Network, Pair
 from ...theory.networks import MAX_LOAD
 from .. import chart
-from ..figures import Figure
 from ..network_run import NetworkRun, pair_names
 from .readout import Readout
 from .view import View
@@ -77,17 +77,17 @@ def _widest(text: str) -> int:
     return max(map(len, text.split("\n")))
 
 
-def _figures(net: Network) -> list[Figure]:
+def _figures(net: Network) -> list[Metric]:
     figures = [
-        Figure("W", called="delay W"),
-        Figure("Wq", called="queueing"),
-        Figure("L", called="inside L"),
-        Figure("blocking", called="lost"),
-        Figure("throughput", called="delivered"),
+        Metric("W", called="delay W"),
+        Metric("Wq", called="queueing"),
+        Metric("L", called="inside L"),
+        Metric("blocking", called="lost"),
+        Metric("throughput", called="delivered"),
     ]
     if 1 < len(net.flows) <= MOST_FLOWS:
         flows = pair_names(net, net.flows, " → ")
-        figures += [Figure("W", None, flow, called=f"W, {name}") for name, flow in flows.items()]
+        figures += [Metric("W", None, flow, called=f"W, {name}") for name, flow in flows.items()]
     return figures
 
 
@@ -101,7 +101,7 @@ class NetworkReadout(Readout):
         spec = super().draw()
         return spec | {"head": [*spec["head"][:-1], "if frozen"]} if self.run.adaptive else spec
 
-    def _steady_cells(self, figure: Figure, study: Any) -> list[Any]:
+    def _steady_cells(self, figure: Metric, study: Any) -> list[Any]:
         long_run, theory = super()._steady_cells(figure, study)
         unbounded = figure.name in ("W", "Wq", "L") and not figure.part(self.run.theory).stable
         if unbounded and isinstance(long_run, dict) and not self.lab.hide_theory:

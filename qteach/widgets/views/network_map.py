@@ -5,9 +5,9 @@ from collections.abc import Callable, Hashable
 from itertools import pairwise
 from typing import Any
 
+from ...drawing.map_layout import MapLayout
 from ...engine.network import News
 from ...engine.parts import DROPPED, Move
-from ...model.atlas import Atlas
 from ..chart import Spec
 from ..network_run import NetworkRun
 from .view import View
@@ -40,7 +40,7 @@ class MapScene(View):
         self.travelling: dict[Any, tuple[Any, float]] = {}  # Each packet's sender or wire, and since when.
         self.shown_until = 0.0
         self.worked, self.busy, self.seen = ([0.0] * len(self.channels) for _ in range(3))
-        self._atlas: Atlas | None = None
+        self._layout: MapLayout | None = None
         self._drawn: tuple[Hashable, Spec] = (None, {})
 
     def restart(self) -> None:
@@ -78,16 +78,16 @@ class MapScene(View):
     def draw(self) -> Spec:
         lab, net = self.lab, self.run.model
         if self._drawn[0] != (key := (lab._version, lab._width)):
-            if self._atlas is None or self._atlas.width != lab._width:
-                self._atlas = Atlas(net, lab._width)
+            if self._layout is None or self._layout.width != lab._width:
+                self._layout = MapLayout(net, lab._width)
             flows = lab._flows
             names = dict.fromkeys([*list(flows)[:COLOURED], lab.hops_of, lab.paths_of])
             self.routed = dict([(name, flows[name]) for name in names if name in flows][: COLOURED + 1])
-            atlas, order = self._atlas, {node: i for i, node in enumerate(net.nodes)}
+            layout, order = self._layout, {node: i for i, node in enumerate(net.nodes)}
             hues = {flow.ends[0]: hue for flow, hue in reversed(self.hues.items()) if hue < COLOURED}
             nodes = [
-                {"name": name, "at": atlas.points[node], "hue": hues.get(node)}
-                | ({"label": vars(atlas.labels[node])} if node in atlas.labels else {})
+                {"name": name, "at": layout.points[node], "hue": hues.get(node)}
+                | ({"label": vars(layout.labels[node])} if node in layout.labels else {})
                 for node, name in net.nodes.items()
             ]
             cables = [
@@ -99,7 +99,7 @@ class MapScene(View):
                 }
                 for (name, ends), link in zip(lab._cables.items(), net.links.values(), strict=True)
             ]
-            spec = {"kind": "map", "width": atlas.width, "height": atlas.height, "caption": lab._caption}
+            spec = {"kind": "map", "width": layout.width, "height": layout.height, "caption": lab._caption}
             self._drawn = (
                 key,
                 spec | {"nodes": nodes, "cables": cables, "flows": list(self.routed)},

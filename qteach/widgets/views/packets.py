@@ -3,12 +3,13 @@
 from collections import Counter, deque
 from typing import Any
 
+from ...drawing.rounding import round_up
+from ...drawing.text import shown
 from ...engine.parts import Move
 from ...engine.records import RateMeter
 from ...model.components import Generator
 from .. import chart
-from ..controls import Number, round_up
-from ..figures import shown
+from ..controls import Number
 from .routing import RouterTimeline
 from .timeline import SAMPLES, Track
 

@@ -4,30 +4,31 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from ...drawing.text import NO_VALUE, capital, shown, shown_estimate, shown_theory
 from ...model.components import Queue, Router
+from ...model.metrics import Metric
 from ...model.model import Model
 from ..chart import Spec, table
-from ..figures import NO_VALUE, Figure, capital, shown, shown_estimate, shown_theory
 from .view import View
 
 MOST_ROWS = 24
 
 
-def usual_figures(model: Model) -> list[Figure]:
+def usual_figures(model: Model) -> list[Metric]:
     queues = model.of(Queue)
-    figures = [Figure(name) for name in ("W", "Wq", "L", "Lq")]
+    figures = [Metric(name) for name in ("W", "Wq", "L", "Lq")]
     if any(queue.waiting_places is not None for queue in queues):
-        figures.append(Figure("blocking"))
-    figures.append(Figure("throughput"))
-    figures += [Figure("utilisation", q.name, called="utilisation" * (len(queues) == 1)) for q in queues]
-    figures += [Figure("shares", r.name, branch) for r in model.of(Router) for branch in model.links[r.name]]
+        figures.append(Metric("blocking"))
+    figures.append(Metric("throughput"))
+    figures += [Metric("utilisation", q.name, called="utilisation" * (len(queues) == 1)) for q in queues]
+    figures += [Metric("shares", r.name, branch) for r in model.of(Router) for branch in model.links[r.name]]
     return figures[:MOST_ROWS]
 
 
 class Readout(View):
     """`little` names a row under L for throughput × W, which equals L if every drop happens on entry."""
 
-    def __init__(self, figures: Callable[[Any], Sequence[Figure]] = usual_figures, little: str = "") -> None:
+    def __init__(self, figures: Callable[[Any], Sequence[Metric]] = usual_figures, little: str = "") -> None:
         self.choose, self.little = figures, little
 
     def restart(self) -> None:
@@ -47,11 +48,11 @@ class Readout(View):
                     *cells,
                 ]
             )
-            if self.little and figure == Figure("L"):
+            if self.little and figure == Metric("L"):
                 rows.append([self.little, *self._little(study)])
         return table("Readout", ["", "this run", "long run ± 95 %", "theory"], rows, self._note(study, rows))
 
-    def _steady_cells(self, figure: Figure, study: Any) -> list[Any]:
+    def _steady_cells(self, figure: Metric, study: Any) -> list[Any]:
         estimate, theory = study.estimate(figure), self.run.theory
         value = figure.of(theory)
         if estimate is None:

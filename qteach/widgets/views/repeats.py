@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from ...drawing.rounding import round_up
+from ...drawing.text import shown
 from ...engine.simulation import Simulation
 from ...experiments.batch import make_plan
 from ...experiments.intervals import student
 from ...theory.transient import transient
 from .. import chart
-from ..controls import Choice, round_up
-from ..figures import shown
+from ..controls import Choice
 from ..refining import Task, in_pieces
 from ..transport import arrival_rate
 from .view import View

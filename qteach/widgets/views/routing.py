@@ -3,9 +3,9 @@
 import math
 from typing import Any
 
+from ...drawing.diagram import branch_hues
 from ...engine.parts import ENTERS, Move, Queue, Server
 from ...model import components
-from ...model.diagram import branch_hues
 from ...theory.streams import offered_shares
 from .. import chart
 from .timeline import Timeline, Track

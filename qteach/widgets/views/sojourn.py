@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from ...drawing.rounding import round_up
+from ...drawing.text import NO_VALUE, shown, shown_estimate
+from ...model.metrics import Metric
 from .. import chart
-from ..controls import round_up
-from ..figures import NO_VALUE, Figure, shown, shown_estimate
 from .view import View
 
 BARS = 40
@@ -23,7 +24,7 @@ class Sojourn(View):
         self._drawn: tuple[Any, chart.Spec] = (None, {})
 
     def draw(self) -> chart.Spec:
-        self.lab._study(self.run).estimate(Figure("W"))  # Runs lengthen only for a figure that is watched.
+        self.lab._study(self.run).estimate(Metric("W"))  # Runs lengthen only for a figure that is watched.
         results = [self.lab._study(run).result for run in self.lab._runs]
         if self._drawn[0] != (key := (results, self.run.key, self.lab.hide_theory)):
             self._drawn = key, self._chart(results)

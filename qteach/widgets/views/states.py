@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from ...drawing.rounding import round_up
+from ...drawing.text import shown
 from ...engine.parts import Move
 from .. import chart
-from ..controls import round_up
-from ..figures import shown
 from .view import View
 
 MOST_BARS = 60

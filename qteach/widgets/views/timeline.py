@@ -4,9 +4,9 @@ import math
 from collections import deque
 from collections.abc import Iterable
 
+from ...drawing.text import shown
 from ...engine.parts import Move
 from .. import chart
-from ..figures import shown
 from .view import View
 
 SECONDS_SHOWN = 30  # Of watching, at any speed.

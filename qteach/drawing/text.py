@@ -1,72 +1,14 @@
-"""The figures that a lab can show: their names, their units, and how their values are written."""
+"""How figures and their intervals are written."""
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
-from ..experiments.intervals import Estimate
-from ..experiments.recipes import Address
+from ..model.estimate import Estimate
 from ..model.figures import Figures
-from .chart import is_bound
+from ..model.metrics import Metric
 
 NO_VALUE = "–"
-# A figure's symbol, its meaning, and its unit: a time, a rate, a share or a count.
-WORDS = {
-    "W": ("W", "time in system", "time"),
-    "Wq": ("Wq", "time waiting", "time"),
-    "L": ("L", "number in system", "count"),
-    "Lq": ("Lq", "number waiting", "count"),
-    "blocking": ("", "blocking", "share"),
-    "throughput": ("", "throughput", "rate"),
-    "utilisation": ("", "utilisation", "share"),
-    "passed_rate": ("", "passed", "rate"),
-    "dropped_rate": ("", "dropped", "rate"),
-    "shares": ("", "share", "share"),
-}
-
-
-@dataclass(frozen=True)
-class Figure:
-    """One figure of the whole system or of a component, and for a share the branch that it goes to."""
-
-    name: str
-    owner: Any = None
-    branch: Any = None
-    called: str = ""  # In place of the usual words.
-
-    @property
-    def address(self) -> Address:
-        return self.owner, self.name, self.branch
-
-    @property
-    def percent(self) -> bool:
-        return WORDS[self.name][2] == "share"
-
-    @property
-    def title(self) -> str:
-        symbol, meaning, _ = WORDS[self.name]
-        if self.called:
-            return self.called
-        if self.name == "shares":
-            return f"share to {self.branch}"
-        if self.owner is not None:
-            return f"{symbol or meaning} at {self.owner}"
-        return f"{meaning} {symbol}".strip()
-
-    def label(self, time_unit: str) -> str:
-        unit = {"time": f" ({time_unit})", "rate": f" (per {time_unit})"}.get(WORDS[self.name][2], "")
-        return self.title + unit
-
-    def part(self, figures: Figures) -> Any:
-        if self.owner is not None:
-            return figures.components[self.owner]
-        return figures if self.branch is None else figures.flows[self.branch]
-
-    def of(self, figures: Figures) -> Any:
-        """Its value in a prediction, a result or a live run."""
-        value = self.part(figures).figures[self.name]
-        return value[self.branch] if self.name == "shares" else value
 
 
 def capital(text: str) -> str:
@@ -106,7 +48,7 @@ def shown_estimate(estimate: Estimate, percent: bool = False) -> Any:
         value * (100 if percent else 1) for value in (estimate.mean, estimate.low, estimate.high)
     )
     unit, half = " %" * percent, max(high - mean, mean - low)
-    if is_bound(estimate):
+    if estimate.is_bound:
         text = f"< {_outwards(high, 2, math.ceil)}{unit}"
     elif not half > 2e-9 * mean:
         text = shown(estimate.mean, percent)
@@ -120,7 +62,7 @@ def shown_estimate(estimate: Estimate, percent: bool = False) -> Any:
     return text if estimate.reliable or math.isnan(high) else {"text": text, "doubt": estimate.note}
 
 
-def shown_theory(figure: Figure, theory: Figures, hidden: bool) -> str:
+def shown_theory(figure: Metric, theory: Figures, hidden: bool) -> str:
     """A table cell for theory's value, which is marked if it is approximate."""
     value = figure.of(theory)
     rough = 0 < value < math.inf and not figure.part(theory).exact

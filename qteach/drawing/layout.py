@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from itertools import accumulate
 
-from .components import Component, Delay, Queue, Router, Server, Sink
-from .graph import flow_order, reverse
-from .model import Model
+from ..model.components import Component, Delay, Queue, Router, Server, Sink
+from ..model.graph import flow_order, reverse
+from ..model.model import Model
 
 Point = tuple[float, float]
 EXIT = ""  # Stands for the way out of a component that has no output. No component has this name.

@@ -4,10 +4,10 @@ import math
 from html import escape
 from typing import Any
 
-from .components import Component, Delay, Generator, Queue, Router, Server, Timed
-from .graph import reachable
+from ..model.components import Component, Delay, Generator, Queue, Router, Server, Timed
+from ..model.graph import reachable
+from ..model.model import Model
 from .layout import CELL, LETTER, Box, Layout, Point
-from .model import Model
 
 LINE = 'fill="none" stroke="currentColor" stroke-opacity=".5" stroke-width="1.4"'
 OUTLINE = 'stroke-width="1.5" stroke-linejoin="round"'
@@ -156,3 +156,8 @@ def _arrow(route: list[Point]) -> str:
         path += f"L{ends[0]}Q{x:.1f} {y:.1f} {ends[1]}"
     x, y = route[-1]
     return f'<path d="{path}L{x - 1:.1f} {y:.1f}m-5 -3.5l5 3.5l-5 3.5" {LINE}/>'
+
+
+def as_html(model: Model) -> str:
+    """What a notebook shows for a model."""
+    return f'<div style="overflow-x:auto">{Diagram(model).svg()}</div>'

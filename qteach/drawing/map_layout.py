@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .network import Network, Node
+from ..model.network import Network, Node
 
 RADIUS = 8  # Of a node, in pixels.
 LETTER, LINE = 7.4, 14  # The room that a label takes.
@@ -22,7 +22,7 @@ class Label:
     y: float
 
 
-class Atlas:
+class MapLayout:
     """`points` and `labels` by node, in pixels from the top left. A label with no room is left out."""
 
     def __init__(self, net: Network, width: float) -> None:

@@ -1,0 +1,69 @@
+"""The figures that a chart or a table can show: where each is found, its name and its unit."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+from .figures import Figures
+
+# A figure's symbol, its meaning, and its unit: a time, a rate, a share or a count.
+WORDS = {
+    "W": ("W", "time in system", "time"),
+    "Wq": ("Wq", "time waiting", "time"),
+    "L": ("L", "number in system", "count"),
+    "Lq": ("Lq", "number waiting", "count"),
+    "blocking": ("", "blocking", "share"),
+    "throughput": ("", "throughput", "rate"),
+    "utilisation": ("", "utilisation", "share"),
+    "passed_rate": ("", "passed", "rate"),
+    "dropped_rate": ("", "dropped", "rate"),
+    "shares": ("", "share", "share"),
+}
+
+
+@dataclass(frozen=True)
+class Metric:
+    """One figure of the whole system or of a component, and for a share the branch that it goes to."""
+
+    name: str
+    owner: Any = None
+    branch: Any = None
+    called: str = ""  # In place of the usual words.
+
+    @property
+    def address(self) -> tuple[Hashable, str, Hashable]:
+        """Its key among a system's recipes."""
+        return self.owner, self.name, self.branch
+
+    @property
+    def percent(self) -> bool:
+        """Whether it is a share, and so is shown in per cent."""
+        return WORDS[self.name][2] == "share"
+
+    @property
+    def title(self) -> str:
+        """Such as "time in system W"."""
+        symbol, meaning, _ = WORDS[self.name]
+        if self.called:
+            return self.called
+        if self.name == "shares":
+            return f"share to {self.branch}"
+        if self.owner is not None:
+            return f"{symbol or meaning} at {self.owner}"
+        return f"{meaning} {symbol}".strip()
+
+    def label(self, time_unit: str) -> str:
+        """The title, with the unit."""
+        unit = {"time": f" ({time_unit})", "rate": f" (per {time_unit})"}.get(WORDS[self.name][2], "")
+        return self.title + unit
+
+    def part(self, figures: Figures) -> Any:
+        """The component, flow or whole system that it belongs to."""
+        if self.owner is not None:
+            return figures.components[self.owner]
+        return figures if self.branch is None else figures.flows[self.branch]
+
+    def of(self, figures: Figures) -> Any:
+        """Its value in a prediction, a result or a live run."""
+        value = self.part(figures).figures[self.name]
+        return value[self.branch] if self.name == "shares" else value
