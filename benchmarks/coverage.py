@@ -1,6 +1,11 @@
 """How often a 95 % interval holds the truth, and how often it is marked reliable. See docs/intervals.md.
 
 python benchmarks/coverage.py [GROUP ...] [--seeds N]
+
+Prints a table for each group, with a row for each queue, figure and run length. A queue is M/M/1 or
+M/M/1/K unless it is named, and the gamma and lognormal rows are service times in M/G/1. Each seed gives
+one interval, from ten runs unless the row says otherwise. The last three columns are the share of
+intervals marked reliable, the share of those that hold the exact figure, and the share of all that do.
 """
 
 import argparse
@@ -124,7 +129,7 @@ def percent(part: int, whole: int) -> str:
 
 def main() -> None:
     cases = groups()
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"{', '.join(cases)} (default: all)")
     parser.add_argument("--seeds", type=int, default=300)
     options = parser.parse_args()
