@@ -1,0 +1,192 @@
+"""A chart fitted to a size: its scales, its legend and the places of its labels.
+
+bqplot, static/chart.js and matplotlib all draw this record, so they agree with each other.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from .charts import PINNED, THEORY, Chart, Mark, Role, Series
+from .scales import Scale, scale, written
+
+# Lengths are in em, the height of the chart's type.
+LETTER = 0.58  # The usual width of one.
+HEIGHT = 12.1  # Of the area between the axes.
+RIGHT = 1.2  # The margin on that side.
+_LAYERS = ("band", "bars", "steps", "line", "points")
+
+
+@dataclass(frozen=True)
+class Size:
+    """The room that a chart has, in pixels."""
+
+    width: float = 380
+    em: float = 12
+
+
+@dataclass(frozen=True)
+class LegendEntry:
+    label: str
+    swatch: Literal["line", "block", "point", "hollow", "bound"]
+    role: Role
+    series: int  # Its place among the plot's series.
+    dashed: bool = False
+    faint: bool = False
+
+
+@dataclass(frozen=True)
+class Label:
+    """The words of a mark. They start or end at x, and their middle is at the height y."""
+
+    text: str
+    role: Role
+    x: float
+    y: float
+    align: Literal["start", "end"]
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    """Only marks that lie on the axes are left. `left` and `width` are the margin and the area, in em."""
+
+    title: str
+    x: Scale
+    y: Scale
+    series: Sequence[Series]
+    layers: Sequence[int]  # The places of the series, from the back to the front.
+    marks: Sequence[Mark]
+    labels: Sequence[Label]
+    legend: Sequence[LegendEntry]
+    note: str
+    left: float
+    width: float
+
+
+def fitted(chart: Chart, size: Size) -> Plot:
+    """Work out all that a renderer would otherwise have to decide."""
+    y = scale(chart.y, chart.heights, HEIGHT / 2.4)
+    left = 2 + LETTER * max([3, *map(len, y.tick_labels)])
+    width = max(size.width / size.em - left - RIGHT, 5)
+    x = _across(chart, width)
+    series = [_with_tips(one, chart) for one in chart.series]
+    layers = sorted(range(len(series)), key=lambda i: _depth(series[i]))
+    marks = [_clipped(mark, y) for mark in chart.marks if x.holds(mark.x)]
+    labels = _labels(marks, x, y, width)
+    return Plot(chart.title, x, y, series, layers, marks, labels, _legend(series), chart.note, left, width)
+
+
+def shortened(text: str, room: float) -> str:
+    """The text, cut to fit about `room` em."""
+    letters = max(int(room / LETTER), 3)
+    return text if len(text) <= letters else f"{text[: letters - 1]}…"
+
+
+def bar_width(bars: Series, plot: Plot) -> float:
+    """A bar leaves a gap to the next, and is at most 5 em wide."""
+    per_em = (plot.x.high - plot.x.low) / plot.width
+    return min(max(0.86 * bars.width, per_em / 12), 5 * per_em)
+
+
+def _across(chart: Chart, width: float) -> Scale:
+    axis, values = chart.x, []
+    if axis.low is None or axis.high is None:
+        values = [float(x) for one in chart.series for x in one.x if not math.isnan(x)]
+    if axis.names:
+        room = 1.15 * width / len(axis.names)  # Names have narrower letters than numbers.
+        lines = ([shortened(line, room) for line in name.split("\n")] for name in axis.names)
+        return replace(scale(axis, values, 0), tick_labels=tuple("\n".join(name) for name in lines))
+    widest = LETTER * len(written(axis, axis.high or max(values, default=0), 5)) + 1.5
+    return scale(axis, values, width / max(widest, 3.6))
+
+
+def _depth(series: Series) -> tuple[bool, int]:
+    behind = series.role == PINNED or series.faint
+    return not behind, _LAYERS.index(series.shape)
+
+
+def _clipped(mark: Mark, y: Scale) -> Mark:
+    return mark if mark.y is None or y.holds(mark.y) else replace(mark, y=None)
+
+
+def _with_tips(series: Series, chart: Chart) -> Series:
+    if series.shape != "points":
+        return series
+    tips = []
+    for i, bound in enumerate(series.bounds):
+        tip = f"{written(chart.x, series.x[i], 3)}: {written(chart.y, series.y[i], 3)}".replace("\n", " ")
+        if series.low is not None and series.high is not None and not math.isnan(series.high[i]):
+            ends = f"{written(chart.y, series.low[i], 3)} to {written(chart.y, series.high[i], 3)}"
+            if bound:
+                tip = f"None seen: below {written(chart.y, series.high[i], 2)}"
+            else:
+                tip += f" ({ends}, unreliable)" if series.hollow[i] else f" ({ends})"
+        tips.append(tip)
+    return replace(series, tips=tuple(tips))
+
+
+def _legend(series: Sequence[Series]) -> list[LegendEntry]:
+    entries = []
+    for i, one in enumerate(series):
+        if not one.label:
+            continue
+        if one.shape in ("bars", "band"):
+            entries.append(LegendEntry(one.label, "block", one.role, i))
+        elif one.shape != "points" or one.role == THEORY:
+            entries.append(LegendEntry(one.label, "line", one.role, i, one.dashed, one.faint))
+        else:
+            entries.append(LegendEntry(one.label, "point", one.role, i))
+        if one.hollow and (np.array(one.hollow) & ~np.isnan(one.y)).any():
+            entries.append(LegendEntry("unreliable", "hollow", one.role, i))
+        if one.bounds.any():
+            entries.append(LegendEntry("upper bound", "bound", one.role, i))
+    return entries
+
+
+@dataclass(frozen=True)
+class _Room:
+    """What a label takes up, in em from the top left corner."""
+
+    start: float
+    end: float
+    row: float
+
+    def meets(self, other: "_Room") -> bool:
+        return abs(self.row - other.row) < 1 and self.start < other.end + 0.3 and other.start < self.end + 0.3
+
+
+def _labels(marks: Sequence[Mark], x: Scale, y: Scale, width: float) -> list[Label]:
+    """Each stands beside its line or under its diamond, and moves down past those that came before."""
+    labels: list[Label] = []
+    taken: list[_Room] = []
+    for mark in marks:
+        if not mark.label:
+            continue
+        text = shortened(mark.label, width - 0.5)
+        length, place = LETTER * len(text), width * x.share(mark.x)
+        flipped = mark.line and place + 0.35 + length > width and place - 0.35 - length > 0
+        if flipped:
+            start = place - 0.35 - length
+        else:
+            start = max(min(place + 0.35 if mark.line else place - length / 2, width - length), 0.2)
+        room = _Room(start, start + length, _first_row(mark, y))
+        while any(room.meets(other) for other in taken):
+            room = replace(room, row=room.row + 1.1)
+        taken.append(room)
+        if room.row < HEIGHT - 0.3:
+            at = x.value((room.end if flipped else room.start) / width)
+            height = y.value(1 - room.row / HEIGHT)
+            labels.append(Label(text, mark.role, at, height, "end" if flipped else "start"))
+    return labels
+
+
+def _first_row(mark: Mark, y: Scale) -> float:
+    if mark.y is None:
+        return 0.55
+    depth = HEIGHT * (1 - y.share(mark.y))
+    if mark.line:
+        return HEIGHT - 0.85 if depth < 2.5 else 0.55
+    return depth + 1.45 if depth + 2.2 < HEIGHT else depth - 1.55
