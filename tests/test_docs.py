@@ -50,6 +50,6 @@ def test_the_reference_lists_exactly_the_public_names():
     ("name", "listed"), re.findall(r"^\| `qt\.([\w.]+)\((.+)\)`", REFERENCE, re.MULTILINE)
 )
 def test_the_arguments_in_the_reference_exist(name, listed):
-    thing = qt.Lab(qt.Model.single_queue(1, 2)).__class__ if name == "Lab" else eval(f"qt.{name}")
+    thing = eval(f"qt.{name}")
     parameters = inspect.signature(thing.__init__ if inspect.isclass(thing) else thing).parameters
     assert {argument.split("=")[0] for argument in listed.split(", ")} <= parameters.keys()

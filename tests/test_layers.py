@@ -4,6 +4,7 @@ import ast
 from importlib.util import resolve_name
 from pathlib import Path
 
+import networkx
 import pytest
 
 PACKAGE = Path(__file__).parents[1] / "qteach"
@@ -13,14 +14,15 @@ BELOW = {
     "engine": {"model"},
     "theory": {"model"},
     "experiments": {"model", "engine", "theory"},
-    "widgets": {"model", "drawing", "engine", "theory", "experiments"},
-    "labs": {"model", "drawing", "engine", "theory", "experiments", "widgets"},
+    "live": {"model", "drawing", "engine", "theory", "experiments"},
+    "widgets": {"live", "model", "drawing", "engine", "theory", "experiments"},
+    "labs": {"live", "model", "drawing", "engine", "theory", "experiments", "widgets"},
 }
 
 
-def imported(path):
+def imported(path, walk=ast.walk):
     package = ".".join(path.relative_to(PACKAGE.parent).parts[:-1])
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+    for node in walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.ImportFrom):
             module = resolve_name("." * node.level + (node.module or ""), package)
             yield from (f"{module}.{alias.name}" for alias in node.names)
@@ -37,4 +39,28 @@ def test_a_layer_imports_only_those_below_it(layer):
         barred = {"theory"} if layer == "experiments" and "check" not in path.stem else set()
         assert used <= (BELOW[layer] | {layer}) - barred, path
         if layer not in ("widgets", "labs"):
-            assert not {name.split(".")[0] for name in names} & {"anywidget", "ipywidgets", "traitlets"}, path
+            assert not {name.split(".")[0] for name in names} & {
+                "anywidget",
+                "bqplot",
+                "ipywidgets",
+                "traitlets",
+            }, path
+
+
+def statements_that_run(node):
+    """What is imported only to name its type makes no circle."""
+    if not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
+        yield node
+        for child in ast.iter_child_nodes(node):
+            yield from statements_that_run(child)
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    paths = [path for path in PACKAGE.rglob("*.py") if path.stem != "__init__"]
+    modules = {".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts): path for path in paths}
+    graph = networkx.DiGraph()
+    for module, path in modules.items():
+        for name in imported(path, statements_that_run):
+            graph.add_edges_from((module, used) for used in {name, name.rpartition(".")[0]} & modules.keys())
+        assert "import_module" not in path.read_text(encoding="utf-8"), "an import that this test cannot see"
+    assert len(graph) > 100 and list(networkx.simple_cycles(graph)) == []

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
 
 from ..model.estimate import Estimate
 from ..model.figures import Figures
 from ..model.metrics import Metric
+from .panels import Cell, Doubtful
 
 NO_VALUE = "–"
 
@@ -42,12 +42,13 @@ def _outwards(value: float, digits: int, rounded: Callable[[float], int]) -> str
     return shown(rounded(value / step) * step, digits=digits)
 
 
-def shown_estimate(estimate: Estimate, percent: bool = False) -> Any:
+def shown_estimate(estimate: Estimate, percent: bool = False) -> Cell:
     """A table cell for a mean and its interval. Rounding only ever widens the interval."""
     mean, low, high = (
         value * (100 if percent else 1) for value in (estimate.mean, estimate.low, estimate.high)
     )
-    unit, half = " %" * percent, max(high - mean, mean - low)
+    unit = " %" if percent else ""
+    half = max(high - mean, mean - low)
     if estimate.is_bound:
         text = f"< {_outwards(high, 2, math.ceil)}{unit}"
     elif not half > 2e-9 * mean:
@@ -59,11 +60,16 @@ def shown_estimate(estimate: Estimate, percent: bool = False) -> Any:
         half += abs(round(mean, places) - mean)
         text = f"{mean:.{places}f} ± {math.ceil(half * 10**places) / 10**places:.{places}f}{unit}"
     # A model with no randomness runs once. Its figure claims no interval, so there is none to doubt.
-    return text if estimate.reliable or math.isnan(high) else {"text": text, "doubt": estimate.note}
+    return text if estimate.reliable or math.isnan(high) else Doubtful(text, estimate.note)
 
 
 def shown_theory(figure: Metric, theory: Figures, hidden: bool) -> str:
     """A table cell for theory's value, which is marked if it is approximate."""
     value = figure.of(theory)
     rough = 0 < value < math.inf and not figure.part(theory).exact
-    return "hidden" if hidden else "≈ " * rough + shown(value, figure.percent)
+    return "hidden" if hidden else shown_roughly(value, rough, figure.percent)
+
+
+def shown_roughly(value: float, rough: bool, percent: bool = False) -> str:
+    """The value, after ≈ if it is `rough`."""
+    return f"≈ {shown(value, percent)}" if rough else shown(value, percent)

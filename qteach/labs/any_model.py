@@ -1,25 +1,29 @@
 """The lab that `Lab(model)` makes: a slider for each parameter, and a chooser for the curve."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
+from ..live.controls import Control, Settings, Slider
+from ..live.lab import listed
+from ..live.views.chooser import ChosenCurve
+from ..live.views.view import View
 from ..model.components import Generator
 from ..model.model import Model
 from ..model.values import one_of
-from ..widgets.controls import Control, Settings, Slider
-from ..widgets.lab import listed
-from ..widgets.views.chooser import ChosenCurve
-from ..widgets.views.view import View
-from .general import Lab
 from .knobs import control, knobs
+from .of_model import LiveModel
 
 MOST_LOOSE = 9  # With more controls than this, each station's share a row.
 
 
-class ModelLab(Lab):
-    def __init__(self, model: Any = None, *, controls: Iterable[str] | None = None, **options: Any) -> None:
+class AnyModel(LiveModel):
+    """`taken` holds the names that a setting may not have."""
+
+    def __init__(
+        self, model: Any, *, taken: Collection[str], controls: Iterable[str] | None = None, **options: Any
+    ) -> None:
         self._models = _checked(model)
-        self._knobs = knobs(self._models, taken=dir(Lab))
+        self._knobs = knobs(self._models, taken)
         self._asked = self._named(None if controls is None else listed(controls))
         in_rows = len(self._asked) > MOST_LOOSE
         self._made = {name: control(name, self._knobs, self._models, in_rows) for name in self._knobs}
@@ -39,7 +43,7 @@ class ModelLab(Lab):
                 groups.setdefault(knob.component, []).append(name)
         return list(dict.fromkeys(n for asked in names for n in groups[one_of(asked, "A control", groups)]))
 
-    def _more_controls(self) -> dict[str, Control]:
+    def _own_controls(self) -> dict[str, Control]:
         return self._made
 
     def _expose(self, names: list[str] | None) -> list[str]:

@@ -2,16 +2,17 @@
 
 from typing import Any
 
+from ..live.controls import Control, Settings, Slider, Switch, mean_note, scale_slider
+from ..live.views.packets import DataRate, PacketCount, PacketLengths, Tokens
+from ..live.views.readout import Readout
+from ..live.views.routing import Lengths, Rates, Shares
+from ..live.views.view import View
 from ..model.distributions import Empirical
 from ..model.metrics import Metric
 from ..model.model import Model
 from ..model.weights import read_weights
-from ..widgets.controls import Control, Settings, Slider, Switch, mean_note, scale_slider
-from ..widgets.views.packets import DataRate, PacketCount, PacketLengths, Tokens
-from ..widgets.views.readout import Readout
-from ..widgets.views.routing import Lengths, Rates, Shares
-from ..widgets.views.view import View
 from .general import Lab
+from .of_model import LiveModel
 
 MOST_BRANCHES = 7
 SIZES = Empirical([64, 576, 1500])  # Bytes: a small, a middling and a full Ethernet packet, equally often.
@@ -38,30 +39,30 @@ def _figures(model: Model) -> list[Metric]:
     ]
 
 
-class ClassifierLab(Lab):
-    """One branch for each weight, numbered from 0. A step is one packet.
-
-    >>> lab = ClassifierLab(weights="3, 2")
-    >>> lab.weights, lab.sim["classifier"].tokens
-    ('3 2', [3.0, 2.0])
-    """
-
-    weights = Weights("Weights", "1 3 2", note="tokens for each branch")
-    lam = scale_slider("Packet rate λ (per s)", 50, 150, zero=True, note=mean_note("lam", "gap", "s"))
-    mu = scale_slider("Service rate μ (per s)", 40, 100, zero=False, note=mean_note("mu", "service", "s"))
-    K = Slider(
-        "Room K", None, 1, 20, least=1, most=10_000, whole=True, unlimited=True,
-        note=lambda s: "no limit" if s["K"] is None else f"{s['K'] - 1} waiting + 1 in service",
-    )  # fmt: skip
-    reverse_order = Switch("Reverse order", False)
-    skip_full = Switch("Skip a branch that is full", True)
-
+class Classifier(LiveModel):
     _usual_views = ("tokens", "packets", "readout", "packet-lengths", "data-rate", "lengths")
     _step_to_arrival = True
 
-    def __init__(self, weights: Any = "1 3 2", *, size: Any = SIZES, **options: Any) -> None:
+    def __init__(self, size: Any, **options: Any) -> None:
         self._size = size
-        super().__init__(weights=weights, **options)
+        super().__init__(**options)
+
+    def _own_controls(self) -> dict[str, Control]:
+        def places(s: Settings) -> str:
+            return "no limit" if s["K"] is None else f"{s['K'] - 1} waiting + 1 in service"
+
+        return {
+            "weights": Weights("Weights", "1 3 2", note="tokens for each branch"),
+            "lam": scale_slider(
+                "Packet rate λ (per s)", 50, 150, zero=True, note=mean_note("lam", "gap", "s")
+            ),
+            "mu": scale_slider(
+                "Service rate μ (per s)", 40, 100, zero=False, note=mean_note("mu", "service", "s")
+            ),
+            "K": Slider("Room K", None, 1, 20, least=1, most=10_000, whole=True, unlimited=True, note=places),
+            "reverse_order": Switch("Reverse order", False),
+            "skip_full": Switch("Skip a branch that is full", True),
+        }
 
     def _build(self, settings: Settings) -> Model:
         model, K = Model(), settings["K"]
@@ -89,3 +90,15 @@ class ClassifierLab(Lab):
             "lengths": Lengths(),
             "readout": Readout(_figures),
         }
+
+
+class ClassifierLab(Lab):
+    """One branch for each weight, numbered from 0. A step is one packet.
+
+    >>> lab = ClassifierLab(weights="3, 2")
+    >>> lab.weights, lab.sim["classifier"].tokens
+    ('3 2', [3.0, 2.0])
+    """
+
+    def __init__(self, weights: Any = "1 3 2", *, size: Any = SIZES, after: Any = (), **options: Any) -> None:
+        super().__init__(Classifier(size, weights=weights, **options), after=after)

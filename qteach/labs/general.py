@@ -1,20 +1,16 @@
 """`Lab`: any model or network, under sliders."""
 
-from importlib import import_module
 from typing import Any
 
-from ..model.network import Network
-from ..widgets.lab import LiveLab
-from ..widgets.views.calendar import Calendar
-from ..widgets.views.readout import Readout
-from ..widgets.views.repeats import Scatter, WarmUp
-from ..widgets.views.sojourn import Percentiles, Sojourn
-from ..widgets.views.states import Chain, States
-from ..widgets.views.timeline import Little, Trace
-from ..widgets.views.view import View
+from ..live.lab import LiveLab
+from ..live.network_run import NetworkRun
+from ..model.network import Network, Node, Pair
+from ..widgets.lab import LabWidget
+from .any_model import AnyModel
+from .any_network import AnyNetwork
 
 
-class Lab(LiveLab):
+class Lab(LabWidget):
     """An animated diagram of a model, sliders for its parameters, and live curves beside theory.
 
     `Lab(model)` and `Lab(network)` show one system, and `Lab({"A": a, "B": b})` two on the same arrivals.
@@ -28,24 +24,30 @@ class Lab(LiveLab):
     1.0
     """
 
-    def __new__(cls, /, *arguments: Any, **options: Any) -> Any:
-        kind: Any = cls
-        if cls is Lab and isinstance(arguments[0] if arguments else options.get("model"), Network):
-            kind = import_module(".network", __package__).NetworkLab
-        elif cls is Lab:  # Both are subclasses of this one, so they cannot be imported at the top.
-            kind = import_module(".any_model", __package__).ModelLab
-        return super().__new__(kind)
+    def __init__(self, model: Any = None, *, after: Any = (), **options: Any) -> None:
+        live: LiveLab
+        if isinstance(model, LiveLab):  # The named labs make their own.
+            live = model
+        elif isinstance(model, Network):
+            live = AnyNetwork(model, **options)
+        else:
+            live = AnyModel(model, taken=dir(Lab), **options)
+        super().__init__(live, after)
 
-    def _catalogue(self) -> dict[str, View]:
-        return {
-            "trace": Trace(),
-            "readout": Readout(),
-            "states": States(),
-            "chain": Chain(),
-            "calendar": Calendar(),
-            "little": Little(),
-            "sojourn": Sojourn(),
-            "percentiles": Percentiles(),
-            "warm-up": WarmUp(),
-            "scatter": Scatter(),
-        }
+    def cut(self, a: Node, b: Node) -> None:
+        """In the lab of a network, cut the cable between two nodes, as a click on it does."""
+        self._change(lambda: self._network().switch(a, b, up=False))
+
+    def repair(self, a: Node, b: Node) -> None:
+        """Mend a cable that was cut."""
+        self._change(lambda: self._network().switch(a, b, up=True))
+
+    @property
+    def cuts(self) -> list[Pair]:
+        """The cables that are cut, as they are named in the network's `links`."""
+        return list(self._live.run.cuts) if isinstance(self._live, AnyNetwork) else []
+
+    def _network(self) -> NetworkRun:
+        if not isinstance(self._live, AnyNetwork):
+            raise ValueError("This lab shows a Model, which has no cables. Only a Network's can be cut.")
+        return self._live.run

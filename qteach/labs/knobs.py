@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..drawing.rounding import round_up
+from ..live.controls import Choice, Control, Settings, Slider, mean_note, scale_slider
 from ..model.components import (
     DISCIPLINES,
     POLICIES,
@@ -23,7 +24,6 @@ from ..model.distributions import Gamma
 from ..model.model import Model
 from ..model.values import MAX_PLACES, MAX_SERVERS
 from ..model.weights import MAX_WEIGHT
-from ..widgets.controls import Choice, Control, Settings, Slider, mean_note, scale_slider
 
 
 @dataclass

@@ -2,16 +2,28 @@
 
 from typing import Any
 
+from ..live.views.curve import CurveView
+from ..live.views.quantity import Measured
+from ..live.views.readout import Readout, usual_figures
+from ..live.views.view import View
 from ..model.metrics import Metric
-from ..widgets.views.curve import Curve
-from ..widgets.views.readout import Readout, usual_figures
-from ..widgets.views.view import View
-from .single import SingleQueueLab, load
+from .general import Lab
+from .single import SingleQueue, load
 
 LOADS = [*(i / 20 for i in range(1, 19)), 0.925, 0.95]
 
 
-class MM1Lab(SingleQueueLab):
+class MM1(SingleQueue):
+    _usual_views = ("trace", "delay", "readout", "states")
+
+    def _catalogue(self) -> dict[str, View]:
+        return super()._catalogue() | {
+            "delay": CurveView(Measured(Metric("W")), load(LOADS, 1), title="Time in system W against load"),
+            "readout": Readout(usual_figures, little="Little’s law: λW"),
+        }
+
+
+class MM1Lab(Lab):
     """One server, random arrivals and services, and no limit on the queue.
 
     >>> lab = MM1Lab(lam=8, mu=10)
@@ -20,13 +32,7 @@ class MM1Lab(SingleQueueLab):
     2.0
     """
 
-    _usual_views = ("trace", "delay", "readout", "states")
-
-    def __init__(self, lam: float = 8, mu: float = 10, *, time_unit: str = "s", **options: Any) -> None:
-        super().__init__(lam, mu, time_unit, **options)
-
-    def _catalogue(self) -> dict[str, View]:
-        return super()._catalogue() | {
-            "delay": Curve(Metric("W"), load(LOADS, 1), title="Time in system W against load"),
-            "readout": Readout(usual_figures, little="Little’s law: λW"),
-        }
+    def __init__(
+        self, lam: float = 8, mu: float = 10, *, time_unit: str = "s", after: Any = (), **options: Any
+    ) -> None:
+        super().__init__(MM1(lam, mu, time_unit, **options), after=after)

@@ -6,18 +6,21 @@ from functools import partial
 from typing import Any
 
 from ..drawing.text import shown
+from ..live.controls import Choice, Control, Settings, Slider, mean_note, scale_slider
+from ..live.views.batches import Batch, Comparison
+from ..live.views.curve import LeastCurve
+from ..live.views.parameter import Parameter
+from ..live.views.quantity import Measured
+from ..live.views.readout import Readout
+from ..live.views.routing import Lengths, Rates, Shares
+from ..live.views.view import View
 from ..model.components import POLICIES, WEIGHTED_POLICIES
 from ..model.metrics import Metric
 from ..model.model import Model
 from ..model.weights import MAX_WEIGHT, read_weights
 from ..theory.streams import offered_shares
-from ..widgets.controls import Choice, Control, Settings, Slider, mean_note, scale_slider
-from ..widgets.views.batches import Batch, Comparison
-from ..widgets.views.curve import LeastCurve, Parameter
-from ..widgets.views.readout import Readout
-from ..widgets.views.routing import Lengths, Rates, Shares
-from ..widgets.views.view import View
 from .general import Lab
+from .of_model import LiveModel
 
 BRANCHES = "ABCDE"
 
@@ -87,27 +90,10 @@ def _figures(model: Model) -> list[Metric]:
     return [Metric("W"), Metric("L"), Metric("blocking"), *rates, *shares]
 
 
-class RouterLab(Lab):
-    """Branches A to E, with the traits `weight_A`, `mu_A`, `K_A` and so on.
-
-    `weights`, `mu` and `K` give a value for each branch, and the last two may give one for all.
-
-    >>> round(RouterLab(lam=2, policy="weighted", weights=[3, 1], mu=[3, 1]).theory.W, 6)
-    1.0
-    """
-
+class Routed(LiveModel):
     _usual_views = ("shares", "delay", "readout", "lengths", "loss", "rates", "batch", "policies")
 
-    def __init__(
-        self,
-        policy: str = "weighted",
-        weights: Any = None,
-        *,
-        lam: float = 2,
-        mu: Any = None,
-        K: Any = None,
-        **options: Any,
-    ) -> None:
+    def __init__(self, policy: str, weights: Any, lam: float, mu: Any, K: Any, **options: Any) -> None:
         given = {"mu": mu, "K": K}
         lists = {
             name: list(v) for name, v in given.items() if isinstance(v, Iterable) and not isinstance(v, str)
@@ -136,19 +122,11 @@ class RouterLab(Lab):
         self._fastest = max(rates, default=3)
         super().__init__(lam=lam, policy=policy, **settings | options)
 
-    @property
-    def weights(self) -> list[float]:
-        return _each(self.settings, "weight")
-
-    @weights.setter
-    def weights(self, weights: Any) -> None:
-        self._assign("weights", weights)
-
     def _translate(self, settings: Mapping[str, Any]) -> dict[str, Any]:
         settings = dict(settings)
         return (_weight_settings(settings.pop("weights")) if "weights" in settings else {}) | settings
 
-    def _more_controls(self) -> dict[str, Control]:
+    def _own_controls(self) -> dict[str, Control]:
         top = 2 * self._fastest
         controls: dict[str, Control] = {
             "lam": scale_slider(
@@ -228,14 +206,51 @@ class RouterLab(Lab):
             "shares": Shares(),
             "rates": Rates(),
             "lengths": Lengths(),
-            "delay": LeastCurve(Metric("W"), SHARE, title="Time in system W against share", marked=_lossless),
+            "delay": LeastCurve(
+                Measured(Metric("W")), SHARE, title="Time in system W against share", marked=_lossless
+            ),
             "loss": LeastCurve(
-                Metric("blocking"), SHARE, title="Blocking against share", marked=lambda s: not _lossless(s)
+                Measured(Metric("blocking")),
+                SHARE,
+                title="Blocking against share",
+                marked=lambda s: not _lossless(s),
             ),
             "readout": Readout(_figures),
             "batch": Batch(_figures),
             "policies": Comparison(self._shared_queue),
         }
+
+
+class RouterLab(Lab):
+    """Branches A to E, with the traits `weight_A`, `mu_A`, `K_A` and so on.
+
+    `weights`, `mu` and `K` give a value for each branch, and the last two may give one for all.
+
+    >>> round(RouterLab(lam=2, policy="weighted", weights=[3, 1], mu=[3, 1]).theory.W, 6)
+    1.0
+    """
+
+    def __init__(
+        self,
+        policy: str = "weighted",
+        weights: Any = None,
+        *,
+        lam: float = 2,
+        mu: Any = None,
+        K: Any = None,
+        after: Any = (),
+        **options: Any,
+    ) -> None:
+        super().__init__(Routed(policy, weights, lam, mu, K, **options), after=after)
+
+    @property
+    def weights(self) -> list[float]:
+        """One for each branch. Assign a list, a dict or text to set them all."""
+        return _each(self.settings, "weight")
+
+    @weights.setter
+    def weights(self, weights: Any) -> None:
+        self._assign("weights", weights)
 
 
 def _weight_settings(weights: Any) -> dict[str, Any]:

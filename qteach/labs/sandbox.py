@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from importlib import import_module
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
@@ -13,15 +12,16 @@ from traitlets import List, Unicode
 from ..model.distributions import Gamma
 from ..model.model import Model
 from ..widgets.assets import script, styles
+from .buffer import BufferLab
+from .classifier import ClassifierLab
 from .general import Lab
+from .mm1 import MM1Lab
+from .network import NetworkLab
+from .router import RouterLab
 
 LINK_VERSION = "1"
 NOT_OURS = ("theme", "token", "reset")  # These belong to the page, the server and JupyterLab.
 LONGEST_LINK, MOST_REPORTS = 4000, 8
-
-
-def _named(name: str, **options: Any) -> Any:
-    return getattr(import_module("qteach"), name)(**options)
 
 
 def _variability(**options: Any) -> Lab:
@@ -56,16 +56,16 @@ def _feedback(**options: Any) -> Lab:
 
 # Links name a lab by its key here, and its controls by their traits, so neither may change.
 LABS: dict[str, tuple[str, Callable[..., Any]]] = {
-    "mm1": ("M/M/1", partial(_named, "MM1Lab")),
-    "buffer": ("Buffer", partial(_named, "BufferLab")),
-    "router": ("Router", partial(_named, "RouterLab")),
-    "classifier": ("Classifier", partial(_named, "ClassifierLab")),
-    "network": ("Network", partial(_named, "NetworkLab")),
+    "mm1": ("M/M/1", MM1Lab),
+    "buffer": ("Buffer", BufferLab),
+    "router": ("Router", RouterLab),
+    "classifier": ("Classifier", ClassifierLab),
+    "network": ("Network", NetworkLab),
     "servers": ("Servers", lambda **options: Lab(Model.single_queue(lam=10, mu=4, c=3), **options)),
     "variability": ("Variability", _variability),
     "order": ("Order", _order),
-    "chain": ("Chain", partial(_named, "MM1Lab", lam=0.8, mu=1, views=["chain", "calendar", "states"])),
-    "runs": ("Short runs", partial(_named, "MM1Lab", lam=0.9, mu=1, views=["warm-up", "scatter"])),
+    "chain": ("Chain", partial(MM1Lab, lam=0.8, mu=1, views=["chain", "calendar", "states"])),
+    "runs": ("Short runs", partial(MM1Lab, lam=0.9, mu=1, views=["warm-up", "scatter"])),
     "feedback": ("Feedback", _feedback),
 }
 
@@ -91,7 +91,7 @@ class Sandbox(VBox):
         self._tabs, self._labs, self._key = Tabs(), dict[str, Any](), ""
         super().__init__([self._tabs], layout=Layout(overflow="visible"))
         self.add_class("qt-sandbox")
-        self._tabs.on_msg(self._hear)
+        self._tabs.on_msg(self._on_message)
 
     @property
     def lab(self) -> Any:
@@ -135,11 +135,11 @@ class Sandbox(VBox):
 
     def _write_query(self) -> None:
         # Every value is written, even a default, so that a link outlives a change of defaults.
-        shown = [spec["name"] for spec in self.lab._draw_controls() if spec["name"] != "playing"]
+        shown = [name for name in self.lab._live.shown_controls() if name != "playing"]
         values = {name: _written(self.lab.settings[name]) for name in shown}
         self._tabs.query = "?" + urlencode({"v": LINK_VERSION, "lab": self._key, **values})
 
-    def _hear(self, _: Any, message: Any, buffers: Any) -> None:
+    def _on_message(self, _: Any, message: Any, buffers: Any) -> None:
         if isinstance(message, dict) and isinstance(message.get("follow"), str) and not self._key:
             self.follow(message["follow"])
         elif isinstance(message, dict) and message.get("open") in list(LABS):
@@ -165,7 +165,7 @@ def _restore(lab: Any, given: dict[str, str]) -> list[str]:
     # Twice, because one value may be refused only until a later one is in, such as a first weight of 0.
     for name, value in [*given.items(), *given.items()]:
         try:
-            lab._apply({name: value})
+            lab._live.apply({name: value})
             reports.pop(name, None)
         except ValueError as error:
             reports[name] = str(error)[:200]

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from ..live.controls import Control, Number, Settings, mean_note, scale_slider
+from ..live.views.parameter import Parameter
 from ..model.model import Model
-from ..widgets.controls import Control, Number, Settings, mean_note, scale_slider
-from ..widgets.views.curve import Parameter
-from .general import Lab
+from .of_model import LiveModel
 
 
 def load(points: list[float], high: float) -> Parameter:
@@ -19,14 +19,14 @@ def load(points: list[float], high: float) -> Parameter:
     )
 
 
-class SingleQueueLab(Lab):
+class SingleQueue(LiveModel):
     def __init__(self, lam: Any, mu: Any, time_unit: str, **options: Any) -> None:
         self._unit = str(time_unit)
         # The sliders' ranges follow the first μ, so that the lab suits any time scale.
         self._scale = Number("", 1, least=1e-9, most=1e9).read(mu, "Service rate μ")
         super().__init__(lam=lam, mu=mu, **options)
 
-    def _more_controls(self) -> dict[str, Control]:
+    def _own_controls(self) -> dict[str, Control]:
         unit, mu, gap = self._unit, self._scale, mean_note("lam", "gap", self._unit)
 
         def lam_note(s: Settings) -> str:

@@ -80,9 +80,8 @@ def predict_running(net: Network, routes: Routes) -> Prediction:
     """For a network in mid-run, on the routes that it has at this moment."""
     prediction = predict_network(net, routes)
     if net.routing == "adaptive":
-        prediction.stable = (
-            True  # An overloaded path is no sign of endless growth if the routes will leave it.
-        )
+        # An overloaded path is no sign of endless growth if the routes will leave it.
+        prediction.stable = True
     elif not prediction.stable:
         prediction.note += " With no limit on the queue, there is no steady state."
     return prediction

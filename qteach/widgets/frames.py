@@ -26,8 +26,8 @@ class Framed(AnyWidget):
     def _draw(self) -> dict[str, Any]:
         raise NotImplementedError
 
-    def _obey(self, request: dict[str, Any]) -> None:
-        """Carry out what a request asks for."""
+    def _carry_out(self, request: dict[str, Any]) -> None:
+        """Do what a request asks for."""
 
     def _between_frames(self) -> None:
         """Work that can wait until the browser has its answer."""
@@ -45,7 +45,7 @@ class Framed(AnyWidget):
             return
         with self._lock:
             try:
-                self._obey(request)
+                self._carry_out(request)
             finally:
                 self._redraw(request["id"], bool(request.get("whole")))
             self._between_frames()

@@ -1,82 +1,90 @@
-"""What every lab does: it runs a model under its settings, and has its views draw."""
+"""A live lab as an ipywidget: a trait for each setting, and a picture for each frame."""
 
-import copy
 import math
-from collections.abc import Callable, Iterable
-from functools import partial
-from time import monotonic
+import warnings
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
 from typing import Any
 
-from ..model.metrics import Metric
-from ..model.values import number, one_of
-from ..theory.predict import predict
-from ..theory.prediction import Prediction
-from .controls import Choice, Control, Number, Settings, Switch
-from .refining import SLICE, Study, Worker
-from .run import Run
-from .scene import Scene
-from .settings import Controlled
-from .transport import SPEEDS, Transport
-from .views.view import View, side_by_side
+from traitlets import Bunch, TraitType
+
+from ..drawing.panels import as_json
+from ..drawing.plots import Size
+from ..live.controls import Settings
+from ..live.lab import LiveLab
+from ..live.run import Run
+from .frames import Framed
+from .painter import Painter
+
+MOST_PRESSES = 20  # In one request.
 
 
-class LiveLab(Controlled):
-    """A subclass declares its controls, and defines `_build` and `_catalogue`."""
+class Setting(TraitType[Any, Any]):
+    """A trait whose value the live lab keeps, so that `lab.lam = 9.5` moves a slider."""
 
-    playing = Switch("Play", True, place="bar")
-    speed = Choice("Speed", 1, {speed: f"{speed:g}×" for speed in SPEEDS}, place="bar")
-    seed = Number("Seed", 1, whole=True, most=10**9, place="bar")
-    hide_theory = Switch("Hide theory", False, place="bar")
+    allow_none = True
 
-    _scene: type[View] = Scene
-    _run: type[Run] = Run
-    _usual_views: tuple[str, ...] = ()
-    _step_to_arrival = False
+    def get(self, obj: Any, cls: Any = None) -> Any:
+        return obj.settings[self.name]
 
-    def _build(self, settings: Settings) -> Any:
-        """The Model or Network that the settings describe, or a dict of them to show side by side."""
-        raise NotImplementedError
+    def set(self, obj: Any, value: Any) -> None:
+        obj._assign(self.name, value)
 
-    def _catalogue(self) -> dict[str, View]:
-        """The views on offer, by name."""
-        raise NotImplementedError
 
-    def _more_controls(self) -> dict[str, Control]:
-        """Controls that depend on the arguments, and so cannot be class attributes."""
-        return {}
+class LabWidget(Framed):
+    """It stays covered until the questions that it comes `after` are done."""
 
-    def __init__(
-        self,
-        *,
-        controls: Iterable[str] | None = None,
-        views: Iterable[str] | None = None,
-        after: Any = (),
-        **settings: Any,
-    ) -> None:
-        self._watchers: list[Callable[[], object]] = []
-        self._worker, self._transport, self._runs = Worker(), Transport(), list[Run]()
-        self._pinned: Settings | None = None
-        self._width = 1200.0
+    playing = Setting()
+    speed = Setting()
+    seed = Setting()
+    hide_theory = Setting()
+
+    def __init__(self, live: LiveLab, after: Any = ()) -> None:
         self._questions = list(after) if isinstance(after, list | tuple) else [after]
         if not all(hasattr(question, "skip") for question in self._questions):
             raise ValueError(f"after is {after!r:.60}. Give a Question, a Sketch or a list of them.")
-        catalogue = self._catalogue()
-        names = self._usual_views if views is None else listed(views)
-        self._chosen = {name: catalogue[one_of(name, "A view", catalogue)] for name in names}
-        of_views = {n: control for view in self._chosen.values() for n, control in view.controls.items()}
-        super().__init__(
-            self._more_controls() | of_views, None if controls is None else listed(controls), settings
-        )
+        self._live = live
+        self._painter = Painter()
+        self._watchers: list[Callable[[], object]] = []
+        self.add_traits(**{name: Setting() for name in live.controls if not self.has_trait(name)})
+        super().__init__()
+        live.on_change = self._announce
         for question in self._questions:
             question.observe(lambda _: self._refresh(), "done")
         self._first = self._picture = self._draw()
+
+    # Settings.
+
+    @property
+    def settings(self) -> Settings:
+        """Every control's value, by the name of its trait."""
+        return self._live.settings
+
+    @property
+    def errors(self) -> Mapping[str, str]:
+        """The messages now shown beside controls."""
+        return MappingProxyType(self._live.errors)
+
+    def set(self, **settings: Any) -> None:
+        """Move several controls at once. A bad value raises ValueError and changes nothing."""
+        self._change(lambda: self._live.apply(settings))
+
+    def _assign(self, name: str, value: Any) -> None:
+        """Assigning to a trait is like typing in its box: a bad value is shown there, and not raised."""
+        with self._lock:
+            self._change(lambda: self._live.offer({name: value}))
+            if name in self.errors:
+                warnings.warn(self.errors[name], stacklevel=4)
+
+    def _announce(self, name: str, old: Any, new: Any) -> None:
+        self.notify_change(Bunch(name=name, old=old, new=new, owner=self, type="change"))
 
     # What programs and challenges use. Side by side, the first five are dicts by the systems' names.
 
     @property
     def model(self) -> Any:
-        """A copy of the model as the controls now stand."""
-        return self._each(lambda run: run.model.copy())
+        """A copy of the model as the controls now stand. A network is without the cables that are cut."""
+        return self._each(lambda run: run.standing.copy())
 
     @property
     def sim(self) -> Any:
@@ -96,29 +104,23 @@ class LiveLab(Controlled):
     @property
     def long_run(self) -> Any:
         """The result of the long runs as far as they have come, or None before the first has ended."""
-        return self._each(lambda run: self._study(run).result)
+        return self._each(lambda run: self._live.long_runs(run).result)
 
     def advance(self, duration: float) -> None:
         """Move simulated time on and redraw. It needs no browser."""
-        with self._lock:
-            duration = self._transport.checked(self._runs, number(duration, "The duration"))
-            self._move(partial(self._transport.advance, self._runs, duration))
-            self._worker.work(SLICE)
-            self._refresh()
+        self._change(lambda: self._live.advance(duration))
 
     def settle(self) -> None:
         """Finish the long runs now, rather than between frames."""
         with self._lock:
-            self._refresh()
-            while self._worker.busy:
-                self._worker.work(math.inf)
+            self._refresh()  # Views and challenges ask for long runs as they look at the lab.
+            while self._live.worker.busy:
+                self._live.worker.work(math.inf)
                 self._refresh()
 
     def reset(self) -> None:
         """Start again from empty, with the controls as they stand."""
-        with self._lock:
-            self._start(self._systems(self._settings))
-            self._refresh()
+        self._change(self._live.reset)
 
     def watch(self, callback: Callable[[], object]) -> None:
         """Have `callback()` called after every change and every frame."""
@@ -126,119 +128,58 @@ class LiveLab(Controlled):
 
     def _each(self, read: Callable[[Run], Any]) -> Any:
         with self._lock:
-            return {run.name: read(run) for run in self._runs} if self._runs[0].name else read(self._runs[0])
+            runs = self._live.runs
+            return {run.name: read(run) for run in runs} if runs[0].name else read(runs[0])
 
-    def _study(self, run: Run) -> Study:
-        percentiles = any(view.needs_percentiles for view in self._chosen.values())
-        study = self._worker.study(run.model, self.seed, thorough=True, percentiles=percentiles)
-        study.watched.add(Metric("W"))
-        study.hopeless = not run.theory.stable
-        return study
+    def _change(self, change: Callable[[], object]) -> None:
+        with self._lock:
+            change()
+            self._refresh()
 
-    # From settings to runs.
+    def __repr__(self) -> str:
+        settings = ", ".join(f"{name}={self.settings[name]!r}" for name in self._live.main_controls())
+        return f"<{type(self).__name__}: {settings}>"
 
-    def _systems(self, settings: Settings) -> dict[str, Any]:
-        built = self._build(settings)
-        return {name: s.checked() for name, s in (built if isinstance(built, dict) else {"": built}).items()}
-
-    def _predict(self, system: Any) -> Prediction:
-        """Curves of different figures against one parameter ask about the same systems."""
-        if (key := system.key()) not in self._predictions:
-            self._predictions[key] = predict(system)
-        return self._predictions[key]
-
-    def _adopt(self, settings: dict[str, Any], changed: list[str]) -> None:
-        systems = self._systems(settings)
-        self._settings, self._predictions = settings, dict[Any, Prediction]()
-        if "seed" in changed or not self._runs or not all(r.sim.fits(systems[r.name]) for r in self._runs):
-            self._start(systems)
-        elif any(run.key != systems[run.name].key() for run in self._runs):
-            for run in self._runs:
-                run.update(systems[run.name], self._describe(settings, changed))
-            self._transport.retune(self._runs)
-        if settings["playing"] and "playing" in changed:
-            self._transport.message = ""
-
-    def _start(self, systems: dict[str, Any]) -> None:
-        self._runs = [self._run(name, system, self.seed) for name, system in systems.items()]
-        self._transport.start(self._runs)
-        self._scenes = [self._scene().attach(self, run) for run in self._runs]
-        self._views = {
-            name: [copy.copy(view).attach(self, run) for run in self._runs]
-            for name, view in self._chosen.items()
-        }
-        self._version += 1
-
-    # What the browser asks for.
-
-    def _obey(self, request: dict[str, Any]) -> None:
-        if isinstance(width := request.get("width"), int | float) and 200 <= width <= 4000:
-            self._width = width
-        self._offer({name: value for name, value in request.get("set", {}).items() if name in self._controls})
-        for name, *arguments in request.get("do", ())[:20]:
-            if action := self._actions().get(name):
-                self._move(partial(action, *arguments))
-        if self.playing and not self._covered:
-            self._move(partial(self._transport.play, self._runs, self.speed, monotonic()))
-
-    def _actions(self) -> dict[str, Callable[..., object]]:
-        actions: dict[str, Callable[..., object]] = {
-            "step": self._step,
-            "skip": lambda: self._transport.skip(self._runs),
-            "reset": lambda: self._start(self._systems(self._settings)),
-            "pin": self._pin,
-            "uncover": lambda: [question.skip() for question in self._questions if not question.done],
-        }
-        for view in [*self._scenes, *(views[0] for views in self._views.values())]:
-            actions |= view.actions()
-        return actions
-
-    def _move(self, motion: Callable[[], object]) -> None:
-        """A run that cannot go on pauses the lab, and says why."""
-        try:
-            motion()
-        except ValueError as reason:
-            self._apply({"playing": False})
-            self._transport.message = str(reason)
-
-    def _step(self) -> None:
-        self._apply({"playing": False})
-        self._transport.step(self._runs, self._step_to_arrival)
-
-    def _pin(self) -> None:
-        self._pinned = None if self._pinned else {**self._settings, "picture": self._picture}
-        self._version += 1
-
-    # Drawing.
+    # Frames.
 
     @property
     def _covered(self) -> bool:
         return not all(question.done for question in self._questions)
 
+    def _carry_out(self, request: dict[str, Any]) -> None:
+        live = self._live
+        if _within(request.get("width"), 200, 4000):
+            live.width = request["width"]
+        if _within(request.get("chart_width"), 100, 4000) and _within(request.get("chart_em"), 4, 100):
+            self._painter.size = Size(request["chart_width"], request["chart_em"])
+        live.offer({name: value for name, value in request.get("set", {}).items() if name in live.controls})
+        for name, *arguments in request.get("do", ())[:MOST_PRESSES]:
+            if name == "uncover":
+                for question in self._questions:
+                    question.skip()
+            else:
+                live.press(name, *arguments)
+        if not self._covered:
+            live.play()
+
     def _draw(self) -> dict[str, Any]:
         if self._covered:
             return {"state": {"covered": True}}
-        self._worker.forget()
-        scenes = {f"scene {i}": scene for i, scene in enumerate(self._scenes)}
-        panels = {
-            f"{name} {i}": views[i].finish(spec, f"{name} {i}")
-            for name, views in self._views.items()
-            for i, spec in enumerate(side_by_side(views))
-        }
-        controls = self._draw_controls()
-        homeless = [text for name, text in self._errors.items() if all(c["name"] != name for c in controls)]
+        live = self._live
+        scenes = {f"scene {i}": scene for i, scene in enumerate(live.scenes)}
+        panels = {f"{name} {i}": one for name, row in live.panels().items() for i, one in enumerate(row)}
         return {
             **{key: scene.draw() for key, scene in scenes.items()},
             **{f"{key} motion": scene.motion() for key, scene in scenes.items()},
-            **panels,
-            "controls": controls,
-            "status": self._transport.status(self._runs, self.hide_theory, homeless),
+            **{key: self._painter.paint(key, panel) for key, panel in panels.items()},
+            "controls": live.draw_controls(),
+            "status": as_json(live.status()),
             "state": {
                 "playing": self.playing,
-                "busy": self._worker.busy,
-                "hurried": self._worker.hurried,
-                "pinned": bool(self._pinned),
-                "pinnable": any(view.pins for view in self._chosen.values()),
+                "busy": live.worker.busy,
+                "hurried": live.worker.hurried,
+                "pinned": live.pin is not None,
+                "pinnable": any(view.pins for view in live.views.values()),
                 "scenes": list(scenes),
                 "panels": list(panels),
             },
@@ -246,7 +187,7 @@ class LiveLab(Controlled):
 
     def _between_frames(self) -> None:
         if not self._covered:
-            self._worker.work_politely()
+            self._live.worker.work_politely()
             self._notify()
 
     def _refresh(self) -> None:
@@ -259,5 +200,5 @@ class LiveLab(Controlled):
             callback()
 
 
-def listed(names: Iterable[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
+def _within(value: Any, low: float, high: float) -> bool:
+    return isinstance(value, int | float) and low <= value <= high

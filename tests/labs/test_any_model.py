@@ -130,3 +130,20 @@ def test_a_model_reads_from_left_to_right(clinic):
     boxes = Diagram(clinic, 1200).layout.boxes
     path = ["patients", "triage queue", "triage", "doctor queue", "doctor", "verdict", "lab queue", "walk"]
     assert all(boxes[a].right < boxes[b].left for a, b in pairwise(path))
+
+
+def test_a_teacher_can_subclass_a_lab(screen, clinic):
+    class Mine(qt.Lab):
+        def __init__(self, system):
+            super().__init__(system, views=["readout"])
+
+    shown = screen(Mine(clinic))
+    shown.type(doctor_count=5)
+    assert isinstance(shown.lab, Mine) and shown.lab.model["doctor"].count == 5
+    assert repr(shown.lab).startswith("<Mine: ")
+    with pytest.raises(ValueError, match="no cables"):
+        shown.lab.cut("triage", "doctor")
+
+    network = Mine(qt.NetworkLab().model)
+    network.cut("A", "B")
+    assert isinstance(network, Mine) and network.cuts == [("A", "B")]

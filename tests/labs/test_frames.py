@@ -6,8 +6,8 @@ import pytest
 
 import qteach as qt
 from qteach.labs.sandbox import LABS
-from qteach.widgets import lab as machinery
-from qteach.widgets.run import MAX_INSIDE
+from qteach.live import lab as machinery
+from qteach.live.run import MAX_INSIDE
 
 EVERY_VIEW = ["trace", "readout", "states", "chain", "calendar", "little", "sojourn", "percentiles"]
 EVERY_VIEW += ["warm-up", "scatter"]
@@ -48,7 +48,7 @@ def test_a_paused_and_settled_lab_sends_nothing_and_says_so(screen, tick):
 
 def test_a_fault_in_a_view_still_gets_an_answer(screen, monkeypatch):
     shown = screen(qt.MM1Lab())
-    monkeypatch.setattr(shown.lab._views["trace"][0], "draw", lambda: 1 / 0)
+    monkeypatch.setattr(shown.lab._live.rows["trace"].views[0], "draw", lambda: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         shown.lab._answer(None, {"id": "mine"}, [])
     assert shown.messages[-1]["answers"] == "mine"
@@ -57,7 +57,7 @@ def test_a_fault_in_a_view_still_gets_an_answer(screen, monkeypatch):
 def test_the_browser_can_name_only_controls_and_listed_actions(screen):
     shown = screen(qt.MM1Lab())
     shown.ask(set={"_width": 1, "layout": None}, do=[["close"], ["_start", {}]])
-    assert shown.lab.comm is not None and shown.lab._width == 1200 and not shown.lab.errors
+    assert shown.lab.comm is not None and shown.lab._live.width == 1200 and not shown.lab.errors
 
 
 def test_overload_is_told_in_words_and_pauses_before_memory_grows(screen):
@@ -130,22 +130,22 @@ def shake(shown, tick, rng, times):
         shown.lab._answer(None, {"id": 0, "set": {spec["name"]: value}, "width": rng.choice([374, 1200])}, [])
         action = rng.choice(["step", "step", "pin", "reset", "batch", "compare", "none"])
         shown.lab._answer(None, {"id": 0, "do": [[action]]}, [])
-        shown.lab.advance(rng.random() * 20 * shown.lab._transport.pace)
+        shown.lab.advance(rng.random() * 20 * shown.lab._live.transport.pace)
         tick(shown)
         assert len(shown.messages) == answered + 4
-        for run in shown.lab._runs:
+        for run in shown.lab._live.runs:
             assert run.sim.generated == run.sim.completed + run.sim.dropped + run._inside
 
 
 @pytest.mark.parametrize("key", LABS)
 def test_every_lab_survives_random_use(screen, tick, monkeypatch, key):
-    monkeypatch.setattr("qteach.widgets.refining.SLICE", 0.004)
+    monkeypatch.setattr("qteach.live.refining.SLICE", 0.004)
     monkeypatch.setattr(machinery, "SLICE", 0.004)
     shake(screen(LABS[key][1]()), tick, random.Random(key), 14)
 
 
 def test_every_view_survives_random_use_on_any_model(screen, tick, monkeypatch, clinic):
-    monkeypatch.setattr("qteach.widgets.refining.SLICE", 0.004)
+    monkeypatch.setattr("qteach.live.refining.SLICE", 0.004)
     monkeypatch.setattr(machinery, "SLICE", 0.004)
     for model in (clinic, qt.Model.single_queue(lam=3, mu=2, c=2, K=6)):
         shake(screen(qt.Lab(model, views=[*EVERY_VIEW, "curve"])), tick, random.Random(1), 14)

@@ -31,7 +31,7 @@ def test_lab_shows_a_network_just_as_it_was_given():
     net.flow("C", "B", 0.1)
     net.set(routing="adaptive", smoothing=0.5, fixed_sending=True)
     for lab in (qt.Lab(net), qt.Lab(model=net)):
-        assert isinstance(lab, qt.NetworkLab) and lab.model.key() == net.key()
+        assert lab.settings == qt.NetworkLab(net).settings and lab.model.key() == net.key()
     lab.set(lam=12.2, mu=20)
     assert list(lab.model.flows.values()) == pytest.approx([12, 0.2])
     assert net.links["A", "B"].mu == 7

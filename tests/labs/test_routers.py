@@ -7,7 +7,7 @@ import qteach as qt
 
 def finish(shown, name):
     while shown.panel(name)["progress"] is not None:
-        shown.lab._worker.work(0.5)
+        shown.lab._live.worker.work(0.5)
         shown.lab._refresh()
 
 
@@ -109,11 +109,11 @@ def test_a_batch_shows_progress_fills_its_table_and_is_cleared_by_a_change(scree
 
 
 def test_the_comparison_feeds_every_policy_the_same_arrivals(screen, monkeypatch):
-    monkeypatch.setattr("qteach.widgets.views.batches.LENGTHS", (3000,))
+    monkeypatch.setattr("qteach.live.views.batches.LENGTHS", (3000,))
     shown = screen(qt.RouterLab(lam=1.2, mu=1, weights=[1, 1], views=["policies"]))
     shown.press("compare")
     finish(shown, "policies")
-    results = shown.lab._views["policies"][0].results
+    results = shown.lab._live.rows["policies"].views[0].results
     rates = [result["arrivals"].throughput.mean for result in results.values()]
     assert len(rates) == 8 and rates == pytest.approx([rates[0]] * 8, rel=1e-9)
     ranked = ["one shared queue", "shortest-queue", "round-robin", "random"]
@@ -126,7 +126,7 @@ def test_each_step_classifies_one_packet_and_spends_one_token(screen, reverse, e
     for _ in expected:
         shown.press("step")
         held.append(sum(bucket["tokens"] for bucket in shown.panel("tokens")["buckets"]))
-    assert "".join(words for _, words in shown.panel("tokens")["choices"]) == expected
+    assert "".join(map(str, shown.panel("tokens")["choices"])) == expected
     assert held == [5, 4, 3, 2, 1, 0] * 2
 
 

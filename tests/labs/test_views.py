@@ -8,9 +8,9 @@ import pytest
 
 import qteach as qt
 from qteach.drawing.text import shown_estimate
+from qteach.live.refining import Worker
 from qteach.model.estimate import Estimate
 from qteach.model.metrics import Metric
-from qteach.widgets.refining import Worker
 
 
 def known(series):
@@ -32,7 +32,7 @@ def test_the_delay_curve_is_the_formula_and_its_points_tighten_around_it(screen)
     assert len(line) > 20 and all(y == pytest.approx(1 / (4 - 4 * rho)) for rho, y in line)
     assert shown.panel("delay")["marks"][0] | {"x": 0.75, "y": 1} == shown.panel("delay")["marks"][0]
     while len(shown.series("delay", "simulated")["x"]) < 20:
-        shown.lab._worker.work(0)
+        shown.lab._live.worker.work(0)
         shown.lab._refresh()
     first = shown.series("delay", "simulated")
     assert first["hollow"][-1]
@@ -81,7 +81,7 @@ def test_a_written_interval_always_contains_the_computed_one():
     for low, high in zip(rng.uniform(0, 0.5, 100), rng.uniform(2.5, 9, 100), strict=True):
         ends = re.fullmatch(r"1.00 \((.*) to (.*)\)", shown_estimate(Estimate(1, low, high, True)))
         assert float(ends[1]) <= low and high <= float(ends[2])
-        assert float(shown_estimate(Estimate(0, 0, high, False, "none"))["text"][2:]) >= high
+        assert float(shown_estimate(Estimate(0, 0, high, False, "none")).text[2:]) >= high
 
 
 def test_the_readout_has_this_run_the_long_run_and_theory(screen):

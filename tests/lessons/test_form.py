@@ -5,7 +5,7 @@ import re
 import pytest
 
 import qteach as qt
-from qteach.widgets.controls import Slider
+from qteach.live.controls import Slider
 
 SECTIONS = ["Predict", "Experiment", "Explain", "Apply", "Summary"]
 
@@ -77,8 +77,8 @@ def test_it_runs_with_its_labs_covered_and_its_challenges_can_be_solved(lesson):
 
 
 def assert_within_reach(lab, name):
-    control, value = lab._controls[name], lab.settings[name]
-    assert name in lab._exposed or control.place != "top", f"{name} has no control on the page"
+    control, value = lab._live.controls[name], lab.settings[name]
+    assert name in lab._live.exposed or control.place != "top", f"{name} has no control on the page"
     if isinstance(control, Slider) and value is not None:
         assert control.low <= value <= control.high, name
         steps = (value - control.low) / control.step

@@ -46,7 +46,7 @@ class Card(anywidget.AnyWidget):
         return {}
 
 
-class Gate(Card):
+class PredictionCard(Card):
     """A prediction, which a lab and the rest of a served page wait for."""
 
     done = traitlets.Bool(False, help="Whether the student has answered or skipped.").tag(sync=True)

@@ -48,7 +48,7 @@ class Challenge(Card):
         self.lab, self.goal, self.solution = lab, goal, solution
         self.text, self.hint = words(text, "The challenge"), words(hint, "hint", needed=False)
         # Switches, and all but the lab's main controls, are worth a mention only once they have changed.
-        main = lab._main_controls() if hasattr(lab, "_main_controls") else lab.settings.keys() - {"seed"}
+        main = lab._live.main_controls() if hasattr(lab, "_live") else lab.settings.keys() - {"seed"}
         self._incidental = [(n, v) for n, v in lab.settings.items() if n not in main or isinstance(v, bool)]
         self._spells = 0
         self._settings: dict[str, str] = {}

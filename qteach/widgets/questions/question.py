@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ...model.values import number, one_of
 from ..assets import script, styles
-from .card import Gate, fingerprint, words
+from .card import PredictionCard, fingerprint, words
 from .quantities import SHARE, is_bare, read, show
 
 
@@ -17,7 +17,7 @@ class Mark(NamedTuple):
     feedback: str
 
 
-class Question(Gate):
+class Question(PredictionCard):
     """A prediction that the student commits to before the answer shows.
 
     `choices` maps each choice to its feedback, and `answer` is the right one. Without choices, `answer`

@@ -7,15 +7,16 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Any
 
+from ...drawing import charts
+from ...drawing.panels import as_json
 from ...drawing.rounding import FINE, round_up
 from ...experiments.batch import make_plan, simulate
 from ...model.estimate import Estimate
 from ...model.model import Model
 from ...model.values import flag, number, one_of
 from ...theory.predict import predict
-from .. import chart
 from ..assets import script, styles
-from .card import SYMBOLS, Gate, fingerprint, words
+from .card import SYMBOLS, PredictionCard, fingerprint, words
 
 LABELS = {
     "W": "W, mean time in the system",
@@ -31,7 +32,7 @@ MOST_DECADES = 6
 ARRAY_WORK, EVENT_WORK = 1_500_000, 150_000
 
 
-class Sketch(Gate):
+class Sketch(PredictionCard):
     """Empty axes on which the student draws the curve that they expect. Theory and simulation follow.
 
     `build` makes the model for each `x`, which is (low, high) or a range of whole numbers. `figure` is a
@@ -82,9 +83,21 @@ class Sketch(Gate):
         end = places[-1]
         if not isinstance(x, range) and round_up(end, FINE) - end < 0.06 * (end - places[0]):
             end = round_up(end, FINE)
+        # Stored answers are named after these, so their keys, order and types must stay as they are.
         axes = {
-            "x": chart.axis(x_label, places[0], end, whole=isinstance(x, range)),
-            "y": chart.axis(y_label, low, high, log=log, percent=name == "blocking"),
+            "x": {
+                "low": float(places[0]),
+                "high": float(end),
+                "label": x_label,
+                "whole": isinstance(x, range),
+            },
+            "y": {
+                "low": float(low),
+                "high": float(high),
+                "label": y_label,
+                "log": log,
+                "percent": name == "blocking",
+            },
         }
         shape = [f"{value:.3g}" for value in self.theory.values()]
         super().__init__(id=fingerprint(self.text, axes, shape), kind="sketch", text=self.text, axes=axes)
@@ -99,10 +112,14 @@ class Sketch(Gate):
     def _reply(self, request: dict[str, Any]) -> dict[str, Any]:
         if request.get("ask") != "curves":
             return {"explain": self.explain}
-        points = chart.estimates(list(self.simulation), list(self.simulation.values()))
+        points = as_json(charts.estimates(list(self.simulation), list(self.simulation.values())))
         return {
             "explain": self.explain,
-            "theory": {"x": list(self.theory), "y": chart.finite(self.theory.values()), "exact": self._exact},
+            "theory": {
+                "x": list(self.theory),
+                "y": as_json(charts.finite(self.theory.values())),
+                "exact": self._exact,
+            },
             "simulation": {name: points[name] for name in ("x", "y", "low", "high", "hollow")},
         }
 

@@ -107,7 +107,7 @@ export class Card {
 }
 
 // A prediction. While it has no entry, a served page hides what follows it: see essay.css.
-export class Gate extends Card {
+export class PredictionCard extends Card {
   constructor(model, label) {
     super(model, label);
     this.outcome = html("div", { class: "qt-outcome", tabindex: "-1" });

@@ -1,29 +1,13 @@
-// Draws what widgets/chart.py describes.
+// The light renderer. It draws a `Plot`, as drawing/plots.py describes it.
 import { svg } from "./dom.js";
-import { label, scale } from "./scales.js";
+import { legend } from "./legend.js";
+import { at, bound, colour, dot, path, stroke, text, typeOf } from "./pens.js";
 
-const ruler = document.createElement("canvas").getContext("2d");
-const ROLES = { guide: "muted", pinned: "muted" };
-const LAYERS = ["band", "bars", "steps", "line", "points"];
-
-export const colour = (role) => `var(--qt-${ROLES[role] ?? role})`;
-const path = (d, style, more = {}) => svg("path", { d, style: `fill:none;${style}`, ...more });
-const at = (x, y) => `${x.toFixed(1)} ${y.toFixed(1)}`;
-
-function stroke(one) {
-  const width = one.faint ? 1.1 : one.role === "guide" ? 1.4 : 2;
-  const dashes = one.dashed ? "6 4" : one.role === "guide" ? "2 3" : "none";
-  const opacity = one.faint || one.role === "pinned" ? 0.55 : 1;
-  return `stroke:${colour(one.role)};stroke-width:${width};stroke-dasharray:${dashes};opacity:${opacity};stroke-linejoin:round`;
+// How far along its axis a value lies, from 0 to 1.
+function share({ low, high, log }, value) {
+  if (!log) return (value - low) / (high - low);
+  return value > 0 ? Math.log(value / low) / Math.log(high / low) : -1;
 }
-
-function dot(x, y, role, hollow) {
-  const fill = hollow ? "var(--qt-paper)" : colour(role);
-  return svg("circle", { cx: x, cy: y, r: 3, style: `fill:${fill};stroke:${colour(role)};stroke-width:1.3` });
-}
-
-const bound = (x, y, role) =>
-  path(`M${at(x - 4, y)}h8m-4 0v9m-3 -3.5l3 3.5l3 -3.5`, `stroke:${colour(role)};stroke-width:1.3`);
 
 // Each shape takes a series and the functions from data to pixels.
 const SHAPES = {
@@ -51,55 +35,85 @@ const SHAPES = {
     const bar = (x, i) => (one.y[i] ? `M${at(X(x) - width / 2, foot(i))}V${head(i)}h${width}V${foot(i)}Z` : "");
     return [path(one.x.map(bar).join(""), `fill:${colour(one.role)};opacity:0.55`)];
   },
-  points(one, X, Y, { x: across, y: up }) {
+  points(one, X, Y, plot) {
+    const ink = colour(one.role);
     return one.x.map((x, i) => {
       const [y, low, high, hollow] = [one.y[i], one.low?.[i], one.high?.[i], one.hollow?.[i]];
       const group = svg("g", one.role === "pinned" ? { opacity: 0.55 } : {});
       if (y == null && high == null) return group;
       if (y == null) {
-        group.append(bound(X(x), Y(high), one.role), svg("title", {}, `None seen: below ${label(up, high, 2)}`));
-        return group;
+        group.append(bound(X(x), Y(high), ink));
+      } else if (one.role === "theory") {
+        const reach = plot.x.names?.length ? 14 : 4;
+        group.append(path(`M${at(X(x) - reach, Y(y))}h${2 * reach}`, stroke(one)));
+      } else {
+        const whisker = () => `M${at(X(x) - 3, Y(high))}h6m-3 0V${Y(low).toFixed(1)}m-3 0h6`;
+        if (high != null) group.append(path(whisker(), `stroke:${ink};stroke-width:1.3;opacity:${hollow ? 0.4 : 1}`));
+        group.append(dot(X(x), Y(y), ink, hollow));
       }
-      let text = `${label(across, x, 3)}: ${label(up, y, 3)}`;
-      if (high != null) {
-        const whisker = `M${at(X(x) - 3, Y(high))}h6m-3 0V${Y(low).toFixed(1)}m-3 0h6`;
-        group.append(path(whisker, `stroke:${colour(one.role)};stroke-width:1.3;opacity:${hollow ? 0.4 : 1}`));
-        text += ` (${label(up, low, 3)} to ${label(up, high, 3)}${hollow ? ", unreliable" : ""})`;
-      }
-      if (one.role === "theory") group.append(path(`M${at(X(x) - (across.names ? 14 : 4), Y(y))}h${across.names ? 28 : 8}`, stroke(one)));
-      else group.append(dot(X(x), Y(y), one.role, hollow));
-      group.append(svg("title", {}, text));
+      if (one.tips) group.append(svg("title", {}, one.tips[i]));
       return group;
     });
   },
 };
 
-function legendEntries(series) {
-  const entries = [];
-  for (const one of series.filter((each) => each.label)) {
-    const filled = (x, y) => svg("rect", { x, y: y - 5, width: 16, height: 10, style: `fill:${colour(one.role)};opacity:0.45` });
-    const line = (x, y) => path(`M${x} ${y}h16`, stroke(one));
-    const point = one.role === "theory" ? line : (x, y) => dot(x + 10, y, one.role);
-    entries.push([one.label, { points: point, bars: filled, band: filled }[one.shape] ?? line]);
-    if (one.hollow?.some((hollow, i) => hollow && one.y[i] != null)) {
-      entries.push(["unreliable", (x, y) => dot(x + 10, y, one.role, true)]);
-    }
-    if (one.hollow && one.y.includes(null)) entries.push(["upper bound", (x, y) => bound(x + 10, y - 4, one.role)]);
-  }
-  return entries;
+const inkOf = (mark) => (mark.role === "guide" ? "var(--qt-ink)" : colour(mark.role));
+
+function axes({ x, y }, { left, right, top, bottom, width, height, X, Y }, { em, measure, fit }) {
+  const notches = x.ticks.map((tick) => `M${at(X(tick), bottom)}v4`).join("");
+  const drawn = [
+    path(y.ticks.map((tick) => `M${at(left, Y(tick))}H${right}`).join(""), "stroke:var(--qt-grid)"),
+    path(`M${at(left, top)}V${bottom}H${right}${notches}`, "stroke:var(--qt-rule)"),
+    ...y.ticks.map((tick, i) => text(y.tick_labels[i], left - 5, Y(tick) + 0.35 * em, "end")),
+  ];
+  x.ticks.forEach((tick, i) => {
+    x.tick_labels[i].split("\n").forEach((words, row) => {
+      drawn.push(text(words, Math.min(X(tick), width - measure(words) / 2), bottom + (1.3 + 1.1 * row) * em, "middle"));
+    });
+  });
+  const title = { class: "qt-axis" };
+  if (!x.names?.length) drawn.push(text(fit(x.label, width - left), (left + right) / 2, height - 0.25 * em, "middle", title));
+  const middle = (top + bottom) / 2 + (measure(y.label) > bottom - top ? 0.7 * em : 0);
+  return [...drawn, text(fit(y.label, height - top), -middle, em, "middle", { ...title, transform: "rotate(-90)" })];
 }
 
-// `el` is an <svg> that fills its parent's width. After `draw`, `plot` holds the plotting area in pixels,
-// with X and Y from data to pixels and `data` back.
+// An inner <svg> clips what runs off the axes.
+function data(plot, { left, right, top, bottom, X, Y }) {
+  const box = [left - 4, top - 5, right - left + 9, bottom - top + 9];
+  const layers = plot.layers.map((i) => {
+    const one = plot.series[i];
+    const floor = plot.y.log && one.shape === "bars" ? (value) => Math.min(Y(value), bottom) : Y;
+    return svg("g", { "data-role": one.role, "data-label": one.label }, SHAPES[one.shape](one, X, floor, plot));
+  });
+  return svg("svg", { x: box[0], y: box[1], width: box[2], height: box[3], viewBox: box.join(" ") }, layers);
+}
+
+function marks(plot, { top, bottom, X, Y }, { em }) {
+  const drawn = [];
+  for (const mark of plot.marks) {
+    const x = X(mark.x);
+    if (mark.line) drawn.push(path(`M${at(x, top)}V${bottom}`, `stroke:${inkOf(mark)};opacity:${mark.role === "guide" ? 0.35 : 0.9}`));
+    if (mark.y == null) continue;
+    const ring = `M${at(x - 6, Y(mark.y))}a6 6 0 1 0 12 0a6 6 0 1 0 -12 0`;
+    const diamond = `M${at(x, Y(mark.y) - 7)}l7 7l-7 7l-7 -7Z`;
+    drawn.push(path(mark.line ? ring : diamond, `stroke:${inkOf(mark)};stroke-width:1.6`));
+  }
+  for (const label of plot.labels) {
+    drawn.push(text(label.text, X(label.x), Y(label.y) + 0.35 * em, label.align, { class: "qt-mark", style: `fill:${inkOf(label)}` }));
+  }
+  return drawn;
+}
+
+// `el` is an <svg> that fills its parent's width. After `draw`, `area` holds the plotting area in pixels.
+// The kernel fits a lab's charts to their size. A sketch has to do that here, and so gives `fitted`.
 export class Chart {
-  constructor(heightInEm = 14.5) {
+  constructor(heightInEm = 14.5, fitted = (plot) => plot) {
+    Object.assign(this, { heightInEm, fitted, width: 0 });
     this.el = svg("svg", { class: "qt-chart", role: "img" });
-    this.heightInEm = heightInEm;
     this.watcher = new ResizeObserver(([entry]) => {
       if (this.spec && Math.abs(entry.contentRect.width - this.width) > 1) this.draw(this.spec);
     });
     this.watcher.observe(this.el);
-    this.width = 0;
   }
 
   close() {
@@ -110,88 +124,23 @@ export class Chart {
     this.spec = spec;
     const width = (this.width = this.el.clientWidth);
     if (!width) return;
-    const style = getComputedStyle(this.el);
-    const em = parseFloat(style.fontSize);
+    const type = typeOf(this.el);
+    const { em } = type;
     const height = Math.round((this.heightInEm * em) / 0.86);
-    ruler.font = `${em}px ${style.fontFamily}`;
-    const measure = (text) => ruler.measureText(text).width;
-    const fit = (text, room) => (measure(text) <= room || text.length < 3 ? text : fit(`${text.slice(0, -2)}…`, room));
-    const text = (words, x, y, anchor, more = {}) => svg("text", { x, y, "text-anchor": anchor, ...more }, words);
+    const plot = this.fitted(spec, width / em, height / em);
+    const key = legend(plot.legend, width, type);
 
-    const drawn = [];
-    let [legendX, legendY] = [0, 0.7 * em];
-    for (const [name, swatch] of legendEntries(spec.series)) {
-      const words = fit(name, width - 22);
-      if (legendX && legendX + 20 + measure(words) > width) [legendX, legendY] = [0, legendY + 1.25 * em];
-      drawn.push(swatch(legendX, legendY), text(words, legendX + 20, legendY + 0.35 * em, "start"));
-      legendX += 30 + measure(words);
-    }
-
-    const names = spec.x.names;
-    const top = legendY + 1.3 * em;
-    const bottom = height - (names ? 2.9 : 2.75) * em;
-    const heights = spec.series.flatMap((one) => (one.shape === "points" ? one.y.map((y, i) => y ?? one.high?.[i]) : one.y));
-    const up = scale(spec.y, [...heights, ...spec.marks.map((mark) => mark.y)], (bottom - top) / (2.4 * em));
-    const left = 1.5 * em + Math.max(1.4 * em, ...up.ticks.map((tick) => measure(label(spec.y, tick)))) + 6;
+    const left = 1.5 * em + Math.max(1.4 * em, ...plot.y.tick_labels.map(type.measure)) + 6;
     const right = width - 1.2 * em;
-    const widest = Math.max(measure(label(spec.x, spec.x.high ?? 0, 5)) + 1.5 * em, 3.6 * em);
-    const across = scale(spec.x, spec.series.flatMap((one) => one.x), (right - left) / widest);
-    const X = (value) => left + across.share(value) * (right - left);
-    const Y = (value) => bottom - Math.min(Math.max(up.share(value), -1), 50) * (bottom - top);
-    const data = (x, y) => [across.value((x - left) / (right - left)), up.value((bottom - y) / (bottom - top))];
-    this.plot = { left, right, top, bottom, X, Y, data };
+    const top = key.height + 0.6 * em;
+    const bottom = height - (plot.x.names?.length ? 2.9 : 2.75) * em;
+    const X = (value) => left + share(plot.x, value) * (right - left);
+    const Y = (value) => bottom - Math.min(Math.max(share(plot.y, value), -1), 50) * (bottom - top);
+    this.area = { left, right, top, bottom, width, height, X, Y };
 
-    drawn.push(path(up.ticks.map((tick) => `M${at(left, Y(tick))}H${right}`).join(""), "stroke:var(--qt-grid)"));
-    const notches = across.ticks.map((tick) => `M${at(X(tick), bottom)}v4`).join("");
-    drawn.push(path(`M${at(left, top)}V${bottom}H${right}${notches}`, "stroke:var(--qt-rule)"));
-    for (const tick of up.ticks) drawn.push(text(label(spec.y, tick), left - 5, Y(tick) + 0.35 * em, "end"));
-    for (const tick of across.ticks) {
-      const lines = names ? label(spec.x, tick).split("\n") : [label(spec.x, tick)];
-      lines.forEach((words, row) => {
-        const shown = names ? fit(words, X(1) - X(0)) : words;
-        drawn.push(text(shown, Math.min(X(tick), width - measure(shown) / 2), bottom + (1.3 + 1.1 * row) * em, "middle"));
-      });
-    }
-    const title = { class: "qt-axis" };
-    if (!names) drawn.push(text(fit(spec.x.label, width - left), (left + right) / 2, height - 0.25 * em, "middle", title));
-    const middle = (top + bottom) / 2 + (measure(spec.y.label) > bottom - top ? 0.7 * em : 0);
-    drawn.push(text(fit(spec.y.label, height - top), -middle, em, "middle", { ...title, transform: "rotate(-90)" }));
-
-    // An inner <svg> clips what runs off the axes.
-    const box = [left - 4, top - 5, right - left + 9, bottom - top + 9];
-    const inner = svg("svg", { x: box[0], y: box[1], width: box[2], height: box[3], viewBox: box.join(" ") });
-    const depth = (one) => LAYERS.indexOf(one.shape) - (one.role === "pinned" || one.faint ? 9 : 0);
-    for (const one of spec.series.toSorted((a, b) => depth(a) - depth(b))) {
-      const floor = spec.y.log && one.shape === "bars" ? (value) => Math.min(Y(value), bottom) : Y;
-      inner.append(svg("g", { "data-role": one.role, "data-label": one.label }, SHAPES[one.shape](one, X, floor, spec)));
-    }
-    drawn.push(inner);
-
-    const [taken, words] = [[], []];
-    for (const mark of spec.marks) {
-      const x = X(mark.x);
-      if (!(x >= left - 1 && x <= right + 1)) continue;
-      const ink = mark.role === "guide" ? "var(--qt-ink)" : colour(mark.role);
-      const y = mark.y == null ? null : Y(mark.y);
-      if (mark.line) drawn.push(path(`M${at(x, top)}V${bottom}`, `stroke:${ink};opacity:${mark.role === "guide" ? 0.35 : 0.9}`));
-      if (y != null && y >= top - 1 && y <= bottom + 1) {
-        const diamond = `M${at(x, y - 7)}l7 7l-7 7l-7 -7Z`;
-        const ring = `M${at(x - 6, y)}a6 6 0 1 0 12 0a6 6 0 1 0 -12 0`;
-        drawn.push(path(mark.line ? ring : diamond, `stroke:${ink};stroke-width:1.6`));
-      }
-      if (!mark.label) continue;
-      const size = measure(mark.label);
-      const start = mark.line ? (x + 4 + size > right ? x - 4 - size : x + 4) : Math.min(Math.max(x - size / 2, left + 2), right - size);
-      let row = y != null && y < top + 2.5 * em ? bottom - 0.5 * em : top + 0.9 * em;
-      if (!mark.line && y != null) row = y + 2.2 * em < bottom ? y + 1.8 * em : y - 1.2 * em;
-      while (taken.some(([a, b, c]) => Math.abs(c - row) < em && start < b + 3 && start + size > a - 3)) row += 1.1 * em;
-      taken.push([start, start + size, row]);
-      if (row < bottom) words.push(text(mark.label, start, row, "start", { class: "qt-mark", style: `fill:${ink}` }));
-    }
-
-    for (const [name, value] of Object.entries({ width, height, "aria-label": `${spec.title}: ${spec.y.label} against ${spec.x.label}` })) {
-      this.el.setAttribute(name, value);
-    }
-    this.el.replaceChildren(...drawn, ...words);
+    // The viewBox scales the chart to a printed page, for which it is not drawn again.
+    const attributes = { width, height, viewBox: `0 0 ${width} ${height}`, "aria-label": `${plot.title}: ${plot.y.label} against ${plot.x.label}` };
+    for (const [name, value] of Object.entries(attributes)) this.el.setAttribute(name, value);
+    this.el.replaceChildren(key.el, ...axes(plot, this.area, type), data(plot, this.area), ...marks(plot, this.area, type));
   }
 }

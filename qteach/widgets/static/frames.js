@@ -12,24 +12,37 @@ export class FrameClock {
     this.serial = 0;
     [this.edits, this.actions, this.flight] = [{}, [], null];
     [this.wanted, this.hurried, this.whole] = [false, false, true];
-    [this.asked, this.period, this.lag, this.width] = [0, PERIOD, 0, 0];
+    [this.asked, this.period, this.lag] = [0, PERIOD, 0];
+    this.sizes = {}; // those that the kernel has not been told yet
 
-    this.hear = (message) => this.receive(message);
-    model.on("msg:custom", this.hear);
+    this.listener = (message) => this.receive(message);
+    model.on("msg:custom", this.listener);
     this.watcher = new IntersectionObserver((entries) => {
       cancelAnimationFrame(this.loop);
       if (entries.at(-1).isIntersecting) this.loop = requestAnimationFrame((now) => this.tick(now));
     });
     this.watcher.observe(root);
-    this.sizer = new ResizeObserver(([entry]) => (this.room = Math.round(entry.contentRect.width)));
+    this.sizer = new ResizeObserver((entries) => entries.forEach((entry) => this.resized(entry)));
     this.sizer.observe(root);
+  }
+
+  // The kernel fits ticks and labels to a chart's size. All of a lab's charts are the size of this one.
+  measureChart(chart) {
+    if (chart) this.sizer.observe(chart);
+  }
+
+  resized({ target, contentRect }) {
+    const width = Math.round(contentRect.width);
+    if (!width || (target === this.root && width === this.width)) return;
+    if (target === this.root) this.sizes.width = this.width = width;
+    else Object.assign(this.sizes, { chart_width: width, chart_em: parseFloat(getComputedStyle(target).fontSize) });
   }
 
   close() {
     cancelAnimationFrame(this.loop);
     this.watcher.disconnect();
     this.sizer.disconnect();
-    this.model.off("msg:custom", this.hear);
+    this.model.off("msg:custom", this.listener);
   }
 
   set(name, value) {
@@ -59,15 +72,15 @@ export class FrameClock {
     }
     // A slow answer means a crowded server, which more requests would only slow further.
     const period = Math.min(Math.max(this.hurried ? HURRIED : PERIOD, 6 * this.lag), 1000);
-    const resized = this.room > 0 && this.room !== this.width;
+    const resized = Object.keys(this.sizes).length > 0;
     if (this.whole || resized || this.owed || (this.wanted && waited >= period)) this.ask(period);
     this.animate(now);
   }
 
   ask(period) {
     if (this.flight) return;
-    this.flight = { id: `${this.name} ${++this.serial}`, set: this.edits, do: this.actions, whole: this.whole };
-    if (this.room > 0 && this.room !== this.width) this.flight.width = this.width = this.room;
+    this.flight = { id: `${this.name} ${++this.serial}`, set: this.edits, do: this.actions, whole: this.whole, ...this.sizes };
+    this.sizes = {};
     this.period = period ?? this.period;
     [this.edits, this.actions, this.whole, this.asked] = [{}, [], false, performance.now()];
     try {

@@ -76,13 +76,14 @@ function render({ model, el }) {
       ...arrange(stage, scenes, state.scenes, picture, (spec) => new SCENES[spec.kind](send)),
       ...arrange(grid, panels, state.panels, picture, (spec) => new Panel(spec.kind, send)),
     ];
-    grid.dataset.count = state.panels.filter((key) => !picture[key].wide).length;
+    grid.dataset.count = state.panels.filter((key) => picture[key].kind !== "chain").length;
     for (const [key, child] of [...scenes, ...panels]) {
       if (key in parts || made.includes(key)) child.draw(picture[key]);
     }
     for (const [key, scene] of scenes) {
       if (`${key} motion` in parts || made.includes(key)) scene.move(picture[`${key} motion`], clock.period);
     }
+    if (made.length) clock.measureChart(grid.querySelector(".qt-chart"));
     for (const key of made.filter((key) => panels.has(key) && key.endsWith(" 0"))) {
       panels.get(key).adopt(controls.place(key.slice(0, -2)));
     }

@@ -8,7 +8,7 @@ import { Tokens } from "./tokens.js";
 class Table {
   constructor(act) {
     this.table = html("table", {}, html("thead"), html("tbody"));
-    this.button = button("", () => act(this.spec.action[0]));
+    this.button = button("", () => act(this.spec.button.action));
     this.progress = html("progress", { max: 1, "aria-label": "Progress" });
     this.el = html("div", {}, html("div", { class: "qt-action" }, this.button, this.progress), html("div", { class: "qt-scroll" }, this.table));
   }
@@ -24,18 +24,18 @@ class Table {
       cells.forEach((cell, j) => {
         setText(row.cells[j], cell.doubt == null ? cell : `○ ${cell.text}`);
         row.cells[j].classList.toggle("qt-doubt", cell.doubt != null);
-        row.cells[j].title = cell.doubt == null ? (this.spec.style ? cell : "") : `Unreliable: ${cell.doubt}`;
+        row.cells[j].title = cell.doubt == null ? (this.spec.style === "calendar" ? cell : "") : `Unreliable: ${cell.doubt}`;
       });
     });
   }
 
   draw(spec) {
     this.spec = spec;
-    this.table.className = spec.style ? `qt-${spec.style}` : "qt-figures";
+    this.table.className = `qt-${spec.style}`;
     this.fill(this.table.tHead, spec.rows.length ? [spec.head] : [], "th");
     this.fill(this.table.tBodies[0], spec.rows, "td");
-    this.button.parentElement.hidden = !spec.action;
-    setText(this.button, spec.action?.[1] ?? "");
+    this.button.parentElement.hidden = !spec.button;
+    setText(this.button, spec.button?.label ?? "");
     this.progress.hidden = spec.progress == null;
     this.progress.value = spec.progress ?? 0;
   }
@@ -69,7 +69,6 @@ export class Panel {
     setText(this.note, spec.note);
     this.title.title = spec.title;
     this.el.setAttribute("aria-label", spec.title);
-    this.el.classList.toggle("qt-wide", Boolean(spec.wide));
     this.body.draw(spec);
   }
 

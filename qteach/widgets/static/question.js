@@ -1,6 +1,6 @@
 // A choice or a number. The answer comes from the kernel, and only after the student has committed.
 import { button, html, setText } from "./dom.js";
-import { Gate, uniqueName } from "./card.js";
+import { PredictionCard, uniqueName } from "./card.js";
 
 const TYPING_PAUSE = 150; // milliseconds
 
@@ -77,7 +77,7 @@ function outcome(entry, isChoice) {
 }
 
 function render({ model, el }) {
-  const card = new Gate(model, "Predict");
+  const card = new PredictionCard(model, "Predict");
   const isChoice = card.prompt.choices.length > 0;
   const field = (isChoice ? choiceField : numberField)(card);
 

@@ -14,8 +14,8 @@ export function saveCsv({ title, x, y, series }) {
   const rows = [["series", unit(x), unit(y), "low", "high", "reliable"]];
   for (const one of series) {
     one.x.forEach((at, i) => {
-      const reliable = one.hollow ? !one.hollow[i] : null;
-      rows.push([one.label || one.name || "", x.names?.[at] ?? at, one.y[i], one.low?.[i], one.high?.[i], reliable]);
+      const reliable = one.hollow.length ? !one.hollow[i] : null;
+      rows.push([one.label || one.name || "", x.names[at] ?? at, one.y[i], one.low?.[i], one.high?.[i], reliable]);
     });
   }
   const text = rows.map((row) => `${row.map(cell).join(",")}\r\n`).join("");

@@ -1,9 +1,8 @@
 // Drawing a curve by pointer or keyboard. The kernel sends the true curves once it is committed.
 import { button, html, setText } from "./dom.js";
-import { Gate, uniqueName } from "./card.js";
-import { Chart } from "./chart.js";
-import { label, scale } from "./scales.js";
-import { SKETCH_HEIGHT, sketchSpec } from "./sketchchart.js";
+import { PredictionCard, uniqueName } from "./card.js";
+import { label, scale } from "./sketchaxes.js";
+import { sketchChart, sketchSpec } from "./sketchchart.js";
 
 const COLUMNS = 100; // gaps between the places where the curve has a height
 const STRIDE = 10; // columns to a press of an arrow key
@@ -18,8 +17,8 @@ class Curve {
   heights = new Map();
 
   constructor(axes) {
-    this.across = scale(axes.x, [], 2);
-    this.up = scale(axes.y, [], 2);
+    this.across = scale(axes.x, 2);
+    this.up = scale(axes.y, 2);
   }
 
   get columns() {
@@ -54,9 +53,9 @@ class Curve {
 }
 
 function render({ model, el }) {
-  const card = new Gate(model, "Sketch");
+  const card = new PredictionCard(model, "Sketch");
   const { axes } = card.prompt;
-  const chart = new Chart(SKETCH_HEIGHT);
+  const chart = sketchChart();
   const curve = new Curve(axes);
   const invitation = html("p", { class: "qt-pad-invitation" }, "Draw here, from left to right");
   const keys = html("p", { class: "qt-aside qt-pad-keys", id: uniqueName() }, KEYS);
@@ -78,7 +77,7 @@ function render({ model, el }) {
 
   function trace(event) {
     if (pen?.id !== event.pointerId) return;
-    const { left, right, top, bottom } = chart.plot;
+    const { left, right, top, bottom } = chart.area;
     const box = chart.el.getBoundingClientRect();
     const column = Math.round(COLUMNS * clamp((event.clientX - box.left - left) / (right - left), 0, 1));
     curve.put(column, (bottom - (event.clientY - box.top)) / (bottom - top), pen.column ?? column);

@@ -19,7 +19,7 @@ export class Tokens {
   }
 
   draw({ buckets, choices }) {
-    const strip = choices.map(([branch, words]) => html("b", { style: hue(branch) }, words));
+    const strip = choices.map((branch) => html("b", { style: hue(branch) }, String(branch ?? "✕")));
     this.el.replaceChildren(
       ...buckets.map(bucket),
       html("p", { class: "qt-note" }, "Latest choices, the newest last"),

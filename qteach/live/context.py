@@ -1,0 +1,35 @@
+"""All that a view may know of its lab."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from ..model.model import Model
+from ..model.network import Network
+from ..theory.prediction import Prediction
+from .controls import Settings
+from .refining import Study, Worker
+from .run import Run
+
+
+class Context(Protocol):
+    settings: Settings
+    version: int  # It grows at every change of the settings.
+    width: float  # Of the whole lab, in pixels.
+    worker: Worker  # It does a view's slow work between frames.
+
+    @property
+    def runs(self) -> Sequence[Run]:
+        """One for each of the systems that stand side by side."""
+
+    @property
+    def pace(self) -> float:
+        """Simulated time per second of watching, at normal speed."""
+
+    def long_runs(self, run: Run) -> Study:
+        """The replications of a run's system as it now is."""
+
+    def variant(self, run: Run, settings: Settings) -> Model | Network:
+        """What a run's system would be under other settings. Those that make no sense raise ValueError."""
+
+    def predict(self, system: Model | Network) -> Prediction:
+        """As `qteach.predict`, but shared between the views."""

@@ -1,0 +1,190 @@
+"""A lab's controls: what each accepts, and how it looks."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ..drawing.rounding import round_up
+from ..model.typed import parse_number
+from ..model.values import flag, number, one_of, whole
+
+Settings = Mapping[str, Any]
+Spec = dict[str, Any]  # JSON for one of the page's scripts.
+Words = str | Callable[[Settings], str]
+NO_LIMIT = ("none", "no limit", "unlimited")
+
+
+class Control:
+    """`note` goes beside the label. Controls of one `group` share a row. `place` may name a view.
+
+    `shown` and `enabled` are functions of the settings, and a label or a note may be one.
+    """
+
+    kind = "text"  # Or "slider", "choice", "switch" or "number".
+    unit = ""  # For an axis, if the label has no room for it.
+
+    def __init__(
+        self,
+        label: Words,
+        default: Any,
+        *,
+        note: Words = "",
+        group: str = "",
+        hue: int | None = None,
+        place: str = "top",
+        shown: Callable[[Settings], Any] = bool,
+        enabled: Callable[[Settings], Any] = bool,
+    ) -> None:
+        self.label = label
+        self.default = default
+        self.note = note
+        self.group = group
+        self.hue = hue
+        self.place = place
+        self.shown = shown
+        self.enabled = enabled
+
+    def title(self, settings: Settings) -> str:
+        """The label, after the name of its row."""
+        label = said(self.label, settings)
+        return f"{self.group}: {label}" if self.group else label
+
+    def read(self, value: Any, what: str) -> Any:
+        """A value from a slider, a text box or a program, checked. The error speaks of it as `what`."""
+        raise NotImplementedError
+
+    def text(self, value: Any) -> str:
+        """A value as the control's box shows it."""
+        return str(value)
+
+    def draw(self, name: str, settings: Settings) -> Spec:
+        """What static/controls.js needs."""
+        return {
+            "name": name,
+            "kind": self.kind,
+            "label": said(self.label, settings),
+            "note": said(self.note, settings),
+            "group": self.group,
+            "hue": self.hue,
+            "place": self.place,
+            "enabled": bool(self.enabled(settings)),
+            "value": settings[name],
+            "text": self.text(settings[name]),
+        }
+
+
+def said(words: Words, settings: Settings) -> str:
+    return words(settings) if callable(words) else words
+
+
+class Number(Control):
+    """A typed number from `least` to `most`. With `unlimited`, None means no limit."""
+
+    kind = "number"
+
+    def __init__(
+        self,
+        label: Words,
+        default: Any,
+        *,
+        least: float = 0,
+        most: float = 1e6,
+        whole: bool = False,
+        unlimited: bool = False,
+        **options: Any,
+    ) -> None:
+        super().__init__(label, default, **options)
+        self.least, self.most, self.whole, self.unlimited = least, most, whole, unlimited
+
+    def read(self, value: Any, what: str) -> Any:
+        if isinstance(value, str):
+            try:
+                value = math.inf if value.strip().lower() in NO_LIMIT else parse_number(value)
+            except ValueError as hint:
+                raise ValueError(f"{what} cannot be {value[:30]!r}. {hint}") from None
+            value = int(value) if value.is_integer() and abs(value) < 1e15 else value
+        if self.unlimited and (value is None or (isinstance(value, float) and value == math.inf)):
+            return None
+        if self.whole:
+            return whole(value, what, least=int(self.least), most=self.most)
+        value = number(value, what, positive=self.least > 0, most=self.most)
+        if 0 < value < (least := self.least or 1e-12):
+            raise ValueError(f"{what} is {value:g}. It must be at least {least:g}.")
+        return value
+
+    def text(self, value: Any) -> str:
+        return "∞" if value is None else str(value) if self.whole else f"{value:.6g}"
+
+
+class Slider(Number):
+    """It slides from `low` to `high`, and stretches to a value typed beyond them."""
+
+    kind = "slider"
+
+    def __init__(
+        self, label: Words, default: Any, low: float, high: float, step: float = 1, **options: Any
+    ) -> None:
+        super().__init__(label, default, **options)
+        self.low, self.high, self.step = low, high, step
+
+    def draw(self, name: str, settings: Settings) -> Spec:
+        reach = {"low": self.low, "high": self.high, "step": self.step, "unlimited": self.unlimited}
+        return super().draw(name, settings) | reach
+
+
+class Choice(Control):
+    """One of `options`, which maps each value to what the menu calls it. `offered` can shorten the menu."""
+
+    kind = "choice"
+
+    def __init__(
+        self,
+        label: Words,
+        default: Any,
+        options: Mapping[Any, str],
+        offered: Callable[[Settings], Any] | None = None,
+        **more: Any,
+    ) -> None:
+        super().__init__(label, default, **more)
+        self.options, self.offered = dict(options), offered
+
+    def read(self, value: Any, what: str) -> Any:
+        by_text = {str(option): option for option in self.options}
+        return one_of(by_text.get(value, value) if isinstance(value, str) else value, what, self.options)
+
+    def text(self, value: Any) -> str:
+        return self.options[value]
+
+    def draw(self, name: str, settings: Settings) -> Spec:
+        offered = list(self.offered(settings) if self.offered else self.options)
+        value = settings[name] if settings[name] in offered else offered[-1]
+        return super().draw(name, settings) | {
+            "options": [[o, self.options[o]] for o in offered],
+            "value": value,
+        }
+
+
+class Switch(Control):
+    """On or off."""
+
+    kind = "switch"
+
+    def read(self, value: Any, what: str) -> bool:
+        words = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}
+        return flag(words.get(value.strip().lower(), value) if isinstance(value, str) else value, what)
+
+    def text(self, value: Any) -> str:
+        return "on" if value else "off"
+
+
+def scale_slider(label: Words, value: float, high: float, *, zero: bool, **options: Any) -> Slider:
+    """A slider for a rate or a time, with round steps up to about `high`."""
+    high = round_up(high)
+    step = 10.0 ** math.floor(math.log10(high / 100) + 1e-9)
+    low, least = (0, 0) if zero else (step, min(high / 1e6, value))
+    return Slider(label, value, low, high, step, least=least, most=min(max(high * 1e3, 1e6), 1e15), **options)
+
+
+def mean_note(name: str, what: str, unit: str) -> Callable[[Settings], str]:
+    """Rates and mean times are easily confused, so a rate's slider shows both."""
+    return lambda s: " ".join(f"mean {what} {1 / s[name]:.3g} {unit}".split()) if s[name] else "no arrivals"

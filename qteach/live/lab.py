@@ -1,0 +1,200 @@
+"""What every lab does: it runs its systems under its settings, and has its views draw."""
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from time import monotonic
+from typing import Any
+
+from ..drawing.panels import Panel
+from ..model.metrics import Metric
+from ..model.model import Model
+from ..model.network import Network
+from ..model.values import number, one_of
+from ..theory.predict import predict
+from ..theory.prediction import Prediction
+from .controls import Choice, Control, Number, Settings, Switch
+from .refining import SLICE, Study, Worker
+from .row import Pinned, Row
+from .run import Run
+from .settings import Adjustable, differences
+from .transport import SPEEDS, Status, Transport
+from .views.scene import DiagramScene
+from .views.view import Actions, Scene, View
+
+System = Model | Network
+TOOLBAR: dict[str, Control] = {
+    "playing": Switch("Play", True, place="bar"),
+    "speed": Choice("Speed", 1, {speed: f"{speed:g}×" for speed in SPEEDS}, place="bar"),
+    "seed": Number("Seed", 1, whole=True, most=10**9, place="bar"),
+    "hide_theory": Switch("Hide theory", False, place="bar"),
+}
+
+
+@dataclass(frozen=True)
+class Pin:
+    """How things stood when "pin this curve" was pressed."""
+
+    settings: Settings
+    panels: dict[str, list[Panel]]
+
+
+class LiveLab(Adjustable):
+    """A subclass defines `_own_controls`, `_build` and `_catalogue`. Its views see it as a `Context`."""
+
+    _usual_views: tuple[str, ...] = ()
+    _run: type[Run] = Run
+    _step_to_arrival = False
+
+    def _own_controls(self) -> dict[str, Control]:
+        """Those beside the toolbar's and the views'."""
+        raise NotImplementedError
+
+    def _build(self, settings: Settings) -> System | dict[str, Model]:
+        """The system that the settings describe, or a dict of them to show side by side."""
+        raise NotImplementedError
+
+    def _catalogue(self) -> dict[str, View]:
+        """The views on offer, by name."""
+        raise NotImplementedError
+
+    def _scene(self) -> Scene:
+        return DiagramScene()
+
+    def __init__(
+        self, *, controls: Iterable[str] | None = None, views: Iterable[str] | None = None, **settings: Any
+    ) -> None:
+        self.width = 1200.0
+        self.worker = Worker()
+        self.transport = Transport()
+        self.runs: list[Run] = []
+        self.pin: Pin | None = None
+        self._predictions: dict[Hashable, Prediction] = {}
+        own = TOOLBAR | self._own_controls()
+        catalogue = self._catalogue()
+        names = self._usual_views if views is None else listed(views)
+        self.views = {name: catalogue[one_of(name, "A view", catalogue)] for name in names}
+        of_views = {name: one for view in self.views.values() for name, one in view.controls.items()}
+        super().__init__(own | of_views, None if controls is None else listed(controls), settings)
+
+    # What the views ask for: see `Context`.
+
+    @property
+    def pace(self) -> float:
+        return self.transport.pace
+
+    def long_runs(self, run: Run) -> Study:
+        percentiles = any(view.needs_percentiles for view in self.views.values())
+        study = self.worker.study(run.standing, self.settings["seed"], thorough=True, percentiles=percentiles)
+        study.watched.add(Metric("W"))
+        study.hopeless = not run.theory.stable
+        return study
+
+    def variant(self, run: Run, settings: Settings) -> System:
+        return self._systems(settings)[run.name]
+
+    def predict(self, system: System) -> Prediction:
+        key = system.key()
+        if key not in self._predictions:
+            self._predictions[key] = predict(system)
+        return self._predictions[key]
+
+    # From settings to runs.
+
+    def _systems(self, settings: Settings) -> dict[str, System]:
+        built = self._build(settings)
+        if isinstance(built, dict):
+            return {name: system.checked() for name, system in built.items()}
+        return {"": built.checked()}
+
+    def _adopt(self, settings: Settings, changed: list[str]) -> None:
+        systems = self._systems(settings)
+        self.settings = settings
+        self._predictions = {}
+        if "seed" in changed or not self.runs or not all(r.sim.fits(systems[r.name]) for r in self.runs):
+            self._start(systems)
+        elif any(run.key != systems[run.name].key() for run in self.runs):
+            for run in self.runs:
+                run.update(systems[run.name], ", ".join(self.describe(settings, changed)))
+            self.transport.retune(self.runs)
+        if settings["playing"] and "playing" in changed:
+            self.transport.message = ""
+
+    def _start(self, systems: dict[str, System]) -> None:
+        self.runs = [self._run(name, system, self.settings["seed"]) for name, system in systems.items()]
+        self.transport.start(self.runs)
+        self.scenes = [self._scene().attach(self, run) for run in self.runs]
+        self.rows = {name: Row(self, view) for name, view in self.views.items()}
+        self.version += 1
+
+    # Moving on.
+
+    def reset(self) -> None:
+        """Start again from empty, with the controls as they stand."""
+        self._start(self._systems(self.settings))
+
+    def advance(self, duration: float) -> None:
+        """Move simulated time on, and give the long runs a turn."""
+        duration = self.transport.checked(self.runs, number(duration, "The duration"))
+        self._move(partial(self.transport.advance, self.runs, duration))
+        self.worker.work(SLICE)
+
+    def play(self) -> None:
+        """Catch up with the wall clock, unless paused."""
+        if self.settings["playing"]:
+            self._move(partial(self.transport.play, self.runs, self.settings["speed"], monotonic()))
+
+    def press(self, name: str, *arguments: Any) -> None:
+        """Do what a button does. A name that no button has does nothing."""
+        if action := self._actions().get(name):
+            self._move(partial(action, *arguments))
+
+    def _actions(self) -> Actions:
+        actions: Actions = {
+            "step": self._step,
+            "skip": lambda: self.transport.skip(self.runs),
+            "reset": self.reset,
+            "pin": self._toggle_pin,
+        }
+        for follower in [*self.scenes, *(row.views[0] for row in self.rows.values())]:
+            actions |= follower.actions()
+        return actions
+
+    def _move(self, motion: Callable[[], object]) -> None:
+        """A run that cannot go on pauses the lab, and says why."""
+        try:
+            motion()
+        except ValueError as reason:
+            self.apply({"playing": False})
+            self.transport.message = str(reason)
+
+    def _step(self) -> None:
+        self.apply({"playing": False})
+        self.transport.step(self.runs, self._step_to_arrival)
+
+    def _toggle_pin(self) -> None:
+        self.pin = None if self.pin else Pin(self.settings, self.panels())
+        self.version += 1
+
+    # Drawing.
+
+    def panels(self) -> dict[str, list[Panel]]:
+        """What each view shows of each system. Only work that they ask for here is carried on."""
+        self.worker.forget()
+        return {name: row.draw(self._pinned(name)) for name, row in self.rows.items()}
+
+    def _pinned(self, view: str) -> Pinned | None:
+        if self.pin is None:
+            return None
+        changed = differences(self.pin.settings, self.settings, self.exposed)
+        return Pinned(self.pin.panels[view], self.describe(self.pin.settings, changed))
+
+    def status(self) -> Status:
+        """The clock and the line under the scene, which takes the errors of controls that are not shown."""
+        homeless = [text for name, text in self.errors.items() if name not in self.shown_controls()]
+        return self.transport.status(self.runs, self.settings["hide_theory"], homeless)
+
+
+def listed(names: Iterable[str]) -> list[str]:
+    """One name may be given without a list around it."""
+    return [names] if isinstance(names, str) else list(names)

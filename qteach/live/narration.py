@@ -1,0 +1,75 @@
+"""One line of plain words for each event."""
+
+from collections import deque
+from typing import Any
+
+from ..engine.parts import COMPLETES, DROPPED, Delay, Generator, Move, Queue, Server
+from ..model.network import Network
+from .run import Run
+
+
+class Narrator:
+    """Remembers a run's latest moves, and tells them by event."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.moves: deque[Move] = deque(maxlen=60)
+        run.listeners.append(self)
+
+    def on_moves(self, moves: list[Move]) -> None:
+        self.moves.extend(moves[-60:])
+
+    def restart(self) -> None:
+        pass
+
+    def events(self) -> list[tuple[float, str]]:
+        """The latest instants at which something happened, with an account of each."""
+        instants: dict[float, dict[int, list[Move]]] = {}
+        for move in self.moves:
+            instants.setdefault(move[0], {}).setdefault(move[1].number, []).append(move)
+        whole = list(instants.items())[len(self.moves) == self.moves.maxlen and len(instants) > 1 :]
+        return [
+            (time, " ".join(sorted(map(self._story, by_entity.values()), key=_cause)))
+            for time, by_entity in whole
+        ]
+
+    def latest(self) -> str:
+        happened = self.moves and self.moves[-1][0] == self.run.sim.now
+        return self.events()[-1][1] if happened else "The routers bring their routes up to date."
+
+    def _story(self, moves: list[Move]) -> str:
+        _, _, what, first = moves[0]
+        said = ["moves on"] * (what is not COMPLETES and not isinstance(first, Generator | Server))
+        for i, (_, _, what, part) in enumerate(moves):
+            name = self._name(part.name)
+            if what is DROPPED:
+                said += (
+                    [f"finds {name} full", "is lost"] if isinstance(part, Queue) else [f"is lost at {name}"]
+                )
+            elif what is COMPLETES:
+                said.append("leaves" if said else "is done and leaves")
+            elif isinstance(part, Generator):
+                said.append("arrives")
+            elif isinstance(part, Server):
+                said.append(f"starts at {name} at once" if i else f"steps up to {name}")
+            elif isinstance(part, Queue) and i == len(moves) - 1:
+                said.append(f"waits in {name}")
+            elif isinstance(part, Delay):
+                said.append(f"enters {name}")
+            elif not isinstance(part, Queue):
+                said.append(f"reaches {name}")
+        return f"No. {moves[0][1].number} {', '.join(said[:-1])}{' and ' * (len(said) > 1)}{said[-1]}."
+
+    def _name(self, name: Any) -> str:
+        if not isinstance(self.run.model, Network):
+            return f"the {name}" if name in ("queue", "server") else f"“{name}”"
+        if name is None:
+            return ""
+        kind, *nodes = name
+        place = " → ".join(self.run.model.nodes[node] for node in nodes)
+        return place if kind == "node" else f"the {kind} {place}"
+
+
+def _cause(story: str) -> bool:
+    """The engine starts the next customer before it passes the last one on, but cause reads better first."""
+    return " steps up to " in story

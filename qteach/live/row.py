@@ -1,0 +1,58 @@
+"""One view of every system in a lab, with what works alike for all views: titles, hiding and pins."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ..drawing.charts import THEORY, Chart, on_one_scale
+from ..drawing.panels import Panel
+from .context import Context
+from .views.view import View
+
+
+@dataclass(frozen=True)
+class Pinned:
+    """A row's panels when "pin this curve" was pressed, and how the settings then differed from now."""
+
+    panels: Sequence[Panel]
+    differences: Sequence[str]
+
+
+class Row:
+    """A copy of a view for each run."""
+
+    def __init__(self, lab: Context, view: View) -> None:
+        self.lab = lab
+        self.views = [copy.copy(view).attach(lab, run) for run in lab.runs]
+        self._drawn: list[Panel] = []
+        self._version = -1
+        self._finished: list[Panel] = []
+
+    def draw(self, pinned: Pinned | None) -> list[Panel]:
+        """A panel for each run. They are the same records as last time if nothing has changed."""
+        drawn = [view.draw() for view in self.views]
+        if drawn != self._drawn or self._version != self.lab.version:
+            self._drawn = drawn
+            self._version = self.lab.version
+            self._finished = [self._finish(i, panel, pinned) for i, panel in enumerate(drawn)]
+            charts = [panel for panel in self._finished if isinstance(panel, Chart)]
+            if len(charts) == len(drawn) > 1:
+                self._finished = list(on_one_scale(charts))
+        return self._finished
+
+    def _finish(self, index: int, panel: Panel, pinned: Pinned | None) -> Panel:
+        view = self.views[index]
+        panel = replace(panel, title=view.run.named(panel.title))
+        if not isinstance(panel, Chart):
+            return panel
+        if view.hide_theory:
+            panel = _without_theory(panel)
+        if pinned and view.pins and isinstance(old := pinned.panels[index], Chart):
+            panel = view.with_pin(panel, old, pinned.differences)
+        return panel
+
+
+def _without_theory(chart: Chart) -> Chart:
+    series = [one for one in chart.series if one.role != THEORY]
+    marks = [replace(mark, y=None) for mark in chart.marks if mark.role != THEORY]
+    return replace(chart, series=series, marks=marks)

@@ -1,0 +1,165 @@
+"""The run that a lab animates: a simulation, what it has just done, and its averages."""
+
+import math
+from collections.abc import Hashable
+from functools import cached_property
+from typing import Any, Protocol
+
+from ..engine.clock import Totals
+from ..engine.network import NetworkSimulation
+from ..engine.parts import ENTERS, Generator, Move
+from ..engine.router import Router
+from ..engine.simulation import Simulation
+from ..experiments.batch import only_replays
+from ..experiments.recipes import Address, Ratio, recipes
+from ..model.figures import Figures
+from ..model.model import Model
+from ..model.network import Network
+from ..theory.predict import predict
+from ..theory.prediction import Prediction
+
+MAX_INSIDE = 20_000
+PIECE = 2000  # Events between two hand-overs to the views.
+
+
+class Listener(Protocol):
+    def on_moves(self, moves: list[Move]) -> None:
+        """The run has moved on."""
+
+    def restart(self) -> None:
+        """The averages begin again."""
+
+
+class Run:
+    """`name` tells it from the other systems, where a lab has several side by side."""
+
+    _theory: Prediction | None
+    _network: type[NetworkSimulation] = NetworkSimulation
+
+    def __init__(self, name: str, model: Model | Network, seed: int) -> None:
+        self.name = name
+        kind: Any = self._network if isinstance(model, Network) else Simulation
+        self.sim: Any = kind(model, seed, record=True)
+        self.listeners: list[Listener] = []
+        self.counts: list[tuple[float, int]] = []  # The latest times, with how many were then inside.
+        self.marks: list[tuple[float, str]] = []  # When the settings changed, and how.
+        self._inside = 0
+        self._adopt()
+
+    @property
+    def model(self) -> Any:
+        return self.sim.model
+
+    @property
+    def standing(self) -> Any:
+        """The system that theory and the long runs are about."""
+        return self.model
+
+    def named(self, words: str) -> str:
+        """The words, after the system's name if it has one."""
+        return f"{self.name}: {words}" if self.name else words
+
+    def account(self) -> str:
+        """What there is to say about the run, whatever its latest event."""
+        return ""
+
+    @property
+    def theory(self) -> Prediction:
+        self._theory = self._theory or predict(self.model)
+        return self._theory
+
+    @cached_property
+    def recipes(self) -> dict[Address, Ratio]:
+        return recipes(self.model)
+
+    @property
+    def next_event(self) -> float:
+        return self.sim.calendar[0][0] if self.sim.calendar else math.inf
+
+    @property
+    def has_ended(self) -> bool:
+        return self.next_event == math.inf and only_replays(self.model)
+
+    def update(self, model: Model | Network, change: str) -> None:
+        """Carry on under new settings, with those inside staying where they are."""
+        self.sim.update(model)
+        self.__dict__.pop("recipes", None)
+        self.mark(change)
+
+    def mark(self, change: str) -> None:
+        """Note the moment on the time charts, and restart the averages."""
+        self.tell()
+        self._adopt()
+        self.marks = [*self.marks[-19:], (self.sim.now, change)]
+        for listener in self.listeners:
+            listener.restart()
+
+    def _adopt(self) -> None:
+        self.key: Hashable = self.model.key()
+        self.since: float = self.sim.now
+        self._start: Totals = self.sim.totals()
+        self._gains: Totals | None = None
+        self._theory = None
+
+    def advance(self, until: float, events: float = math.inf) -> float:
+        """Run to the time `until`, or less far if that takes more than `events`, and say how far."""
+        while self.next_event <= until:
+            if events <= 0:
+                return float(self.sim.now)
+            if self._inside > MAX_INSIDE:
+                raise ValueError(
+                    f"Paused, because more than {MAX_INSIDE:,} are inside and memory is not endless. "
+                    "Press Reset, with a lower load or a limit on the queue."
+                )
+            self.sim.advance(until, events=min(events, PIECE))
+            events -= PIECE
+            self.tell()
+        if not self.has_ended:  # A replay's averages must not run on past its end.
+            self.sim.now = max(self.sim.now, until)
+        self.tell()
+        return until
+
+    def tell(self) -> None:
+        """Hand the journal to the views, and forget it, so that memory stays flat."""
+        moves: list[Move] = self.sim.journal
+        inside, counts = self._inside, []
+        for time, _, what, part in moves:
+            if what is not ENTERS:
+                inside -= 1
+                counts.append((time, inside))
+            elif type(part) is Generator:
+                inside += 1
+                counts.append((time, inside))
+        self._inside, self.counts, self._gains = inside, counts, None
+        for listener in self.listeners:
+            listener.on_moves(moves)
+        if moves:
+            moves.clear()
+            for part in self.sim.parts.values():
+                if isinstance(part, Router) and part.history:
+                    part.history.clear()
+
+    @property
+    def gains(self) -> Totals:
+        """Every counter's gain since the averages restarted."""
+        if self._gains is None:
+            self._gains = {key: value - self._start.get(key, 0) for key, value in self.sim.totals().items()}
+        return self._gains
+
+    def measured(self, address: Address) -> float:
+        return float(self.recipes[address].value(self.gains))
+
+    def figures(self) -> Figures:
+        """All that this run has measured, in the shape of a prediction."""
+        whole: Any = Figures({})
+        for owner, name, detail in self.recipes:
+            value = self.measured((owner, name, detail))
+            if owner is not None:
+                part = whole.components.setdefault(owner, Figures({}))
+            else:
+                part = whole if detail is None else whole.flows.setdefault(detail, Figures({}))
+            if name == "shares":
+                part.figures.setdefault(name, {})[detail] = value
+            else:
+                part.figures[name] = value
+        return whole

@@ -1,0 +1,98 @@
+"""A set of controls and their values: it reads new ones, refuses bad ones, and keeps the last good ones."""
+
+from collections.abc import Callable, Iterable
+from types import MappingProxyType
+from typing import Any
+
+from ..model.values import one_of
+from .controls import Choice, Control, Settings, Spec
+
+
+class Adjustable:
+    """`exposed` names the controls at the top. `on_change(name, old, new)` hears of each new value."""
+
+    def __init__(self, controls: dict[str, Control], exposed: list[str] | None, first: Settings) -> None:
+        self.controls = controls
+        self.settings: Settings = MappingProxyType({name: one.default for name, one in controls.items()})
+        self.errors: dict[str, str] = {}
+        self.version = 0  # Counts changes, so that a view can tell when to think again.
+        self.on_change: Callable[[str, Any, Any], object] = lambda name, old, new: None
+        self.exposed = self._expose(exposed)
+        self._drawn_controls: list[Spec] = []
+        self._drawn_version = -1
+        self.apply(first)
+
+    def _expose(self, names: list[str] | None) -> list[str]:
+        """Which controls appear at the top, given those that were asked for."""
+        top = [name for name, control in self.controls.items() if control.place == "top"]
+        return top if names is None else [one_of(name, "A control", top) for name in names]
+
+    def _translate(self, changes: Settings) -> Settings:
+        """Spell out any setting that stands for several controls."""
+        return changes
+
+    def _adopt(self, settings: Settings, changed: list[str]) -> None:
+        """Take up new settings, or raise ValueError before anything has changed."""
+        self.settings = settings
+
+    def apply(self, changes: Settings) -> None:
+        """Make all of these changes, or raise ValueError and make none."""
+        old = self.settings
+        new = dict(old)
+        for name, value in self._translate(changes).items():
+            control = self.controls[one_of(name, "A setting", self.controls)]
+            new[name] = control.read(value, control.title(old))
+        changed = differences(old, new, new)
+        self._adopt(MappingProxyType(new), changed)
+        self.errors = {}
+        self.version += 1
+        for name in changed:
+            self.on_change(name, old[name], new[name])
+
+    def offer(self, changes: Settings) -> None:
+        """Make each change that is good, and keep a message in `errors` for each that is not."""
+        errors = {}
+        for name, value in changes.items():
+            try:
+                self.apply({name: value})
+            except ValueError as error:
+                errors[name] = str(error)
+        if errors:
+            self.errors = errors
+            self.version += 1
+
+    def describe(self, settings: Settings, names: Iterable[str]) -> list[str]:
+        """Such as "λ = 9": a label that ends in a one-letter symbol is cut down to it."""
+        said = []
+        for name in names:
+            control = self.controls[name]
+            label = control.title(settings).split(" (")[0]
+            symbol = label.split()[-1]
+            short = symbol if symbol in "λμKc" and not control.group else label
+            text = control.text(settings[name])
+            said.append(text if isinstance(control, Choice) else f"{short} = {text}")
+        return said
+
+    def main_controls(self) -> list[str]:
+        """Those now shown at the top."""
+        return [name for name in self.exposed if self.controls[name].shown(self.settings)]
+
+    def shown_controls(self) -> list[str]:
+        """Those now shown anywhere."""
+        others = [name for name, control in self.controls.items() if control.place != "top"]
+        return self.main_controls() + [name for name in others if self.controls[name].shown(self.settings)]
+
+    def draw_controls(self) -> list[Spec]:
+        """The same list until something changes."""
+        if self._drawn_version != self.version:
+            self._drawn_version = self.version
+            self._drawn_controls = [
+                self.controls[name].draw(name, self.settings) | {"error": self.errors.get(name, "")}
+                for name in self.shown_controls()
+            ]
+        return self._drawn_controls
+
+
+def differences(old: Settings, new: Settings, names: Iterable[str]) -> list[str]:
+    """Those of `names` whose values differ."""
+    return [name for name in names if old[name] is not new[name] and old[name] != new[name]]

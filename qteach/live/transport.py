@@ -1,0 +1,118 @@
+"""Play, step and skip: how far simulated time moves, and what the lab says about it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..model import components
+from ..model.network import Network
+from .narration import Narrator
+from .run import Run
+
+SPEEDS = (0.25, 1, 4, 20, 100, 1000)
+ARRIVALS_A_SECOND = 3  # At normal speed: few enough to follow with the eye.
+LONGEST_FRAME = 2.0  # Seconds. After a longer gap the lab was out of sight, and its time stood still.
+FRAME_EVENTS = 4000
+MAX_ADVANCE = 10_000_000  # Arrivals in one call from a program.
+SKIP_ARRIVALS, SKIP_EVENTS = 20_000, 200_000
+
+
+@dataclass(frozen=True)
+class Status:
+    """What a lab says about its run."""
+
+    clock: str
+    warning: str
+    account: str  # Of the latest step, or of a cut cable.
+
+
+def arrival_rate(system: Any) -> float:
+    if isinstance(system, Network):
+        return sum(system.flows.values())
+    return sum(g.time.rate for g in system.of(components.Generator) if g.time.mean)
+
+
+def _usual_rate(system: Any) -> float:
+    """The arrival rate, or with no arrivals the slowest service rate."""
+    if isinstance(system, Network):
+        return arrival_rate(system) or min((link.mu for link in system.links.values()), default=1)
+    return arrival_rate(system) or min(
+        (s.time.rate for s in system.of(components.Server) if s.time.mean), default=1
+    )
+
+
+def _now(runs: Sequence[Run]) -> float:
+    return float(max(run.sim.now for run in runs))
+
+
+class Transport:
+    def __init__(self) -> None:
+        self.pace = 0.0  # Simulated time per second at normal speed.
+        self.message = ""  # Why the run has stopped by itself.
+        self._last_frame = -math.inf
+
+    def start(self, runs: Sequence[Run]) -> None:
+        self.message = ""
+        self._narrators = [Narrator(run) for run in runs]
+        self._account = ""
+        self.retune(runs)
+
+    def retune(self, runs: Sequence[Run]) -> None:
+        """Keep the pace, so that a higher rate looks faster, unless it has become far too fast or slow."""
+        model = runs[0].model
+        ideal = ARRIVALS_A_SECOND * (3 if isinstance(model, Network) else 1) / _usual_rate(model)
+        if not ideal / 100 < self.pace < ideal * 20:
+            self.pace = ideal
+
+    def play(self, runs: Sequence[Run], speed: float, now: float) -> None:
+        gap, self._last_frame = now - self._last_frame, now
+        seconds = gap if gap < LONGEST_FRAME else 0.1
+        self._run_to(runs, _now(runs) + seconds * self.pace * speed, FRAME_EVENTS)
+
+    def skip(self, runs: Sequence[Run]) -> None:
+        self._run_to(runs, _now(runs) + SKIP_ARRIVALS / _usual_rate(runs[0].model), SKIP_EVENTS)
+
+    def checked(self, runs: Sequence[Run], duration: float) -> float:
+        if duration * (arrival_rate(runs[0].model) + runs[0].sim.own_event_rate()) > MAX_ADVANCE:
+            raise ValueError(f"The duration {duration:g} means over {MAX_ADVANCE:,} arrivals. Use simulate.")
+        return duration
+
+    def advance(self, runs: Sequence[Run], duration: float) -> None:
+        self._run_to(runs, _now(runs) + duration, math.inf)
+
+    def step(self, runs: Sequence[Run], to_arrival: bool) -> None:
+        """One event, in whichever system has the next. With `to_arrival`, all up to the next arrival."""
+        born = runs[0].sim.generated
+        for _ in range(FRAME_EVENTS if to_arrival else 1):
+            when = min(run.next_event for run in runs)
+            if when == math.inf:
+                self._account = "Nothing more is due to happen."
+                return
+            due = [
+                (run, told) for run, told in zip(runs, self._narrators, strict=True) if run.next_event == when
+            ]
+            for run in runs:
+                run.advance(when, events=1)
+            self._account = " ".join(run.named(told.latest()) for run, told in due)
+            if runs[0].sim.generated > born:
+                return
+
+    def _run_to(self, runs: Sequence[Run], until: float, events: float) -> None:
+        self._account = ""
+        for run in runs:
+            until, events = run.advance(until, events), math.inf  # The others keep level with the first.
+        if all(run.has_ended for run in runs):
+            raise ValueError("The replay has ended. Press Reset to see it again.")
+
+    def status(self, runs: Sequence[Run], hide_theory: bool, errors: Sequence[str]) -> Status:
+        now, unit = _now(runs), runs[0].model.time_unit
+        words = [run.named(run.theory.note) for run in runs if not run.theory.stable and not hide_theory]
+        if not any(arrival_rate(run.model) for run in runs):
+            words.append("Nobody arrives while the arrival rate is 0.")
+        places = min(max(1 - math.floor(math.log10(self.pace)), 0), 12)
+        return Status(
+            clock=f"t = {now:,.{places}f} {unit}",
+            warning=" ".join(filter(None, [*errors, self.message, *words])),
+            account=" ".join(filter(None, [self._account, *(run.account() for run in runs)])),
+        )

@@ -1,0 +1,49 @@
+"""A curve whose figure and parameter the student chooses."""
+
+from collections.abc import Mapping, Sequence
+
+from ...drawing.text import capital
+from ...experiments.recipes import recipes
+from ...model.components import Queue, Router
+from ...model.metrics import Metric
+from ...model.model import Model
+from ..controls import Choice, Slider, Switch
+from .curve import CurveView
+from .parameter import along
+from .quantity import Measured
+
+
+class ChosenCurve(CurveView):
+    def __init__(self, models: Sequence[Model], sliders: Mapping[str, Slider]) -> None:
+        known = [recipes(model) for model in models]
+        parts = {part.name for part in [*models[0].of(Queue), *models[0].of(Router)]}
+        one_station = len(parts) == 1 and len(models[0].of(Queue)) == 1
+        self.figures = {
+            ".".join(str(word) for word in address if word is not None): Metric(
+                address[1], address[0], address[2]
+            )
+            for address in known[0]
+            if all(address in others for others in known)
+            and (
+                address[0] is None or address[0] in parts and (not one_station or address[1] == "utilisation")
+            )
+        }
+        self.parameters = {name: along(name, slider) for name, slider in sliders.items()}
+        first = next(iter(sliders))
+        self.controls = {
+            "plot": Choice("Plot", "W", {key: f.title for key, f in self.figures.items()}, place="curve"),
+            "against": Choice(
+                "against",
+                first,
+                {n: str(p.label).split(" (")[0] for n, p in self.parameters.items()},
+                place="curve",
+            ),
+            "log_scale": Switch("Log", False, place="curve"),
+        }
+        super().__init__(Measured(self.figures["W"]), self.parameters[first], log="log_scale")
+
+    def prepare(self) -> None:
+        self.quantity = Measured(self.figures[self.lab.settings["plot"]])
+        self.against = self.parameters[self.lab.settings["against"]]
+        self.title = capital(self.quantity.title)
+        super().prepare()

@@ -1,0 +1,63 @@
+"""What stands on the y axis of a curve."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from ...model.estimate import Estimate
+from ...model.metrics import Metric
+from ...theory.prediction import Prediction
+from ..controls import Settings
+from ..refining import Study
+
+
+@dataclass(frozen=True)
+class Predicted:
+    """Theory's value of a quantity."""
+
+    value: float
+    exact: bool
+    note: str  # Why it is approximate or unknown.
+
+
+class Quantity(Protocol):
+    @property
+    def title(self) -> str:
+        """Its name within a sentence."""
+
+    @property
+    def percent(self) -> bool:
+        """Whether it is a share."""
+
+    def label(self, time_unit: str) -> str:
+        """Its name on an axis."""
+
+    def predicted(self, theory: Prediction, settings: Settings) -> Predicted:
+        """Its value by theory, for the system that these settings gave."""
+
+    def estimate(self, study: Study, settings: Settings) -> Estimate | None:
+        """Its value in the long runs so far. Asking has them lengthened until it settles."""
+
+
+@dataclass(frozen=True)
+class Measured:
+    """The usual quantity: one of the figures that `simulate` and `predict` both give."""
+
+    metric: Metric
+
+    @property
+    def title(self) -> str:
+        return self.metric.title
+
+    @property
+    def percent(self) -> bool:
+        return self.metric.percent
+
+    def label(self, time_unit: str) -> str:
+        return self.metric.label(time_unit)
+
+    def predicted(self, theory: Prediction, settings: Settings) -> Predicted:
+        part = self.metric.part(theory)
+        return Predicted(self.metric.of(theory), part.exact, part.note)
+
+    def estimate(self, study: Study, settings: Settings) -> Estimate | None:
+        return study.estimate(self.metric)

@@ -1,0 +1,96 @@
+"""The readout: each figure from this run, from the long runs and from theory."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ...drawing.panels import Cell, Doubtful, Table
+from ...drawing.text import NO_VALUE, capital, shown, shown_estimate, shown_theory
+from ...model.components import Queue, Router
+from ...model.metrics import Metric
+from ...model.model import Model
+from ..refining import Study
+from .view import View
+
+MOST_ROWS = 24
+GROWS = Doubtful("grows", "a longer run would give a larger figure")
+
+
+def usual_figures(model: Model) -> list[Metric]:
+    queues = model.of(Queue)
+    figures = [Metric(name) for name in ("W", "Wq", "L", "Lq")]
+    if any(queue.waiting_places is not None for queue in queues):
+        figures.append(Metric("blocking"))
+    figures.append(Metric("throughput"))
+    figures += [
+        Metric("utilisation", q.name, called="utilisation" if len(queues) == 1 else "") for q in queues
+    ]
+    figures += [Metric("shares", r.name, branch) for r in model.of(Router) for branch in model.links[r.name]]
+    return figures[:MOST_ROWS]
+
+
+class Readout(View):
+    """`little` names a row under L for throughput × W, which equals L if every drop happens on entry."""
+
+    def __init__(self, figures: Callable[[Any], Sequence[Metric]] = usual_figures, little: str = "") -> None:
+        self.choose, self.little = figures, little
+
+    def restart(self) -> None:
+        self.figures = self.choose(self.run.model)
+        self._steady: tuple[Any, list[list[Cell]]] = (None, [])
+
+    def draw(self) -> Table:
+        run, study = self.run, self.lab.long_runs(self.run)
+        if self._steady[0] != (key := (study.result, study.error, run.theory, self.hide_theory)):
+            self._steady = key, [self._steady_cells(figure, study) for figure in self.figures]
+        rows: list[list[Cell]] = []
+        for figure, cells in zip(self.figures, self._steady[1], strict=True):
+            rows.append(
+                [
+                    capital(figure.label(self.unit)),
+                    shown(run.measured(figure.address), figure.percent),
+                    *cells,
+                ]
+            )
+            if self.little and figure == Metric("L"):
+                rows.append([self.little, *self._little(study)])
+        return Table("Readout", ["", "this run", "long run ± 95 %", "theory"], rows, self._note(study, rows))
+
+    def _steady_cells(self, figure: Metric, study: Study) -> list[Cell]:
+        estimate, theory = study.estimate(figure), self.run.theory
+        value = figure.of(theory)
+        if estimate is None:
+            long_run: Cell = NO_VALUE if study.error else "…"
+        elif math.isinf(value) and not estimate.reliable and not self.hide_theory:
+            long_run = GROWS
+        else:
+            long_run = shown_estimate(estimate, figure.percent)
+        return [long_run, shown_theory(figure, theory, self.hide_theory)]
+
+    def _little(self, study: Study) -> list[Cell]:
+        run, result = self.run, study.result
+        mine = run.measured((None, "throughput", None)) * run.measured((None, "W", None))
+        long_run: Cell = "…" if result is None else shown(result.throughput.mean * result.W.mean)
+        if result is not None and not result.W.reliable and long_run != NO_VALUE:
+            long_run = Doubtful(str(long_run) if run.theory.stable else "grows", result.W.note)
+        return [
+            shown(mine),
+            long_run,
+            "hidden" if self.hide_theory else shown(run.theory.throughput * run.theory.W),
+        ]
+
+    def _note(self, study: Study, rows: list[list[Cell]]) -> str:
+        theory, notes = self.run.theory, [study.error]
+        if study.result is not None:
+            runs = study.result.replications
+            more = "" if study.done else ", lengthening"
+            notes.append(f"Long run: {runs} {'run' if runs == 1 else 'runs'} of {study.customers:,}{more}.")
+        if doubt := next((row[2].doubt for row in rows if isinstance(row[2], Doubtful)), ""):
+            notes.append(f"○ Unreliable: {doubt}.")
+        if theory.stable and not self.hide_theory:
+            notes.append(self._theory_note())
+        return " ".join(filter(None, notes))
+
+    def _theory_note(self) -> str:
+        theory = self.run.theory
+        return f"Theory, exact: {theory.note}" if theory.exact else f"Theory: {theory.note}"

@@ -1,0 +1,78 @@
+"""The animated scene of a model: its diagram, and the moves that static/scene.js plays over it."""
+
+from collections.abc import Hashable
+from itertools import islice
+from typing import Any
+
+from ...drawing.diagram import Diagram
+from ...engine.parts import COMPLETES, DROPPED, ENTERS, Holder, Move, Queue, Sink
+from ...engine.router import Router
+from ..controls import Spec
+from .view import Scene
+
+MOST_MOVES = 240  # In a frame. With more, the eye could not follow, and only the outcome is shown.
+MOST_DOTS = 48  # In one component.
+ZOOMS, TALLEST_ZOOMED = (1.35, 1.2, 1), 170  # A small diagram is enlarged, up to this many pixels high.
+CODES = {ENTERS: 0, COMPLETES: 1, DROPPED: 2}
+
+
+class DiagramScene(Scene):
+    def start(self) -> None:
+        self.index = {self.run.sim.parts[name]: i for i, name in enumerate(self.run.model.components)}
+        self.moves: list[Move] | None = []
+        self.drops: set[Any] = set()
+        self.shown_until = 0.0
+        self._drawn: tuple[Hashable, Spec] = (None, {})
+
+    def on_moves(self, moves: list[Move]) -> None:
+        if self.moves is not None and len(self.moves) + len(moves) <= MOST_MOVES:
+            self.moves += moves
+        else:
+            self.moves = None
+            self.drops.update(part for _, _, what, part in moves[-MOST_MOVES:] if what is DROPPED)
+
+    def draw(self) -> Spec:
+        width, count = self.lab.width, len(self.lab.runs)
+        width = (width - 16) / 2 if count > 1 and width > 900 else width
+        if self._drawn[0] != (key := (self.run.key, width)):
+            for zoom in ZOOMS if width > 900 else [1]:
+                diagram = Diagram(self.run.model, (width - 2) / zoom)
+                if len(diagram.layout.bands) == 1 and diagram.layout.height * zoom <= TALLEST_ZOOMED:
+                    break
+            spec = {"kind": "diagram", "title": self.run.name, "zoom": zoom, "svg": diagram.svg()}
+            self._drawn = key, spec | diagram.geometry()
+        return self._drawn[1]
+
+    def motion(self) -> Spec:
+        sim, start = self.run.sim, self.shown_until
+        held: dict[Any, list[Any]] = {}
+        for due, _, part, entity in sim.calendar:
+            if entity is not None and len(dots := held.setdefault(part, [])) < MOST_DOTS:
+                dots.append([entity.number, entity.started, due])
+        places, captions = {}, {}
+        for part, i in self.index.items():
+            if isinstance(part, Queue):
+                places[i] = [part.inside, [[entity.number] for entity in islice(part.waiting, MOST_DOTS)]]
+            elif isinstance(part, Holder):
+                places[i] = [part.inside, held.get(part, [])]
+            elif isinstance(part, Router | Sink):
+                captions[i] = part.caption if isinstance(part, Router) else f"{part.completed:,}"
+        moves = [
+            [t, entity.number, CODES[what], self.index.get(p, -1)] for t, entity, what, p in self.moves or ()
+        ]
+        motion = {
+            "from": start,
+            "to": sim.now,
+            "moves": moves,
+            "drops": sorted(self.index[part] for part in self.drops),
+            "places": places,
+            "captions": captions,
+            "counts": [
+                ["arrived", sim.generated],
+                ["done", sim.completed],
+                ["lost", sim.dropped],
+                ["inside", sim.inside],
+            ],
+        }
+        self.moves, self.drops, self.shown_until = [], set(), sim.now
+        return motion

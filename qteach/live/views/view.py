@@ -1,0 +1,93 @@
+"""What all views share."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Self
+
+from ...drawing.charts import PINNED, SIMULATION, THEORY, Chart, on_one_scale
+from ...drawing.panels import Panel
+from ...engine.parts import Move
+from ..context import Context
+from ..controls import Control, Spec
+from ..run import Run
+
+Actions = dict[str, Callable[..., object]]
+
+
+class Follower:
+    """Something that follows one run. A lab declares it once, and attaches a copy of it to every run."""
+
+    def attach(self, lab: Context, run: Run) -> Self:
+        """Begin to follow a run."""
+        self.lab = lab
+        self.run = run
+        run.listeners.append(self)
+        self.start()
+        self.restart()
+        return self
+
+    @property
+    def unit(self) -> str:
+        """Of time."""
+        return str(self.run.model.time_unit)
+
+    @property
+    def seed(self) -> int:
+        return int(self.lab.settings["seed"])
+
+    @property
+    def hide_theory(self) -> bool:
+        return bool(self.lab.settings["hide_theory"])
+
+    def start(self) -> None:
+        """A run begins."""
+
+    def restart(self) -> None:
+        """The averages begin, as they do again after each change of the model."""
+
+    def on_moves(self, moves: list[Move]) -> None:
+        """The run has moved on. The list is emptied afterwards."""
+
+    def actions(self) -> Actions:
+        """What its buttons do."""
+        return {}
+
+
+class Scene(Follower):
+    """The animation above the panels."""
+
+    def draw(self) -> Spec:
+        """What stands still."""
+        raise NotImplementedError
+
+    def motion(self) -> Spec:
+        """What has happened since the last frame, and how things stand after it."""
+        raise NotImplementedError
+
+
+class View(Follower):
+    """One panel."""
+
+    controls: Mapping[str, Control] = {}  # Its own, which become settings of the lab.
+    needs_percentiles = False
+    pins = False  # Whether "pin this curve" keeps its curve.
+
+    def draw(self) -> Panel:
+        """A view that returns the same record again spares the renderers their work."""
+        raise NotImplementedError
+
+    def with_pin(self, chart: Chart, pinned: Chart, differences: Sequence[str]) -> Chart:
+        """The chart, with a curve from the one that was `pinned` under other settings."""
+        if (pinned.x.label, pinned.y.label) != (chart.x.label, chart.y.label):
+            return chart
+        lines = [one for one in pinned.series if one.role == THEORY and one.heights.any()]
+        if self.hide_theory or not lines:
+            lines = [one for one in pinned.series if one.role == SIMULATION]
+        kept = [replace(one, role=PINNED, label=pin_label("pinned", differences)) for one in lines[:1]]
+        chart = replace(chart, series=[*chart.series, *kept])
+        return chart if chart.y.log or pinned.y.log else on_one_scale([chart, pinned])[0]
+
+
+def pin_label(name: str, differences: Sequence[str]) -> str:
+    """Such as "pinned: μ = 10"."""
+    return f"{name}: {', '.join(differences)}" if differences else name
