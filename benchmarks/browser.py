@@ -1,6 +1,6 @@
 """How a served lab feels in real Chromium, and what it costs its kernel.
 
-python benchmarks/browser.py [--overload MINUTES]
+python benchmarks/browser.py [--charts svg] [--overload MINUTES]
 """
 
 import argparse
@@ -12,7 +12,7 @@ from served import Server, chromium, cpu_seconds, serve
 
 LESSON = "02-delay-and-load.ipynb"
 SCREEN = {"viewport": {"width": 1280, "height": 800}}
-CHART = ".qt-lab .qt-chart [data-role]"
+CHART = ".qt-lab .qt-chart :is([data-role], path.line[d])"
 # For each lab: its code, and the slider that changes most of its curves.
 LABS = {
     "MM1Lab": ("qt.MM1Lab()", "mu"),
@@ -22,7 +22,8 @@ LABS = {
 }
 OVERLOADED = "qt.BufferLab(lam=20, mu=10, K=100, speed=1000)"
 
-# The diagram's label comes from the kernel, in the same message as the curves and the readout.
+# The diagram's label comes from the kernel with the readout and the SVG charts. bqplot's figures are
+# updated apart from it, so a repaint also waits for theory's line or the marker to move in the first curve.
 TOOLS = """(name) => {
   const range = document.querySelector(`[data-name="${name}"] input[type=range]`);
   const frame = () => new Promise(requestAnimationFrame);
@@ -31,19 +32,36 @@ TOOLS = """(name) => {
     range.dispatchEvent(new Event("input"));
     return +range.value;
   };
+  // bqplot draws in callbacks of its own. A ResizeObserver is called after all those, just before the paint.
+  const probe = document.body.appendChild(document.createElement("div"));
+  probe.style.cssText = "position:fixed;top:0;width:1px;height:1px";
+  let beforePaint = () => {};
+  new ResizeObserver(() => beforePaint()).observe(probe);
+  const painted = (condition) => new Promise((resolve) => {
+    beforePaint = () => resolve(condition());
+    probe.style.width = probe.style.width === "1px" ? "2px" : "1px";
+  });
   window.until = async (condition) => {
-    while (!condition()) await frame();
+    while (!(await painted(condition))) await frame();
     await frame();
     return performance.now();
   };
   window.shows = (value) => document.querySelector(".qt-stage").textContent.includes(`μ = ${value}/`);
+  const panels = [...document.querySelectorAll(".qt-chart-panel")];
+  const curve = panels.find((panel) => /simulated/.test(panel.textContent));
+  const paths = (label) => [...curve.querySelectorAll(".curve")]
+    .filter((one) => label.test(one.textContent)).map((one) => one.firstChild.getAttribute("d")).join();
+  const isBqplot = Boolean(curve?.querySelector(".bqplot"));
+  window.picture = () => isBqplot ? paths(/^(theory|marks)/) : performance.now();
+  window.points = () => {
+    if (isBqplot) return (paths(/intervals/).split("L").length - 1) / 5;  // A whisker has five strokes.
+    return curve ? curve.querySelector('[data-label^="simulated"]').children.length : 20;
+  };
   window.start = +range.value;
 }"""
 MOVE = """async (factor) => {
-  const [began, value] = [performance.now(), slide(start * factor)];
-  const repainted = await until(() => shows(value));
-  const curve = document.querySelector('[data-label^="simulated"]');
-  const points = () => curve ? document.querySelector('[data-label^="simulated"]').children.length : 20;
+  const [before, began, value] = [picture(), performance.now(), slide(start * factor)];
+  const repainted = await until(() => shows(value) && picture() !== before);
   return [repainted - began, (await until(() => points() >= 20)) - began];
 }"""
 DRAG = """async () => {
@@ -103,7 +121,7 @@ def one_lab(browser: Any, server: Server, name: str) -> None:
     with browser.new_context(**SCREEN) as context:
         page = context.new_page()
         page.goto(f"{server.url}{name}.ipynb")
-        page.wait_for_selector(CHART)
+        page.wait_for_selector(CHART, state="attached")
         page.evaluate(TOOLS, LABS[name][1])
         moves = []
         for i in range(21):
@@ -136,7 +154,7 @@ def overload(browser: Any, server: Server, minutes: int) -> None:
     with browser.new_context(**SCREEN) as context:
         page = context.new_page()
         page.goto(f"{server.url}overloaded.ipynb")
-        page.wait_for_selector(CHART)
+        page.wait_for_selector(CHART, state="attached")
         tools = context.new_cdp_session(page)
         for minute in range(1, minutes + 1):
             page.wait_for_timeout(60_000)
@@ -152,9 +170,13 @@ def overload(browser: Any, server: Server, minutes: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--overload", type=int, metavar="MINUTES", help="only watch memory in overload")
-    minutes = parser.parse_args().overload
+    parser.add_argument("--charts", choices=["bqplot", "svg"], default="bqplot")
+    options = parser.parse_args()
+    minutes = options.overload
     with (
-        serve(overloaded=OVERLOADED, **{name: code for name, (code, _) in LABS.items()}) as server,
+        serve(
+            options.charts, overloaded=OVERLOADED, **{name: code for name, (code, _) in LABS.items()}
+        ) as server,
         chromium() as browser,
     ):
         if minutes:

@@ -1,6 +1,6 @@
 """A class on one `qteach serve`, on loopback: light clients open a lesson, play its lab, and leave.
 
-python benchmarks/classroom.py [--students 30] [--seconds 90] [--lesson FILE]
+python benchmarks/classroom.py [--students 30] [--seconds 90] [--lesson FILE] [--charts svg]
 """
 
 import argparse
@@ -24,6 +24,7 @@ def main() -> None:
     parser.add_argument("--students", type=int, default=30, choices=range(2, 61), metavar="2-60")
     parser.add_argument("--seconds", type=int, default=90, choices=range(10, 3601), metavar="10-3600")
     parser.add_argument("--lesson", default="06-finite-buffers.ipynb")
+    parser.add_argument("--charts", choices=["bqplot", "svg"], default="bqplot")
     options = parser.parse_args()
     opened, done = threading.Semaphore(0), threading.Event()
 
@@ -37,7 +38,7 @@ def main() -> None:
         student.work(done)
         return student
 
-    with serve() as server, ThreadPoolExecutor(options.students) as pool:
+    with serve(options.charts) as server, ThreadPoolExecutor(options.students) as pool:
         futures = [pool.submit(attend, seed) for seed in range(options.students)]
         for _ in futures:
             opened.acquire()

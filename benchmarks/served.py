@@ -31,7 +31,7 @@ class Server:
 
 
 @contextlib.contextmanager
-def serve(**notebooks: str) -> Iterator[Server]:
+def serve(charts: str = "bqplot", /, **notebooks: str) -> Iterator[Server]:
     """`qteach serve` on a copy of the course, plus a notebook of one cell for each keyword."""
     with tempfile.TemporaryDirectory() as folder:
         qteach = [sys.executable, "-m", "qteach"]
@@ -39,7 +39,7 @@ def serve(**notebooks: str) -> Iterator[Server]:
         for name, code in notebooks.items():
             cell = nbformat.v4.new_code_cell(f"import qteach as qt\n{code}")
             nbformat.write(nbformat.v4.new_notebook(cells=[cell]), Path(folder) / f"{name}.ipynb")
-        command = [*qteach, "serve", folder, "--port", "0", "--no-browser"]
+        command = [*qteach, "serve", folder, "--port", "0", "--no-browser", "--charts", charts]
         process = psutil.Popen(command, stdout=subprocess.PIPE, text=True)
         try:
             address = re.search(r"http://127\.0\.0\.1:\d+/", process.stdout.readline())

@@ -88,6 +88,11 @@ def _parser() -> argparse.ArgumentParser:
         metavar="SECONDS",
         help="how long a lesson waits for a lost connection to return (default: %(default)s)",
     )
+    add(
+        "--charts",
+        choices=["bqplot", "svg"],
+        help="what draws the labs' charts; svg is lighter (default: $QTEACH_CHARTS, or bqplot)",
+    )
 
     lessons = commands.add_parser("lessons", help="copy the course into a folder, overwriting nothing")
     lessons.set_defaults(run=_lessons)
@@ -107,6 +112,7 @@ def _serve(args: argparse.Namespace) -> int:
         max_lessons=args.max_lessons,
         grace=args.grace,
         open_browser=not args.no_browser,
+        charts=args.charts,
     )
     # Late, because Voilà takes a second to import and bad input should not wait for it.
     from qteach.serving.server import serve

@@ -16,7 +16,6 @@ from .scales import Scale, scale, written
 # Lengths are in em, the height of the chart's type.
 LETTER = 0.58  # The usual width of one.
 HEIGHT = 12.1  # Of the area between the axes.
-RIGHT = 1.2  # The margin on that side.
 _LAYERS = ("band", "bars", "steps", "line", "points")
 
 
@@ -51,7 +50,7 @@ class Label:
 
 @dataclass(frozen=True, eq=False)
 class Plot:
-    """Only marks that lie on the axes are left. `left` and `width` are the margin and the area, in em."""
+    """Only marks that lie on the axes are left. `width` is the area between the margins, in em."""
 
     title: str
     x: Scale
@@ -63,6 +62,7 @@ class Plot:
     legend: Sequence[LegendEntry]
     note: str
     left: float
+    right: float
     width: float
 
 
@@ -70,13 +70,18 @@ def fitted(chart: Chart, size: Size) -> Plot:
     """Work out all that a renderer would otherwise have to decide."""
     y = scale(chart.y, chart.heights, HEIGHT / 2.4)
     left = 2 + LETTER * max([3, *map(len, y.tick_labels)])
-    width = max(size.width / size.em - left - RIGHT, 5)
-    x = _across(chart, width)
+    room = max(size.width / size.em - left, 8)
+    x = _across(chart, room - 1.2)
+    # Half of the last tick's label may stand past the axis.
+    right = 1.2 if x.names else max([1.2, *(0.34 * len(label) for label in x.tick_labels)])
+    width = room - right
     series = [_with_tips(one, chart) for one in chart.series]
     layers = sorted(range(len(series)), key=lambda i: _depth(series[i]))
     marks = [_clipped(mark, y) for mark in chart.marks if x.holds(mark.x)]
     labels = _labels(marks, x, y, width)
-    return Plot(chart.title, x, y, series, layers, marks, labels, _legend(series), chart.note, left, width)
+    return Plot(
+        chart.title, x, y, series, layers, marks, labels, _legend(series), chart.note, left, right, width
+    )
 
 
 def shortened(text: str, room: float) -> str:

@@ -70,6 +70,7 @@ class BufferLab(Lab):
         *,
         time_unit: str = "s",
         after: Any = (),
+        charts: str | None = None,
         **options: Any,
     ) -> None:
-        super().__init__(Buffer(lam, mu, time_unit, K=K, **options), after=after)
+        super().__init__(Buffer(lam, mu, time_unit, K=K, **options), after=after, charts=charts)

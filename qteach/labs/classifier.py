@@ -100,5 +100,13 @@ class ClassifierLab(Lab):
     ('3 2', [3.0, 2.0])
     """
 
-    def __init__(self, weights: Any = "1 3 2", *, size: Any = SIZES, after: Any = (), **options: Any) -> None:
-        super().__init__(Classifier(size, weights=weights, **options), after=after)
+    def __init__(
+        self,
+        weights: Any = "1 3 2",
+        *,
+        size: Any = SIZES,
+        after: Any = (),
+        charts: str | None = None,
+        **options: Any,
+    ) -> None:
+        super().__init__(Classifier(size, weights=weights, **options), after=after, charts=charts)

@@ -24,7 +24,9 @@ class Lab(LabWidget):
     1.0
     """
 
-    def __init__(self, model: Any = None, *, after: Any = (), **options: Any) -> None:
+    def __init__(
+        self, model: Any = None, *, after: Any = (), charts: str | None = None, **options: Any
+    ) -> None:
         live: LiveLab
         if isinstance(model, LiveLab):  # The named labs make their own.
             live = model
@@ -32,7 +34,7 @@ class Lab(LabWidget):
             live = AnyNetwork(model, **options)
         else:
             live = AnyModel(model, taken=dir(Lab), **options)
-        super().__init__(live, after)
+        super().__init__(live, after, charts)
 
     def cut(self, a: Node, b: Node) -> None:
         """In the lab of a network, cut the cable between two nodes, as a click on it does."""

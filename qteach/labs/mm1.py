@@ -33,6 +33,13 @@ class MM1Lab(Lab):
     """
 
     def __init__(
-        self, lam: float = 8, mu: float = 10, *, time_unit: str = "s", after: Any = (), **options: Any
+        self,
+        lam: float = 8,
+        mu: float = 10,
+        *,
+        time_unit: str = "s",
+        after: Any = (),
+        charts: str | None = None,
+        **options: Any,
     ) -> None:
-        super().__init__(MM1(lam, mu, time_unit, **options), after=after)
+        super().__init__(MM1(lam, mu, time_unit, **options), after=after, charts=charts)

@@ -21,6 +21,12 @@ class NetworkLab(Lab):
     """
 
     def __init__(
-        self, model: Network | None = None, *, scene: str | None = None, after: Any = (), **options: Any
+        self,
+        model: Network | None = None,
+        *,
+        scene: str | None = None,
+        after: Any = (),
+        charts: str | None = None,
+        **options: Any,
     ) -> None:
-        super().__init__(AnyNetwork(model, scene=scene, **options), after=after)
+        super().__init__(AnyNetwork(model, scene=scene, **options), after=after, charts=charts)

@@ -239,9 +239,10 @@ class RouterLab(Lab):
         mu: Any = None,
         K: Any = None,
         after: Any = (),
+        charts: str | None = None,
         **options: Any,
     ) -> None:
-        super().__init__(Routed(policy, weights, lam, mu, K, **options), after=after)
+        super().__init__(Routed(policy, weights, lam, mu, K, **options), after=after, charts=charts)
 
     @property
     def weights(self) -> list[float]:

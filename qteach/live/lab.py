@@ -6,6 +6,7 @@ from functools import partial
 from time import monotonic
 from typing import Any
 
+from ..drawing.charts import Chart
 from ..drawing.panels import Panel
 from ..model.metrics import Metric
 from ..model.model import Model
@@ -182,6 +183,11 @@ class LiveLab(Adjustable):
         """What each view shows of each system. Only work that they ask for here is carried on."""
         self.worker.forget()
         return {name: row.draw(self._pinned(name)) for name, row in self.rows.items()}
+
+    def charts(self) -> dict[str, list[Chart]]:
+        """The same, but only of the views that are charts."""
+        rows = {name: [one for one in row if isinstance(one, Chart)] for name, row in self.panels().items()}
+        return {name: row for name, row in rows.items() if row}
 
     def _pinned(self, view: str) -> Pinned | None:
         if self.pin is None:

@@ -46,10 +46,15 @@ def one_of(value: Any, what: str, options: Collection[Any]) -> Any:
     """`value` if it is among `options`, or an error that lists them and suggests the nearest."""
     if value in list(options):
         return value
+    raise ValueError(refusal(value, what, options))
+
+
+def refusal(value: Any, what: str, options: Collection[Any]) -> str:
+    """What to say of a `value` that is not among `options`."""
     near = difflib.get_close_matches(str(value), [str(option) for option in options], 1)
     listed = ", ".join(map(repr, list(options)[:12])) + (", …" if len(options) > 12 else "")
     hint = f" Did you mean {near[0]!r}?" if near else ""
-    raise ValueError(f"{what} is {value!r}. It must be one of: {listed or '(none yet)'}.{hint}")
+    return f"{what} is {value!r}. It must be one of: {listed or '(none yet)'}.{hint}"
 
 
 def flag(value: Any, what: str) -> bool:

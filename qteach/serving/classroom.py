@@ -10,7 +10,7 @@ from typing import Any
 
 from jupyter_core.utils import ensure_async
 from tornado.ioloop import PeriodicCallback
-from traitlets import Float, Int
+from traitlets import Enum, Float, Int
 from traitlets.config import LoggingConfigurable
 
 from qteach.serving.options import GRACE, MAX_LESSONS
@@ -39,6 +39,9 @@ class Classroom(LoggingConfigurable):
 
     max_lessons = Int(MAX_LESSONS, min=1, help="Lessons open at once.").tag(config=True)
     grace = Float(GRACE, min=1, help="Seconds to wait for a lost connection to return.").tag(config=True)
+    charts = Enum(["bqplot", "svg"], None, allow_none=True, help="What draws the labs' charts.").tag(
+        config=True
+    )
 
     def __init__(self, kernels: Any, **kwargs: Any) -> None:
         super().__init__(**kwargs)
@@ -75,6 +78,8 @@ class Classroom(LoggingConfigurable):
             if kernel_name not in await ensure_async(self._kernels.kernel_spec_manager.get_all_specs()):
                 kernel_name = self._kernels.default_kernel_name
             env = {**_ONE_THREAD, **os.environ, **environment}
+            if self.charts:
+                env["QTEACH_CHARTS"] = self.charts
             await ensure_async(
                 self._kernels.start_kernel(kernel_id=kernel_id, kernel_name=kernel_name, path=folder, env=env)
             )

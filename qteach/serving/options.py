@@ -24,3 +24,4 @@ class Options:
     max_lessons: int = MAX_LESSONS
     grace: int = GRACE
     open_browser: bool = True
+    charts: str | None = None  # The renderer for labs that name none.

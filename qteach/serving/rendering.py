@@ -18,6 +18,11 @@ from voila.utils import get_page_config
 from qteach.serving import scripts
 
 STARTUP = 120  # Seconds for a kernel to start or be heard, when a whole class arrives at once.
+# Run after the last cell, while the browser is busy starting Voilà. A lesson with no lab imports nothing.
+_WARM_UP = """
+if "qteach.widgets.painter" in __import__("sys").modules:
+    __import__("sys").modules["qteach.widgets.painter"].BqplotPainter.warm_up()
+"""
 
 
 class _NoFiles:
@@ -39,6 +44,14 @@ async def _connect(client: Any) -> None:
             await client.get_iopub_msg(timeout=0.2)
             return
     raise RuntimeError("The kernel did not start.")
+
+
+async def _begin(client: Any, code: str) -> None:
+    """Have the kernel start on some code, and do not wait for it to end."""
+    request = client.execute(code, silent=True)
+    with suppress(Empty):
+        while (await client.get_iopub_msg(timeout=1))["parent_header"].get("msg_id") != request:
+            pass
 
 
 class Lesson:
@@ -100,6 +113,7 @@ class Lesson:
                     self._log.error("%s: %s", self._page["title"], strip_ansi(str(error)))
                     yield strip_code_cell_warnings(cell)
                     return
+            await _begin(executor.kc, _WARM_UP)
         finally:
             if executor.kc is not None:
                 executor.kc.stop_channels()

@@ -74,7 +74,9 @@ def _allow_many_sockets() -> None:
 
 
 def _application(options: Options, kernels: LessonKernels) -> web.Application:
-    classroom = Classroom(kernels, max_lessons=options.max_lessons, grace=options.grace, log=log)
+    classroom = Classroom(
+        kernels, max_lessons=options.max_lessons, grace=options.grace, charts=options.charts, log=log
+    )
     identity = PasswordIdentityProvider(token=options.token, log=log)
     base = re.escape(options.base_url)
     pages = {"root": options.folder, "home": options.base_url, "classroom": classroom}

@@ -13,8 +13,9 @@ from ..drawing.plots import Size
 from ..live.controls import Settings
 from ..live.lab import LiveLab
 from ..live.run import Run
+from ..model.values import refusal
 from .frames import Framed
-from .painter import Painter
+from .painter import BqplotPainter, painter_for
 
 MOST_PRESSES = 20  # In one request.
 
@@ -31,6 +32,23 @@ class Setting(TraitType[Any, Any]):
         obj._assign(self.name, value)
 
 
+class NoSuchFigure(KeyError, ValueError):
+    """It is a missing key, and like all bad input a ValueError."""
+
+    __str__ = ValueError.__str__
+
+
+class FiguresByView(dict[str, Any]):
+    """A missing name gets `why_not(name)` as its message."""
+
+    def __init__(self, figures: Mapping[str, Any], why_not: Callable[[str], str]) -> None:
+        super().__init__(figures)
+        self._why_not = why_not
+
+    def __missing__(self, view: str) -> Any:
+        raise NoSuchFigure(self._why_not(view))
+
+
 class LabWidget(Framed):
     """It stays covered until the questions that it comes `after` are done."""
 
@@ -39,15 +57,15 @@ class LabWidget(Framed):
     seed = Setting()
     hide_theory = Setting()
 
-    def __init__(self, live: LiveLab, after: Any = ()) -> None:
+    def __init__(self, live: LiveLab, after: Any = (), charts: str | None = None) -> None:
         self._questions = list(after) if isinstance(after, list | tuple) else [after]
         if not all(hasattr(question, "skip") for question in self._questions):
             raise ValueError(f"after is {after!r:.60}. Give a Question, a Sketch or a list of them.")
         self._live = live
-        self._painter = Painter()
+        self._painter = painter_for(charts, self._refresh)
         self._watchers: list[Callable[[], object]] = []
         self.add_traits(**{name: Setting() for name in live.controls if not self.has_trait(name)})
-        super().__init__()
+        super().__init__(self._painter.parcel)
         live.on_change = self._announce
         for question in self._questions:
             question.observe(lambda _: self._refresh(), "done")
@@ -126,6 +144,12 @@ class LabWidget(Framed):
         """Have `callback()` called after every change and every frame."""
         self._watchers.append(callback)
 
+    def close(self) -> None:
+        """Free the lab and its figures."""
+        if hasattr(self, "_painter"):  # A lab whose arguments were refused has none.
+            self._painter.close()
+        super().close()
+
     def _each(self, read: Callable[[Run], Any]) -> Any:
         with self._lock:
             runs = self._live.runs
@@ -139,6 +163,28 @@ class LabWidget(Framed):
     def __repr__(self) -> str:
         settings = ", ".join(f"{name}={self.settings[name]!r}" for name in self._live.main_controls())
         return f"<{type(self).__name__}: {settings}>"
+
+    # Charts.
+
+    @property
+    def charts(self) -> str:
+        """The renderer: "bqplot" or "svg"."""
+        return self._painter.name
+
+    @property
+    def figures(self) -> Mapping[str, Any]:
+        """Each chart's live `bqplot.Figure`, by its view's name. Side by side, each is a dict by system."""
+        painter = self._painter
+        if not isinstance(painter, BqplotPainter):
+            advice = 'This lab draws with charts="svg", so it has no figures. Give it charts="bqplot".'
+            return FiguresByView({}, lambda view: advice)
+        figures = {}
+        with self._lock:
+            names = [run.name for run in self._live.runs]
+            for view, row in self._live.charts().items():
+                found = {names[i]: painter.figure(f"{view} {i}", chart) for i, chart in enumerate(row)}
+                figures[view] = found.get("", found)
+        return FiguresByView(figures, lambda view: refusal(view, "The chart", figures))
 
     # Frames.
 
@@ -184,6 +230,9 @@ class LabWidget(Framed):
                 "panels": list(panels),
             },
         }
+
+    def _resend(self) -> None:
+        self._painter.resend()
 
     def _between_frames(self) -> None:
         if not self._covered:

@@ -1,5 +1,6 @@
 // The frame clock: while the lab can be seen, ask the kernel for one frame at a time.
 // Edits wait for the next request and replace each other, so a drag can build up no backlog.
+import { unpack } from "./parcel.js";
 
 const PERIOD = 220; // milliseconds between frames
 const HURRIED = 110; // while curves are refined, for the kernel works after each frame
@@ -91,7 +92,8 @@ export class FrameClock {
     }
   }
 
-  receive({ parts, answers }) {
+  receive({ parts, answers, parcel }) {
+    unpack(parcel ?? {}, this.model.widget_manager);
     if (this.flight && answers === this.flight.id) {
       const plain = !this.flight.whole && !this.flight.do.length && !Object.keys(this.flight.set).length;
       if (plain) this.lag += (Math.min(performance.now() - this.asked, 500) - this.lag) / 4;

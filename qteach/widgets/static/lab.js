@@ -74,7 +74,7 @@ function render({ model, el }) {
     const send = (...action) => clock.act(...action);
     const made = [
       ...arrange(stage, scenes, state.scenes, picture, (spec) => new SCENES[spec.kind](send)),
-      ...arrange(grid, panels, state.panels, picture, (spec) => new Panel(spec.kind, send)),
+      ...arrange(grid, panels, state.panels, picture, (spec) => new Panel(spec, send, model.widget_manager)),
     ];
     grid.dataset.count = state.panels.filter((key) => picture[key].kind !== "chain").length;
     for (const [key, child] of [...scenes, ...panels]) {

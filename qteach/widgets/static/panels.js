@@ -2,6 +2,7 @@
 import { Chain } from "./chain.js";
 import { Chart } from "./chart.js";
 import { button, html, setText } from "./dom.js";
+import { Figure } from "./figure.js";
 import { saveCsv, savePng } from "./saving.js";
 import { Tokens } from "./tokens.js";
 
@@ -41,11 +42,17 @@ class Table {
   }
 }
 
-const BODIES = { chart: () => new Chart(), table: (act) => new Table(act), chain: () => new Chain(), tokens: () => new Tokens() };
+function body(spec, act, widgets) {
+  if (spec.kind === "chart") return spec.figure ? new Figure(widgets) : new Chart();
+  if (spec.kind === "table") return new Table(act);
+  return spec.kind === "chain" ? new Chain() : new Tokens();
+}
 
 export class Panel {
-  constructor(kind, act) {
-    this.body = BODIES[kind](act);
+  // `widgets` is Jupyter's widget manager, which shows a bqplot figure.
+  constructor(spec, act, widgets) {
+    const { kind } = spec;
+    this.body = body(spec, act, widgets);
     [this.title, this.note] = [html("h4"), html("p", { class: "qt-note" })];
     this.header = html("header", {}, this.title);
     if (kind === "chart") {

@@ -26,8 +26,8 @@ export const bound = (x, y, ink) => path(`M${at(x - 4, y)}h8m-4 0v9m-3 -3.5l3 3.
 export function typeOf(element) {
   const style = getComputedStyle(element);
   const em = parseFloat(style.fontSize);
-  ruler.font = `${em}px ${style.fontFamily}`;
-  const measure = (words) => ruler.measureText(words).width;
+  const font = `${em}px ${style.fontFamily}`;
+  const measure = (words) => Object.assign(ruler, { font }).measureText(words).width;
   const fit = (words, room) => (measure(words) <= room || words.length < 3 ? words : fit(`${words.slice(0, -2)}…`, room));
   return { em, measure, fit };
 }

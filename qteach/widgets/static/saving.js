@@ -22,36 +22,43 @@ export function saveCsv({ title, x, y, series }) {
   download(`${fileName(title)}.csv`, new Blob(["\ufeff", text], { type: "text/csv" }));
 }
 
-// The picture as a canvas, with the page's colours written into it.
-export async function picture(drawing, title, zoom = 2) {
+const LOOKS = ["fill", "fill-opacity", "stroke", "stroke-width", "stroke-dasharray", "opacity", "paint-order", "font-size", "font-family", "font-weight", "text-anchor", "translate"];
+
+// An <svg> as an image, with the page's colours and type written into it.
+async function imageOf(drawing) {
   const copy = drawing.cloneNode(true);
   const originals = drawing.querySelectorAll("*");
   copy.querySelectorAll("*").forEach((element, i) => {
     const style = getComputedStyle(originals[i]);
-    for (const name of ["fill", "stroke", "font-size", "font-family", "font-weight", "paint-order", "stroke-width"]) {
-      element.style.setProperty(name, style.getPropertyValue(name));
-    }
+    for (const name of LOOKS) element.style.setProperty(name, style.getPropertyValue(name));
   });
+  copy.setAttribute("width", drawing.clientWidth);
+  copy.setAttribute("height", drawing.clientHeight);
   const image = new Image();
   image.src = `data:image/svg+xml,${encodeURIComponent(new XMLSerializer().serializeToString(copy))}`;
   await image.decode();
+  return image;
+}
 
-  const style = getComputedStyle(drawing);
-  const [margin, heading] = [10, 30];
+// `chart` is one <svg>, or holds several, as bqplot's figures do.
+export async function savePng(chart, title) {
+  const [margin, heading, zoom] = [10, 30, 3];
+  const drawings = chart.matches("svg") ? [chart] : [...chart.querySelectorAll("svg")];
+  const box = chart.getBoundingClientRect();
+  const places = drawings.map((drawing) => drawing.getBoundingClientRect());
+  const images = await Promise.all(drawings.map(imageOf));
+
+  const style = getComputedStyle(chart);
   const canvas = document.createElement("canvas");
-  canvas.width = (image.width + 2 * margin) * zoom;
-  canvas.height = (image.height + heading + margin) * zoom;
+  canvas.width = (box.width + 2 * margin) * zoom;
+  canvas.height = (box.height + heading + margin) * zoom;
   const pen = canvas.getContext("2d");
   pen.fillStyle = style.getPropertyValue("--qt-paper");
   pen.fillRect(0, 0, canvas.width, canvas.height);
   pen.scale(zoom, zoom);
   pen.fillStyle = style.color;
   pen.font = `600 14px ${style.fontFamily}`;
-  pen.fillText(title, margin, 20, image.width);
-  pen.drawImage(image, margin, heading);
-  return canvas;
-}
-
-export async function savePng(drawing, title) {
-  (await picture(drawing, title, 3)).toBlob((blob) => download(`${fileName(title)}.png`, blob));
+  pen.fillText(title, margin, 20, box.width);
+  images.forEach((image, i) => pen.drawImage(image, margin + places[i].x - box.x, heading + places[i].y - box.y));
+  canvas.toBlob((blob) => download(`${fileName(title)}.png`, blob));
 }
