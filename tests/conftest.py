@@ -224,7 +224,7 @@ def browser(need):
 
 @pytest.fixture
 def allowed_errors():
-    """Patterns for the console errors that a test expects. Append to it."""
+    """Patterns for the console errors and failed outside requests that a test expects. Append to it."""
     return list(HARMLESS_ERRORS)
 
 
@@ -262,7 +262,7 @@ def new_page(browser, allowed_errors):
             with contextlib.suppress(Exception):
                 page.goto("about:blank", timeout=5000)  # frees its kernel on a shared server
         context.close()
-    assert not outside, "the page asked outside hosts"
+    assert all(re.search("|".join(allowed_errors), url) for url in outside), f"the page asked for {outside}"
     assert not unexpected, "the page logged errors"
 
 

@@ -69,7 +69,7 @@ class Plot:
 def fitted(chart: Chart, size: Size) -> Plot:
     """Work out all that a renderer would otherwise have to decide."""
     y = scale(chart.y, chart.heights, HEIGHT / 2.4)
-    left = 2 + LETTER * max([3, *map(len, y.tick_labels)])
+    left = 2.3 + LETTER * max([3, *map(len, y.tick_labels)])
     room = max(size.width / size.em - left, 8)
     x = _across(chart, room - 1.2)
     # Half of the last tick's label may stand past the axis.

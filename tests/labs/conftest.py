@@ -54,6 +54,12 @@ def screen():
     return Screen
 
 
+@pytest.fixture(scope="module", params=["bqplot", "svg"])
+def charts(request):
+    """Each renderer in turn."""
+    return request.param
+
+
 @pytest.fixture
 def clinic():
     """Three stations, with feedback."""

@@ -1,8 +1,9 @@
-"""Labs in real Chromium, under `qteach serve` and in JupyterLab."""
+"""Labs in real Chromium, with each renderer: under `qteach serve`, in JupyterLab and in stock Voilà."""
 
 import csv
 import io
 import re
+import sys
 
 import pytest
 
@@ -20,6 +21,7 @@ NOTEBOOKS = {
     "mm1": "qt.MM1Lab()",
     "buffer": "qt.BufferLab(lam=20, K=2, views=['loss-room', 'readout'])",
     "router": "qt.RouterLab(lam=3, mu=5, weights=[50, 50], speed=4, views=['shares', 'readout'])",
+    "log": "lab = qt.BufferLab(views=['loss-load'], playing=False)\nlab.settle()\nlab",
     "hostile": HOSTILE,
     "sandbox": "qt.Sandbox()",
 }
@@ -49,14 +51,30 @@ def folder(tmp_path_factory, write_notebook):
 
 
 @pytest.fixture(scope="module")
-def site(module_servers, folder):
-    return module_servers.serve(folder)
+def site(module_servers, folder, charts):
+    return module_servers.serve(folder, "--charts", charts)
 
 
 def show(page, url):
     page.goto(url)
-    expect(page.locator(".qt-chart [data-role]").first).to_be_attached()
+    expect(page.locator(".qt-chart :is([data-role], path.line[d])").first).to_be_attached()
     return page
+
+
+def line(within, label):
+    """The path of a series, as either renderer draws it."""
+    of_bqplot = within.locator(".curve", has_text=re.compile(f"^{label}")).locator("path.line")
+    return within.locator(f'[data-label^="{label}"] > path').or_(of_bqplot)
+
+
+def dots(chart):
+    """The simulated points, likewise. bqplot also has unseen ones, for the pointer to find."""
+    of_bqplot = chart.locator('.dot[style*="--qt-simulation"]:not([style*="opacity: 0;"])')
+    return chart.locator('[data-role="simulation"] circle').or_(of_bqplot)
+
+
+def place(drawn):
+    return drawn.evaluate("(drawn) => drawn.getBoundingClientRect().x")
 
 
 def theory_cell(page, row):
@@ -87,38 +105,53 @@ def quiet(page):
     return page.evaluate("asked")
 
 
-def plays_follows_a_slider_and_pauses(page):
-    trace = page.locator('[data-label="running mean"] path')
+def plays_follows_a_slider_and_pauses(page, charts):
+    trace = line(page, "running mean")
+    expect(trace).to_have_attribute("d", re.compile("L"))
     expect(trace).not_to_have_attribute("d", trace.get_attribute("d"))
-    expect(page.get_by_label("Time in system W against load").locator("g > title")).to_have_count(20)
+    expect(page.locator(".qt-lab .bqplot.figure")).to_have_count(3 if charts == "bqplot" else 0)
+    curve = page.get_by_role("region", name="Time in system W against load")
+    expect(dots(curve).nth(15)).to_be_attached()
 
-    marker = page.get_by_label("Time in system W against load").locator("text", has_text="now")
-    law = page.get_by_label("Time spent at each number").locator('[data-role="theory"] path')
-    before, place = law.get_attribute("d"), marker.get_attribute("x")
+    marker = curve.locator("text", has_text="now")
+    law = line(page.get_by_role("region", name="Time spent at each number"), "theory")
+    before, start = law.get_attribute("d"), place(marker)
     slider(page, "lam").focus()
     for _ in range(10):
         page.keyboard.press("ArrowRight")
     expect(theory_cell(page, "Time in system")).to_have_text("1.00")
     expect(law).not_to_have_attribute("d", before)
-    expect(marker).not_to_have_attribute("x", place)
+    assert place(marker) != start
 
     page.get_by_role("button", name="Pause").click()
     expect(page.get_by_role("button", name="Play")).to_be_visible()
-    clock, line = page.locator(".qt-clock").inner_text(), trace.get_attribute("d")
+    page.wait_for_timeout(300)
+    stopped = page.locator(".qt-clock").inner_text(), trace.get_attribute("d")
     page.wait_for_timeout(700)
-    assert (page.locator(".qt-clock").inner_text(), trace.get_attribute("d")) == (clock, line)
+    assert (page.locator(".qt-clock").inner_text(), trace.get_attribute("d")) == stopped
     page.get_by_role("button", name="Step").click()
     expect(page.locator(".qt-account")).to_contain_text("No. ")
 
 
-def test_a_served_lab_plays_follows_a_slider_and_pauses(page, site):
+def test_a_served_lab_plays_follows_a_slider_and_pauses(page, site, charts):
     show(page, f"{site}mm1.ipynb")
     lab = page.locator(".qt-lab").bounding_box()
     assert lab["height"] <= 800 and lab["width"] > 1000
-    plays_follows_a_slider_and_pauses(page)
+    plays_follows_a_slider_and_pauses(page, charts)
 
 
-def test_in_jupyterlab_too_and_running_the_cell_again_leaves_one_loop(page, jupyterlab, folder, wait_for):
+def test_in_stock_voila_too(page, servers, folder, free_port, charts, allowed_errors):
+    allowed_errors.append("fontawesome-free")  # Its own template asks for this, in vain.
+    options = ["--no-browser", "--Voila.ip=127.0.0.1", f"--port={free_port()}"]
+    command = [sys.executable, "-m", "voila", folder / "mm1.ipynb", *options]
+    url = servers.start(command, r"http://127\.0\.0\.1:\d+/", env={"QTEACH_CHARTS": charts})
+    plays_follows_a_slider_and_pauses(show(page, url), charts)
+
+
+def test_in_jupyterlab_too_and_running_the_cell_again_leaves_one_loop(
+    page, jupyterlab, folder, wait_for, charts, monkeypatch
+):
+    monkeypatch.setenv("QTEACH_CHARTS", charts)
     page.add_init_script(f"({SPY})()")
     page.set_viewport_size({"width": 1500, "height": 1100})
     page.goto(f"{jupyterlab(folder)}lab/tree/mm1.ipynb")
@@ -127,7 +160,7 @@ def test_in_jupyterlab_too_and_running_the_cell_again_leaves_one_loop(page, jupy
     )
     run = "jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)"
     page.evaluate(run)
-    plays_follows_a_slider_and_pauses(page)
+    plays_follows_a_slider_and_pauses(page, charts)
     (first,) = set(page.evaluate("asked"))
     page.get_by_role("button", name="Play").click()
     page.evaluate(run)
@@ -153,7 +186,7 @@ def test_a_lab_out_of_sight_asks_for_nothing_and_then_goes_on(page, site, wait_f
 
 def test_drops_are_seen_bad_text_is_explained_and_charts_are_saved(page, site, wait_for):
     show(page, f"{site}buffer.ipynb")
-    wait_for(lambda: page.locator("canvas").evaluate(RED_PIXELS), "a lost customer")
+    wait_for(lambda: page.locator(".qt-stage canvas").evaluate(RED_PIXELS), "a lost customer")
     for text, error, kept in [("many", "cannot be 'many'", "2"), ("-1", "1 or more", "2"), (" 3 ", "", "3")]:
         box(page, "K").fill(text)
         box(page, "K").press("Enter")
@@ -172,6 +205,26 @@ def test_drops_are_seen_bad_text_is_explained_and_charts_are_saved(page, site, w
         page.get_by_role("button", name="PNG").click()
     assert saved.value.suggested_filename == "blocking-against-k.png"
     assert saved.value.path().read_bytes()[1:4] == b"PNG" and saved.value.path().stat().st_size > 20_000
+
+
+def test_points_show_their_values_and_an_axis_turns_logarithmic(page, site, charts):
+    chart = show(page, f"{site}log.ipynb").get_by_role("region", name="Blocking against load")
+    expect(chart.get_by_text("upper bound").first).to_be_visible()
+    expect(dots(chart).nth(15)).to_be_attached()
+    last = max(dots(chart).all(), key=place)
+    values = re.compile(r"^2: (4[7-9]|5[0-2])[.\d]* % \(.* to .*\)")  # At twice its capacity, it loses half.
+    if charts == "svg":
+        expect(last.locator("xpath=../*[last()]")).to_have_text(values)
+    else:
+        last.hover()
+        expect(page.get_by_role("cell", name=values)).to_be_visible()
+    chart.get_by_label("Log scale").check()
+    expect(chart.get_by_text(re.compile(r"^0\.0+1 %$")).first).to_be_visible()
+    page.get_by_role("button", name="Pin this curve").click()
+    box(page, "K").fill("3")
+    box(page, "K").press("Enter")
+    expect(chart.locator(".qt-chart").get_by_text("pinned: K = 10").first).to_be_visible()
+    assert line(chart, "pinned").get_attribute("d") != line(chart, "theory").get_attribute("d")
 
 
 def test_a_weight_dragged_to_zero_in_mid_run_stops_that_branch(page, site):
@@ -195,7 +248,7 @@ def test_a_weight_dragged_to_zero_in_mid_run_stops_that_branch(page, site):
 def test_names_stay_text_on_the_page_and_in_a_spreadsheet(page, site):
     show(page, f"{site}hostile.ipynb")
     expect(page.locator(".qt-calendar").first).to_contain_text("<img src=x onerror=alert(1)>")
-    assert page.locator(".qt-lab").locator("img, u, i, .qt-stage b").count() == 0
+    assert page.locator(".qt-lab").locator("img, u, i:not(.fa), .qt-stage b").count() == 0
     with page.expect_download() as saved:
         page.get_by_role("button", name="CSV").first.click()
     assert next(csv.reader(io.StringIO(saved.value.path().read_text(encoding="utf-8-sig"))))[1].startswith(
@@ -211,6 +264,7 @@ def test_on_a_phone_nothing_overflows_and_reduced_motion_starts_paused(new_page,
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert page.locator(".qt-chart").bounding_box()["width"] > 340
     assert page.locator(".qt-lab").evaluate("(lab) => getComputedStyle(lab).color") == "rgb(225, 228, 232)"
+    expect(page.locator(".qt-chart :is(.qt-axis, .axislabel)").last).to_have_css("fill", "rgb(225, 228, 232)")
 
 
 def test_the_sandbox_cuts_off_no_label_or_table_on_a_projector(page, site):

@@ -1,4 +1,4 @@
-"""NetworkLab in real Chromium."""
+"""NetworkLab in real Chromium, with each renderer."""
 
 import pytest
 
@@ -22,11 +22,11 @@ PAINTED = (
 
 
 @pytest.fixture(scope="module")
-def site(module_servers, tmp_path_factory, write_notebook):
+def site(module_servers, tmp_path_factory, write_notebook, charts):
     folder = tmp_path_factory.mktemp("network")
     write_notebook(folder / "own.ipynb", [NOTEBOOK])
     write_notebook(folder / "scenes.ipynb", ["import qteach as qt\nqt.NetworkLab(playing=False)"])
-    return module_servers.serve(folder)
+    return module_servers.serve(folder, "--charts", charts)
 
 
 def cable(page, name):
