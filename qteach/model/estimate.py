@@ -1,12 +1,24 @@
 """`Estimate`: a simulated figure, with its interval."""
 
 import math
-from dataclasses import dataclass
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import NoReturn
+
+COMPARING = "An Estimate is a mean with an interval around it. Compare its .mean, .low or .high."
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A mean over runs and its 95 % interval. Believe the interval only if it is `reliable`."""
+    """A mean over runs and its 95 % interval. Believe the interval only if it is `reliable`.
+
+    Arithmetic with a number moves the interval too.
+
+    >>> 60 * Estimate(0.5, 0.4, 0.6, reliable=True)
+    30 (95 %: 24 to 36)
+    """
 
     mean: float
     low: float
@@ -30,3 +42,54 @@ class Estimate:
     def is_bound(self) -> bool:
         """Whether nothing was seen, so that all we know is an upper limit."""
         return self.mean == self.low == 0 and self.high > 0
+
+    def _through(self, other: object, move: Callable[[float, float], float]) -> "Estimate":
+        """A function that only rises or only falls carries a 95 % interval to a 95 % interval."""
+        if isinstance(other, Estimate):
+            raise TypeError(
+                "Two Estimates cannot be combined, because their errors may be related. "
+                "Use their .mean, or in a lab qt.Curve, which works from each run."
+            )
+        if not isinstance(other, Real):
+            return NotImplemented  # type: ignore[no-any-return]
+        number = float(other)
+        low, high = sorted([move(self.low, number), move(self.high, number)])
+        return replace(self, mean=move(self.mean, number), low=low, high=high)
+
+    def __add__(self, other: float) -> "Estimate":
+        return self._through(other, lambda x, number: x + number)
+
+    def __sub__(self, other: float) -> "Estimate":
+        return self._through(other, lambda x, number: x - number)
+
+    def __rsub__(self, other: float) -> "Estimate":
+        return self._through(other, lambda x, number: number - x)
+
+    def __mul__(self, other: float) -> "Estimate":
+        return self._through(other, lambda x, number: x * number)
+
+    def __truediv__(self, other: float) -> "Estimate":
+        return self._through(other, lambda x, number: x / number)
+
+    def __rtruediv__(self, other: float) -> "Estimate":
+        if self.low <= 0 <= self.high:
+            raise ZeroDivisionError(f"The interval of {self!r} holds 0, so nothing can be divided by it.")
+        return self._through(other, lambda x, number: number / x)
+
+    def __neg__(self) -> "Estimate":
+        return 0 - self
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __lt__(self, other: object) -> NoReturn:
+        raise TypeError(COMPARING)
+
+    __le__ = __gt__ = __ge__ = __lt__
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Estimate):
+            return vars(self) == vars(other)
+        if isinstance(other, Real):  # Only a warning, since `in` and `index` compare all that they meet.
+            warnings.warn(COMPARING, stacklevel=2)
+        return NotImplemented
