@@ -7,11 +7,10 @@ from ..live.controls import Control, Settings, Slider
 from ..live.lab import listed
 from ..live.views.chooser import ChosenCurve
 from ..live.views.view import View
-from ..model.components import Generator
 from ..model.model import Model
 from ..model.values import one_of
 from .knobs import control, knobs
-from .of_model import LiveModel
+from .of_model import LiveModel, side_by_side
 
 MOST_LOOSE = 9  # With more controls than this, each station's share a row.
 
@@ -22,12 +21,16 @@ class AnyModel(LiveModel):
     def __init__(
         self, model: Any, *, taken: Collection[str], controls: Iterable[str] | None = None, **options: Any
     ) -> None:
-        self._models = _checked(model)
+        if not isinstance(model, Model | dict):
+            raise ValueError(
+                f"Lab needs a Model, a Network, a dict of Models or a function, not {model!r:.60}."
+            )
+        self._models = side_by_side(model)
         self._knobs = knobs(self._models, taken)
         self._asked = self._named(None if controls is None else listed(controls))
         in_rows = len(self._asked) > MOST_LOOSE
         self._made = {name: control(name, self._knobs, self._models, in_rows) for name in self._knobs}
-        # A parameter that both systems have makes the best first curve.
+        # A parameter that all systems have makes the best first curve.
         shared_first = sorted(self._asked, key=lambda name: -len(self._knobs[name].systems))
         self._sliders = {name: made for name in shared_first if isinstance(made := self._made[name], Slider)}
         self._usual_views = ("trace", "curve", "readout") if self._sliders else ("trace", "readout")
@@ -59,19 +62,3 @@ class AnyModel(LiveModel):
             for system in knob.systems if settings[name] != knob.value else ():
                 knob.turn(models[system], settings[name])
         return models
-
-
-def _checked(model: Any) -> dict[str, Model]:
-    models = model if isinstance(model, dict) else {"": model}
-    if not all(isinstance(one, Model) for one in models.values()):
-        raise ValueError(f"Lab needs a Model, a Network or a dict of two Models, not {model!r:.60}.")
-    if isinstance(model, dict):
-        if len(model) != 2 or not all(isinstance(name, str) and name for name in model):
-            raise ValueError('Side by side there are two named models: Lab({"A": first, "B": second}).')
-        first, second = ({g.name for g in one.of(Generator)} for one in models.values())
-        if first != second:
-            raise ValueError(
-                f"The generators are {sorted(first)} in one model and {sorted(second)} in the other. "
-                "Give them the same names, since the same name is what gives the same arrivals."
-            )
-    return {name: one.checked() for name, one in models.items()}

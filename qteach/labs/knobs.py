@@ -4,7 +4,7 @@ import keyword
 import math
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..drawing.rounding import round_up
@@ -28,7 +28,7 @@ from ..model.weights import MAX_WEIGHT
 
 @dataclass
 class Knob:
-    """One parameter of a component. Two systems share it if they have it with the same value."""
+    """One parameter of a component. Systems share it if they all have it with the same value."""
 
     component: str
     option: str
@@ -52,15 +52,19 @@ class Knob:
 
 def knobs(models: dict[str, Model], taken: Collection[str]) -> dict[str, Knob]:
     """By the names of their traits, such as "server_rate"."""
+    own = {system: _knobs_of(model) for system, model in models.items()}
     found: list[Knob] = []
-    for system, model in models.items():
-        for knob in _knobs_of(model):
-            if knob not in found:
-                found.append(knob)
-            found[found.index(knob)].systems.append(system)
+    for system in models:
+        for knob in own[system]:
+            if not all(knob in others for others in own.values()):
+                found.append(replace(knob, systems=[system]))
+            elif knob not in found:
+                found.append(replace(knob, systems=list(models)))
     named: dict[str, Knob] = {}
     for knob in found:
-        words = [*knob.systems[: len(models) - len(knob.systems)], knob.component, knob.option, knob.branch]
+        words = [knob.component, knob.option, knob.branch]
+        if len(knob.systems) < len(models):
+            words.insert(0, knob.systems[0])
         name = re.sub(r"\W+", "_", " ".join(words)).strip("_")
         name = name if name.isidentifier() and not keyword.iskeyword(name) else f"n{name}"
         while name in named or name in taken:
@@ -84,7 +88,8 @@ def _knobs_of(model: Model) -> list[Knob]:
             found.append(Knob(name, "waiting_places", part.waiting_places))
             found.append(Knob(name, "discipline", part.discipline, usual=False))
         elif isinstance(part, Router):
-            found += [Knob(name, "policy", part.policy)] * isinstance(part.policy, str)
+            if isinstance(part.policy, str):
+                found.append(Knob(name, "policy", part.policy))
             found += [Knob(name, "weight", weight, branch) for branch, weight in model.weights(name).items()]
     return found
 
@@ -94,7 +99,7 @@ def control(name: str, everything: dict[str, Knob], models: dict[str, Model], in
     knob = everything[name]
     model = models[knob.systems[0]]
     part, value, unit = model[knob.component], knob.value, model.time_unit
-    system = f"{knob.systems[0]}, " * (len(knob.systems) < len(models))
+    system = f"{knob.systems[0]}, " if len(knob.systems) < len(models) else ""
     made: Control
     if knob.option == "rate":
         made = _rate(name, value, isinstance(part, Generator), model)

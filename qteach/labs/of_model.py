@@ -8,6 +8,10 @@ from ..live.views.sojourn import Percentiles, Sojourn
 from ..live.views.states import Chain, States
 from ..live.views.timeline import Little, Trace
 from ..live.views.view import View
+from ..model.components import Generator
+from ..model.model import Model
+
+MOST_SYSTEMS = 4
 
 
 class LiveModel(LiveLab):
@@ -26,3 +30,27 @@ class LiveModel(LiveLab):
             "warm-up": WarmUp(),
             "scatter": Scatter(),
         }
+
+
+def side_by_side(models: Model | dict[str, Model]) -> dict[str, Model]:
+    """Checked copies, by name. A lone model's name is ""."""
+    if isinstance(models, Model):
+        return {"": models.checked()}
+    if not 2 <= len(models) <= MOST_SYSTEMS or not all(isinstance(name, str) and name for name in models):
+        raise ValueError(
+            f"Side by side there are at least two named models and at most {MOST_SYSTEMS}, as in "
+            f'{{"A": first, "B": second}}. The names here are {list(models)!r:.80}.'
+        )
+    sources = {}
+    for name, model in models.items():
+        if not isinstance(model, Model):
+            raise ValueError(f"Side by side, Lab needs a Model for each name. {name!r} is {model!r:.60}.")
+        sources[name] = sorted(generator.name for generator in model.of(Generator))
+    first, *others = sources
+    for name in others:
+        if sources[name] != sources[first]:
+            raise ValueError(
+                f"The generators are {sources[first]} in {first!r} and {sources[name]} in {name!r}. "
+                "Give them the same names, since the same name is what gives the same arrivals."
+            )
+    return {name: model.checked() for name, model in models.items()}

@@ -13,6 +13,7 @@ from .view import Scene
 MOST_MOVES = 240  # In a frame. With more, the eye could not follow, and only the outcome is shown.
 MOST_DOTS = 48  # In one component.
 ZOOMS, TALLEST_ZOOMED = (1.35, 1.2, 1), 170  # A small diagram is enlarged, up to this many pixels high.
+COLUMNS = {1: 1, 2: 2, 3: 3, 4: 2}  # For each number of systems, as in static/lab.css.
 CODES = {ENTERS: 0, COMPLETES: 1, DROPPED: 2}
 
 
@@ -32,8 +33,9 @@ class DiagramScene(Scene):
             self.drops.update(part for _, _, what, part in moves[-MOST_MOVES:] if what is DROPPED)
 
     def draw(self) -> Spec:
-        width, count = self.lab.width, len(self.lab.runs)
-        width = (width - 16) / 2 if count > 1 and width > 900 else width
+        width = self.lab.width
+        columns = COLUMNS[len(self.lab.runs)] if width > 900 else 1
+        width = (width - 16 * (columns - 1)) / columns
         if self._drawn[0] != (key := (self.run.key, width)):
             for zoom in ZOOMS if width > 900 else [1]:
                 diagram = Diagram(self.run.model, (width - 2) / zoom)

@@ -70,7 +70,7 @@ function render({ model, el }) {
     if (state.covered) return;
 
     root.dataset.scene = picture[state.scenes[0]].kind;
-    root.classList.toggle("qt-pair", state.scenes.length > 1);
+    root.dataset.systems = state.scenes.length;
     const send = (...action) => clock.act(...action);
     const made = [
       ...arrange(stage, scenes, state.scenes, picture, (spec) => new SCENES[spec.kind](send)),
