@@ -30,6 +30,7 @@ _WIDGETS = {
     "RouterLab": "labs.router",
     "ClassifierLab": "labs.classifier",
     "NetworkLab": "labs.network",
+    "Curve": "live.views.custom",
     "Sandbox": "labs.sandbox",
     "Checks": "widgets.checks",
     "Question": "widgets.questions.question",

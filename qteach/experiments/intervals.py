@@ -60,6 +60,13 @@ def student(freedom: int, probability: float = 0.975) -> float:
     return float(stdtrit(freedom, probability))
 
 
+def half_width(values: np.ndarray, centre: float | None = None) -> float:
+    """Of Student's 95 % interval, from two values or more."""
+    count = len(values)
+    errors = values - (values.mean() if centre is None else centre)
+    return student(count - 1) * math.sqrt(errors @ errors / (count - 1) / count)
+
+
 def interval(
     values: np.ndarray,
     verdict: Verdict,
@@ -76,8 +83,7 @@ def interval(
         doubt = doubt or "some runs had nothing to measure"
     if count < 2:
         return Estimate(mean, math.nan, math.nan, False, doubt)
-    errors = known - mean
-    half = student(count - 1) * math.sqrt(errors @ errors / (count - 1) / count)
+    half = half_width(known, mean)
     # Even a figure that is the same in every run has been through the clock's rounding.
     half = max(half * (1 + WIDENING * verdict.strain), least_width, 1e-9 * mean)
     return Estimate(mean, max(mean - half, 0.0), min(mean + half, max(most, mean)), not doubt, doubt)

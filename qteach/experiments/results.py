@@ -4,9 +4,12 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from ..model import components
 from ..model.estimate import Estimate
 from ..model.figures import Figures
+from ..model.metrics import Metric
 from ..model.model import Model
 from ..model.values import number
 from .evidence import Evidence
@@ -88,6 +91,12 @@ class Result(Part):
 
         rows = [(owner, figure, e.mean, e.low, e.high, e.reliable) for owner, figure, e in self.rows()]
         return pandas.DataFrame(rows, columns=["component", "figure", "mean", "low", "high", "reliable"])
+
+
+def on_each_run(result: Result, metric: Metric) -> np.ndarray:
+    """A figure's value in each replication."""
+    evidence = result._evidence
+    return np.asarray(evidence.recipes[metric.address].value(evidence.totals))
 
 
 class Sweep(Sequence[Result]):

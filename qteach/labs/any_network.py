@@ -80,6 +80,9 @@ class AnyNetwork(LiveLab):
         }
         return {name: control for name, control in controls.items() if name != "scene" or self._first_scene}
 
+    def _axes(self, controls: dict[str, Control]) -> dict[str, Slider]:
+        return {name: slider for name, slider in super()._axes(controls).items() if name not in OF_LINK}
+
     def _has_a_choice(self, view: str) -> Any:
         return lambda _: view in self.views and len(self._net.flows) > 1
 

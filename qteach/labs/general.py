@@ -1,11 +1,14 @@
-"""`Lab`: any model or network, under sliders."""
+"""`Lab`: any model, network or function that makes a model, under sliders."""
 
 from typing import Any
+
+from traitlets import link
 
 from ..live.lab import LiveLab
 from ..live.network_run import NetworkRun
 from ..model.network import Network, Node, Pair
 from ..widgets.lab import LabWidget
+from .any_function import AnyFunction
 from .any_model import AnyModel
 from .any_network import AnyNetwork
 
@@ -13,7 +16,8 @@ from .any_network import AnyNetwork
 class Lab(LabWidget):
     """An animated diagram of a model, sliders for its parameters, and live curves beside theory.
 
-    `Lab(model)` and `Lab(network)` show one system, and `Lab({"A": a, "B": b})` two on the same arrivals.
+    `Lab(model)` and `Lab(network)` show one system, and `Lab({"A": a, "B": b})` up to four on the same
+    arrivals. `Lab(function, lam=(0, 12))` makes controls for a function's arguments, as `interact` does.
     `controls` and `views` choose what is shown, `after` names the questions that come first, and other
     keywords set sliders.
 
@@ -32,9 +36,14 @@ class Lab(LabWidget):
             live = model
         elif isinstance(model, Network):
             live = AnyNetwork(model, **options)
+        elif callable(model):
+            live = AnyFunction(model, taken=dir(type(self)), **options)
         else:
             live = AnyModel(model, taken=dir(Lab), **options)
         super().__init__(live, after, charts)
+        if isinstance(live, AnyFunction):
+            for name, widget in live.widgets.items():
+                link((self, name), (widget, "value"))
 
     def cut(self, a: Node, b: Node) -> None:
         """In the lab of a network, cut the cable between two nodes, as a click on it does."""

@@ -12,6 +12,7 @@ Settings = Mapping[str, Any]
 Spec = dict[str, Any]  # JSON for one of the page's scripts.
 Words = str | Callable[[Settings], str]
 NO_LIMIT = ("none", "no limit", "unlimited")
+PLAYBACK = ("playing", "speed", "hide_theory")  # Settings that change how a run is shown, and not the run.
 
 
 class Control:
@@ -77,6 +78,15 @@ def said(words: Words, settings: Settings) -> str:
     return words(settings) if callable(words) else words
 
 
+def typed_number(text: str, what: str) -> float:
+    """What was typed into a control's box. A whole number comes back as an int."""
+    try:
+        value = math.inf if text.strip().lower() in NO_LIMIT else parse_number(text)
+    except ValueError as hint:
+        raise ValueError(f"{what} cannot be {text[:30]!r}. {hint}") from None
+    return int(value) if value.is_integer() and abs(value) < 1e15 else value
+
+
 class Number(Control):
     """A typed number from `least` to `most`. With `unlimited`, None means no limit."""
 
@@ -98,11 +108,7 @@ class Number(Control):
 
     def read(self, value: Any, what: str) -> Any:
         if isinstance(value, str):
-            try:
-                value = math.inf if value.strip().lower() in NO_LIMIT else parse_number(value)
-            except ValueError as hint:
-                raise ValueError(f"{what} cannot be {value[:30]!r}. {hint}") from None
-            value = int(value) if value.is_integer() and abs(value) < 1e15 else value
+            value = typed_number(value, what)
         if self.unlimited and (value is None or (isinstance(value, float) and value == math.inf)):
             return None
         if self.whole:
@@ -120,6 +126,7 @@ class Slider(Number):
     """It slides from `low` to `high`, and stretches to a value typed beyond them."""
 
     kind = "slider"
+    origin = 0.0  # Where the axis starts, if a curve is drawn against it.
 
     def __init__(
         self, label: Words, default: Any, low: float, high: float, step: float = 1, **options: Any

@@ -1,8 +1,9 @@
 """What every lab does: it runs its systems under its settings, and has its views draw."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from time import monotonic
 from typing import Any
 
@@ -14,16 +15,18 @@ from ..model.network import Network
 from ..model.values import number, one_of
 from ..theory.predict import predict
 from ..theory.prediction import Prediction
-from .controls import Choice, Control, Number, Settings, Switch
+from .controls import Choice, Control, Number, Settings, Slider, Switch
 from .refining import SLICE, Study, Worker
 from .row import Pinned, Row
 from .run import Run
 from .settings import Adjustable, differences
 from .transport import SPEEDS, Status, Transport
+from .views.custom import Curve, CustomCurve
 from .views.scene import DiagramScene
 from .views.view import Actions, Scene, View
 
 System = Model | Network
+PLACES = ("top", "bar", "scene")  # The page knows these parts of a lab by name, as it does its views.
 TOOLBAR: dict[str, Control] = {
     "playing": Switch("Play", True, place="bar"),
     "speed": Choice("Speed", 1, {speed: f"{speed:g}×" for speed in SPEEDS}, place="bar"),
@@ -59,11 +62,19 @@ class LiveLab(Adjustable):
         """The views on offer, by name."""
         raise NotImplementedError
 
+    def _axes(self, controls: dict[str, Control]) -> dict[str, Slider]:
+        """Those of its controls that a curve can be drawn against."""
+        return {name: control for name, control in controls.items() if isinstance(control, Slider)}
+
     def _scene(self) -> Scene:
         return DiagramScene()
 
     def __init__(
-        self, *, controls: Iterable[str] | None = None, views: Iterable[str] | None = None, **settings: Any
+        self,
+        *,
+        controls: Iterable[str] | None = None,
+        views: Iterable[str | Curve] | None = None,
+        **settings: Any,
     ) -> None:
         self.width = 1200.0
         self.worker = Worker()
@@ -72,11 +83,26 @@ class LiveLab(Adjustable):
         self.pin: Pin | None = None
         self._predictions: dict[Hashable, Prediction] = {}
         own = TOOLBAR | self._own_controls()
-        catalogue = self._catalogue()
-        names = self._usual_views if views is None else listed(views)
-        self.views = {name: catalogue[one_of(name, "A view", catalogue)] for name in names}
+        self.views = self._chosen(self._usual_views if views is None else listed(views), own)
         of_views = {name: one for view in self.views.values() for name, one in view.controls.items()}
         super().__init__(own | of_views, None if controls is None else listed(controls), settings)
+        for view, run in product(self.views.values(), self.runs):
+            if isinstance(view, CustomCurve):
+                view.check(run.theory, self.settings)
+
+    def _chosen(self, wanted: Sequence[str | Curve], controls: dict[str, Control]) -> dict[str, View]:
+        catalogue, views = self._catalogue(), dict[str, View]()
+        for one in wanted:
+            if not isinstance(one, Curve):
+                name = one_of(one, "A view", catalogue)
+                views[name] = catalogue[name]
+            elif one.label in [*views, *wanted, *PLACES]:
+                raise ValueError(
+                    f"The name {one.label!r} is taken in this lab. Give the curve another label."
+                )
+            else:
+                views[one.label] = CustomCurve(one, self._axes(controls))
+        return views
 
     # What the views ask for: see `Context`.
 
@@ -201,6 +227,6 @@ class LiveLab(Adjustable):
         return self.transport.status(self.runs, self.settings["hide_theory"], homeless)
 
 
-def listed(names: Iterable[str]) -> list[str]:
-    """One name may be given without a list around it."""
-    return [names] if isinstance(names, str) else list(names)
+def listed(names: Any) -> list[Any]:
+    """One name or curve may be given without a list around it."""
+    return [names] if isinstance(names, str | Curve) else list(names)

@@ -51,7 +51,7 @@ class Estimate:
                 "Use their .mean, or in a lab qt.Curve, which works from each run."
             )
         if not isinstance(other, Real):
-            return NotImplemented  # type: ignore[no-any-return]
+            return NotImplemented
         number = float(other)
         low, high = sorted([move(self.low, number), move(self.high, number)])
         return replace(self, mean=move(self.mean, number), low=low, high=high)

@@ -14,9 +14,15 @@ from .quantity import Measured
 
 
 class ChosenCurve(CurveView):
-    def __init__(self, models: Sequence[Model], sliders: Mapping[str, Slider]) -> None:
+    """It offers the figures that all of `models` have, and with `whole_only` just the whole system's."""
+
+    def __init__(
+        self, models: Sequence[Model], sliders: Mapping[str, Slider], whole_only: bool = False
+    ) -> None:
         known = [recipes(model) for model in models]
         parts = {part.name for part in [*models[0].of(Queue), *models[0].of(Router)]}
+        if whole_only:
+            parts = set()
         one_station = len(parts) == 1 and len(models[0].of(Queue)) == 1
         self.figures = {
             ".".join(str(word) for word in address if word is not None): Metric(
@@ -35,7 +41,7 @@ class ChosenCurve(CurveView):
             "against": Choice(
                 "against",
                 first,
-                {n: str(p.label).split(" (")[0] for n, p in self.parameters.items()},
+                {name: slider.title({}).split(" (")[0] for name, slider in sliders.items()},
                 place="curve",
             ),
             "log_scale": Switch("Log", False, place="curve"),

@@ -10,6 +10,7 @@ from typing import Any
 from ...drawing import charts
 from ...drawing.charts import Axis, Chart, Mark, Series
 from ...drawing.text import capital, shown
+from ...experiments.results import Result
 from ...model.estimate import Estimate
 from ...model.model import Model
 from ...model.network import Network
@@ -74,26 +75,31 @@ class CurveView(View):
         xs = list(self.against.points(settings))
         self.reach = self.against.reach(settings)
         probes = [self._system(self._settings_at(x)) for x in (xs[len(xs) // 3], xs[-1])]
-        signature = (xs, self.reach, self.quantity, [system and system.key() for system in probes])
+        systems = [system and system.key() for system in probes]
+        signature = (xs, self.reach, self.quantity, systems, self.against.others(settings))
         if signature != self._signature:
             self._signature = signature
             self.points = {x: place for x in xs if (place := self._place(x))}
             self.line = dict(sorted(self._trace().items()))
             self.studies = self._studies()
+            self._estimates: dict[float, tuple[Result | None, Estimate | None]] = {}
 
     def draw(self) -> Chart:
         changed = self._version != self.lab.version
         if changed:
             self.prepare()
             self._version = self.lab.version
-        found = [
-            self.quantity.estimate(self.lab.worker.keep(study), self.points[x].settings)
-            for x, study in self.studies.items()
-        ]
+        found = [self._estimate(x, self.lab.worker.keep(study)) for x, study in self.studies.items()]
         if changed or found != self._found:
             self._found = found
             self._drawn = self._chart(found)
         return self._drawn
+
+    def _estimate(self, x: float, study: Study) -> Estimate | None:
+        """It is worked out once for each stage of the study."""
+        if x not in self._estimates or self._estimates[x][0] is not study.result:
+            self._estimates[x] = study.result, self.quantity.estimate(study, self.points[x].settings)
+        return self._estimates[x][1]
 
     def _settings_at(self, x: float) -> Settings:
         return {**self.lab.settings, **self.against.change(self.lab.settings, x)}
@@ -149,6 +155,7 @@ class CurveView(View):
                 seed = seeds.setdefault(place.system.key(), 1000 * self.seed + len(seeds) + 1)
                 studies[x] = self.lab.worker.study(place.system, seed)
                 studies[x].hopeless = not place.stable
+                studies[x].watched |= place.theory.read
         return studies
 
     def _chart(self, found: Found) -> Chart:
@@ -193,6 +200,8 @@ class CurveView(View):
             return Axis(label, 0, 0.01 if percent else None, percent=percent)
         ceiling = max(values) if percent else self._ceiling(values)
         heights = [0, *(max(min(value, ceiling), -ceiling) for value in values)]
+        if any(math.isnan(place.theory.value) for place in self.points.values()):
+            heights += [y for y, hollow in zip(points.y, points.hollow, strict=True) if not hollow]
         if not exact:
             heights += [y for y in simulated if abs(y) < 2 * ceiling]
         if math.isfinite(here):

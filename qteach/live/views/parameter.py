@@ -1,11 +1,12 @@
 """What lies along the x axis of a curve."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ...drawing.rounding import round_up
-from ..controls import Settings, Slider, Words
+from ..controls import PLAYBACK, Settings, Slider, Words
 
 POINTS = 20
 
@@ -22,6 +23,7 @@ class Parameter:
     whole: bool = False
     percent: bool = False
     caveat: Callable[[Settings], str] = lambda settings: ""
+    others: Callable[[Settings], object] = lambda settings: None  # The curve is redone when this changes.
 
 
 def whole_points(low: int, high: int, most: int = POINTS) -> list[int]:
@@ -37,15 +39,21 @@ def along(name: str, slider: Slider) -> Parameter:
         return slider.high if (s[name] or 0) <= slider.high else round_up(s[name])
 
     def points(s: Settings) -> Sequence[float]:
-        if slider.whole or (slider.step == 1 and high(s) <= POINTS):
-            return whole_points(int(slider.low), int(high(s)))
-        return [float(f"{high(s) * i / POINTS:.12g}") for i in range(1, POINTS + 1)]
+        low, origin = slider.low, slider.origin
+        if slider.whole and slider.step > 1:
+            stops = range(int(low), int(high(s)) + 1, int(slider.step))
+            return stops[:: math.ceil(len(stops) / POINTS)]
+        if slider.whole or (slider.step == 1 and low == int(low) and high(s) - origin <= POINTS):
+            return whole_points(int(low), int(high(s)))
+        steps = range(0 if origin else 1, POINTS + 1)
+        return [float(f"{origin + (high(s) - origin) * i / POINTS:.12g}") for i in steps]
 
     return Parameter(
-        slider.title({}) + slider.unit,
+        lambda s: slider.title(s) + slider.unit,
         points,
         change=lambda s, x: {name: x},
         now=lambda s: s[name],
-        reach=lambda s: (0, high(s)),
+        reach=lambda s: (slider.origin, high(s)),
         whole=slider.whole,
+        others=lambda s: [value for other, value in s.items() if other != name and other not in PLAYBACK],
     )

@@ -17,6 +17,7 @@ class Predicted:
     value: float
     exact: bool
     note: str  # Why it is approximate or unknown.
+    read: frozenset[Metric] = frozenset()  # The figures that it was worked out from.
 
 
 class Quantity(Protocol):

@@ -6,10 +6,9 @@ from typing import Any
 
 import traitlets
 
+from ...live.controls import PLAYBACK
 from ..assets import script, styles
 from .card import SYMBOLS, Card, fingerprint, words
-
-PLAYBACK = ("playing", "speed", "hide_theory")  # Settings that are no part of a solution.
 
 
 class Challenge(Card):
