@@ -12,15 +12,18 @@ from .drawing import diagram as _diagram
 from .engine.network import NetworkSimulation
 from .engine.simulation import Simulation
 from .experiments.batch import simulate, sweep
+from .experiments.results import Sweep as _Sweep
 from .model.distributions import Empirical, Exponential, Fixed, Gamma, Replay
 from .model.estimate import Estimate
 from .model.measurements import gaps
 from .model.model import Model
 from .model.network import Network
+from .stills import sweeps as _sweeps
 from .theory.predict import predict
 
-# Given here, because a model knows nothing of the layers that draw it.
+# Given here, because a model and a sweep know nothing of the layers that draw them.
 Model._repr_html_ = _diagram.as_html  # type: ignore[attr-defined]
+_Sweep.plot = _sweeps.plot
 
 # Widgets load on first use, so that scripts do not pay for Jupyter.
 _WIDGETS = {

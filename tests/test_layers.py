@@ -14,8 +14,9 @@ BELOW = {
     "engine": {"model"},
     "theory": {"model"},
     "experiments": {"model", "engine", "theory"},
+    "stills": {"model", "drawing", "theory", "experiments"},
     "live": {"model", "drawing", "engine", "theory", "experiments"},
-    "widgets": {"live", "model", "drawing", "engine", "theory", "experiments"},
+    "widgets": {"live", "stills", "model", "drawing", "engine", "theory", "experiments"},
     "labs": {"live", "model", "drawing", "engine", "theory", "experiments", "widgets"},
 }
 

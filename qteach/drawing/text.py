@@ -1,5 +1,6 @@
 """How figures and their intervals are written."""
 
+import inspect
 import math
 from collections.abc import Callable
 
@@ -9,6 +10,13 @@ from ..model.metrics import Metric
 from .panels import Cell, Doubtful
 
 NO_VALUE = "–"
+SYMBOLS = {"lam": "λ", "mu": "μ", "rho": "ρ"}
+
+
+def argument_name(function: Callable[..., object]) -> str:
+    """What an axis calls a function's first argument."""
+    name = next(iter(inspect.signature(function).parameters), "x")
+    return SYMBOLS.get(name, name)
 
 
 def capital(text: str) -> str:

@@ -202,4 +202,4 @@ def sweep(
     _refuse_long(plans)
     # A long sweep keeps no more times for its percentiles than ten single results would.
     plans = [replace(plan, sample=min(SAMPLE, 10 * SAMPLE // len(plans))) for plan in plans]
-    return Sweep(values, _carry_out(plans, executor, progress))
+    return Sweep(values, _carry_out(plans, executor, progress), build)

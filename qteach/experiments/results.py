@@ -100,10 +100,20 @@ def on_each_run(result: Result, metric: Metric) -> np.ndarray:
 
 
 class Sweep(Sequence[Result]):
-    """One `Result` for each of `values`."""
+    """One `Result` for each of `values`, from the `systems` that `build` made of them."""
 
-    def __init__(self, values: list[Any], results: list[Result]) -> None:
-        self.values, self._results = values, results
+    plot: Callable[..., Any]  # See stills/sweeps.py.
+
+    def __init__(
+        self, values: list[Any], results: list[Result], build: Callable[[Any], Any] | None = None
+    ) -> None:
+        self.values = values
+        self.systems = [result._evidence.plan.system for result in results]
+        self.build = build
+        self._results = results
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"build": None}  # A lambda cannot be pickled.
 
     def __getitem__(self, index: Any) -> Any:
         return self._results[index]

@@ -2,7 +2,7 @@
 
 from functools import partial
 from statistics import median
-from typing import Any, cast
+from typing import Any, Self, cast
 
 from ..drawing.rounding import round_up
 from ..live.controls import Choice, Control, Settings, Slider, Switch, scale_slider
@@ -150,6 +150,15 @@ class AnyNetwork(LiveLab):
 
     def variant(self, run: Run, settings: Settings) -> Network:
         return self.run.without_cuts(self._build(settings)).checked()
+
+    def twin(self) -> Self:
+        twin = super().twin()
+        for ends in self.run.cuts:
+            twin.run.switch(*ends, up=False)
+        return twin
+
+    def parameters(self) -> list[str]:
+        return [*super().parameters(), *(f"{self.run.cable_name(ends)} is cut" for ends in self.run.cuts)]
 
     def _actions(self) -> Actions:
         return super()._actions() | {"choose": self._choose}

@@ -93,6 +93,12 @@ class Sandbox(VBox):
         self.add_class("qt-sandbox")
         self._tabs.on_msg(self._on_message)
 
+    def __repr__(self) -> str:
+        return f"The sandbox has {len(LABS)} labs: {', '.join(title for title, _ in LABS.values())}."
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        return super()._repr_mimebundle_(**options) | {"text/plain": repr(self)}  # Whole, and not cut short.
+
     @property
     def lab(self) -> Any:
         """The lab that is open, or None."""

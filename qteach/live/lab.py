@@ -1,11 +1,13 @@
 """What every lab does: it runs its systems under its settings, and has its views draw."""
 
+import copy
+import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
 from time import monotonic
-from typing import Any
+from typing import Any, Self
 
 from ..drawing.charts import Chart
 from ..drawing.panels import Panel
@@ -171,6 +173,19 @@ class LiveLab(Adjustable):
         if self.settings["playing"]:
             self._move(partial(self.transport.play, self.runs, self.settings["speed"], monotonic()))
 
+    def watch_for(self, seconds: float) -> None:
+        """Move on as far as that much watching would, unless the run is too busy to keep up."""
+        for _ in range(math.ceil(seconds)):
+            self._move(partial(self.transport.play_for, self.runs, self.settings["speed"], 1))
+
+    def twin(self) -> Self:
+        """A lab with the same settings and long runs, whose animated runs start afresh."""
+        twin = copy.copy(self)
+        twin.on_change = lambda name, old, new: None
+        twin.transport = Transport()
+        twin.reset()
+        return twin
+
     def press(self, name: str, *arguments: Any) -> None:
         """Do what a button does. A name that no button has does nothing."""
         if action := self._actions().get(name):
@@ -208,7 +223,11 @@ class LiveLab(Adjustable):
     def panels(self) -> dict[str, list[Panel]]:
         """What each view shows of each system. Only work that they ask for here is carried on."""
         self.worker.forget()
-        return {name: row.draw(self._pinned(name)) for name, row in self.rows.items()}
+        return self.panels_of(self.rows)
+
+    def panels_of(self, views: Iterable[str]) -> dict[str, list[Panel]]:
+        """What some of the views show."""
+        return {name: self.rows[name].draw(self._pinned(name)) for name in views}
 
     def charts(self) -> dict[str, list[Chart]]:
         """The same, but only of the views that are charts."""

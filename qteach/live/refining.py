@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Callable, Generator, Hashable
+from collections.abc import Callable, Generator, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -135,6 +136,15 @@ class Worker:
             del self.tasks[key]
         self.wanted = {}
 
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """Within the block, only what is asked for there is worked on."""
+        before, self.wanted = self.wanted, {}
+        try:
+            yield
+        finally:
+            self.wanted = before
+
     @property
     def busy(self) -> bool:
         return not all(task.done for task in self.wanted)
@@ -149,9 +159,10 @@ class Worker:
         """Whether more frames would get more work done."""
         return self.busy and self.duty > MOST_DUTY / 4
 
-    def work(self, seconds: float) -> None:
+    def work(self, seconds: float, last_rank: float = math.inf) -> None:
+        """A `last_rank` of 0 stops once every study has its first result."""
         began = time.perf_counter()
-        while waiting := [task for task in self.wanted if not task.done]:
+        while waiting := [task for task in self.wanted if not task.done and task.rank <= last_rank]:
             min(waiting, key=lambda task: task.rank).step()
             if time.perf_counter() - began >= seconds:
                 return

@@ -73,6 +73,15 @@ class Adjustable:
             said.append(text if isinstance(control, Choice) else f"{short} = {text}")
         return said
 
+    def parameters(self) -> list[str]:
+        """Such as "Arrival rate λ = 9 per s", for each control of the top that now has a say."""
+        said = []
+        for name, control in self.controls.items():
+            if control.place == "top" and control.shown(self.settings) and control.enabled(self.settings):
+                label, _, unit = (control.title(self.settings) + control.unit).partition(" (")
+                said.append(f"{label} = {control.text(self.settings[name])} {unit.removesuffix(')')}".strip())
+        return said
+
     def main_controls(self) -> list[str]:
         """Those now shown at the top."""
         return [name for name in self.exposed if self.controls[name].shown(self.settings)]

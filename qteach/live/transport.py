@@ -67,7 +67,9 @@ class Transport:
 
     def play(self, runs: Sequence[Run], speed: float, now: float) -> None:
         gap, self._last_frame = now - self._last_frame, now
-        seconds = gap if gap < LONGEST_FRAME else 0.1
+        self.play_for(runs, speed, gap if gap < LONGEST_FRAME else 0.1)
+
+    def play_for(self, runs: Sequence[Run], speed: float, seconds: float) -> None:
         self._run_to(runs, _now(runs) + seconds * self.pace * speed, FRAME_EVENTS)
 
     def skip(self, runs: Sequence[Run]) -> None:

@@ -1,6 +1,6 @@
 """The figures that a chart or a table can show: where each is found, its name and its unit."""
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -67,3 +67,14 @@ class Metric:
         """Its value in a prediction, a result or a live run."""
         value = self.part(figures).figures[self.name]
         return value[self.branch] if self.name == "shares" else value
+
+
+def by_name(systems: Sequence[Collection[tuple[Hashable, str, Hashable]]]) -> dict[str, Metric]:
+    """Given each system's addresses, the figures that all have, by names such as "W" and "queue.W"."""
+    return {
+        ".".join(str(word) for word in address if word is not None): Metric(
+            address[1], address[0], address[2]
+        )
+        for address in systems[0]
+        if all(address in others for others in systems)
+    }

@@ -77,7 +77,7 @@ class Classroom(LoggingConfigurable):
             # A notebook remembers the kernel of the machine that it was written on.
             if kernel_name not in await ensure_async(self._kernels.kernel_spec_manager.get_all_specs()):
                 kernel_name = self._kernels.default_kernel_name
-            env = {**_ONE_THREAD, **os.environ, **environment}
+            env = {**_ONE_THREAD, **os.environ, **environment, "QTEACH_PICTURES": "off"}
             if self.charts:
                 env["QTEACH_CHARTS"] = self.charts
             await ensure_async(

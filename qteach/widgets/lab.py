@@ -1,10 +1,12 @@
 """A live lab as an ipywidget: a trait for each setting, and a picture for each frame."""
 
+import base64
 import math
+import os
 import warnings
 from collections.abc import Callable, Mapping
 from types import MappingProxyType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from traitlets import Bunch, TraitType
 
@@ -13,9 +15,13 @@ from ..drawing.plots import Size
 from ..live.controls import Settings
 from ..live.lab import LiveLab
 from ..live.run import Run
-from ..model.values import refusal
+from ..live.snapshot import snapshot
+from ..model.values import one_of, refusal
 from .frames import Framed
 from .painter import BqplotPainter, painter_for
+
+if TYPE_CHECKING:
+    from ..stills.sheet import Sheet
 
 MOST_PRESSES = 20  # In one request.
 
@@ -186,6 +192,40 @@ class LabWidget(Framed):
                 figures[view] = found.get("", found)
         return FiguresByView(figures, lambda view: refusal(view, "The chart", figures))
 
+    # Still pictures.
+
+    def snapshot(self, view: str | None = None) -> "Sheet":
+        """One chart, or all of them, as a matplotlib Figure with the parameters in its caption.
+
+        It finishes their long runs first. If the lab has not run yet, it shows how the run will begin.
+        """
+        with self._lock:
+            views = list(self._live.charts())
+            if not views:
+                raise ValueError(f"This lab has no chart. Its views are: {', '.join(self._live.views)}.")
+            picture = self._sheet(views if view is None else [one_of(view, "The chart", views)], quick=False)
+            self._refresh()
+        return picture
+
+    def _sheet(self, views: list[str], quick: bool) -> "Sheet":
+        from ..stills.sheet import sheet  # Late, because matplotlib is slow to import.
+
+        taken = snapshot(self._live, views, quick)
+        return sheet(taken.charts, taken.columns, taken.caption)
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        """Beside the widget go words and a picture, for GitHub and nbconvert."""
+        bundle: Any = super()._repr_mimebundle_(**options)
+        data, metadata = bundle
+        with self._lock:
+            if self._covered:
+                data["text/plain"] = "A lab opens here once you have made your prediction above."
+            elif _wants_pictures() and (views := list(self._live.charts())):
+                picture = self._sheet(views, quick=True)
+                data["image/png"] = base64.b64encode(picture._repr_png_()).decode()
+                metadata["image/png"] = {"width": round(96 * picture.get_figwidth())}
+        return data, metadata
+
     # Frames.
 
     @property
@@ -247,6 +287,11 @@ class LabWidget(Framed):
     def _notify(self) -> None:
         for callback in self._watchers:
             callback()
+
+
+def _wants_pictures() -> bool:
+    """Nobody would see them on a page of `qteach serve` or of Voilà, which each set one of these."""
+    return os.environ.get("QTEACH_PICTURES") != "off" and "VOILA_PREHEAT" not in os.environ
 
 
 def _within(value: Any, low: float, high: float) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from ...drawing.text import capital
 from ...experiments.recipes import recipes
 from ...model.components import Queue, Router
-from ...model.metrics import Metric
+from ...model.metrics import by_name
 from ...model.model import Model
 from ..controls import Choice, Slider, Switch
 from .curve import CurveView
@@ -19,20 +19,15 @@ class ChosenCurve(CurveView):
     def __init__(
         self, models: Sequence[Model], sliders: Mapping[str, Slider], whole_only: bool = False
     ) -> None:
-        known = [recipes(model) for model in models]
         parts = {part.name for part in [*models[0].of(Queue), *models[0].of(Router)]}
         if whole_only:
             parts = set()
         one_station = len(parts) == 1 and len(models[0].of(Queue)) == 1
         self.figures = {
-            ".".join(str(word) for word in address if word is not None): Metric(
-                address[1], address[0], address[2]
-            )
-            for address in known[0]
-            if all(address in others for others in known)
-            and (
-                address[0] is None or address[0] in parts and (not one_station or address[1] == "utilisation")
-            )
+            name: metric
+            for name, metric in by_name([recipes(model) for model in models]).items()
+            if metric.owner is None
+            or (metric.owner in parts and (not one_station or metric.name == "utilisation"))
         }
         self.parameters = {name: along(name, slider) for name, slider in sliders.items()}
         first = next(iter(sliders))

@@ -15,3 +15,6 @@ class Answers(Card):
 
     def __init__(self) -> None:
         super().__init__(kind="answers")
+
+    def __repr__(self) -> str:
+        return "In the running lesson, you can download your answers here."

@@ -8,8 +8,6 @@ from typing import Any
 import anywidget
 import traitlets
 
-SYMBOLS = {"lam": "λ", "mu": "μ", "rho": "ρ"}
-
 
 def words(value: Any, what: str, *, needed: bool = True) -> str:
     if not isinstance(value, str) or (needed and not value.strip()):
@@ -23,7 +21,10 @@ def fingerprint(*parts: Any) -> str:
 
 
 class Card(anywidget.AnyWidget):
-    """A box in the lesson's column. `_prompt` is all that the page knows before the student acts."""
+    """A box in the lesson's column. `_prompt` is all that the page knows before the student acts.
+
+    Its `repr` is what GitHub and a PDF show in its place, so that says no more than the prompt does.
+    """
 
     _prompt = traitlets.Dict().tag(sync=True)
     _notebook = traitlets.Unicode().tag(sync=True)

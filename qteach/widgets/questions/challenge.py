@@ -6,9 +6,10 @@ from typing import Any
 
 import traitlets
 
+from ...drawing.text import SYMBOLS
 from ...live.controls import PLAYBACK
 from ..assets import script, styles
-from .card import SYMBOLS, Card, fingerprint, words
+from .card import Card, fingerprint, words
 
 
 class Challenge(Card):
@@ -57,6 +58,9 @@ class Challenge(Card):
             lab.add_class(self._prompt["lab"])  # so that the page can lead the student to it
         lab.watch(self._look)
         self._look()
+
+    def __repr__(self) -> str:
+        return f"Challenge: {self.text}"
 
     @property
     def met(self) -> bool:

@@ -61,6 +61,10 @@ class Question(PredictionCard):
         prompt = {"text": self.text, "choices": list(self.choices), "unit": self.unit}
         super().__init__(id=fingerprint(prompt, self._answer_in_words()), kind="question", **prompt)
 
+    def __repr__(self) -> str:
+        blanks = [f"○ {choice}" for choice in self.choices] or [f"________ {self.unit}".rstrip()]
+        return "\n  ".join([f"Question: {self.text}", *blanks])
+
     def mark(self, response: str) -> Mark:
         """What a student is told for this choice or typed text. Unreadable text raises a ValueError."""
         if self.choices:

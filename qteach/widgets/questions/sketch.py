@@ -1,6 +1,5 @@
 """`Sketch`: a prediction, as a curve."""
 
-import inspect
 import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -10,13 +9,14 @@ from typing import Any
 from ...drawing import charts
 from ...drawing.panels import as_json
 from ...drawing.rounding import FINE, round_up
+from ...drawing.text import argument_name
 from ...experiments.batch import make_plan, simulate
 from ...model.estimate import Estimate
 from ...model.model import Model
 from ...model.values import flag, number, one_of
 from ...theory.predict import predict
 from ..assets import script, styles
-from .card import SYMBOLS, PredictionCard, fingerprint, words
+from .card import PredictionCard, fingerprint, words
 
 LABELS = {
     "W": "W, mean time in the system",
@@ -77,7 +77,7 @@ class Sketch(PredictionCard):
         low, high = _fitted(list(self.theory.values()), log) if y is None else _checked_ends(y, "y")
         if log and low == 0:
             raise ValueError(f"y is {y!r}. A log axis must start above 0.")
-        x_label = words(x_label, "x_label", needed=False) or _parameter(build)
+        x_label = words(x_label, "x_label", needed=False) or argument_name(build)
         y_label = words(y_label, "y_label", needed=False) or _label(name, models[0])
         # An axis that stops just short of a round number, as ρ must of 1, would lose its last label.
         end = places[-1]
@@ -101,6 +101,10 @@ class Sketch(PredictionCard):
         }
         shape = [f"{value:.3g}" for value in self.theory.values()]
         super().__init__(id=fingerprint(self.text, axes, shape), kind="sketch", text=self.text, axes=axes)
+
+    def __repr__(self) -> str:
+        axes = self._prompt["axes"]
+        return f"Sketch: {self.text}\n  ({axes['y']['label'] or 'y'} against {axes['x']['label']})"
 
     @cached_property
     def simulation(self) -> dict[float, Estimate]:
@@ -162,11 +166,6 @@ def _fitted(values: list[float], log: bool) -> tuple[float, float]:
     top = math.ceil(math.log10(max(positive)) - 1e-9)
     bottom = min(math.floor(math.log10(min(positive))), top - 1)
     return 10.0 ** max(bottom, top - MOST_DECADES), 10.0**top
-
-
-def _parameter(build: Callable[[Any], Any]) -> str:
-    name = next(iter(inspect.signature(build).parameters), "x")
-    return SYMBOLS.get(name, name)
 
 
 def _label(figure: str, model: Model) -> str:

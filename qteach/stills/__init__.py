@@ -1,0 +1,1 @@
+"""Still pictures, through matplotlib. It is slow to import, so only `sweeps` may be imported early."""
