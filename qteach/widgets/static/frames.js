@@ -35,8 +35,12 @@ export class FrameClock {
   resized({ target, contentRect }) {
     const width = Math.round(contentRect.width);
     if (!width || (target === this.root && width === this.width)) return;
-    if (target === this.root) this.sizes.width = this.width = width;
-    else Object.assign(this.sizes, { chart_width: width, chart_em: parseFloat(getComputedStyle(target).fontSize) });
+    if (target === this.root) {
+      this.sizes.width = this.width = width;
+      return;
+    }
+    Object.assign(this.sizes, { chart_width: width, chart_em: parseFloat(getComputedStyle(target).fontSize) });
+    if (!matchMedia("print").matches) this.root.style.setProperty("--qt-chart-width", `${width}px`);
   }
 
   close() {
