@@ -2,6 +2,7 @@
 
 import math
 import time
+import weakref
 from collections.abc import Callable, Generator, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -49,7 +50,8 @@ class Study(Task):
     """
 
     def __init__(self, system: Model | Network, seed: int, *, thorough: bool, percentiles: bool) -> None:
-        super().__init__(self._stages(system, seed, thorough, percentiles))
+        # With no cycle through its generator, a study's arrays are freed as soon as a slider leaves it behind.
+        super().__init__(Study._stages(weakref.proxy(self), system, seed, thorough, percentiles))
         self.rank = -1.5 * thorough
         self.watched: set[Metric] = set()
         self.result: Result | None = None

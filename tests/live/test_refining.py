@@ -1,11 +1,14 @@
 """How a lab shares the processor, on a pretend machine whose clocks move only when told to."""
 
+import gc
 import itertools
+import weakref
 
 import pytest
 
+import qteach as qt
 from qteach.live import refining
-from qteach.live.refining import Task, Worker
+from qteach.live.refining import Study, Task, Worker
 
 FRAME, PIECE = 0.02, 0.004
 
@@ -74,3 +77,16 @@ def test_a_first_look_gets_more_of_a_crowded_machine_than_a_refinement(machine):
     machine.rivals = 2
     first, later = (machine.share(working(machine, rank), 300) for rank in (0, 1))
     assert first > 1.5 * later
+
+
+def test_a_study_that_is_left_behind_is_freed_without_waiting_for_a_collection():
+    study = Study(qt.Model.single_queue(9, 10), seed=1, thorough=True, percentiles=False)
+    while study.result is None:
+        study.step()
+    remains = weakref.ref(study.result)
+    gc.disable()
+    try:
+        del study
+        assert remains() is None
+    finally:
+        gc.enable()
