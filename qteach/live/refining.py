@@ -50,7 +50,7 @@ class Study(Task):
     """
 
     def __init__(self, system: Model | Network, seed: int, *, thorough: bool, percentiles: bool) -> None:
-        # With no cycle through its generator, a study's arrays are freed as soon as a slider leaves it behind.
+        # With no cycle through the generator, its arrays are freed as soon as a slider leaves it behind.
         super().__init__(Study._stages(weakref.proxy(self), system, seed, thorough, percentiles))
         self.rank = -1.5 * thorough
         self.watched: set[Metric] = set()
