@@ -13,9 +13,9 @@ from .engine.network import NetworkSimulation
 from .engine.simulation import Simulation
 from .experiments.batch import simulate, sweep
 from .experiments.results import Sweep as _Sweep
+from .model.arrival_gaps import gaps
 from .model.distributions import Empirical, Exponential, Fixed, Gamma, Replay
 from .model.estimate import Estimate
-from .model.measurements import gaps
 from .model.model import Model
 from .model.network import Network
 from .stills import sweeps as _sweeps

@@ -31,7 +31,12 @@ def short_form(unit: str) -> str:
     return _SPELLINGS.get(name, name)
 
 
-def seconds_in(unit: str) -> float:
-    """The length of a unit of time, however it is spelled."""
+def symbol_of(unit: str) -> str:
+    """The symbol of a unit of time, however it is spelled. Any other unit is refused."""
     symbol = short_form(str(unit))
-    return SECONDS[one_of(symbol if symbol in SECONDS else unit, "The unit", SECONDS)]
+    return str(one_of(symbol if symbol in SECONDS else unit, "The unit", SECONDS))
+
+
+def seconds_in(unit: str) -> float:
+    """The length of a unit of time."""
+    return SECONDS[symbol_of(unit)]

@@ -2,6 +2,8 @@
 
 import difflib
 import math
+import sys
+import warnings
 from collections.abc import Collection
 from numbers import Real
 from typing import Any
@@ -59,3 +61,12 @@ def refusal(value: Any, what: str, options: Collection[Any]) -> str:
 
 def flag(value: Any, what: str) -> bool:
     return bool(one_of(value, what, (True, False)))
+
+
+def warn(message: str) -> None:
+    """A warning that points at the user's own line, however deep in the package it arises."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("qteach."):
+        frame = frame.f_back
+        level += 1
+    warnings.warn(message, stacklevel=level)
