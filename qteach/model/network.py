@@ -1,39 +1,16 @@
 """`Network`: nodes, symmetric links and Poisson flows."""
 
 import copy
-import math
 from collections import Counter
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from .values import flag, limit, number, one_of
+from .from_graph import GraphReader, point_of, positions_of
+from .links import Link, Node, Pair
+from .values import flag, number, one_of, warn
 
 ROUTINGS = ("fewest-hops", "lowest-latency", "adaptive")
-MAX_NODES, MAX_LINKS, MAX_FLOWS = 1000, 3000, 2000
-
-Node = Hashable
-Pair = tuple[Node, Node]
-
-
-@dataclass(frozen=True)
-class Link:
-    """Each direction sends at rate `mu`, has room for `K` packets, and then takes `delay` to cross."""
-
-    mu: float
-    delay: float
-    K: int | None
-
-    def edited(self, ends: Pair, **options: Any) -> "Link":
-        what = f"Link {ends[0]!r}–{ends[1]!r}"
-        for option in options:
-            one_of(option, f"{what}: an option", ("mu", "delay", "K"))
-        new = replace(self, **options)
-        return Link(
-            number(new.mu, f"{what}: mu", positive=True),
-            number(new.delay, f"{what}: delay"),
-            limit(new.K, f"{what}: K, which counts the packet being sent,", least=1),
-        )
+MAX_NODES, MAX_LINKS, MAX_FLOWS = 1000, 3000, 50_000
 
 
 class Network:
@@ -86,7 +63,7 @@ class Network:
         if key not in self.nodes and len(self.nodes) >= MAX_NODES:
             raise ValueError(f"Node {key!r} is one too many: a network holds {MAX_NODES:,} nodes.")
         if pos is not None:
-            point = _point(pos)
+            point = point_of(pos)
             if point is None:
                 raise ValueError(f"Node {key!r}: pos is {pos!r}. Give two finite numbers, (x, y).")
             self.positions[key] = point
@@ -116,15 +93,17 @@ class Network:
         self.flows[source, destination] = self.flows.get((source, destination), 0) + rate
 
     def set_flow(self, source: Node, destination: Node, rate: float) -> None:
-        one_of((source, destination), "The flow", self.flows)
+        self.require(source, destination)
+        if (source, destination) not in self.flows:
+            one_of((source, destination), "The flow", self.flows)
         self.flows[source, destination] = self._flow_rate(source, destination, rate)
 
     def cable(self, a: Node, b: Node) -> Pair:
         """The key in `links` of the cable between two nodes, named in either order."""
+        self.require(a, b)
         for ends in ((a, b), (b, a)):
             if ends in self.links:
                 return ends
-        self.require(a, b)
         raise ValueError(f"There is no link between {a!r} and {b!r}. Name the two ends of one cable.")
 
     def directions(self) -> dict[Pair, Link]:
@@ -156,42 +135,27 @@ class Network:
 
     @classmethod
     def from_networkx(
-        cls, graph: Any, mu: float = 10, K: int | None = 20, delay: float = 0, routing: str = "fewest-hops"
+        cls, graph: Any, mu: Any = 10, K: Any = 20, delay: Any = 0, routing: str = "fewest-hops"
     ) -> Self:
         """A network with the graph's nodes and links, and no flows yet.
 
-        `mu`, `K` and `delay` stand in where an edge lacks that attribute. Self-loops are left out.
-        Parallel links become one cable with their rates and places added and their least delay.
+        `mu`, `K` and `delay` may each name an edge attribute, or be a function of an edge's attributes.
+        A number stands in where an edge has no attribute called "mu", "K" or "delay". A warning tells
+        what was changed or left unread.
         """
         if not hasattr(graph, "is_directed"):
             raise ValueError(f"from_networkx needs a networkx graph, not {graph!r:.60}. Read the file first.")
-        net, default = cls(routing), Link(mu, delay, K).edited(("any", "any"))
+        net = cls(routing)
         labels = {key: str(data.get("label") or key) for key, data in graph.nodes(data=True)}
         uses = Counter(labels.values())
         for key, label in labels.items():
             net.node(key, label=label if uses[label] == 1 else f"{label} ({key})")
-        net.positions = _positions(graph)
-        bundles: dict[Pair, list[Link]] = {}
-        for a, b, data in graph.edges(data=True):
-            given = {name: _numeric(data[name]) for name in ("mu", "delay", "K") if name in data}
-            # nan is an empty cell, and so is None, except that for K it means no limit.
-            given = {name: v for name, v in given.items() if v == v and (v is not None or name == "K")}
-            if a != b:
-                bundles.setdefault((a, b), []).append(default.edited((a, b), **given))
-        for (a, b), bundle in bundles.items():
-            places = [link.K for link in bundle if link.K is not None]
-            merged = Link(
-                sum(link.mu for link in bundle),
-                min(link.delay for link in bundle),
-                sum(places) if len(places) == len(bundle) else None,
-            )
-            if (b, a) not in net.links:
-                net.link(a, b, merged.mu, merged.delay, merged.K)
-            elif net.links[b, a] != merged:
-                raise ValueError(
-                    f"The edges {a!r}→{b!r} and {b!r}→{a!r} differ in mu, delay or K, but a link is "
-                    "symmetric. Make them agree, or pass graph.to_undirected()."
-                )
+        net.positions = positions_of(graph)
+        reader = GraphReader(graph, {"mu": mu, "delay": delay, "K": K})
+        for (a, b), link in reader.cables().items():
+            net.link(a, b, link.mu, link.delay, link.K)
+        if reader.remarks:
+            warn(" ".join(["from_networkx:", *reader.remarks]))
         return net
 
     def __repr__(self) -> str:
@@ -205,35 +169,3 @@ class Network:
         if (source, destination) not in self.flows and len(self.flows) >= MAX_FLOWS:
             raise ValueError(f"The flow from {source!r} is one too many: a network holds {MAX_FLOWS:,}.")
         return number(rate, f"The rate of the flow from {source!r} to {destination!r}")
-
-
-def _numeric(value: Any) -> Any:
-    """Graph files often store numbers as text."""
-    try:
-        return float(value.strip() or "nan") if isinstance(value, str) else value
-    except ValueError:
-        return value
-
-
-def _point(pos: Any) -> tuple[float, float] | None:
-    try:
-        x, y = map(float, pos.strip('"!()[] ').split(",")[:2] if isinstance(pos, str) else pos[:2])
-    except (TypeError, ValueError, KeyError):
-        return None
-    return (x, y) if math.isfinite(x + y) else None
-
-
-def _positions(graph: Any) -> dict[Node, tuple[float, float]]:
-    """From `pos`, or else from longitude and latitude, narrowed as on a map of that region."""
-    plane, globe = {}, {}
-    for key, data in graph.nodes(data=True):
-        fields = {str(name).lower(): value for name, value in data.items()}
-        east = fields.get("longitude", fields.get("lon"))
-        if point := _point(fields.get("pos")):
-            plane[key] = point
-        if point := _point((east, fields.get("latitude", fields.get("lat")))):
-            globe[key] = point
-    if len(plane) >= len(globe):
-        return plane
-    narrowing = math.cos(math.radians(sum(y for _, y in globe.values()) / len(globe)))
-    return {key: (x * narrowing, y) for key, (x, y) in globe.items()}

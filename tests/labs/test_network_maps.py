@@ -29,6 +29,8 @@ def scattered():
     return graph
 
 
+pytestmark = pytest.mark.filterwarnings("ignore:from_networkx")
+
 GRAPHS = {
     "crowded": crowded,
     "scattered": scattered,
