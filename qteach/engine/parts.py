@@ -80,10 +80,10 @@ class Timed(Part):
 
     def set_law(self, law: Distribution, owner: str) -> None:
         old = getattr(self, "law", None)
-        if old is None or old.shape != law.shape:
+        if old is None or old.source != law.source:
             self.draws = Variates(law, self.rng, owner, may_end=isinstance(self, Generator)).one_by_one()
         self.law, self.scale = law, law.scale
-        if old is not None and old != law:
+        if old is not None and not old.draws_like(law):
             self.rescale(old, self.clock.now)
 
     def rescale(self, old: Distribution, now: float) -> None:
@@ -109,21 +109,25 @@ class Generator(Timed):
 
     def configure(self, settings: components.Generator) -> None:
         first, size = not hasattr(self, "law"), settings.size
-        if first or size != self.size:
+        if first or not size.draws_like(self.size):
             self.size: Distribution = size
-            rng = stream(self.clock.streams, self.name, "size")
-            self.sizes = Variates(size, rng, f"{settings.title}: size").one_by_one()
             self.fixed_size = None if size.random or size.runs_out else size.mean
+            if not self.fixed_size:
+                rng = stream(self.clock.streams, self.name, "size")
+                self.sizes = Variates(size, rng, f"{settings.title}: size").one_by_one()
         self.can_tie = not settings.time.continuous
         self.set_law(settings.time, settings.title)
         if first:
-            self.rescale(self.law, self.clock.now)
+            self.schedule(self.clock.now)
 
     def rescale(self, old: Distribution, now: float) -> None:
         for time, *_ in self.remove_events():
             self.owed = (time - now) / old.mean if time < math.inf and old.mean else None
-        if self.law.runs_out and old.shape != self.law.shape:
+        if self.law.runs_out and old.source != self.law.source:
             self.owed = None  # A new Replay starts from its own first gap.
+        self.schedule(now)
+
+    def schedule(self, now: float) -> None:
         if self.law.rate:
             gap = self.scale * next(self.draws) if self.owed is None else self.owed * self.law.mean
             heappush(self.calendar, (now + gap, next(self.order), self, None))
@@ -255,10 +259,25 @@ class Server(Holder):
 
     def configure(self, settings: components.Server) -> None:
         self.count, self.order = settings.count, self.clock.service_order
+        if not hasattr(self, "law") or settings.time.source != self.law.source:
+            self.started_before = self.served + self.inside  # Under an earlier distribution.
         self.set_law(settings.time, settings.title)
         while self.inside < self.count and self.queue.waiting:
             self.inside += 1
             self.start(self.queue.take(), self.clock.now)
+
+    def times_left(self, law: Distribution) -> float:
+        """How many more services could start, if `law` were its distribution from now on."""
+        if law.source != self.law.source:
+            return law.supply
+        return max(law.supply - (self.served + self.inside - self.started_before), 0)
+
+    def surplus_ends(self) -> list[float]:
+        """After `count` was lowered: when each server too many will finish and go."""
+        if self.inside <= self.count:
+            return []
+        ends = sorted(time for time, _, part, _ in self.calendar if part is self)
+        return ends[: self.inside - self.count]
 
     def start(self, entity: Entity, now: float) -> None:
         entity.started = now

@@ -53,8 +53,6 @@ class Variates:
                 f"{self.owner} has run out: its Replay holds only {self.drawn:,} values. "
                 "Give it more, or use Empirical to resample them."
             )
-        if self.law.negative and not values.min() >= 0:
-            raise self.law.negative_error(self.owner, f"gave the negative value {values.min():g}")
         return values
 
     def one_by_one(self) -> Iterator[float]:

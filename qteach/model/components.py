@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from .distributions import Distribution, Exponential, Fixed, distribution
+from .units import SECONDS, short_form
 from .values import MAX_SERVERS, flag, limit, number, one_of, whole
 
 DISCIPLINES = ("fifo", "lifo", "random")
@@ -98,6 +99,18 @@ def edited(component: Component, options: dict[str, Any]) -> Component:
         elif isinstance(component, Timed):
             changes["time"] = _time(component, option, value, what)
     return replace(component, **changes)
+
+
+def in_unit(component: Component, time_unit: str | None) -> Component:
+    """`component`, with any measured times converted to the model's unit if both are known."""
+    if time_unit is None or not isinstance(component, Timed) or component.time.unit is None:
+        return component
+    if short_form(time_unit) not in SECONDS:
+        raise ValueError(
+            f"{component.title} has times in {component.time.unit}, which cannot be converted to the model's "
+            f"time_unit, {time_unit!r}. Make that one of {', '.join(SECONDS)}, or give numbers with no unit."
+        )
+    return replace(component, time=component.time.in_unit(short_form(time_unit)))
 
 
 def _time(component: Timed, option: str, value: Any, what: str) -> Distribution:

@@ -4,23 +4,36 @@ A value is `scale` times a unit variate, so a rate can change in mid-run without
 """
 
 import copy
+import hashlib
 import math
+from collections.abc import Hashable
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
+from .atoms import Atoms, table
 from .measurements import durations
-from .values import number
+from .scipy_laws import Law, law_of
+from .units import SECONDS, symbol_of
+from .values import number, warn
+
+MOST_NEGATIVE = 0.005  # The largest share of negative values that is cut off.
+LEAST_NEGATIVE = 1e-12  # No run would meet a rarer one, so it is cut off without a word.
 
 
 class Distribution:
+    """Two are equal if they give the same values with the same chances, however they were written."""
+
     scale: float = 1.0
     unit_mean: float = 1.0
     scv: float  # The squared coefficient of variation: variance / mean².
     random = True
     supply = math.inf  # How many values it can give.
-    negative = 0.0  # The chance of a value below 0, which only a scipy.stats distribution can have.
+    negative = 0.0  # The share of values below 0 that were cut off. Only scipy's distributions have any.
+    is_gamma = False  # Exponential and fixed times are kinds of gamma.
+    has_sure_moments = True  # False if `mean` and `scv` come from an integral that missed its tolerance.
+    unit: str | None = None  # Of measured times, if it was given.
     continuous = False  # Whether two draws are sure to differ, so that events never tie.
 
     @property
@@ -38,13 +51,18 @@ class Distribution:
     @cached_property
     def tail_weight(self) -> float:
         """E[X⁴] / E[X²]²: about how many draws it takes to meet those that make up the variance."""
-        values, weights = self._atoms
+        values = self._table.values / (self.unit_mean or 1)
+        weights = self._table.weights
         return float(weights @ values**4 / (weights @ values**2) ** 2) if self.unit_mean else 1.0
 
     @property
-    def shape(self) -> object:
-        """Equal for two distributions that differ only in scale."""
+    def source(self) -> object:
+        """While this stays the same, a run goes on with the same unit variates."""
         return type(self), self.scv
+
+    def draws_like(self, other: "Distribution") -> bool:
+        """Stricter than ==: a second Replay of the same times starts again from its first."""
+        return (self.source, self.scale) == (other.source, other.scale)
 
     def with_mean(self, mean: float) -> Self:
         """The same shape, stretched."""
@@ -52,41 +70,73 @@ class Distribution:
             raise ValueError(f"{self!r} is always 0 and cannot be stretched. Give a new distribution.")
         other = copy.copy(self)
         other.scale = mean / self.unit_mean
+        other.unit = None  # The mean is in the model's unit, whichever that is.
+        return other
+
+    def in_unit(self, unit: str) -> Self:
+        """Measured times in another unit, which is given by its symbol."""
+        if self.unit in (None, unit):
+            return self
+        other = copy.copy(self)
+        other.scale = self.scale * SECONDS[self.unit] / SECONDS[unit]
+        other.unit = unit
         return other
 
     def with_rate(self, rate: float) -> Self:
         return self.with_mean(1 / rate if rate else math.inf)
 
     def draw(self, rng: np.random.Generator, start: int, count: int) -> np.ndarray:
-        """The next `count` unit variates, after `start` earlier ones."""
+        """The next `count` unit variates or a few less, after `start` earlier ones."""
         raise NotImplementedError
 
-    def negative_error(self, owner: str, finding: str) -> ValueError:
-        return ValueError(
-            f"{owner}: {self!r} {finding}. Use a distribution that stays at 0 or above, such as Gamma "
-            "or scipy.stats.truncnorm."
-        )
+    def refuse_negative(self, owner: str) -> None:
+        """Raise ValueError if too much of it lies below 0 to be cut off."""
+        if self.negative > MOST_NEGATIVE:
+            raise ValueError(
+                f"{owner}: {self!r} gives negative values {100 * self.negative:.3g} % of the time, and only "
+                f"{100 * MOST_NEGATIVE:g} % can be cut off. Use a distribution that stays at 0 or above, "
+                "such as Gamma or scipy.stats.truncnorm."
+            )
 
-    def log_laplace(self, s: float) -> float:
-        """log E[exp(-sX)], which is all that G/M/1 needs to know of its arrivals."""
-        values, weights = self._atoms
-        exponents = -s * self.scale * values
-        gap = float(weights @ np.expm1(exponents))
-        if gap > -0.5:
-            return math.log1p(gap)
-        mean = float(weights @ np.exp(exponents))  # In light traffic 1 + gap would cancel.
-        return math.log(mean) if mean else -math.inf
+    @property
+    def what_was_cut(self) -> str:
+        """A sentence, unless there is nothing to tell."""
+        if not LEAST_NEGATIVE < self.negative <= MOST_NEGATIVE:
+            return ""
+        return f"{self!r} is cut off at 0, which leaves out one value in {1 / self.negative:,.0f}."
 
-    @cached_property
-    def _atoms(self) -> tuple[np.ndarray, np.ndarray]:
-        """Unit values and their probabilities."""
+    def log_laplace(self, s: float, rough: bool = False) -> float:
+        """log E[exp(-sX)], which is all that G/M/1 needs to know of its arrivals.
+
+        Where it is an integral, `rough` gives a second opinion on it.
+        """
+        if self.is_gamma:
+            return -math.log1p(s * self.mean * self.scv) / self.scv if self.random else -s * self.mean
+        return (self._rough_table if rough else self._table).log_laplace(s * self.scale)
+
+    @property
+    def _table(self) -> Atoms:
+        """Of the unit variates."""
         raise NotImplementedError
+
+    @property
+    def _rough_table(self) -> Atoms:
+        return self._table
+
+    @property
+    def _digest(self) -> bytes:
+        """Equal for two that are not gamma, and differ only in scale."""
+        raise NotImplementedError
+
+    def _identity(self) -> Hashable:
+        # The rounding lets a rate of 10/3 be a mean of 0.3.
+        return f"{self.mean:.14g}", f"{self.scv:.14g}" if self.is_gamma else self._digest
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Distribution) and (self.shape, self.scale) == (other.shape, other.scale)
+        return self is other or (isinstance(other, Distribution) and self._identity() == other._identity())
 
     def __hash__(self) -> int:
-        return hash((self.shape, self.scale))
+        return hash(f"{self.mean:.14g}")
 
 
 class Gamma(Distribution):
@@ -95,6 +145,8 @@ class Gamma(Distribution):
     >>> Gamma(mean=2, scv=4).rate
     0.5
     """
+
+    is_gamma = True
 
     def __init__(self, mean: float, scv: float) -> None:
         self.scale = number(mean, "The mean of Gamma", positive=True)
@@ -110,9 +162,6 @@ class Gamma(Distribution):
     @cached_property
     def tail_weight(self) -> float:
         return (1 + 2 * self.scv) * (1 + 3 * self.scv) / (1 + self.scv)
-
-    def log_laplace(self, s: float) -> float:
-        return -math.log1p(s * self.mean * self.scv) / self.scv if self.random else -s * self.mean
 
     def __repr__(self) -> str:
         return f"Gamma(mean={self.mean:g}, scv={self.scv:g})"
@@ -158,25 +207,26 @@ class Fixed(Gamma):
 
 class _Measured(Distribution):
     def __init__(self, durations_: Any, unit: str | None) -> None:
-        self.values = durations(durations_, unit, type(self).__name__)
+        self.unit = None if unit is None else symbol_of(unit)
+        self.values = durations(durations_, self.unit, type(self).__name__)
         self.values.flags.writeable = False
         self.unit_mean = float(self.values.mean())
         self.scv = float(self.values.var() / self.unit_mean**2) if self.unit_mean else 0.0
 
     @property
-    def shape(self) -> object:
+    def source(self) -> object:
         return type(self), id(self.values)
 
     @cached_property
-    def _atoms(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.values, np.full(len(self.values), 1 / len(self.values))
+    def _table(self) -> Atoms:
+        return table(*np.unique(self.values, return_counts=True))
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({len(self.values):,} values, mean {self.mean:g})"
 
 
 class Replay(_Measured):
-    """Measured durations, used in order and once. Timedeltas need the model's `unit`.
+    """Measured durations, used in order and once. With a `unit`, a model converts them to its own.
 
     >>> Replay([1, 2, 6])
     Replay(3 values, mean 3)
@@ -191,9 +241,13 @@ class Replay(_Measured):
     def draw(self, rng: np.random.Generator, start: int, count: int) -> np.ndarray:
         return self.values[start : start + count]
 
+    @cached_property
+    def _digest(self) -> bytes:
+        return hashlib.sha256((self.values / (self.unit_mean or 1)).astype(np.float32).tobytes()).digest()
+
 
 class Empirical(_Measured):
-    """Measured durations, drawn at random with replacement. Timedeltas need the model's `unit`.
+    """Measured durations, drawn at random with replacement. `unit` is as for `Replay`.
 
     >>> Empirical([1, 3]).scv
     0.25
@@ -202,55 +256,72 @@ class Empirical(_Measured):
     def __init__(self, durations: Any, *, unit: str | None = None) -> None:
         super().__init__(durations, unit)
         self.random = bool(np.ptp(self.values))
+        if not self.random:  # It is a fixed time.
+            self.is_gamma = True
+            self.scv = 0.0
 
     def draw(self, rng: np.random.Generator, start: int, count: int) -> np.ndarray:
         return rng.choice(self.values, count)
 
+    @cached_property
+    def _digest(self) -> bytes:
+        return self._table.digest()
 
-class Frozen(Distribution):
-    """A frozen scipy.stats distribution."""
 
-    def __init__(self, frozen: Any, what: str) -> None:
-        self.frozen, self.unit_mean = frozen, float(frozen.mean())
-        if not 0 < self.unit_mean < math.inf:
+class FromScipy(Distribution):
+    """Any kind of distribution from scipy.stats, without its negative values."""
+
+    def __init__(self, law: Law, what: str) -> None:
+        self.law = law
+        mean, variance = law.stated
+        if np.ndim(mean):
+            raise ValueError(f"{what} is {self!r} with an array for a parameter. Give one number for each.")
+        if not 0 < mean < math.inf:
             raise ValueError(
-                f"{what} is {self!r}, with mean {self.unit_mean:g}. Times cannot be negative, and their "
+                f"{what} is {self!r}, with mean {mean:g}. Times cannot be negative, and their "
                 "mean must be finite and above 0."
             )
-        variance, self.negative = float(frozen.var()), float(frozen.cdf(-1e-300))
-        self.scv = variance / self.unit_mean**2 if math.isfinite(variance) else math.inf
-        self.continuous = hasattr(frozen.dist, "pdf") and self.scv <= 1
+        self.negative = law.negative
+        if self.negative <= MOST_NEGATIVE:  # Otherwise nothing will use it: see `refuse_negative`.
+            mean, variance, self.has_sure_moments = law.moments
+        self.unit_mean = float(mean)
+        self.scv = float(variance / mean**2) if math.isfinite(variance) else math.inf
+        if law.is_gamma:
+            self.is_gamma = True
+            self.scv = float(f"{self.scv:.14g}")
+        self.continuous = not law.discrete and self.scv <= 1
+        if self.what_was_cut:
+            warn(f"{what}: {self.what_was_cut}")
 
     @property
-    def shape(self) -> object:
-        return id(self.frozen)
+    def source(self) -> object:
+        return id(self.law.source)
 
     def draw(self, rng: np.random.Generator, start: int, count: int) -> np.ndarray:
-        return np.asarray(self.frozen.rvs(size=count, random_state=rng), dtype=float)
+        return self.law.draw(rng, count)
 
-    @cached_property
-    def _atoms(self) -> tuple[np.ndarray, np.ndarray]:
-        if hasattr(self.frozen.dist, "pdf"):  # Tanh-sinh quadrature over the quantiles.
-            steps = np.linspace(-3, 3, 1201)
-            angle = np.pi / 2 * np.sinh(steps)
-            values = self.frozen.ppf(1 / (1 + np.exp(-2 * angle)))
-            weights = np.cosh(steps) / np.cosh(angle) ** 2
-        else:
-            values = np.unique(self.frozen.ppf((np.arange(20_000) + 0.5) / 20_000))
-            values = np.union1d(values, values[-1] + np.arange(2000))
-            weights = self.frozen.pmf(values)
-        return np.maximum(values, 0), weights / weights.sum()
+    @property
+    def _table(self) -> Atoms:
+        return self.law.tables[0]
+
+    @property
+    def _rough_table(self) -> Atoms:
+        return self.law.tables[1]
+
+    @property
+    def _digest(self) -> bytes:
+        return self.law.digest
 
     def __repr__(self) -> str:
-        return f"scipy.stats.{self.frozen.dist.name}"
+        return self.law.name
 
 
 def distribution(value: Any, what: str, *, numbers: bool = True) -> Distribution:
     """What a user gave for a time or size, as a Distribution. With `numbers`, a number is a fixed value."""
     if isinstance(value, Distribution):
         return value
-    if hasattr(value, "rvs") and hasattr(value, "dist"):
-        return Frozen(value, what)
+    if law := law_of(value):
+        return FromScipy(law, what)
     if numbers and np.ndim(value) == 0 and not callable(value):
         return Fixed(number(value, what))
     raise ValueError(

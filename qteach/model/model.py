@@ -2,10 +2,11 @@
 
 import copy
 from collections.abc import Callable, Hashable
+from collections.abc import Set as AbstractSet
 from itertools import pairwise
 from typing import Any, Self, TypeVar
 
-from .components import Component, Delay, Generator, Queue, Router, Server, Sink, Timed, edited
+from .components import Component, Delay, Generator, Queue, Router, Server, Sink, Timed, edited, in_unit
 from .graph import flow_order, reachable
 from .values import MAX_COMPONENTS, MAX_SERVERS, limit, one_of, whole
 from .weights import Weights, by_branch, read_weights
@@ -26,11 +27,26 @@ class Model:
     <Model: customers → chairs; chairs → barber>
     """
 
-    def __init__(self, time_unit: str = "s") -> None:
-        self.time_unit = str(time_unit)
+    def __init__(self, time_unit: str | None = None) -> None:
+        self._time_unit = None if time_unit is None else str(time_unit)
         self.components: dict[str, Component] = {}
         self.links: dict[str, dict[str, float | None]] = {}  # Source, then target, then weight if given.
         self._declared: dict[str, Weights] = {}  # From router(weights=), before the branches exist.
+
+    @property
+    def time_unit(self) -> str:
+        """It is "s" unless given. It labels the figures, and measured times are converted to it."""
+        return "s" if self._time_unit is None else self._time_unit
+
+    @time_unit.setter
+    def time_unit(self, unit: str) -> None:
+        self.components = {name: in_unit(part, str(unit)) for name, part in self.components.items()}
+        self._time_unit = str(unit)
+
+    @property
+    def states_its_unit(self) -> bool:
+        """If not, nothing is converted, since its rates may well be in the unit of its measurements."""
+        return self._time_unit is not None
 
     @classmethod
     def single_queue(cls, lam: float, mu: float, c: int = 1, K: int | None = None) -> Self:
@@ -108,7 +124,7 @@ class Model:
 
     def set(self, name: str, **options: Any) -> None:
         """Change a component's options. A new `rate` keeps the shape of its distribution."""
-        component = edited(self[name], options)
+        component = in_unit(edited(self[name], options), self._time_unit)
         if "weights" in options:
             new = by_branch(read_weights(options["weights"], name), list(self.links[name]), name)
             kept = self.weights(name) if len(new) < len(self.links[name]) else self.links[name]
@@ -132,6 +148,10 @@ class Model:
                 raise ValueError(f"{part.title} has no server. Connect it to one.")
             if isinstance(part, Server) and part.name not in served:
                 raise ValueError(f"{part.title} has no queue to pull from. Connect a queue to it.")
+        for timed in self.of(Timed):
+            timed.time.refuse_negative(timed.title)
+        for generator in self.of(Generator):
+            generator.size.refuse_negative(f"{generator.title}: size")
         other = self.copy()
         for router in self.of(Router):
             weights = self.weights(router.name)
@@ -159,6 +179,11 @@ class Model:
     def servers(self, queue: str) -> list[Server]:
         return [part for name in self.links[queue] if isinstance(part := self.components[name], Server)]
 
+    def behind_routers(self, router: str) -> AbstractSet[str]:
+        """Where a router's branches end, through any further routers."""
+        forks = {part.name: self.links[part.name] for part in self.of(Router)}
+        return reachable(forks, router) - forks.keys()
+
     def key(self) -> Hashable:
         """Equal for two models that behave alike, for caches."""
         links = tuple(tuple(outputs.items()) for outputs in self.links.values())
@@ -179,7 +204,7 @@ class Model:
             raise ValueError(f"The name {name!r} is taken by a {self[name].kind}. Choose another.")
         if len(self.components) >= MAX_COMPONENTS:
             raise ValueError(f"{component.title} is one too many: a model holds {MAX_COMPONENTS} components.")
-        self.components[name] = edited(component, options)
+        self.components[name] = in_unit(edited(component, options), self._time_unit)
         self.links[name] = {}
 
     def _refuse_instant_loops(self) -> None:

@@ -4,7 +4,8 @@ import math
 from typing import Any
 
 from ..model.distributions import Distribution, distribution
-from ..model.values import number
+from ..model.scipy_laws import TOLERANCE
+from ..model.values import number, warn
 from .markov import birth_death
 from .station import Station, checked, elementwise
 
@@ -60,17 +61,39 @@ def gm1(interarrival: Any, mu: Any) -> Station:
     1.255
     """
     gaps = distribution(interarrival, "gm1: interarrival", numbers=False)
-    return elementwise(lambda mu: _gm1(gaps, checked(gaps.rate, mu)[1]), mu)
+    gaps.refuse_negative("gm1")
+
+    def formula(mu: Any) -> Station:
+        station, is_exact = checked_gm1(gaps, checked(gaps.rate, mu)[1])
+        if not is_exact:
+            warn(f"gm1: the integral over {gaps!r} missed its tolerance, so the result is approximate.")
+        return station
+
+    return elementwise(formula, mu)
 
 
-def _gm1(gaps: Distribution, mu: float) -> Station:
-    """An arrival waits with probability σ, the root of σ = E[exp(−μ(1 − σ) gap)] below 1."""
+def checked_gm1(gaps: Distribution, mu: float) -> tuple[Station, bool]:
+    """G/M/1, and whether a rougher integral over the gaps gives the same wait."""
     if gaps.rate >= mu:
-        return Station.overloaded(mu, 1)
+        return Station.overloaded(mu, 1), gaps.has_sure_moments
     if gaps.rate == 0:
-        return Station.from_wait(0, mu, 1, 0)
+        return Station.from_wait(0, mu, 1, 0), True
+    wait = _gm1_wait(gaps, mu, rough=False)
+    agree = gaps.is_gamma or math.isclose(
+        wait, _gm1_wait(gaps, mu, rough=True), rel_tol=TOLERANCE, abs_tol=1e-12 / mu
+    )
+    return Station.from_wait(gaps.rate, mu, 1, wait), agree and gaps.has_sure_moments
+
+
+def _gm1_wait(gaps: Distribution, mu: float, rough: bool) -> float:
+    """An arrival waits with probability σ, the root of σ = E[exp(−μ(1 − σ) gap)] below 1."""
     low, high = 0.0, 1.0  # Around 1 − σ, which keeps its digits in heavy traffic.
-    while high - low > 1e-14 * high and high > 1e-30:
+    while high - low > 1e-14 * high:
+        if high < 1e-30:  # No root was found.
+            return math.nan
         free = (low + high) / 2
-        low, high = (free, high) if -math.expm1(gaps.log_laplace(mu * free)) > free else (low, free)
-    return Station.from_wait(gaps.rate, mu, 1, math.exp(gaps.log_laplace(mu * high)) / (mu * high))
+        if -math.expm1(gaps.log_laplace(mu * free, rough)) > free:
+            low = free
+        else:
+            high = free
+    return math.exp(gaps.log_laplace(mu * high, rough)) / (mu * high)

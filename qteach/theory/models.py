@@ -3,6 +3,8 @@
 import math
 
 from ..model.components import Delay, Generator, Queue, Router, Server, Timed
+from ..model.distributions import Exponential
+from ..model.graph import reachable
 from ..model.model import Model
 from .markov import MarkovStation
 from .prediction import Prediction
@@ -13,11 +15,42 @@ STATION_FIGURES = ("W", "Wq", "L", "Lq", "blocking", "throughput", "utilisation"
 
 
 def predict_model(model: Model) -> Prediction:
+    whole = _in_steady_state(model)
+    if not whole.stable and any(generator.time.runs_out for generator in model.of(Generator)):
+        _allow_for_the_end_of_replays(model, whole)
     for part in model.of(Timed):
-        if part.time.negative > 1e-6:  # A run of the usual length would meet one, and stop.
-            raise part.time.negative_error(
-                part.title, f"gives negative values {part.time.negative:.2%} of the time"
-            )
+        _allow_for_its_distribution(model, part, whole)
+    return whole
+
+
+def _allow_for_the_end_of_replays(model: Model, whole: Prediction) -> None:
+    """What grows only while a replay lasts does not grow for ever, and has no formula."""
+    afterwards = model.copy()
+    for generator in model.of(Generator):
+        if generator.time.runs_out:
+            afterwards.set(generator.name, interarrival=Exponential(0))
+    later = _in_steady_state(afterwards)
+    pairs = [(whole, later), *((whole[name], later[name]) for name in model.components)]
+    for now, then in pairs:
+        if then.stable and not now.stable:
+            now.figures = {name: math.nan if name != "blocking" else v for name, v in now.figures.items()}
+            now.stable = True
+            now.exact = False
+            now.note = "No formula: the number inside grows only until the replay ends."
+
+
+def _allow_for_its_distribution(model: Model, part: Timed, whole: Prediction) -> None:
+    if part.time.what_was_cut:
+        whole.note += f" At {part.name!r}, {part.time.what_was_cut}"
+    if not part.time.has_sure_moments:
+        own_queue = [queue.name for queue in model.of(Queue) if part.name in model.links[queue.name]]
+        affected = {part.name, *own_queue, *reachable(model.links, part.name)}
+        for prediction in [whole, *(whole[name] for name in affected)]:
+            prediction.exact = False
+            prediction.note += f" The mean and variance at {part.name!r} could not be integrated precisely."
+
+
+def _in_steady_state(model: Model) -> Prediction:
     traffic = Traffic(model)
     whole = _whole(traffic)
     whole.components = {name: _component(traffic, name) for name in model.components}
@@ -78,10 +111,11 @@ def _router(traffic: Traffic, name: str, exact: bool, note: str) -> Prediction:
 
 
 def _lossy_branches(traffic: Traffic, name: str) -> list[str]:
-    if isinstance(traffic.model[name], Router):
-        used = [branch for branch, share in traffic.shares[name].items() if share]
-        return [queue for branch in used for queue in _lossy_branches(traffic, branch)]
-    return [name] if traffic.can_refuse(name) else []
+    forks = {
+        router.name: [branch for branch, share in traffic.shares[router.name].items() if share]
+        for router in traffic.model.of(Router)
+    }
+    return [end for end in reachable(forks, name) if end not in forks and traffic.can_refuse(end)]
 
 
 def _whole(traffic: Traffic) -> Prediction:

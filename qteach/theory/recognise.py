@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 
 from ..model.components import Queue, Server
 from ..model.values import MAX_SERVERS
-from .general import gm1, two_moments
+from .general import checked_gm1, two_moments
 from .markov import birth_death, erlang_b
 from .prediction import BirthDeath
 from .station import Station, spare
@@ -64,7 +64,10 @@ def fit(queue: Queue, servers: list[Server], arrivals: Stream) -> Fit:
         return Fit(birth_death(lam, mu, c, K), True, f"{name}, by Erlang B, which holds for any service")
     if memoryless and arrivals.gaps and c == 1 and K is None:
         stages = 1 / arrivals.scv if arrivals.flaw.startswith("take turns") and arrivals.scv else 0
-        return Fit(gm1(arrivals.gaps, mu), True, f"G/M/1 (E_{stages:.3g}/M/1)" if stages else "G/M/1")
+        station, is_exact = checked_gm1(arrivals.gaps, mu)
+        if not is_exact:
+            return Fit(station, False, "G/M/1, approximate: the integral over its gaps missed its tolerance")
+        return Fit(station, True, f"G/M/1 (E_{stages:.3g}/M/1)" if stages else "G/M/1")
     station = two_moments(lam, mu, c, K, (arrivals.scv + scv) / 2)
     if not doubt and c == 1 and K is None:
         return Fit(station, True, "M/G/1, by the Pollaczek-Khinchine formula")

@@ -17,7 +17,7 @@ class Stream:
 
 
 def is_exponential(time: Distribution) -> bool:
-    return isinstance(time, Gamma) and time.scv == 1
+    return time.is_gamma and time.scv == 1
 
 
 def source(generator: Generator) -> Stream:
@@ -69,7 +69,7 @@ def split(stream: Stream, router: Router, share: float, weights: dict[str, float
         return Stream(rate, math.nan, f"come in bursts from the tokens of router {name}")
     gaps = None
     # The traffic of a Jackson network is truly Poisson only where nobody can pass twice.
-    known = isinstance(stream.gaps, Gamma) or not (stream.flaw or looped)
+    known = (stream.gaps is not None and stream.gaps.is_gamma) or not (stream.flaw or looped)
     if known and (router.policy == "round-robin" or len(used) == 1):
         gaps = Gamma(1, stream.scv * share).with_rate(rate)  # Each gap is the sum of n gaps.
     return Stream(rate, stream.scv * share, f"take turns at router {name}, so they are not Poisson", gaps)

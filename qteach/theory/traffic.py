@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -18,6 +19,8 @@ class Traffic:
         self.order, self.feedback = flow_order(model.links)
         self.upstream = {name: reachable(self.sources, name) for name in model.components}
         self.offered = sum(generator.time.rate for generator in model.of(Generator))
+        lossy = {queue.name for queue in model.of(Queue) if queue.waiting_places is not None}
+        self._refusers = lossy | {r.name for r in model.of(Router) if lossy & model.behind_routers(r.name)}
         # How each component divides what it passes on. A queue's entry is refined once its load is known.
         self.shares = {name: self._shares(name) for name in model.components}
         self.streams = {(name, target): Stream(0.0) for name in model.links for target in model.links[name]}
@@ -29,18 +32,21 @@ class Traffic:
             self._settle_loops()
 
     def can_refuse(self, name: str) -> bool:
-        part = self.model.components[name]
-        if isinstance(part, Router):
-            return any(self.can_refuse(branch) for branch in self.model.links[name])
-        return isinstance(part, Queue) and part.waiting_places is not None
+        """Whether it is a queue with a limit, or a router with one behind it."""
+        return name in self._refusers
 
     def accepted(self, name: str) -> float:
         """The chance that what is offered to `name` is finally taken in, through any further routers."""
-        if not self.can_refuse(name):
-            return 1.0
-        if name in self.fits:
-            return self._passing(name)
-        return sum(share * self.accepted(branch) for branch, share in self.shares[name].items() if share)
+
+        @cache  # Many paths can lead to one router.
+        def chance(name: str) -> float:
+            if not self.can_refuse(name):
+                return 1.0
+            if name in self.fits:
+                return self._passing(name)
+            return sum(share * chance(branch) for branch, share in self.shares[name].items() if share)
+
+        return chance(name)
 
     def rate_is_exact(self, name: str) -> bool:
         """It is, unless a loss or a division of work on the way was approximated."""

@@ -44,6 +44,7 @@ def test_measurements_are_copied():
         (lambda: qt.Gamma(0, 1), "more than 0"),
         (lambda: distribution(stats.cauchy(), "time"), "finite"),
         (lambda: distribution(stats.expon, "time"), "parameters filled in"),
+        (lambda: distribution(stats.expon(scale=[1, 2]), "time"), "array for a parameter"),
         (lambda: distribution([1, 2], "time"), "Replay, Empirical"),
     ],
 )
