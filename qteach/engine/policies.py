@@ -42,9 +42,9 @@ def wrr(router: Router) -> int | None:
 
 def smooth_wrr(router: Router) -> int:
     """Every branch earns its weight, and the richest pays for the entity with the sum of them all."""
-    credit = router.credit = [a + b for a, b in zip(router.credit, router.weights, strict=True)]
+    credit = router.credit = [a + b for a, b in zip(router.credit, router.whole_weights, strict=True)]
     richest = credit.index(max(credit))
-    credit[richest] -= sum(router.weights)
+    credit[richest] -= sum(router.whole_weights)
     return richest
 
 

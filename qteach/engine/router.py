@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Hashable
+from fractions import Fraction
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +23,17 @@ def upper_bounds(weights: list[float]) -> list[float]:
     """The right-hand ends of the weights laid side by side from 0 to 1."""
     ends = list(accumulate(weights))
     return [end / ends[-1] for end in ends]
+
+
+def as_whole_numbers(weights: list[float]) -> list[int]:
+    """The same ratios, in numbers that add up without rounding.
+
+    >>> as_whole_numbers([0.1, 0.2, 0.3])
+    [1, 2, 3]
+    """
+    ratios = [Fraction(weight / max(weights)).limit_denominator(10**9) for weight in weights]
+    common = math.lcm(*(ratio.denominator for ratio in ratios))
+    return [int(ratio * common) for ratio in ratios]
 
 
 class Router(Part, RouterHistory):
@@ -49,7 +62,9 @@ class Router(Part, RouterHistory):
             self._refill()
 
     def _refill(self) -> None:
-        self.tokens, self.credit = list(self.weights), [0.0] * len(self.weights)
+        self.tokens = list(self.weights)
+        self.whole_weights = as_whole_numbers(self.weights)
+        self.credit = [0] * len(self.weights)
 
     def accept(self, entity: Entity, now: float, sender: Part) -> bool:
         if self.journal is not None:
@@ -70,13 +85,30 @@ class Router(Part, RouterHistory):
         return taken
 
     def has_room(self) -> bool:
-        weighted = self.settings.policy in components.WEIGHTED_POLICIES
-        usable = (b for b, weight in zip(self.branches, self.weights, strict=True) if weight or not weighted)
-        return not self.branches or any(branch.has_room() for branch in usable)
+        return any(end.has_room() for end in self._ends(usable_only=True))
 
     @property
     def length(self) -> int:
-        return sum(branch.length for branch in self.branches)
+        return sum(end.length for end in self._ends(usable_only=False))
+
+    def _ends(self, usable_only: bool) -> set[Part]:
+        """What lies behind it and any further routers. Each counts once, however many paths lead there."""
+        seen: set[Part] = {self}
+        routers, ends = [self], set()
+        while routers:
+            router = routers.pop()
+            if not router.branches:
+                ends.add(router.output)
+            by_weight = usable_only and router.settings.policy in components.WEIGHTED_POLICIES
+            for branch, weight in zip(router.branches, router.weights, strict=True):
+                if branch in seen or (by_weight and not weight):
+                    continue
+                seen.add(branch)
+                if isinstance(branch, Router):
+                    routers.append(branch)
+                else:
+                    ends.add(branch)
+        return ends
 
     @property
     def shares(self) -> dict[Hashable, float]:

@@ -224,3 +224,24 @@ def test_the_caption_follows_its_format():
     assert sim["split"].caption == "classified 12 pk (1500 B)"
     sim.set("split", caption="%p in, %d lost, 100%%")
     assert sim["split"].caption == "12 in, 0 lost, 100%"
+
+
+@pytest.mark.parametrize("whole", [[1, 1, 1], [1, 2, 3], [5, 1, 1], [7, 0, 3]])
+@pytest.mark.parametrize("scale", [0.1, 1 / 3, 1e-7, 12.3456])
+def test_smooth_wrr_takes_the_same_turns_whatever_the_scale_of_its_weights(whole, scale):
+    exact, scaled = (
+        choices(start(fork("smooth-wrr", [None] * 3, weights=[weight * by for weight in whole])), 600)
+        for by in (1, scale)
+    )
+    assert scaled == exact == (exact[: sum(whole)] * 600)[:600]
+
+
+@pytest.mark.parametrize("engine", ["auto", "events"])
+def test_equal_smooth_weights_give_erlang_gaps(engine):
+    model = fork("smooth-wrr", [None] * 3, weights=[0.1] * 3)
+    model.set("arrivals", interarrival=qt.Exponential(0.9))
+    for i in range(3):
+        model.set(f"server {i}", service=qt.Exponential(1))
+    assert qt.predict(model).Wq == pytest.approx(0.152, abs=5e-4)
+    found = qt.simulate(model, 10_000, seed=1, engine=engine).Wq
+    assert abs(found.mean - 0.152) < found.high - found.low < 0.03
