@@ -3,7 +3,7 @@
 import math
 import sys
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from heapq import heappop
 from itertools import count
 from typing import TYPE_CHECKING, Any
@@ -51,20 +51,28 @@ class Clock:
 
     def run(self, until: float | None = None) -> None:
         """Let every event up to and including the time `until` happen, or all of them if replays end."""
-        sources = [part.law for part in self.parts.values() if isinstance(part, Generator)]
-        rate = sum(law.rate for law in sources if not law.runs_out)
         if until is None or until == math.inf:
-            if rate or not self.empties():
+            if self._arrival_rate() or not self.empties():
                 raise ValueError("This run would never end. Say when to stop: run(until=100).")
             self.advance(END_OF_TIME)
             return
         until = number(until, "until")
         if until < self.now:
             raise ValueError(f"until is {until:g}, but the clock is at {self.now:g}. Give a later time.")
-        if (until - self.now) * (rate + self.own_event_rate()) > MAX_CUSTOMERS:
-            raise ValueError(f"until={until:g} means over {MAX_CUSTOMERS:,} arrivals. Stop earlier.")
+        self.refuse_long(until - self.now)
         self.advance(until)
         self.now = until
+
+    def refuse_long(self, duration: float) -> None:
+        """Raise ValueError if running on for this long is past the limits."""
+        if duration * (self._arrival_rate() + self.own_event_rate()) > MAX_CUSTOMERS:
+            until = self.now + duration
+            raise ValueError(f"until={until:g} means over {MAX_CUSTOMERS:,} arrivals. Stop earlier.")
+
+    def _arrival_rate(self) -> float:
+        """Of the generators that never end."""
+        sources = [part.law for part in self.parts.values() if isinstance(part, Generator)]
+        return sum(law.rate for law in sources if not law.runs_out)
 
     def step(self) -> bool:
         """Let the next event happen. False if there is none."""
@@ -110,17 +118,21 @@ class Clock:
         """Events per unit time that happen with no traffic at all."""
         return 0.0
 
+    def counted_parts(self) -> Iterable[Part]:
+        """At least all those that can hold or drop an entity."""
+        return self.parts.values()
+
     @property
     def completed(self) -> int:
         return sum(part.completed for part in (self.exit, *self.parts.values()) if isinstance(part, Sink))
 
     @property
     def dropped(self) -> int:
-        return sum(part.dropped for part in self.parts.values())
+        return sum(part.dropped for part in self.counted_parts())
 
     @property
     def inside(self) -> int:
-        return sum(part.inside for part in self.parts.values())
+        return sum(part.inside for part in self.counted_parts())
 
     def pending(self) -> dict[Part, list[Entity]]:
         """The entities that each server and delay is holding."""
@@ -133,7 +145,7 @@ class Clock:
     def totals(self) -> Totals:
         """Every counter since time 0. Any figure over any stretch is a ratio of differences of these."""
         pending, totals = self.pending(), {}
-        for part in (self.exit, *self.parts.values()):
+        for part in (self.exit, *self.counted_parts()):
             for counter, value in part.totals(self.now, pending).items():
                 totals[part.name, counter] = value
         totals[None, "time"] = self.now

@@ -1,14 +1,14 @@
 """`NetworkSimulation`: a `Network` built from the same queues, servers and delays as any model."""
 
 from collections.abc import Hashable
-from heapq import heappush
+from heapq import heapify, heappush
 from typing import Any
 
 from ..model import components
 from ..model.distributions import Exponential, Fixed
 from ..model.network import Link, Network, Node, Pair
 from ..model.routes import Routes
-from .clock import Clock
+from .clock import Clock, Totals
 from .parts import ENTERS, Delay, Entity, Generator, Part, Queue, Server, Sink
 
 REFRESH = 0.5  # How often adaptive routing measures its links.
@@ -79,6 +79,7 @@ class Switch(Part):
         if self.journal is not None:
             self.journal.append((now, entity, ENTERS, self))
         if self.node == destination:
+            sim.delivering[entity.source.sink] = None
             return bool(entity.source.sink.accept(entity, now, self))
         channel = sim.channels.get((self.node, sim.routes.towards(destination).get(self.node)))
         if channel is None:
@@ -157,6 +158,9 @@ class NetworkSimulation(Clock):
         self.believed_down: set[Pair] = set()
         self.switches = {node: Switch(self, node) for node in net.nodes}
         self.channels = {ends: Channel(self, ends) for ends in net.directions()}
+        # There can be tens of thousands of flows, so they are left out of whatever is done often.
+        self._nodes_and_links = list(self.parts.values())
+        self.delivering: dict[Sink, None] = {}  # The flows' sinks, in order of their first packet.
         self.flows = {ends: Flow(self, ends) for ends in net.flows}
         self._meter = Meter(self)
         self._news_due: dict[Hashable, float] = {}
@@ -198,11 +202,37 @@ class NetworkSimulation(Clock):
         self.model: Network = net.checked()
         for ends, link in net.directions().items():
             self.channels[ends].configure(link, net.fixed_sending)
-        for ends, rate in net.flows.items():
-            self.flows[ends].generator.configure(components.Generator("flow", Exponential(rate)))
+        self._set_rates(net.flows)
         if net.routing == "adaptive" and not self._meter.running:
             self._meter.measure(self.now, smoothing=0)  # Start from the traffic seen so far.
         self.reroute()
+
+    def _set_rates(self, rates: dict[Pair, float]) -> None:
+        """A generator searches the calendar for its next birth, so each is shown only its own."""
+        births = {event[2]: event for event in self.calendar if isinstance(event[2], Generator)}
+        events = [event for event in self.calendar if event[2] not in births]
+        for ends, rate in rates.items():
+            generator = self.flows[ends].generator
+            self.calendar[:] = [births[generator]] if generator in births else []
+            generator.configure(components.Generator("flow", Exponential(rate)))
+            events += self.calendar
+        self.calendar[:] = events
+        heapify(self.calendar)
+
+    def counted_parts(self) -> list[Part]:
+        return self._nodes_and_links
+
+    def totals(self) -> Totals:
+        """A flow's counters appear with its first delivery, after all those that were there before."""
+        totals = super().totals()
+        totals[None, "generated"] = self.generated
+        totals[None, "completed"] = sum(sink.completed for sink in self.delivering)
+        totals[None, "lived"] = sum(sink.lived for sink in self.delivering)
+        totals[None, "lived waiting"] = sum(sink.waited for sink in self.delivering)
+        for sink in self.delivering:
+            totals[sink.name, "completed"] = sink.completed
+            totals[sink.name, "lived"] = sink.lived
+        return totals
 
     def reroute(self) -> None:
         estimates = {ends: channel.estimate for ends, channel in self.channels.items()}

@@ -1,10 +1,14 @@
 """`Simulation`: one live run of a `Model`."""
 
+from dataclasses import replace
 from typing import Any
 
-from ..model.components import WEIGHTED_POLICIES
-from ..model.graph import reachable
+from ..model import components
+from ..model.components import Timed
+from ..model.loops import refuse_endless_circling, without_exit
 from ..model.model import Model
+from ..model.replays import caveats
+from ..model.values import warn
 from .clock import Clock
 from .parts import Delay, Generator, Queue, Server, Sink
 from .router import Router
@@ -30,14 +34,15 @@ class Simulation(Clock):
     """
 
     def __init__(
-        self, model: Model, seed: int | None = None, record: bool = False, *, replication: int = 0
+        self, model: Model, seed: int | None = None, record: bool = False, *, replication: int | None = None
     ) -> None:
         if not isinstance(model, Model):
             raise ValueError(f"Simulation needs a Model, not {model!r:.60}. A Network has NetworkSimulation.")
-        super().__init__(seed, record, replication)
+        super().__init__(seed, record, replication or 0)
+        self._warns = replication is None  # A batch or a lab warns once for all its runs.
         for component in model.components.values():
             PARTS[component.kind](self, component.name)
-        self._adopt(model, {})
+        self._adopt(model.checked(), {})
 
     def __getitem__(self, name: str) -> Any:
         return self.parts[self.model[name].name]
@@ -46,7 +51,7 @@ class Simulation(Clock):
         """Change a component now. It takes the options that made it, and a bad one changes nothing."""
         model = self.model.copy()
         model.set(name, **options)
-        self.update(model)
+        self._adopt(self._ready(model), self.model.components)
 
     def connect(self, *names: str, weight: float | None = None) -> None:
         """Link components now, for instance to give a router another branch."""
@@ -63,10 +68,39 @@ class Simulation(Clock):
         )
 
     def update(self, model: Model) -> None:
-        self._adopt(model, self.model.components)
+        """Carry on with a model that `fits`. A Replay that equals the present one keeps its place."""
+        self._adopt(self.prepared(model), self.model.components)
+
+    def prepared(self, model: Model) -> Model:
+        """The model as `update` would take it, or the ValueError that it would raise."""
+        model = model.copy()
+        for new, old in zip(model.of(Timed), self.model.of(Timed), strict=True):
+            if new.time.runs_out and new.time is not old.time and new.time == old.time:
+                model.components[new.name] = replace(new, time=old.time)
+        return self._ready(model)
+
+    def _ready(self, model: Model) -> Model:
+        """Refuse now whatever would stop the change halfway."""
+        model = model.checked()
+        waiting = {part: part.inside for part in self.parts.values() if isinstance(part, Queue)}
+        for settings in model.of(components.Server):
+            server = self[settings.name]
+            starting = min(max(settings.count - server.inside, 0), waiting[server.queue])
+            waiting[server.queue] -= starting
+            if starting > (left := server.times_left(settings.time)):
+                raise ValueError(
+                    f"{settings.title} would run out: {starting:,} services would start now, and its Replay "
+                    f"has {left:,} left. Give it more values, or use Empirical to resample them."
+                )
+        return model
 
     def _adopt(self, model: Model, before: dict[str, Any]) -> None:
-        self.model: Model = model.checked()
+        if self._warns:
+            told = caveats(self.model) if before else []
+            for caveat in caveats(model):
+                if caveat not in told:
+                    warn(caveat)
+        self.model: Model = model
         for name, targets in self.model.links.items():
             part = self.parts[name]
             outputs: list[Any] = [self.parts[target] for target in targets]
@@ -83,9 +117,8 @@ class Simulation(Clock):
                 self.parts[name].configure(component)
 
     def empties(self) -> bool:
-        def used(name: str) -> list[str]:
-            weighted = getattr(self.model[name], "policy", None) in WEIGHTED_POLICIES
-            return [target for target, weight in self.model.links[name].items() if weight or not weighted]
+        return not without_exit(self.model)
 
-        graph = {name: used(name) for name in self.model.links}
-        return all(not graph[name] or any(not graph[n] for n in reachable(graph, name)) for name in graph)
+    def refuse_long(self, duration: float) -> None:
+        super().refuse_long(duration)
+        refuse_endless_circling(self.model, duration, runs=1)

@@ -9,9 +9,11 @@ from typing import Any, TypeVar
 from ..engine.arrays import obstacle
 from ..engine.randomness import checked_seed
 from ..model import components
+from ..model.loops import refuse_endless_circling
 from ..model.model import Model
 from ..model.network import Network
-from ..model.values import MAX_CUSTOMERS, number, one_of, whole
+from ..model.replays import caveats
+from ..model.values import MAX_CUSTOMERS, number, one_of, warn, whole
 from .progress import reporter
 from .replication import SAMPLE, Plan, Replication, replicate
 from .results import Result, Sweep
@@ -53,6 +55,8 @@ def make_plan(
     arrays, sample = not reason and engine != "events", SAMPLE if percentiles else 0
     plan = Plan(system, customers, until, warmup_fraction, replications, checked_seed(seed), arrays, sample)
     _refuse_long([plan])
+    if isinstance(system, Model):
+        refuse_endless_circling(system, plan.duration, replications)
     return plan
 
 
@@ -122,6 +126,9 @@ def _carry_out(plans: list[Plan], executor: Executor | None, show: Any) -> list[
         raise ValueError(
             f"executor is {executor!r}. Give one such as concurrent.futures.ProcessPoolExecutor()."
         )
+    models = [plan.system for plan in plans if isinstance(plan.system, Model)]
+    for caveat in dict.fromkeys(caveat for model in models for caveat in caveats(model)):
+        warn(caveat)
     results: list[Result] = []
     with reporter(show) as progress:
 

@@ -1,6 +1,6 @@
 """How each figure is worked out from a run's counters. No formula of queueing theory appears here."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +14,8 @@ from ..model.network import Network
 Counter = tuple[Hashable, Any]
 Address = tuple[Hashable, str, Hashable]  # Component (None for the whole), figure, branch or flow.
 TIME: list[Counter] = [(None, "time")]
+OVERTIME = "overtime"  # Work by servers that have been taken away, but first finish their customers.
+EARLIER_DROPS: Counter = (None, "earlier drops")  # Of those who arrived before the averages began.
 
 
 @dataclass(frozen=True)
@@ -26,15 +28,20 @@ class Ratio:
     fraction: bool = False  # It lies between 0 and 1.
     zero: bool = False  # It is 0 by construction, so seeing only 0 leaves no doubt.
     refusers: tuple[Hashable, ...] = ()  # For a figure that counts drops: the queues that cause them.
+    # What to take off the top. Only a live run that was changed has these counters: see live/run.py.
+    less: Sequence[Counter] = ()
 
     def value(self, totals: Totals) -> Any:
         bottom = add(totals, self.bottom) * self.per
+        top = add(totals, self.top)
+        if self.less:
+            top = top - add(totals, self.less)
         if np.ndim(bottom):
-            return add(totals, self.top) / np.where(bottom > 0, bottom, np.nan)
-        return add(totals, self.top) / bottom if bottom > 0 else np.nan
+            return top / np.where(bottom > 0, bottom, np.nan)
+        return top / bottom if bottom > 0 else np.nan
 
 
-def add(totals: Totals, counters: list[Counter]) -> Any:
+def add(totals: Totals, counters: Sequence[Counter]) -> Any:
     return sum((totals.get(counter, 0) for counter in counters), 0 * totals[None, "time"])
 
 
@@ -56,7 +63,7 @@ def _station(queue: Hashable, servers: list[Any], count: int, places: int | None
         "Lq": Ratio(waiting, TIME, zero=places == 0),
         "blocking": Ratio(refused, offered, fraction=True, zero=places is None, refusers=(queue,)),
         "throughput": Ratio(served, TIME),
-        "utilisation": Ratio(busy, TIME, per=count, fraction=True),
+        "utilisation": Ratio(busy, TIME, per=count, fraction=True, less=each(servers, OVERTIME)),
     }
 
 
@@ -76,7 +83,9 @@ def _whole(
         "Wq": Ratio(each(sinks, "lived waiting"), completed, zero=no_waiting),
         "L": Ratio(waiting + each(holders, "busy area"), TIME),
         "Lq": Ratio(waiting, TIME, zero=no_waiting),
-        "blocking": Ratio(dropped, generated, fraction=True, zero=not finite, refusers=finite),
+        "blocking": Ratio(
+            dropped, generated, fraction=True, zero=not finite, refusers=finite, less=[EARLIER_DROPS]
+        ),
         "throughput": Ratio(completed, TIME),
     }
     return {(None, name, None): ratio for name, ratio in figures.items()}
@@ -96,7 +105,7 @@ def _model(model: Model) -> dict[Address, Ratio]:
         elif isinstance(part, Router):
             # A further router's drops are its own, unless this one looks ahead and drops in its place.
             looks = part.policy == "wrr" and part.skip_full
-            offered = _behind_routers(model, name) if looks else model.links[name]
+            offered = sorted(model.behind_routers(name)) if looks else model.links[name]
             finite = tuple(queue for queue in offered if places.get(queue) is not None)
             figures = {
                 "passed_rate": Ratio([(name, "passed")], TIME),
@@ -113,15 +122,9 @@ def _model(model: Model) -> dict[Address, Ratio]:
                 figures["W"] = Ratio([(name, "worked")], [(name, "served")])
                 figures["L"] = Ratio([(name, "busy area")], TIME)
             if isinstance(part, Server):
-                figures["utilisation"] = Ratio([(name, "busy area")], TIME, per=part.count, fraction=True)
+                figures["utilisation"] = _station(None, [name], part.count, None)["utilisation"]
         found |= {(name, figure, None): ratio for figure, ratio in figures.items()}
     return found
-
-
-def _behind_routers(model: Model, name: str) -> list[str]:
-    if not isinstance(model.components[name], Router):
-        return [name]
-    return [found for branch in model.links[name] for found in _behind_routers(model, branch)]
 
 
 def _network(net: Network) -> dict[Address, Ratio]:
@@ -129,12 +132,12 @@ def _network(net: Network) -> dict[Address, Ratio]:
     places = {("queue", *ends): None if link.K is None else link.K - 1 for ends, link in links.items()}
     holders = [(kind, *ends) for ends in links for kind in ("sender", "wire")]
     droppers = [*places, *holders, *(("node", node) for node in net.nodes)]
-    sources, sinks = ([(kind, *ends) for ends in net.flows] for kind in ("source", "sink"))
-    found = _whole(sources, places, holders, droppers, sinks)
+    found = _whole([None], places, holders, droppers, [None])
     for ends in links:
         figures = _station(("queue", *ends), [("sender", *ends)], 1, places["queue", *ends])
         found |= {(ends, figure, None): ratio for figure, ratio in figures.items()}
-    for ends, sink in zip(net.flows, sinks, strict=True):
+    for ends in net.flows:
+        sink = ("sink", *ends)
         found[None, "W", ends] = Ratio([(sink, "lived")], [(sink, "completed")])
         found[None, "throughput", ends] = Ratio([(sink, "completed")], TIME)
     return found

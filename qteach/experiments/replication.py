@@ -55,12 +55,16 @@ class Plan:
         return sum(min(self.until * law.rate, law.supply) for law in self.arrivals)
 
     @cached_property
+    def duration(self) -> float:
+        """About how long a run lasts, in the model's time."""
+        return self.until or self.expected / (sum(law.rate for law in self.arrivals) or 1)
+
+    @cached_property
     def effort(self) -> float:
         """`expected`, plus the like cost of adaptive routing, which works on however little flows."""
         if not isinstance(self.system, Network) or self.system.routing != "adaptive":
             return self.expected
-        duration = self.until or self.expected / (sum(law.rate for law in self.arrivals) or 1)
-        return self.expected + duration / REFRESH * len(self.system.links)
+        return self.expected + self.duration / REFRESH * len(self.system.links)
 
 
 @dataclass
@@ -88,7 +92,8 @@ class EventRun:
         sim.lifetimes = [] if self.keep else None
         for mark in marks.tolist():
             if not by_births:
-                sim.run(mark)
+                sim.advance(mark)
+                sim.now = mark
             elif mark == self.drain_at and sim.empties():
                 sim.run()
             else:
@@ -97,7 +102,12 @@ class EventRun:
                     sim.step()  # A service or delay of no length, which the last birth has just begun.
             self.last = sim.totals()
             rows.append(list(self.last.values()))
-        return dict(zip(self.last, np.diff(rows, axis=0).T, strict=True))
+        table = np.zeros((len(rows), len(self.last)))  # A network gains counters as it goes.
+        for line, row in zip(table, rows, strict=True):
+            line[: len(row)] = row
+        gains, counters = np.diff(table, axis=0).T, list(self.last)
+        moved = {counters[i]: gains[i] for i in np.flatnonzero(gains.any(axis=1))}
+        return {(None, "time"): np.zeros(len(marks))} | moved
 
     def lifetimes(self) -> list[tuple[np.ndarray, np.ndarray]]:
         kept = self.sim.lifetimes or []

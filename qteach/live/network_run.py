@@ -48,9 +48,9 @@ class Damage:
 class _Logged(NetworkSimulation):
     """It notes each new set of routes in `reroutings`, with its time."""
 
-    def __init__(self, net: Network, seed: int, record: bool) -> None:
+    def __init__(self, net: Network, seed: int, record: bool, replication: int) -> None:
         self.reroutings: list[tuple[float, Routes]] = []
-        super().__init__(net, seed, record)
+        super().__init__(net, seed, record, replication=replication)
 
     def reroute(self) -> None:
         super().reroute()

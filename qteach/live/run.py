@@ -7,14 +7,15 @@ from typing import Any, Protocol
 
 from ..engine.clock import Totals
 from ..engine.network import NetworkSimulation
-from ..engine.parts import ENTERS, Generator, Move
+from ..engine.parts import DROPPED, ENTERS, Generator, Move, Server
 from ..engine.router import Router
 from ..engine.simulation import Simulation
 from ..experiments.batch import only_replays
-from ..experiments.recipes import Address, Ratio, recipes
+from ..experiments.recipes import EARLIER_DROPS, OVERTIME, Address, Ratio, recipes
 from ..model.figures import Figures
 from ..model.model import Model
 from ..model.network import Network
+from ..model.replays import caveats
 from ..theory.predict import predict
 from ..theory.prediction import Prediction
 
@@ -39,7 +40,7 @@ class Run:
     def __init__(self, name: str, model: Model | Network, seed: int) -> None:
         self.name = name
         kind: Any = self._network if isinstance(model, Network) else Simulation
-        self.sim: Any = kind(model, seed, record=True)
+        self.sim: Any = kind(model, seed, record=True, replication=0)
         self.listeners: list[Listener] = []
         self.counts: list[tuple[float, int]] = []  # The latest times, with how many were then inside.
         self.marks: list[tuple[float, str]] = []  # When the settings changed, and how.
@@ -80,6 +81,11 @@ class Run:
     def has_ended(self) -> bool:
         return self.next_event == math.inf and only_replays(self.model)
 
+    def check(self, model: Model | Network) -> None:
+        """Raise the ValueError that `update` would, and change nothing."""
+        if isinstance(model, Model):
+            self.sim.prepared(model)
+
     def update(self, model: Model | Network, change: str) -> None:
         """Carry on under new settings, with those inside staying where they are."""
         self.sim.update(model)
@@ -98,8 +104,13 @@ class Run:
         self.key: Hashable = self.model.key()
         self.since: float = self.sim.now
         self._start: Totals = self.sim.totals()
+        self._born_before: int = self.sim.generated
+        self._earlier_drops = 0
+        servers = [part for part in self.sim.parts.values() if isinstance(part, Server)]
+        self._going_off_duty = {part.name: ends for part in servers if (ends := part.surplus_ends())}
         self._gains: Totals | None = None
         self._theory = None
+        self.caveats = caveats(self.model) if isinstance(self.model, Model) else []
 
     def advance(self, until: float, events: float = math.inf) -> float:
         """Run to the time `until`, or less far if that takes more than `events`, and say how far."""
@@ -123,10 +134,12 @@ class Run:
         """Hand the journal to the views, and forget it, so that memory stays flat."""
         moves: list[Move] = self.sim.journal
         inside, counts = self._inside, []
-        for time, _, what, part in moves:
+        for time, entity, what, part in moves:
             if what is not ENTERS:
                 inside -= 1
                 counts.append((time, inside))
+                if what is DROPPED and entity.number <= self._born_before:
+                    self._earlier_drops += 1
             elif type(part) is Generator:
                 inside += 1
                 counts.append((time, inside))
@@ -144,6 +157,9 @@ class Run:
         """Every counter's gain since the averages restarted."""
         if self._gains is None:
             self._gains = {key: value - self._start.get(key, 0) for key, value in self.sim.totals().items()}
+            self._gains[EARLIER_DROPS] = self._earlier_drops
+            for name, ends in self._going_off_duty.items():
+                self._gains[name, OVERTIME] = sum(min(end, self.sim.now) - self.since for end in ends)
         return self._gains
 
     def measured(self, address: Address) -> float:

@@ -78,6 +78,8 @@ class Transport:
     def checked(self, runs: Sequence[Run], duration: float) -> float:
         if duration * (arrival_rate(runs[0].model) + runs[0].sim.own_event_rate()) > MAX_ADVANCE:
             raise ValueError(f"The duration {duration:g} means over {MAX_ADVANCE:,} arrivals. Use simulate.")
+        for run in runs:
+            run.sim.refuse_long(duration)
         return duration
 
     def advance(self, runs: Sequence[Run], duration: float) -> None:
@@ -110,6 +112,7 @@ class Transport:
     def status(self, runs: Sequence[Run], hide_theory: bool, errors: Sequence[str]) -> Status:
         now, unit = _now(runs), runs[0].model.time_unit
         words = [run.named(run.theory.note) for run in runs if not run.theory.stable and not hide_theory]
+        words += [run.named(caveat) for run in runs for caveat in run.caveats]
         if not any(arrival_rate(run.model) for run in runs):
             words.append("Nobody arrives while the arrival rate is 0.")
         places = min(max(1 - math.floor(math.log10(self.pace)), 0), 12)

@@ -197,6 +197,7 @@ def test_memory_is_bounded_in_overload(monkeypatch, limit, message):
     assert sim.generated == sim.completed + sim.inside < 60_000
 
 
+@pytest.mark.filterwarnings("ignore:The rows replayed")
 def test_ciw_agrees_customer_by_customer():
     class Listed(ciw.dists.Distribution):  # Ciw cannot copy its own Sequential on Python 3.14.
         def __init__(self, values):
@@ -223,3 +224,15 @@ def test_ciw_agrees_customer_by_customer():
     assert len(refused) > 50
     assert sim.records().query("outcome == 'dropped'").entity.tolist() == refused
     np.testing.assert_allclose(visits(sim, "server")[["entity", "arrived", "left"]], served, rtol=1e-12)
+
+
+@pytest.mark.filterwarnings("ignore:The rows replayed")
+@pytest.mark.parametrize("change", [{"count": 3}, {"count": 3, "service": qt.Replay([1])}])
+def test_a_change_that_would_exhaust_a_replay_changes_nothing(change):
+    sim = run(station(qt.Replay([1, 1, 1]), qt.Replay([10, 10])), until=3)
+    with pytest.raises(ValueError, match="Server 'server' would run out"):
+        sim.set("server", **change)
+    assert (sim.model["server"].count, sim["server"].inside, sim["queue"].inside) == (1, 1, 2)
+    sim.set("server", service=qt.Fixed(10))
+    sim.run()
+    assert (sim.completed, sim.now) == (3, 31)

@@ -45,6 +45,7 @@ def test_percentiles_agree_with_the_formula():
         assert agrees(found.percentile(percent), qt.theory.mmc(2, 1, 3).percentile(percent))
 
 
+@pytest.mark.filterwarnings("ignore:The rows replayed")
 def test_a_full_replay_runs_once_to_the_end_and_claims_no_interval():
     found = qt.simulate(replayed([1, 1, 1, 7], [4, 2, 1], places=1))  # In at 1, 2 and 10, out at 5, 7 and 11.
     means = {name: estimate.mean for name, estimate in found.figures.items()}

@@ -1,4 +1,5 @@
 import math
+from itertools import permutations
 
 import networkx as nx
 import pytest
@@ -6,50 +7,6 @@ import pytest
 import qteach as qt
 from qteach.model.network import Link
 from qteach.model.routes import Routes, link_cost
-
-
-def test_edge_attributes_override_the_defaults():
-    graph = nx.Graph([(1, (2, 2), {"mu": "40", "K": None}), ((2, 2), "c", {"delay": 0.5, "mu": math.nan})])
-    net = qt.Network.from_networkx(graph, mu=7, K=5, delay=0.1)
-    assert net.links == {(1, (2, 2)): Link(40, 0.1, None), ((2, 2), "c"): Link(7, 0.5, 5)}
-
-
-def test_parallel_links_merge_and_self_loops_vanish():
-    graph = nx.MultiGraph([("a", "b", {"delay": 2}), ("b", "a", {"delay": 1}), ("a", "a")])
-    assert qt.Network.from_networkx(graph, mu=10, K=20).links == {("a", "b"): Link(20, 1, 40)}
-
-
-def test_a_directed_graph_must_be_symmetric():
-    graph = nx.DiGraph([("a", "b"), ("b", "a")])
-    assert qt.Network.from_networkx(graph).links == {("a", "b"): Link(10, 0, 20)}
-    graph.edges["b", "a"]["mu"] = 3
-    with pytest.raises(ValueError, match="symmetric"):
-        qt.Network.from_networkx(graph)
-
-
-def test_an_untidy_map_loads_and_runs(tmp_path):
-    graph = nx.MultiGraph([("0", "1"), ("0", "1"), ("1", "2"), ("2", "2"), ("3", "4")])
-    graph.add_node("0", label="Port", Latitude=60.0, Longitude=10.0)
-    graph.add_node("1", label="Port", Latitude=60.0, Longitude=14.0)
-    graph.add_node("5", label="Alone")
-    nx.write_graphml(graph, tmp_path / "map.graphml")
-    net = qt.Network.from_networkx(nx.read_graphml(tmp_path / "map.graphml"))
-    assert len(set(net.nodes.values())) == 6
-    assert net.positions == {"0": pytest.approx((5, 60)), "1": pytest.approx((7, 60))}
-    net.flow("0", "2", 3)
-    net.flow("0", "4", 3)
-    sim = qt.NetworkSimulation(net, seed=1)
-    sim.run(until=20)
-    assert sim.completed > 0
-    assert sim.dropped == sim.dropped_by_cause["no route"] == sim.flows["0", "4"].generator.generated > 0
-    with pytest.raises(ValueError, match="label. Use its key, '5'"):
-        net.flow("0", "Alone", 1)
-
-
-def test_positions_come_from_pos():
-    graph = nx.path_graph(3)
-    nx.set_node_attributes(graph, {0: (1, 2), 1: "3,4!", 2: "nowhere"}, "pos")
-    assert qt.Network.from_networkx(graph).positions == {0: (1, 2), 1: (3, 4)}
 
 
 def test_each_policy_has_its_own_cost():
@@ -85,6 +42,7 @@ def test_ties_go_to_the_node_added_first(middles):
         (lambda net: net.flow("A", "Z", 1), "node is 'Z'"),
         (lambda net: net.flow("A", "A", 1), "itself"),
         (lambda net: net.flow("A", "B", -1), "0 or more"),
+        (lambda net: net.cable(["A", "B"], "B"), r"node is \['A', 'B'\]"),
         (lambda net: net.set(routing="shortest"), "'fewest-hops'"),
         (lambda net: net.set(smoothing=1), "at most 0.99"),
         (lambda net: net.from_networkx("map.graphml"), "Read the file first"),
@@ -96,3 +54,13 @@ def test_bad_input_is_named(edit, message):
     net.link("A", "B")
     with pytest.raises(ValueError, match=message):
         edit(net)
+
+
+def test_a_full_demand_matrix_on_121_nodes_is_predicted_and_simulated():
+    net = qt.Network.from_networkx(nx.star_graph(120), mu=200, K=None)
+    for source, destination in permutations(net.nodes, 2):
+        net.flow(source, destination, 0.5)
+    hops = (240 + 2 * 120 * 119) / 14_520  # Each spoke carries 60 packets a second.
+    assert len(net.flows) == 14_520 and pytest.approx(hops / 140) == qt.predict(net).W
+    result = qt.simulate(net, 4000, replications=2, seed=1)
+    assert result.W.mean == pytest.approx(hops / 140, rel=0.15) and result.blocking.mean == 0

@@ -1,0 +1,85 @@
+"""When measured times may not mean what the log meant.
+
+A `Replay` at a server or delay hands out its times in the order in which entities start there.
+"""
+
+from itertools import combinations
+
+from .components import Delay, Generator, Queue, Router, Server, Timed
+from .graph import reachable, reverse
+from .loops import used_links
+from .model import Model
+
+RESAMPLE = "or use Empirical, which ties no time to a row"
+
+
+def caveats(model: Model) -> list[str]:
+    """What whoever runs this model should be told about its measured times."""
+    found = _slips(model)
+    for part in model.of(Timed):
+        if part.time.unit not in (None, "s") and not model.states_its_unit:
+            found.append(
+                f"{part.title} has times in {part.time.unit}, but the model was given no time_unit. They are "
+                f"used as they are, and labelled as seconds. Set the model's time_unit, as in "
+                f"Model(time_unit={part.time.unit!r})."
+            )
+    return found
+
+
+def _slips(model: Model) -> list[str]:
+    """A sentence, with a remedy, for each replay that can give an entity another's time."""
+    replayed = [part for part in model.of(Timed) if part.time.runs_out and not isinstance(part, Generator)]
+    if not replayed:
+        return []
+    links, found = used_links(model), {}
+    for first, second in combinations(replayed, 2):
+        in_line = second.name in reachable(links, first.name) or first.name in reachable(links, second.name)
+        if first.time == second.time and not in_line:
+            found[first.name] = found[second.name] = (
+                f"{first.name!r} and {second.name!r} share a Replay, and each starts from its first row. "
+                f"Make them one server with count=, {RESAMPLE}."
+            )
+    for part in replayed:
+        if part.name not in found and (cause := _cause(model, part, links)):
+            found[part.name] = f"The rows replayed at {part.name!r} can slip, because {cause}."
+    return list(dict.fromkeys(found.values()))
+
+
+def _cause(model: Model, part: Timed, links: dict[str, dict[str, float]]) -> str:
+    before = reachable(reverse(links), part.name)
+    sources = [generator for generator in model.of(Generator) if generator.name in before]
+    if not any(source.time.runs_out for source in sources):  # Made-up arrivals have no rows.
+        return ""
+    if len(sources) > 1:
+        return f"several generators feed it. Replay all arrivals from one generator, {RESAMPLE}"
+    arrivals = sources[0].time.supply
+    for name in model.components:
+        if name in before and (cause := _reordering(model, name, len(links[name]), part, arrivals)):
+            return f"{cause}, {RESAMPLE}"
+    if part.time.supply != arrivals:
+        return (
+            f"it has {part.time.supply:,} times for {arrivals:,} arrivals. Give one for each; "
+            "qteach.gaps leaves out the first arrival unless it is given start="
+        )
+    return ""
+
+
+def _reordering(model: Model, name: str, outputs: int, replayed: Timed, arrivals: float) -> str:
+    """How a component on the way can lose entities or change their order."""
+    part = model[name]
+    if isinstance(part, Queue):
+        servers = sum(server.count for server in model.servers(name))
+        if part.waiting_places is not None and part.waiting_places + servers < arrivals:
+            return f"{name!r} can refuse someone, whose time goes to the next. Give it waiting_places=None"
+        if part.discipline != "fifo":
+            return f"{name!r} does not serve in order of arrival. Give it discipline='fifo'"
+        if outputs > 1:
+            return f"{name!r} feeds several server components. Make them one server with count="
+    if isinstance(part, Router) and outputs > 1:
+        return f"router {name!r} divides the arrivals. Replay them into a single line"
+    if part is replayed:
+        return "entities come round to it again. Take the loop out"
+    side_by_side = isinstance(part, Delay) or (isinstance(part, Server) and part.count > 1)
+    if side_by_side and isinstance(part, Timed) and part.time.scv:
+        return f"entities can overtake each other at {name!r}. Give that a fixed time or one server"
+    return ""
