@@ -42,6 +42,26 @@ def lifo(model: qt.Model) -> qt.Model:
     return model
 
 
+def rare(share: float, service: object = None, load: float = 0.3, delay: object = None) -> qt.Model:
+    """M/M/1 at ρ = 0.5, with a `share` of its arrivals sent to a server at this `load`, or to a delay."""
+    model = qt.Model()
+    model.generator("arrivals", rate=1)
+    model.router("split", policy="weighted")
+    model.queue("queue")
+    model.server("server", rate=2)
+    model.connect("arrivals", "split")
+    model.connect("split", "queue", "server", weight=1 - share)
+    if delay is None:
+        model.queue("side")
+        model.server("rare", service=service)
+        model.set("rare", rate=share / load)
+        model.connect("split", "side", "rare", weight=share)
+    else:
+        model.delay("rare", delay)
+        model.connect("split", "rare", weight=share)
+    return model
+
+
 def groups() -> dict[str, list[Case]]:
     from scipy.stats import lognorm
 
@@ -74,6 +94,17 @@ def groups() -> dict[str, list[Case]]:
         "percentiles": [
             Case("ρ = 0.5", mm1(0.5), "p50 p99", (1000, 2500, 20_000)),
             Case("ρ = 0.9", mm1(0.9), "p50 p99", (8000, 35_000, 45_000, 100_000)),
+        ],
+        "parts": [
+            Case("0.2 % to lognormal, scv = 8.5", rare(0.002, lognorm(1.5)), "W", (100_000,)),
+            Case("2 % to lognormal, scv = 1.7", rare(0.02, lognorm(1)), "W", (20_000, 50_000)),
+            Case("0.2 % to exponential", rare(0.002, qt.Exponential(1)), "W", (100_000,)),
+            Case("2 % to exponential, ρ = 0.7", rare(0.02, qt.Exponential(1), 0.7), "W", (30_000, 100_000)),
+            Case("0.2 % to a quick exponential", rare(0.002, qt.Exponential(1), 0.001), "W", (5000,)),
+            Case("5 % to 1 spike in 100", rare(0.05, qt.Empirical([1] * 99 + [100])), "W", (30_000, 260_000)),
+            Case("0.001 % to a delay of 1,000", rare(1e-5, delay=1000), "W", (10_000,)),
+            Case("1 % to a lognormal delay", rare(0.01, delay=lognorm(1, scale=50)), "W", (5000, 100_000)),
+            Case("2 % to a lognormal delay, scv = 54", rare(0.02, delay=lognorm(2)), "W", (30_000,)),
         ],
         "others": [
             Case("M/M/50, ρ = 0.8", mm1(0.8, c=50), "W Wq", (8000,)),

@@ -15,14 +15,9 @@ from . import intervals
 from .intervals import PASSED, Estimate, Verdict, failed, interval, judged, rare_bound, settled, worst
 from .recipes import Address, add, each, recipes
 from .replication import BATCHES, Plan, Replication
+from .visits import Stop, enough_bursts, enough_visits, stops
 
 BLIND = ("round-robin", "random", "weighted", "smooth-wrr")  # These never look at the queues behind them.
-
-
-def _meets_long_services(server: Server, customers: float) -> Verdict:
-    """Much of the waiting can be due to a few long services, and runs that met none look calm."""
-    doubt = f"the runs are too short for the rare long times of {server.name!r}"
-    return judged(customers / server.time.tail_weight, intervals.LONG_SERVICES, doubt)
 
 
 class Evidence:
@@ -30,10 +25,12 @@ class Evidence:
         self.plan, self.recipes = plan, recipes(plan.system)
         counters = {counter for run in runs for counter in run.batches}
         nothing = np.zeros(BATCHES)
-        self.batches = {c: np.array([run.batches.get(c, nothing) for run in runs]) for c in counters}
+        # They are moved out of the runs, not copied, since a large network has many.
+        self.batches = {c: np.array([run.batches.pop(c, nothing) for run in runs]) for c in counters}
         self.totals = {counter: values.sum(axis=1) for counter, values in self.batches.items()}
         self.sojourns = [run.sojourns for run in runs]
         self._settled: dict[Address, Verdict] = {}
+        self._visited: dict[Hashable, Verdict] = {}
 
     def estimate(self, address: Address) -> Estimate:
         ratio = self.recipes[address]
@@ -98,7 +95,25 @@ class Evidence:
                 return failed("nearly all were refused, and too few were served")
         if self.totals[None, "time"].max() * sys.float_info.epsilon > 1e-4 * self._shortest_time():
             return failed("arrivals are so far apart that the clock is too coarse for the services")
-        return worst(*(_meets_long_services(part, counted) for part in timed if isinstance(part, Server)))
+        return PASSED
+
+    def _mean_count(self, name: Hashable, counter: str) -> float:
+        return self._sum([name], counter) / self.plan.replications
+
+    @cached_property
+    def _stops(self) -> list[Stop]:
+        return stops(self.plan.system, self._mean_count)
+
+    def _visits(self, owner: Hashable) -> Verdict:
+        """Whether the parts that have a say in the owner's figures were met often enough."""
+        model, holders = self.plan.system, set(self._influences(owner))
+        own = [stop for stop in self._stops if owner is not None and owner in (stop.name, stop.station)]
+        others = [stop for stop in self._stops if stop not in own and (stop.station or stop.name) in holders]
+        if not isinstance(model, Model):
+            return enough_visits(own, others)
+        before = {owner, *reachable(reverse(model.links), owner)} if isinstance(owner, str) else model.links
+        generators = [generator for generator in model.of(Generator) if generator.name in before]
+        return worst(enough_visits(own, others), enough_bursts(generators, self._mean_count))
 
     @cached_property
     def _stations(self) -> dict[Hashable, list[Hashable]]:
@@ -154,14 +169,16 @@ class Evidence:
         """A figure that looks calm still depends on queues that may not be, so they are judged too."""
         if self._design.doubt:
             return self._design
-        verdicts = [self._design]
+        if address[0] not in self._visited:
+            self._visited[address[0]] = self._visits(address[0])
+        verdicts = [self._visited[address[0]]]
         for watched in [*((name, "L", None) for name in self._influences(address[0])), address]:
             if watched not in self._settled:
                 self._settled[watched] = settled(self.recipes[watched].value(self.batches))
             verdicts.append(self._settled[watched])
             if verdicts[-1].doubt:
                 break
-        return worst(*verdicts)
+        return worst(*reversed(verdicts))  # Growth says more than a lack of visits.
 
     def _influences(self, owner: Hashable) -> list[Hashable]:
         """The stations and delays whose state can change what happens at `owner`."""

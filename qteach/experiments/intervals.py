@@ -13,11 +13,12 @@ from ..model.estimate import Estimate
 
 MIN_REPLICATIONS = 5
 MIN_CUSTOMERS = 500  # In each run, after the warm-up, and more where times are very variable.
+MIN_VISITS = 450  # The same for one part. It is lower, since some are still on their way when a run ends.
 # For each of these tests: up to where it is passed with ease, and where it is failed.
 CORRELATION = (0.35, 0.6)  # Between the ranks of neighbouring batches.
 OCCURRENCES = (250, 100)  # Batches, over all runs, in which a rare thing such as a drop is seen.
 TAIL_VISITS = (170, 70)  # Batches, in ten runs, that hold a time beyond a percentile.
-LONG_SERVICES = (30, 5)  # Customers in a run, in units of the service time's `tail_weight`.
+LONG_SERVICES = (30, 5)  # Visits to a server or delay in a run, in units of its time's `tail_weight`.
 LEFT_BEHIND = (0.2, 0.6)  # Waiting that W has not counted, in half-widths of its interval.
 WIDENING = 0.6  # What is added to an interval's width when a test is only just passed.
 FALSE_ALARMS = 1e-4  # How often each test for growth may fail a run that is steady.

@@ -135,3 +135,45 @@ def test_each_doubt_is_put_into_words(model, options, note):
     found = qt.simulate(model, **{"customers": 5000, "seed": 1, **options}).W
     assert not found.reliable
     assert note in found.note and note in repr(found)
+
+
+def with_a_side_branch(share, service=None, load=0.3, delay=None):
+    """M/M/1 at ρ = 0.5, with a share of the arrivals sent to another server, or to a delay."""
+    model = qt.Model()
+    model.generator("arrivals", rate=1)
+    model.router("split", policy="weighted")
+    model.queue("queue")
+    model.server("server", rate=2)
+    model.connect("arrivals", "split")
+    model.connect("split", "queue", "server", weight=1 - share)
+    if delay is None:
+        model.queue("side")
+        model.server("rare", service=service)
+        model.set("rare", rate=share / load)
+        model.connect("split", "side", "rare", weight=share)
+    else:
+        model.delay("rare", delay)
+        model.connect("split", "rare", weight=share)
+    return model
+
+
+@pytest.mark.parametrize(
+    ("model", "customers"),
+    [
+        (with_a_side_branch(0.002, stats.lognorm(1.5)), 100_000),
+        (with_a_side_branch(0.05, qt.Empirical([1] * 99 + [100])), 30_000),
+        (with_a_side_branch(1e-5, delay=1000), 100_000),
+        (with_a_side_branch(0.02, delay=stats.lognorm(2)), 30_000),
+    ],
+)
+def test_a_slow_part_that_few_reach_makes_the_whole_unreliable_but_not_its_neighbour(model, customers):
+    for seed in range(5):
+        found = qt.simulate(model, customers, seed=seed)
+        assert not found.W.reliable and found["queue"].W.reliable
+    assert "'rare'" in found.W.note
+
+
+def test_a_quick_part_that_few_reach_does_no_harm():
+    model = with_a_side_branch(0.002, qt.Exponential(1), load=0.001)
+    trusted, truth = [e for e in estimates(model, 5000, 100) if e.reliable], qt.predict(model).W
+    assert len(trusted) >= 90 and np.mean([e.low <= truth <= e.high for e in trusted]) >= 0.87
