@@ -240,6 +240,10 @@ def test_many_servers(figures):
     says("had only {} customers an hour", 6 - 5.8)
     says("Two tellers have {}, which is {} times", 12 - 5.8, (12 - 5.8) / (6 - 5.8))
     says("With two tellers C is {} %", erlang_c(5.8 / 6, 2))
+    spare = [first(range(1, 99), lambda n, a=a: erlang_c(a, a + n) <= 0.2) for a in (8, 80, 800)]
+    says("one customer in five to wait, 8, 80 and 800 erlangs need {}, {} and {} spare servers", *spare)
+    lines = first(range(7950, 8100), lambda c: erlang_b(8000, c) < 0.01)
+    says("To lose 1 % of 8,000 erlangs takes only {} lines", lines)
     says("3 customers an hour with a mean wait of {} minutes ({} hours)", 60 * mm1(3, 6).Wq, mm1(3, 6).Wq)
     lam = first(steps(11.9, 0, -0.1), lambda lam: mmc(lam, 6, 2).Wq <= mm1(3, 6).Wq)
     says("They can take {} an hour. Twice the staff serve {} times", lam, lam / 3)
