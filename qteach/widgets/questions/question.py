@@ -1,6 +1,7 @@
 """`Question`: a prediction, as a choice or a number."""
 
 import math
+import sys
 from collections.abc import Mapping
 from numbers import Real
 from typing import Any, NamedTuple
@@ -101,6 +102,8 @@ class Question(PredictionCard):
         return abs(value - target) <= (self.tolerance + 1e-9) * abs(target)
 
     def _checked_number(self, value: Any, what: str) -> float:
+        if isinstance(value, int) and abs(value) > sys.float_info.max:
+            raise ValueError(f"{what} is too large. For no limit, give math.inf.")
         if isinstance(value, bool) or not isinstance(value, Real) or math.isnan(value):
             raise ValueError(f"{what} is {value!r:.60}. It must be a number, since there are no choices.")
         if self.unit == SHARE and not 0 <= float(value) <= 1:
