@@ -8,6 +8,7 @@ from ..model.components import Component, Delay, Generator, Queue, Router, Serve
 from ..model.graph import reachable
 from ..model.model import Model
 from .layout import CELL, LETTER, Box, Layout, Point
+from .scales import plain
 
 LINE = 'fill="none" stroke="currentColor" stroke-opacity=".5" stroke-width="1.4"'
 OUTLINE = 'stroke-width="1.5" stroke-linejoin="round"'
@@ -77,9 +78,9 @@ class Diagram:
         """What to write under a component, from the longest wording to the shortest."""
         unit = self.model.time_unit
         if isinstance(part, Delay):
-            return [f"{part.time.mean:.3g} {unit}"]
+            return [f"{plain(part.time.mean, 3)} {unit}"]
         if isinstance(part, Timed):
-            rate = f"{'λ' if isinstance(part, Generator) else 'μ'} = {part.time.rate:.4g}"
+            rate = f"{'λ' if isinstance(part, Generator) else 'μ'} = {plain(part.time.rate, 4)}"
             many = f"c = {part.count}, " if isinstance(part, Server) and part.count > 1 else ""
             return [f"{many}{rate}/{unit}", f"{many}{rate}", f"{many}{rate}".replace(" = ", "=")]
         if isinstance(part, Queue):

@@ -49,16 +49,22 @@ def written(axis: Axis, value: float, digits: int = 10) -> str:
     """
     if axis.names:
         return axis.names[round(value)]
-    return f"{_plain(100 * value, digits)} %" if axis.percent else _plain(value, digits)
+    return f"{plain(100 * value, digits)} %" if axis.percent else plain(value, digits)
 
 
-def _plain(value: float, digits: int) -> str:
+def power_of_ten(exponent: int) -> str:
+    """Such as 10⁻⁵."""
+    return "10" + str(exponent).translate(_RAISED)
+
+
+def plain(value: float, digits: int = 10) -> str:
+    """At most `digits` significant digits, and never as a program would write it, such as 2.5e+03."""
     if not math.isfinite(value):
         return "?"
     if value == 0 or 0.99e-4 <= abs(value) < 1e7:
         return f"{float(f'{value:.{digits}g}') + 0:.12f}".rstrip("0").rstrip(".")
     mantissa, exponent = f"{value:.{min(digits, 7) - 1}e}".split("e")
-    power = "10" + str(int(exponent)).translate(_RAISED)
+    power = power_of_ten(int(exponent))
     return power if float(mantissa) == 1 else f"{float(mantissa):.7g}×{power}"
 
 

@@ -8,6 +8,7 @@ from ..model.estimate import Estimate
 from ..model.figures import Figures
 from ..model.metrics import Metric
 from .panels import Cell, Doubtful
+from .scales import power_of_ten
 
 NO_VALUE = "–"
 SYMBOLS = {"lam": "λ", "mu": "μ", "rho": "ρ"}
@@ -28,14 +29,15 @@ def shown(value: float, percent: bool = False, digits: int = 3) -> str:
     """At least `digits` significant digits.
 
     >>> [shown(v) for v in (0.5, 4, 1998, 0, math.inf, 2e-7)], shown(0.05081, percent=True)
-    (['0.500', '4.00', '1998', '0', '∞', '2.00e-07'], '5.08 %')
+    (['0.500', '4.00', '1998', '0', '∞', '2.00×10⁻⁷'], '5.08 %')
     """
     if not math.isfinite(value):
         return "∞" if value > 0 else NO_VALUE
     if percent:
         return f"{shown(100 * value, digits=digits)} %"
     if value and not 1e-4 <= abs(value) < 1e9:
-        return f"{value:.{digits - 1}e}"
+        mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+        return f"{mantissa}×{power_of_ten(int(exponent))}"
     return f"{value:.{_decimals(value, digits)}f}" if value else "0"
 
 

@@ -27,7 +27,7 @@ class AnyModel(LiveModel):
             )
         self._models = side_by_side(model)
         self._knobs = knobs(self._models, taken)
-        self._asked = self._named(None if controls is None else listed(controls))
+        self._asked = self._named(None if controls is None else listed(controls, "controls"))
         in_rows = len(self._asked) > MOST_LOOSE
         self._made = {name: control(name, self._knobs, self._models, in_rows) for name in self._knobs}
         # A parameter that all systems have makes the best first curve.

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..drawing.scales import plain
 from ..live.controls import Control, Number, Settings, mean_note, scale_slider
 from ..live.views.parameter import Parameter
 from ..model.model import Model
@@ -30,7 +31,7 @@ class SingleQueue(LiveModel):
         unit, mu, gap = self._unit, self._scale, mean_note("lam", "gap", self._unit)
 
         def lam_note(s: Settings) -> str:
-            return f"{gap(s)}, ρ = {s['lam'] / s['mu']:.3g}"
+            return f"{gap(s)}, ρ = {plain(s['lam'] / s['mu'], 3)}"
 
         return {
             "lam": scale_slider(f"Arrival rate λ (per {unit})", 0, 2 * mu, zero=True, note=lam_note),

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..drawing.rounding import round_up
+from ..drawing.scales import plain
 from ..model.typed import parse_number
 from ..model.values import flag, number, one_of, whole
 
@@ -194,4 +195,6 @@ def scale_slider(label: Words, value: float, high: float, *, zero: bool, **optio
 
 def mean_note(name: str, what: str, unit: str) -> Callable[[Settings], str]:
     """Rates and mean times are easily confused, so a rate's slider shows both."""
-    return lambda s: " ".join(f"mean {what} {1 / s[name]:.3g} {unit}".split()) if s[name] else "no arrivals"
+    return lambda s: (
+        " ".join(f"mean {what} {plain(1 / s[name], 3)} {unit}".split()) if s[name] else "no arrivals"
+    )

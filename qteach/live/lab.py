@@ -14,7 +14,7 @@ from ..drawing.panels import Panel
 from ..model.metrics import Metric
 from ..model.model import Model
 from ..model.network import Network
-from ..model.values import number, one_of
+from ..model.values import number, one_of, warn
 from ..theory.predict import predict
 from ..theory.prediction import Prediction
 from .controls import Choice, Control, Number, Settings, Slider, Switch
@@ -24,15 +24,17 @@ from .run import Run
 from .settings import Adjustable, differences
 from .transport import SPEEDS, Status, Transport
 from .views.custom import Curve, CustomCurve
+from .views.misses import RESEED
 from .views.scene import DiagramScene
 from .views.view import Actions, Scene, View
 
 System = Model | Network
 PLACES = ("top", "bar", "scene")  # The page knows these parts of a lab by name, as it does its views.
+MOST_SEED = 10**9
 TOOLBAR: dict[str, Control] = {
     "playing": Switch("Play", True, place="bar"),
     "speed": Choice("Speed", 1, {speed: f"{speed:g}×" for speed in SPEEDS}, place="bar"),
-    "seed": Number("Seed", 1, whole=True, most=10**9, place="bar"),
+    "seed": Number("Seed", 1, whole=True, most=MOST_SEED, place="bar"),
     "hide_theory": Switch("Hide theory", False, place="bar"),
 }
 
@@ -85,12 +87,14 @@ class LiveLab(Adjustable):
         self.pin: Pin | None = None
         self._predictions: dict[Hashable, Prediction] = {}
         own = TOOLBAR | self._own_controls()
-        self.views = self._chosen(self._usual_views if views is None else listed(views), own)
+        self.views = self._chosen(self._usual_views if views is None else listed(views, "views"), own)
         of_views = {name: one for view in self.views.values() for name, one in view.controls.items()}
-        super().__init__(own | of_views, None if controls is None else listed(controls), settings)
+        super().__init__(own | of_views, None if controls is None else listed(controls, "controls"), settings)
         for view, run in product(self.views.values(), self.runs):
             if isinstance(view, CustomCurve):
                 view.check(run.theory, self.settings)
+        for caveat in dict.fromkeys(caveat for run in self.runs for caveat in run.caveats):
+            warn(caveat)
 
     def _chosen(self, wanted: Sequence[str | Curve], controls: dict[str, Control]) -> dict[str, View]:
         catalogue, views = self._catalogue(), dict[str, View]()
@@ -138,11 +142,16 @@ class LiveLab(Adjustable):
 
     def _adopt(self, settings: Settings, changed: list[str]) -> None:
         systems = self._systems(settings)
+        afresh = "seed" in changed or not self.runs or not all(r.sim.fits(systems[r.name]) for r in self.runs)
+        differs = not afresh and any(run.key != systems[run.name].key() for run in self.runs)
+        if differs:
+            for run in self.runs:
+                run.check(systems[run.name])
         self.settings = settings
         self._predictions = {}
-        if "seed" in changed or not self.runs or not all(r.sim.fits(systems[r.name]) for r in self.runs):
+        if afresh:
             self._start(systems)
-        elif any(run.key != systems[run.name].key() for run in self.runs):
+        elif differs:
             for run in self.runs:
                 run.update(systems[run.name], ", ".join(self.describe(settings, changed)))
             self.transport.retune(self.runs)
@@ -197,6 +206,7 @@ class LiveLab(Adjustable):
             "skip": lambda: self.transport.skip(self.runs),
             "reset": self.reset,
             "pin": self._toggle_pin,
+            RESEED.action: lambda: self.apply({"seed": self.settings["seed"] % MOST_SEED + 1}),
         }
         for follower in [*self.scenes, *(row.views[0] for row in self.rows.values())]:
             actions |= follower.actions()
@@ -246,6 +256,12 @@ class LiveLab(Adjustable):
         return self.transport.status(self.runs, self.settings["hide_theory"], homeless)
 
 
-def listed(names: Any) -> list[Any]:
+def listed(names: Any, what: str) -> list[Any]:
     """One name or curve may be given without a list around it."""
-    return [names] if isinstance(names, str | Curve) else list(names)
+    if isinstance(names, str | Curve):
+        return [names]
+    if not isinstance(names, Iterable):
+        raise ValueError(
+            f"{what} is {names!r:.60}. Give a list of names, or leave it out for the usual ones."
+        )
+    return list(names)

@@ -1,5 +1,7 @@
 """NetworkLab in real Chromium, with each renderer."""
 
+import csv
+
 import pytest
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -74,3 +76,13 @@ def test_the_keyboard_cuts_and_every_scene_fits_the_screen(page, site):
     page.set_viewport_size({"width": 390, "height": 800})
     page.wait_for_function("document.querySelector('.qt-map svg').viewBox.baseVal.width < 390")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_the_edges_of_stacked_bars_are_not_saved_as_an_interval(page, site):
+    page.goto(site + "own.ipynb")
+    with page.expect_download() as saved:
+        page.get_by_role("region", name="Delay by hop").get_by_role("button", name="CSV").click()
+    rows = list(csv.DictReader(saved.value.path().read_text(encoding="utf-8-sig").splitlines()))
+    assert len(rows) == 4 and {row["hop"] for row in rows} == {"A → B"}
+    assert float(rows[0]["mean time (s)"]) == 1
+    assert {row["low"] + row["high"] for row in rows} == {""}

@@ -148,7 +148,7 @@ def test_a_cost_curve_has_theory_s_line_and_points_that_agree_with_it(screen):
     page = screen(lab)
     lab.settle()
     exact = {c: 20 * c + 50 * qt.predict(desk(c=c)).L for c in range(3, 9)}
-    assert line(page) == pytest.approx({1: None, 2: None} | exact)
+    assert line(page) == pytest.approx(exact) and "no steady state" in page.panel("cost")["note"]
     points = page.series("cost", "simulated")
     assert points["x"] == list(exact) and not any(points["hollow"])
     margins = np.subtract(points["high"], points["low"])  # Each is about 4.5 standard errors.

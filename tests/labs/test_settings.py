@@ -74,6 +74,8 @@ def test_assigning_a_bad_value_warns_but_set_and_the_constructor_raise():
         ({"mu": 0}, "μ"),
         ({"lamb": 3}, "Did you mean 'lam'"),
         ({"views": ["x"]}, "A view"),
+        ({"views": True}, "views is True"),
+        ({"controls": 0}, "controls is 0"),
     ]:
         with pytest.raises(ValueError, match=cause):
             qt.MM1Lab(**options)

@@ -212,3 +212,53 @@ def test_two_systems_get_the_same_arrivals_and_the_same_scales(screen):
     fifo, lifo = (shown.row("percentiles", "99th", system) for system in (0, 1))
     assert fifo[1] == f"{math.log(100) / 0.5:.2f}" and lifo[1] == "–"
     assert float(lifo[0].split()[0]) > 1.3 * float(fifo[0].split()[0])
+
+
+def test_a_curve_over_servers_starts_at_the_first_stable_count_and_fills_its_axis(screen):
+    shown = screen(qt.Lab(qt.Model.single_queue(47, 1, 50), plot="Wq", against="server_count"))
+    shown.lab.settle()
+    line, axis = dict(known(shown.series("curve", "theory"))), shown.panel("curve")["x"]
+    assert min(line) == 48 and shown.series("curve", "simulated")["x"][:3] == [48, 49, 50]
+    assert [line[c] for c in (48, 49)] == pytest.approx([qt.theory.mmc(47, 1, c).Wq for c in (48, 49)])
+    assert line[48] <= shown.panel("curve")["y"]["high"]
+    assert (48 - axis["low"]) / (axis["high"] - axis["low"]) < 0.25
+
+
+@pytest.mark.parametrize("K", [1, 3, 9, 150])
+def test_theory_has_no_state_beyond_the_room(screen, K):
+    shown = screen(qt.BufferLab(lam=9.9, K=K, views=["states"]))
+    assert max(shown.series("states", "theory")["x"]) == K
+    shown.type(lam=1, K=3)
+    assert shown.series("states", "theory")["x"] == [0, 1, 2, 3]
+
+
+def test_a_tiny_share_is_written_as_a_power_of_ten(screen):
+    shown = screen(qt.BufferLab(lam=1, mu=10, K=11, views=["readout"]))
+    assert shown.row("readout", "Blocking")[2] == "9.00×10⁻¹⁰ %"
+    shown.type(lam=0.0004)
+    assert shown.control("lam")["note"].startswith("mean gap 2500 s")
+
+
+def test_an_interval_that_misses_theory_is_explained_and_offers_another_seed(screen):
+    shown, told = screen(qt.MM1Lab(lam=5, views=["readout"])), []
+    while not (any(told) and not all(told)):
+        assert len(told) < 100
+        shown.lab.settle()
+        result, theory = (
+            shown.lab._live.long_runs(shown.lab._live.runs[0]).result,
+            qt.predict(shown.lab.model),
+        )
+        pairs = [
+            (figure.of(result), figure.of(theory))
+            for figure in shown.lab._live.rows["readout"].views[0].figures
+        ]
+        misses = any(not found.low <= exact <= found.high for found, exact in pairs)
+        table = shown.panel("readout")
+        assert ("one in twenty" in table["note"]) == bool(table["button"]) == misses
+        if misses:
+            shown.type(hide_theory=True)
+            assert "twenty" not in shown.panel("readout")["note"]
+            shown.type(hide_theory=False)
+        told.append(misses)
+        shown.press("reseed")
+        assert shown.lab.seed == len(told) + 1

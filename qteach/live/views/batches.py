@@ -12,6 +12,7 @@ from ...model.metrics import Metric
 from ...model.model import Model
 from ...theory.predict import predict
 from ..refining import Task, in_pieces
+from .misses import Compared, compared, with_misses
 from .view import Actions, View
 
 LENGTHS = (4000, 50_000)  # A first look, and then the real thing.
@@ -32,6 +33,7 @@ class OnRequest(View):
         self.task: Task | None = None
         self.results: dict[str, Any] = {}
         self.length = 0
+        self.beside_theory: list[Compared] = []  # `table` fills it.
         self._drawn: tuple[Any, Any] = (None, None)
 
     def actions(self) -> Actions:
@@ -68,7 +70,10 @@ class OnRequest(View):
         ]
         progress = task.progress if task and not task.done else None
         note = task.error if task and task.error else " ".join(filter(None, notes))
-        return replace(table, note=note, button=self.button, progress=progress)
+        table = replace(table, note=note, button=self.button, progress=progress)
+        return (
+            table if self.hide_theory or self.length < LENGTHS[-1] else with_misses(table, self.beside_theory)
+        )
 
     def cell(self, name: str, figure: Metric) -> Cell:
         return (
@@ -96,6 +101,9 @@ class Batch(OnRequest):
             ]
             for f in self.figures(self.run.model)
         ]
+        if result := self.results.get(""):
+            figures = self.figures(self.run.model)
+            self.beside_theory = [compared(f, f.of(result), self.run.theory) for f in figures]
         return Table("Batch run", ["", "mean ± 95 %", "theory"], rows)
 
 
@@ -122,11 +130,14 @@ class Comparison(OnRequest):
         systems, delay, loss = self.systems(), Metric("W"), Metric("blocking")
         lossy = not self.run.recipes[loss.address].zero
         rows = []
+        self.beside_theory = []
         for name, model in systems.items():
             theory = predict(model) if self.results else None
             cell = self.cell(name, delay)
             if theory and not theory.stable and isinstance(cell, Doubtful):
                 cell = replace(cell, text="grows")
+            if theory and not lossy:
+                self.beside_theory.append(compared(delay, self.results[name].W, theory))
             last = shown_theory(delay, theory, self.hide_theory) if theory else NO_VALUE
             rows.append([name, cell, self.cell(name, loss) if lossy else last])
         head = ["policy", f"W ({self.unit}) ± 95 %", "blocking" if lossy else "theory"]

@@ -9,6 +9,7 @@ from typing import Any
 
 from ...drawing import charts
 from ...drawing.charts import Axis, Chart, Mark, Series
+from ...drawing.scales import plain
 from ...drawing.text import capital, shown
 from ...experiments.results import Result
 from ...model.estimate import Estimate
@@ -19,6 +20,7 @@ from ..refining import Study
 from .parameter import Parameter
 from .quantity import Predicted, Quantity
 from .view import View
+from .window import Window, stable_window
 
 Found = Sequence[Estimate | None]
 
@@ -72,8 +74,13 @@ class CurveView(View):
     def prepare(self) -> None:
         """After a change of the settings: work the curve out again, unless only the marker has moved."""
         settings = self.lab.settings
-        xs = list(self.against.points(settings))
-        self.reach = self.against.reach(settings)
+        window = usual = Window(self.against.points(settings), self.against.reach(settings))
+        if self.against.stops:
+            stops = self.against.stops(settings)
+            window = stable_window(window, stops, self.against.now(settings), self._is_bounded)
+        self._has_an_edge = window is not usual
+        xs = list(window.points)
+        self.reach = window.reach
         probes = [self._system(self._settings_at(x)) for x in (xs[len(xs) // 3], xs[-1])]
         systems = [system and system.key() for system in probes]
         signature = (xs, self.reach, self.quantity, systems, self.against.others(settings))
@@ -119,6 +126,10 @@ class CurveView(View):
         theory = self.lab.predict(system)
         return Place(settings, system, theory.stable, self.quantity.predicted(theory, settings))
 
+    def _is_bounded(self, x: float) -> bool:
+        place = self._place(x)
+        return place is None or not math.isinf(place.theory.value)
+
     def _add(self, line: dict[float, Place], x: float) -> None:
         if x not in line and (place := self._place(x)):
             line[x] = place
@@ -129,7 +140,12 @@ class CurveView(View):
 
     def _ceiling(self, values: Sequence[float]) -> float:
         sizes = [abs(value) for value in values]
-        return min(max(sizes), self.headroom * statistics.median(sizes)) if sizes else 0
+        if not sizes:
+            return 0
+        usual = statistics.median(sizes)
+        if self.against.whole:  # There is no pole to run up, so only a lone spike is left off.
+            usual = sorted(sizes)[-2:][0]
+        return min(max(sizes), self.headroom * usual)
 
     def _trace(self) -> dict[float, Place]:
         """Theory at the points and the ends, and at more places wherever the line would show a corner."""
@@ -168,7 +184,7 @@ class CurveView(View):
             here = predicted.value
             marks.append(Mark(now, here, "now"))
             if not self.reach[0] <= now <= self.reach[1]:
-                notes.append(f"The sliders stand at {now:.3g}, beyond this chart.")
+                notes.append(f"The sliders stand at {plain(now, 3)}, beyond this chart.")
             elif now not in line or not math.isnan(line[now].value):
                 line = dict(sorted((line | {now: predicted}).items()))
         points = charts.estimates(list(self.studies), found)
@@ -218,7 +234,7 @@ class CurveView(View):
             return unknown[len(unknown) // 2].note
         if not any(one.value for one in line):
             return "It is 0 all along."
-        if sum(math.isinf(one.value) for one in line) > 1:
+        if self._has_an_edge or sum(math.isinf(one.value) for one in line) > 1:
             return "Where the curve is missing, there is no steady state."
         return ""
 

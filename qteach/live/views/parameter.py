@@ -21,6 +21,7 @@ class Parameter:
     now: Callable[[Settings], float | None]
     reach: Callable[[Settings], tuple[float, float]]  # The ends of the axis.
     whole: bool = False
+    stops: Callable[[Settings], range] | None = None  # Every value that it can take, if they are whole.
     percent: bool = False
     caveat: Callable[[Settings], str] = lambda settings: ""
     others: Callable[[Settings], object] = lambda settings: None  # The curve is redone when this changes.
@@ -38,11 +39,13 @@ def along(name: str, slider: Slider) -> Parameter:
     def high(s: Settings) -> float:
         return slider.high if (s[name] or 0) <= slider.high else round_up(s[name])
 
+    def stops(s: Settings) -> range:
+        return range(int(slider.low), int(high(s)) + 1, max(int(slider.step), 1))
+
     def points(s: Settings) -> Sequence[float]:
         low, origin = slider.low, slider.origin
         if slider.whole and slider.step > 1:
-            stops = range(int(low), int(high(s)) + 1, int(slider.step))
-            return stops[:: math.ceil(len(stops) / POINTS)]
+            return stops(s)[:: math.ceil(len(stops(s)) / POINTS)]
         if slider.whole or (slider.step == 1 and low == int(low) and high(s) - origin <= POINTS):
             return whole_points(int(low), int(high(s)))
         steps = range(0 if origin else 1, POINTS + 1)
@@ -55,5 +58,6 @@ def along(name: str, slider: Slider) -> Parameter:
         now=lambda s: s[name],
         reach=lambda s: (slider.origin, high(s)),
         whole=slider.whole,
+        stops=stops if slider.whole else None,
         others=lambda s: [value for other, value in s.items() if other != name and other not in PLAYBACK],
     )

@@ -10,6 +10,7 @@ from ...model.components import Queue, Router
 from ...model.metrics import Metric
 from ...model.model import Model
 from ..refining import Study
+from .misses import compared, with_misses
 from .view import View
 
 MOST_ROWS = 24
@@ -54,7 +55,10 @@ class Readout(View):
             )
             if self.little and figure == Metric("L"):
                 rows.append([self.little, *self._little(study)])
-        return Table("Readout", ["", "this run", "long run ± 95 %", "theory"], rows, self._note(study, rows))
+        table = Table("Readout", ["", "this run", "long run ± 95 %", "theory"], rows, self._note(study, rows))
+        if self.hide_theory or not study.done:
+            return table
+        return with_misses(table, [compared(one, study.estimate(one), run.theory) for one in self.figures])
 
     def _steady_cells(self, figure: Metric, study: Study) -> list[Cell]:
         estimate, theory = study.estimate(figure), self.run.theory

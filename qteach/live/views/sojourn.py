@@ -1,6 +1,9 @@
 """The distribution of the time in the system, and its percentiles."""
 
 import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -8,13 +11,35 @@ from ...drawing import charts
 from ...drawing.charts import Axis, Chart, Mark
 from ...drawing.panels import Cell, Panel, Table
 from ...drawing.rounding import round_up
+from ...drawing.scales import plain
 from ...drawing.text import NO_VALUE, shown, shown_estimate, shown_roughly
 from ...experiments.results import Result
 from ...model.metrics import Metric
+from .misses import Compared, compared, with_misses
 from .view import View
 
 BARS = 40
 PERCENTILES = {50: "median", 90: "90th percentile", 99: "99th percentile"}
+
+
+Shares = Callable[[np.ndarray], np.ndarray]  # Of the customers, between each edge and the next.
+
+
+@dataclass(frozen=True, eq=False)
+class Histogram(Chart):
+    """It keeps what its series were made from, by their roles, so that a pin can be given other bars."""
+
+    shares: dict[charts.Role, Shares] | None = None
+
+
+def _counted(runs: Sequence[np.ndarray], edges: np.ndarray) -> np.ndarray:
+    return np.sum([np.histogram(times, edges)[0] for times in runs], axis=0) / sum(map(len, runs))
+
+
+def _bars(top: float | None) -> tuple[np.ndarray, np.ndarray]:
+    """Their edges and their middles."""
+    edges = np.linspace(0, top or 1, BARS + 1)
+    return edges, (edges[1:] + edges[:-1]) / 2
 
 
 class Sojourn(View):
@@ -28,7 +53,7 @@ class Sojourn(View):
     def draw(self) -> Panel:
         self.lab.long_runs(self.run).estimate(Metric("W"))  # Runs lengthen only for a figure that is watched.
         results = [self.lab.long_runs(run).result for run in self.lab.runs]
-        key = (results, self.run.key, self.hide_theory)
+        key = (results, self.lab.version, self.lab.long_runs(self.run).done)
         if self._drawn is None or self._drawn[0] != key:
             self._drawn = key, self._panel(results)
         return self._drawn[1]
@@ -36,12 +61,16 @@ class Sojourn(View):
     def _panel(self, results: list[Result | None]) -> Panel:
         result, theory = results[self.lab.runs.index(self.run)], self.run.theory
         # Systems side by side share their bars, so the widest sets the axis.
-        ends = [r.percentile(99).mean for r in results if r is not None] + [theory.percentile(99)]
+        ends = [r.percentile(99).mean for r in results if r is not None]
+        ends += [run.theory.percentile(99) for run in self.lab.runs]
         top = round_up(1.05 * max([end for end in ends if 0 < end < math.inf], default=1))
-        edges = np.linspace(0, top, BARS + 1)
-        middles, drawn, marks, note = (edges[1:] + edges[:-1]) / 2, [], [], ""
-        if result is not None and len(times := np.concatenate(result._evidence.sojourns)):
-            shares = np.histogram(times, edges)[0] / len(times)
+        edges, middles = _bars(top)
+        drawn, marks = [], []
+        note = f"Each bar spans {plain(top / BARS)} {self.unit}."
+        sources: dict[charts.Role, Shares] = {}
+        if result is not None and any(map(len, result._evidence.sojourns)):
+            sources[charts.SIMULATION] = partial(_counted, result._evidence.sojourns)
+            shares = sources[charts.SIMULATION](edges)
             label = "long run" if result.W.reliable else "long run (unreliable)"
             drawn.append(charts.series(label, charts.SIMULATION, middles, shares, "bars", width=top / BARS))
             marks = [
@@ -49,17 +78,29 @@ class Sojourn(View):
                 for p, name in PERCENTILES.items()
             ]
         if theory.sojourn is not None and theory.stable:
-            drawn.append(charts.theory_line(middles, -np.diff(theory.sojourn.tail(edges))))
+            sources[charts.THEORY] = lambda edges: -np.diff(theory.sojourn.tail(edges))
+            drawn.append(charts.theory_line(middles, sources[charts.THEORY](edges)))
             marks += [Mark(theory.percentile(p), 0, role=charts.THEORY, line=False) for p in PERCENTILES]
-            note = "" if self.hide_theory else "The diamonds are theory’s percentiles."
-        return Chart(
+            note += "" if self.hide_theory else " The diamonds are theory’s percentiles."
+        return Histogram(
             "Time in the system, customer by customer",
             Axis(f"time in system ({self.unit})", 0, top),
             Axis("share of customers", 0, percent=True),
             drawn,
             marks,
             note,
+            sources,
         )
+
+    def with_pin(self, chart: Chart, pinned: Chart, differences: Sequence[str]) -> Chart:
+        """A wider bar holds more customers, so the pin is counted again into the present bars."""
+        assert isinstance(pinned, Histogram) and pinned.shares is not None
+        edges, middles = _bars(chart.x.high)
+        again = [
+            replace(one, x=middles, y=pinned.shares[one.role](edges), width=edges[1], shape="line")
+            for one in pinned.series
+        ]
+        return super().with_pin(chart, replace(pinned, series=again), differences)
 
 
 class Percentiles(Sojourn):
@@ -82,6 +123,9 @@ class Percentiles(Sojourn):
         )
         if self.hide_theory:
             rows = [[*row[:2], "hidden"] for row in rows]
-        return Table(
-            f"Percentiles of time in system ({self.unit})", ["", "long run ± 95 %", "theory"], rows, note
-        )
+        title = f"Percentiles of time in system ({self.unit})"
+        table = Table(title, ["", "long run ± 95 %", "theory"], rows, note)
+        if result is None or self.hide_theory or not self.lab.long_runs(self.run).done:
+            return table
+        percentiles = [Compared(result.percentile(p), theory.percentile(p)) for p in PERCENTILES]
+        return with_misses(table, [compared(Metric("W"), result.W, theory), *percentiles])

@@ -48,18 +48,19 @@ class States(Occupancy):
     def draw(self) -> Chart:
         theory, seen = self.run.theory, max(self.spent, default=0)
         usual = 4 * theory.L + 4 if math.isfinite(theory.L) else seen
-        top = self.markov and self.markov.K
-        top = (
-            max(top, seen) if top and top < 2 * usual else int(round_up(max(min(seen, 2 * usual), usual, 10)))
-        )
+        top = int(round_up(max(min(seen, 2 * usual), usual, 10)))
+        room = self.markov.K if self.markov else None
+        if room and room < max(2 * usual, top):
+            top = max(room, seen)  # Lowering K removes nobody.
         width = -(-top // MOST_BARS)  # States to a bar.
         shares, total = [0.0] * (top // width + 1), self.run.sim.now - self.run.since
         for n, time in self.spent.items():
-            if n <= top:
-                shares[n // width] += time / total / width
+            if n <= top:  # A bar is the mean over its states, and the last may have fewer.
+                shares[n // width] += time / total / min(width, top + 1 - n // width * width)
         places = [i * width + (width - 1) / 2 for i in range(len(shares))]
         drawn = [charts.series("this run", charts.SIMULATION, places, shares, "bars", width=width)]
-        states = range(0, top + 1, width)
+        last = min(top, room or top)
+        states = range(last % width, last + 1, width)
         if law := self.law(states):
             drawn.append(charts.theory_line(states, law))
         x = Axis("number in the system", -0.6 * width, top + 0.6 * width, whole=True)

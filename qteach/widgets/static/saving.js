@@ -13,9 +13,12 @@ export function saveCsv({ title, x, y, series }) {
   const unit = (axis) => axis.label + (axis.percent ? " (fraction)" : "");
   const rows = [["series", unit(x), unit(y), "low", "high", "reliable"]];
   for (const one of series) {
-    one.x.forEach((at, i) => {
+    // "low" and "high" are an interval's ends. The edges of stacked bars and of shading only place them.
+    const hasInterval = one.shape !== "bars";
+    one.y.forEach((value, i) => {
       const reliable = one.hollow.length ? !one.hollow[i] : null;
-      rows.push([one.label || one.name || "", x.names[at] ?? at, one.y[i], one.low?.[i], one.high?.[i], reliable]);
+      const ends = hasInterval ? [one.low?.[i], one.high?.[i]] : [null, null];
+      rows.push([one.label || one.name || "", x.names[one.x[i]] ?? one.x[i], value, ...ends, reliable]);
     });
   }
   const text = rows.map((row) => `${row.map(cell).join(",")}\r\n`).join("");
