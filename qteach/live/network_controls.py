@@ -7,6 +7,7 @@ from ..model.values import one_of
 from .controls import Choice, Settings, Slider, Spec
 
 ALL, MIXED = "all", "mixed"
+LONGEST_MENU = 500  # A menu of many thousands freezes the page.
 
 
 class Pick(Choice):
@@ -28,6 +29,8 @@ class Pick(Choice):
 
     def draw(self, name: str, settings: Settings) -> Spec:
         self.refresh()
+        listed = [*list(self.options)[: LONGEST_MENU + 1], settings[name]]
+        self.options = {option: self.text(option) for option in listed}
         return super().draw(name, settings)
 
 

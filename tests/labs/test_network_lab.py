@@ -2,7 +2,9 @@
 
 import math
 import re
+from itertools import permutations
 
+import networkx as nx
 import numpy as np
 import pytest
 
@@ -237,3 +239,13 @@ def test_no_traffic_and_a_step_draw_without_fault(screen):
     for request in (["step"], ["cut", 99], ["cut", "x"], ["choose", None]):
         page.press(*request)
     assert lab.cuts == [] and list(lab.model.flows.values()) == [1, 1, 1]
+
+
+def test_a_menu_of_very_many_flows_is_cut_short_but_any_can_be_chosen(screen):
+    net = qt.Network.from_networkx(nx.star_graph(29))
+    for source, destination in permutations(net.nodes, 2):
+        net.flow(source, destination, 0.1)
+    shown = screen(qt.Lab(net, views=["hops"]))
+    assert len(shown.control("hops_of")["options"]) == 501 < len(net.flows)
+    shown.type(hops_of="29 → 28")
+    assert shown.control("hops_of")["options"][-1][0] == shown.control("hops_of")["value"] == "29 → 28"
