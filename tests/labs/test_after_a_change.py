@@ -44,7 +44,9 @@ def test_those_who_came_before_a_change_are_not_lost_after_it():
 
 @pytest.mark.parametrize("hide_theory", [False, True])
 def test_a_pinned_histogram_is_counted_again_into_the_present_bars(screen, hide_theory):
-    lab = qt.Lab(qt.Model.single_queue(0.9, 1), views=["sojourn"], hide_theory=hide_theory)
+    first, last = qt.Model.single_queue(0.9, 1), qt.Model.single_queue(0.9, 1)
+    last.set("queue", discipline="lifo")
+    lab = qt.Lab({"FIFO": first, "LIFO": last}, views=["sojourn"], hide_theory=hide_theory)
     shown = screen(lab)
     lab.settle()
     before = shown.panel("sojourn")["x"]["high"]
@@ -53,6 +55,7 @@ def test_a_pinned_histogram_is_counted_again_into_the_present_bars(screen, hide_
     lab.settle()
     pin, bars = shown.series("sojourn", "pinned"), shown.series("sojourn", "long run")
     assert shown.panel("sojourn")["x"]["high"] < before / 2 and pin["x"] == bars["x"]
+    assert shown.panel("sojourn")["y"]["high"] < 2 * max(bars["y"])
     half = bars["width"] / 2
     shares = [math.exp(-0.1 * (x - half)) - math.exp(-0.1 * (x + half)) for x in pin["x"]]
     assert pin["y"] == pytest.approx(shares, rel=0.15 if hide_theory else 1e-4)

@@ -100,7 +100,7 @@ class Sojourn(View):
             replace(one, x=middles, y=pinned.shares[one.role](edges), width=edges[1], shape="line")
             for one in pinned.series
         ]
-        return super().with_pin(chart, replace(pinned, series=again), differences)
+        return super().with_pin(chart, replace(pinned, y=chart.y, series=again), differences)
 
 
 class Percentiles(Sojourn):
