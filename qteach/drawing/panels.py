@@ -37,6 +37,7 @@ class Table:
     line: int | None = None  # The row that stands out.
     button: Button | None = None
     progress: float | None = None  # Of the work that the button began.
+    offer: Button | None = None  # It follows the note.
 
 
 @dataclass(frozen=True)

@@ -254,7 +254,7 @@ def test_an_interval_that_misses_theory_is_explained_and_offers_another_seed(scr
         ]
         misses = any(not found.low <= exact <= found.high for found, exact in pairs)
         table = shown.panel("readout")
-        assert ("one in twenty" in table["note"]) == bool(table["button"]) == misses
+        assert ("one in twenty" in table["note"]) == bool(table["offer"]) == misses
         if misses:
             shown.type(hide_theory=True)
             assert "twenty" not in shown.panel("readout")["note"]

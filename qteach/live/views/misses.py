@@ -40,6 +40,4 @@ def with_misses(table: Table, rows: Iterable[Compared]) -> Table:
     note = f"{which} theory. By chance, one in twenty does"
     if missed > 1:
         note += ", and related figures miss together"
-    if table.button:
-        return replace(table, note=f"{note}: try another seed. {table.note}".strip())
-    return replace(table, note=f"{note}. {table.note}".strip(), button=RESEED)
+    return replace(table, note=f"{table.note} {note}.".strip(), offer=RESEED)

@@ -70,7 +70,7 @@ export class Figure {
 
   // Left to itself, bqplot would wait 0.3 s.
   layOut() {
-    if (!this.view?.rendered) return;
+    if (!this.view?.rendered || !this.width) return;
     this.view.should_relayout = true;
     this.view.relayout();
   }

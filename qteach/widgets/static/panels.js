@@ -54,6 +54,7 @@ export class Panel {
     const { kind } = spec;
     this.body = body(spec, act, widgets);
     [this.title, this.note] = [html("h4"), html("p", { class: "qt-note" })];
+    this.offer = button("", () => act(this.spec.offer.action), { class: "qt-offer" });
     this.header = html("header", {}, this.title);
     if (kind === "chart") {
       this.saves = [
@@ -62,7 +63,7 @@ export class Panel {
       ];
       this.header.append(html("span", { class: "qt-save" }, this.saves));
     }
-    this.el = html("section", { class: `qt-panel qt-${kind}-panel` }, this.header, this.body.el, this.note);
+    this.el = html("section", { class: `qt-panel qt-${kind}-panel` }, this.header, this.body.el, this.note, this.offer);
   }
 
   // Takes in the controls that belong to this panel.
@@ -74,6 +75,8 @@ export class Panel {
     this.spec = spec;
     setText(this.title, spec.title);
     setText(this.note, spec.note);
+    setText(this.offer, spec.offer?.label ?? "");
+    this.offer.hidden = !spec.offer;
     this.title.title = spec.title;
     this.el.setAttribute("aria-label", spec.title);
     this.body.draw(spec);
