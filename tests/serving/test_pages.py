@@ -1,6 +1,7 @@
 """What a student sees. One server holds a small course for the whole module."""
 
 import re
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -163,3 +164,34 @@ def test_widgets_appear_in_a_browser_so_busy_that_its_timers_run_late(page, url,
     page.goto(url + "01-first.ipynb")
     expect(page.locator(".counter")).to_be_visible()
     works(page)
+
+
+def test_widgets_hear_the_kernel_after_the_page_has_stalled_while_they_started(page, url, works):
+    # anywidget turns a widget's script into a blob, and imports that.
+    page.add_init_script("""const plain = URL.createObjectURL;
+        URL.createObjectURL = (blob) => {
+          for (const end = performance.now() + 2500; performance.now() < end; );
+          return plain(blob);
+        };""")
+    page.goto(url + "01-first.ipynb")
+    works(page)
+
+
+def test_widgets_work_without_what_safari_16_lacks(page, url, works):
+    page.add_init_script("""delete AbortSignal.any; delete Promise.withResolvers;
+        delete Element.prototype.checkVisibility; delete window.requestIdleCallback;""")
+    page.goto(url + "01-first.ipynb")
+    works(page)
+
+
+def test_a_browser_that_is_too_old_is_told_so(page, url):
+    page.add_init_script("CSS.supports = () => false")
+    page.goto(url)
+    expect(page.get_by_text("This browser is too old")).to_be_visible()
+    expect(page.get_by_text("Opening the lesson")).to_be_hidden()
+
+
+def test_no_style_or_script_of_ours_has_a_selector_that_firefox_115_lacks():
+    files = [path for kind in ("css", "js") for path in Path(course.__file__).parents[1].rglob(f"*.{kind}")]
+    assert len(files) > 30
+    assert [path.name for path in files if ":has(" in path.read_text(encoding="utf-8")] == []

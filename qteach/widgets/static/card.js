@@ -116,6 +116,7 @@ export class PredictionCard extends Card {
       this.box.focus({ preventScroll: true });
     };
     this.box.tabIndex = -1;
+    this.root.classList.add("qt-prediction");
     this.root.append(
       html("p", { class: "qt-gate" }, "The lesson goes on when you have made your prediction. ",
         button("Skip all questions", skipAll, { class: "qt-link" })),

@@ -127,6 +127,7 @@ export class Controls {
       for (const child of [...parent.children]) if (!children.includes(child)) child.remove();
       children.forEach((child, i) => parent.children[i] !== child && parent.insertBefore(child, parent.children[i] ?? null));
     }
+    this.place("top").dataset.count = this.place("top").children.length;
     this.place("top").classList.toggle("qt-many", new Set(specs.map((spec) => spec.group)).size > 8);
   }
 }

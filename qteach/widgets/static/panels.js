@@ -22,6 +22,7 @@ class Table {
         row.replaceChildren(...cells.map((_, j) => (tag === "th" || j === 0 ? html("th", { scope: tag === "th" ? "col" : "row" }) : html("td"))));
       }
       row.classList.toggle("qt-line", tag === "td" && i === this.spec.line);
+      row.classList.toggle("qt-earlier", tag === "td" && i < (this.spec.line ?? 0) - 1);
       cells.forEach((cell, j) => {
         setText(row.cells[j], cell.doubt == null ? cell : `○ ${cell.text}`);
         row.cells[j].classList.toggle("qt-doubt", cell.doubt != null);

@@ -7,10 +7,11 @@ const TYPING_PAUSE = 150; // milliseconds
 function choiceField(card) {
   const name = uniqueName();
   const rows = card.prompt.choices.map((choice) => {
-    const input = html("input", { type: "radio", name, onchange: () => setText(card.problem, "") });
+    const input = html("input", { type: "radio", name, onchange: () => (setText(card.problem, ""), highlight()) });
     const tag = html("span", { class: "qt-option-tag" });
     return { choice, input, tag, row: html("label", { class: "qt-option" }, input, html("span", {}, choice), tag) };
   });
+  const highlight = () => rows.forEach(({ input, row }) => row.classList.toggle("qt-picked", input.checked));
   const group = { class: "qt-options", role: "radiogroup", "aria-labelledby": card.text.id };
   return {
     element: html("div", group, rows.map(({ row }) => row)),
@@ -23,8 +24,10 @@ function choiceField(card) {
         input.disabled = closed;
         if (closed || cleared) input.checked = chosen;
         row.dataset.mark = right ? "right" : chosen ? "wrong" : "";
+        row.classList.toggle("qt-closed", closed);
         setText(tag, right ? "✓" : chosen ? "✗" : "");
       }
+      highlight();
     },
   };
 }
@@ -92,12 +95,14 @@ function render({ model, el }) {
   const skipped = html("span", { class: "qt-aside" }, "Skipped. You can still answer.");
   const lock = html("button", { type: "submit", class: "qt-primary" }, "Lock in my answer");
   const actions = html("div", { class: "qt-row" }, lock, skip, skipped);
-  card.box.append(html("form", { onsubmit: commit }, field.element, card.problem, actions), card.outcome);
+  const form = html("form", { onsubmit: commit }, field.element, card.problem, actions);
+  card.box.append(form, card.outcome);
 
   const close = card.mount(el, (entry, cleared) => {
     const closed = entry?.explain !== undefined;
     field.draw(entry, closed, cleared);
     actions.hidden = closed;
+    form.hidden = closed && !isChoice;
     skipped.hidden = !entry;
     setText(skip, entry ? "Show the answer" : "Skip");
     card.outcome.replaceChildren(...(closed ? outcome(entry, isChoice) : []));

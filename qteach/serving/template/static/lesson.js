@@ -1,5 +1,6 @@
 // A lesson: show it when it is ready, say so when its kernel is gone, and free the kernel on leaving.
 (() => {
+  if (document.documentElement.classList.contains("qteach-too-old")) return;
   const { baseUrl, kernelId } = JSON.parse(document.getElementById("jupyter-config-data").textContent);
   const notice = document.getElementById("kernel-notice");
   const STOPPED = "This lesson has stopped running. Reload the page to start it again.";
@@ -16,10 +17,6 @@
   }
 
   function tidyProse() {
-    // With this selector in the style sheet, Chromium would restyle the whole of a lab at each of its frames.
-    for (const part of document.querySelectorAll(".qteach-prose:has(> .qteach-nav) > :not(.qteach-nav)")) {
-      part.classList.add("qteach-beside-nav");
-    }
     for (const table of document.querySelectorAll(".qteach-prose table")) {
       const scroller = Object.assign(document.createElement("div"), { className: "qteach-table" });
       table.replaceWith(scroller);

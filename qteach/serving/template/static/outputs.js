@@ -1,0 +1,31 @@
+// Gives each output the classes that essay.css goes by. Firefox 115 has no selector for what an element holds.
+addEventListener("DOMContentLoaded", () => {
+  const essay = document.querySelector(".qteach-essay");
+
+  function hasAppeared(output) {
+    const drawn = [...output.querySelectorAll(".jp-OutputArea-output > *")];
+    return drawn.some((child) => child.matches(".jupyter-widgets, :not(:empty)"));
+  }
+
+  function classify(output) {
+    const widgets = [...output.querySelectorAll(".qt")];
+    const open = widgets.filter((widget) => widget.matches('.qt-prediction[data-status="open"]'));
+    const onlyCards = widgets.length > 0 && widgets.every((widget) => widget.closest(".qt-card"));
+    output.classList.toggle("qteach-appeared", hasAppeared(output));
+    output.classList.toggle("qteach-narrow", onlyCards);
+    output.classList.toggle("qteach-gate", open.length > 0);
+    for (const widget of widgets) widget.classList.toggle("qt-last-open", widget === open.at(-1));
+  }
+
+  // An observer is called before the next paint, so nothing that should be held back is ever seen.
+  for (const output of essay.querySelectorAll(".qteach-wide")) {
+    const observer = new MutationObserver((changes) => {
+      if (changes.some(({ target }) => !target.closest(".qt-lab"))) classify(output);
+    });
+    observer.observe(output, { subtree: true, childList: true, attributeFilter: ["data-status"] });
+  }
+
+  for (const nav of essay.querySelectorAll(".qteach-prose > .qteach-nav")) {
+    nav.parentElement.classList.add("qteach-with-nav");
+  }
+});

@@ -1,0 +1,54 @@
+"""One lesson and the network lab, worked in Firefox and in WebKit."""
+
+import pytest
+
+STYLE = "return getComputedStyle(arguments[0])[arguments[1]]"
+
+
+@pytest.fixture(scope="module")
+def site(module_servers):
+    return module_servers.serve()
+
+
+def test_a_student_works_a_lesson_and_cuts_a_cable(student, site):
+    student.driver.get(site)
+    student.click("a", "Start with lesson 1")
+    student.see("h1", "Why queues form")
+    work_lesson_2(student, site)
+    cut_a_cable(student, site)
+
+
+def work_lesson_2(student, site):
+    student.driver.get(site + "02-delay-and-load.ipynb")
+    skip = student.see("button", "Skip all questions")
+    assert student.driver.execute_script(STYLE, skip, "textDecorationLine") == "underline"
+    assert student.see(".qt-question").size["width"] == 46 * 16
+    assert student.shown(".qteach-nav") and not student.shown("h2", "Explain")
+
+    student.click("label", "It grows fivefold")
+    student.click("button", "Lock in my answer")
+    student.see(".qt-outcome", "Right.")
+    student.point(student.see(".qt-pad"), (0.05, 0.8), (0.5, 0.7), (0.95, 0.2))
+    assert not student.shown("h2", "Explain")
+    student.click("button", "Lock in my sketch")
+    student.see(".qt-outcome", "and then a wall")
+    student.see("mjx-container[display=true]")
+
+    student.see(".qt-challenge", "The theatre promises")
+    student.see(".qt-lab")
+    student.wait_for(lambda: student.count(".qt-lab .bqplot .dot") >= 20, "the simulated points")
+    student.enter("lam", "6")
+    student.see(".qt-lab td:last-child", "0.250")
+    student.see(".qt-goal", "Solved with λ = 6, μ = 10.")
+    student.driver.refresh()
+    student.see(".qt-answers", "2 of 2 questions answered, 1 of 2 challenges solved.")
+
+
+def cut_a_cable(student, site):
+    student.driver.get(site + "sandbox.ipynb?v=1&lab=network&K=none")
+    student.see(".qt-lab td:last-child", "0.433")
+    student.click("button", "Play")
+    student.click('.qt-cable[data-name="A–B"]')
+    student.see(".qt-account", "before the routers learned")
+    student.see(".qt-lab td:last-child", "0.867")
+    assert student.count(".qt-cut") == 1
