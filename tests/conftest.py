@@ -208,7 +208,7 @@ def need():
 @pytest.fixture(scope="session")
 def browser(need):
     """Headless Chromium that can reach nothing but loopback."""
-    executable = need("chromium", "chromium-browser", "google-chrome")
+    executable = need("chromium", "chromium-browser", "google-chrome", "chrome", "Google Chrome")
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=PATIENCE * 500)

@@ -13,7 +13,7 @@ from tornado.ioloop import PeriodicCallback
 from traitlets import Enum, Float, Int
 from traitlets.config import LoggingConfigurable
 
-from qteach.serving.options import GRACE, MAX_LESSONS
+from qteach.serving.options import GRACE, MAX_LESSONS, seats
 
 # A pool of BLAS threads in every kernel costs memory and start-up time, and the class shares the cores.
 _ONE_THREAD = dict.fromkeys(
@@ -60,7 +60,7 @@ class Classroom(LoggingConfigurable):
 
     def _is_full(self) -> bool:
         seated = sum(kernel_id in self._kernels for kernel_id in self._deadlines)
-        return seated + self._starting >= self.max_lessons
+        return seated + self._starting >= seats(self.max_lessons)
 
     async def admit(self, kernel_name: str | None, folder: str, environment: dict[str, str]) -> str:
         """Start a kernel in `folder` and return its id, or raise `ClassFull`."""

@@ -1,11 +1,25 @@
 """What a teacher can choose about a server. Light to import, for the command line's sake."""
 
+import os
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 PORT = 8866
 MAX_LESSONS = 60  # a class of thirty with two tabs each
+# There the event loop fails past 512 sockets. A lesson takes about ten, and the server needs some to spare.
+MOST_ON_WINDOWS = 45
 GRACE = 45  # seconds; noticing a dead connection takes as long again, and both fit in two minutes
+
+
+def command() -> str:
+    """What the user types to run qteach. run.py sets this, since it puts no `qteach` on the path."""
+    return os.environ.get("QTEACH_COMMAND") or "qteach"
+
+
+def seats(wanted: int) -> int:
+    """How many lessons may be open at once on this system."""
+    return min(wanted, MOST_ON_WINDOWS) if sys.platform == "win32" else wanted
 
 
 class Refusal(ValueError):

@@ -16,6 +16,7 @@ from tornado.ioloop import IOLoop, PeriodicCallback
 
 from qteach.serving import course, scripts
 from qteach.serving.classroom import ClassFull, Classroom
+from qteach.serving.options import seats
 from qteach.serving.rendering import Lesson
 
 _TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(scripts.TEMPLATE), autoescape=True)
@@ -93,7 +94,7 @@ class PageHandler(JupyterHandler):
                 {"QUERY_STRING": self.request.query},
             )
         except ClassFull:
-            log.warning("The class is full at %d open lessons.", self._classroom.max_lessons)
+            log.warning("The class is full at %d open lessons.", seats(self._classroom.max_lessons))
             self.set_status(503)
             self.set_header("Retry-After", "20")
             self._send_page("notice", "The class is full", kind="full")

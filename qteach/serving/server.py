@@ -21,14 +21,18 @@ from jupyter_server.auth.identity import PasswordIdentityProvider
 from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebsocketConnection
 from jupyter_server.services.kernels.handlers import KernelHandler
 from tornado import httpserver, netutil, web
+from tornado.ioloop import PeriodicCallback
 from traitlets.config import Config
 
 from qteach.serving.channels import KERNEL_ID, LeaveHandler, WidgetSocket
 from qteach.serving.classroom import Classroom
 from qteach.serving.manager import LessonKernels
-from qteach.serving.options import Options, Refusal
+from qteach.serving.options import Options, Refusal, seats
 from qteach.serving.pages import TokenPageHandler
 from qteach.serving.scripts import ScriptHandler
+
+IDLE = 15  # Seconds for which an unused connection is kept. Each browser would hold six for minutes.
+WAKE = 500  # Milliseconds. On Windows a signal does not wake an idle loop, so Ctrl+C would go unheard.
 
 log = logging.getLogger("qteach")
 
@@ -124,13 +128,17 @@ def announcement(options: Options, host: str, port: int) -> list[str]:
         lines.append("The connection is not encrypted, so others on the network may see the token.")
     else:
         lines.append("Anyone who can reach this machine can open the lessons. Add --token to ask for one.")
-    return [*lines, f"Up to {options.max_lessons} lessons can be open at once. Ctrl+C stops the server."]
+    most = seats(options.max_lessons)
+    why = "" if most == options.max_lessons else ", which is all that Windows allows one server"
+    return [*lines, f"Up to {most} lessons can be open at once{why}. Ctrl+C stops the server."]
 
 
 async def _run(options: Options, sockets: list[socket.socket], runtime: str) -> None:
     kernels = LessonKernels(options.folder, runtime, log)
     # No request has a body to speak of, so a visitor gets no room to fill the server's memory with one.
-    server = httpserver.HTTPServer(_application(options, kernels), max_body_size=65_536, xheaders=True)
+    server = httpserver.HTTPServer(
+        _application(options, kernels), max_body_size=65_536, xheaders=True, idle_connection_timeout=IDLE
+    )
     server.add_sockets(sockets)
 
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
@@ -138,6 +146,7 @@ async def _run(options: Options, sockets: list[socket.socket], runtime: str) -> 
         # Under nohup, SIGHUP is ignored and should stay so.
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), lambda *_: loop.call_soon_threadsafe(stop.set))
+    PeriodicCallback(lambda: None, WAKE).start()
 
     host, port = sockets[0].getsockname()[:2]
     print(*announcement(options, host, port), sep="\n", flush=True)
