@@ -1,6 +1,7 @@
 """Install qteach into .venv beside this file and run it. Needs only Python 3.11 or newer.
 
 python run.py [FOLDER] [OPTIONS]    serve the course; the arguments are those of `qteach serve`
+python run.py COMMAND [OPTIONS]     any command of `qteach`, such as lessons or check
 python run.py test [OPTIONS]        run the tests; the arguments are pytest's
 """
 
@@ -15,6 +16,7 @@ import sys
 from pathlib import Path
 
 OLDEST = (3, 11)
+COMMANDS = ("serve", "lessons", "check")
 ROOT = Path(__file__).resolve().parent
 VENV = Path(os.environ.get("QTEACH_VENV") or ROOT / ".venv").resolve()
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
@@ -65,6 +67,17 @@ def hand_over(*arguments: str) -> None:
     sys.exit(child.wait())
 
 
+def with_command(arguments: list[str]) -> list[str]:
+    """The arguments for `qteach`. With no command they are those of `serve`."""
+    first, second = [*arguments, "", ""][:2]
+    asks_for_help = first in ("-h", "--help")
+    # The course's own folder is called "lessons". That command needs a folder after it, and serving does not.
+    names_folder = first == "lessons" and second not in ("-h", "--help") and second[:1] in ("", "-")
+    if asks_for_help or (first in COMMANDS and not (names_folder and os.path.isdir(first))):
+        return arguments
+    return ["serve", *arguments]
+
+
 def main(arguments: list[str]) -> None:
     if sys.version_info < OLDEST:
         sys.exit("run.py: qteach needs Python 3.11 or newer, and this is " + sys.version.split()[0])
@@ -74,7 +87,8 @@ def main(arguments: list[str]) -> None:
         hand_over("-m", "pytest", "--numprocesses=2", "--dist=worksteal", *arguments[1:])
     else:
         install("")
-        hand_over("-P", "-m", "qteach", "serve", *arguments)
+        os.environ["QTEACH_COMMAND"] = f"python {sys.argv[0]}"
+        hand_over("-P", "-m", "qteach", *with_command(arguments))
 
 
 if __name__ == "__main__":

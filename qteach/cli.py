@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from qteach.serving import course
-from qteach.serving.options import GRACE, MAX_LESSONS, PORT, Options, Refusal
+from qteach.serving.options import GRACE, MAX_LESSONS, PORT, Options, Refusal, command
 
 # These characters need no quoting in a URL and mean nothing in a route's regular expression.
 _SUB_PATH = re.compile(r"(/[A-Za-z0-9_~-][A-Za-z0-9_.~-]*)*/")
@@ -42,7 +42,7 @@ def _token(text: str) -> str:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="qteach", description="Interactive lessons on queueing.")
+    parser = _Parser(prog=command(), description="Interactive lessons on queueing.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
 
     serve = commands.add_parser("serve", help="serve the lessons as web pages")

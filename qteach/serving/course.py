@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from qteach.serving.options import Refusal
+from qteach.serving.options import Refusal, command
 
 PICTURES = {".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp"}
 # Only under a folder called "data", because the marks of the class may lie beside the notebooks.
@@ -34,7 +34,8 @@ def existing(folder: Path) -> Path:
     if os.path.isfile(folder):
         raise Refusal(f"{folder} is a file; name the folder that holds the notebooks")
     if not os.path.isdir(folder):
-        raise Refusal(f"there is no folder {folder}; `qteach lessons {folder}` makes one with the course")
+        remedy = f"`{command()} lessons {folder}` makes one with the course"
+        raise Refusal(f"there is no folder {folder}; {remedy}")
     return folder.resolve()
 
 

@@ -1,3 +1,5 @@
+import re
+import runpy
 import socket
 import sys
 from pathlib import Path
@@ -6,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from qteach.cli import main
-from qteach.serving import course, server
+from qteach.serving import course, options, server
 from qteach.serving.options import Options
 
 
@@ -57,7 +59,7 @@ def test_a_token_is_given_or_made_or_taken_from_the_environment(served, monkeypa
     main(["serve", "--token"])
     monkeypatch.setenv("QTEACH_TOKEN", "kendall")
     main(["serve"])
-    given, made, made_again, inherited = (options.token for options in served)
+    given, made, made_again, inherited = (given.token for given in served)
     assert (given, inherited) == ("erlang", "kendall")
     assert len(made) >= 16 and made != made_again
 
@@ -139,3 +141,67 @@ def test_check_prints_every_figure_and_fails_with_any_check(monkeypatch, capsys,
     monkeypatch.setitem(sys.modules, "qteach.experiments.checks", SimpleNamespace(run_checks=lambda: checks))
     assert main(["check"]) == status
     assert capsys.readouterr().out.splitlines()[2].split() == [mark, "Erlang", "0.26", "0.25", "0.02"]
+
+
+def test_on_windows_the_class_is_no_larger_than_the_event_loop_can_hold(monkeypatch):
+    monkeypatch.setattr(options, "sys", SimpleNamespace(platform="win32"))
+    assert [options.seats(wanted) for wanted in (30, 60, 500)] == [30, 45, 45]
+    said = server.announcement(Options(Path("course")), "127.0.0.1", 8866)[-1]
+    assert "Up to 45 lessons" in said and "Windows" in said
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it imitates Windows with a POSIX call")
+def test_ctrl_c_stops_an_idle_server_even_if_the_signal_does_not_wake_its_loop(servers, tmp_path):
+    # A signal that reaches another thread leaves the main one asleep, as every signal does on Windows.
+    script = """
+import signal, sys, threading, time
+from qteach.cli import main
+
+def interrupt():
+    while signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
+        time.sleep(0.1)
+    time.sleep(1)
+    signal.pthread_kill(threading.get_ident(), signal.SIGTERM)
+
+threading.Thread(target=interrupt).start()
+sys.exit(main(["serve", sys.argv[1], "--port", "0", "--no-browser"]))
+"""
+    url = servers.start([sys.executable, "-c", script, tmp_path], r"http://127\.0\.0\.1:\d+/")
+    assert url.program.process.wait(30) == 0
+
+
+@pytest.fixture
+def run_py():
+    return SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "run.py")))
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("", "serve"),
+        ("--port 0", "serve --port 0"),
+        ("mine", "serve mine"),
+        ("serve mine", "serve mine"),
+        ("check", "check"),
+        ("lessons mine", "lessons mine"),
+        ("lessons --help", "lessons --help"),
+        ("lessons", "serve lessons"),
+        ("lessons --port 0", "serve lessons --port 0"),
+        ("--help", "--help"),
+    ],
+)
+def test_run_py_takes_every_command_and_still_serves_a_folder(run_py, tmp_path, monkeypatch, typed, meant):
+    (tmp_path / "lessons").mkdir()
+    monkeypatch.chdir(tmp_path)
+    assert run_py.with_command(typed.split()) == meant.split()
+
+
+def test_run_py_knows_every_command(run_py, capsys):
+    main([])
+    assert tuple(re.findall(r"^    (\w+)  ", capsys.readouterr().out, re.MULTILINE)) == run_py.COMMANDS
+
+
+def test_messages_name_the_command_that_was_typed(capsys, monkeypatch, tmp_path):
+    monkeypatch.setenv("QTEACH_COMMAND", "python run.py")
+    assert "`python run.py lessons " in refusal(capsys, "serve", tmp_path / "missing")
+    assert "see python run.py serve --help" in refusal(capsys, "serve", "--port", "x")
