@@ -8,6 +8,7 @@ import re
 import threading
 import time
 import uuid
+from collections.abc import Callable
 from itertools import count
 from typing import Any
 from urllib.parse import urlsplit
@@ -23,12 +24,13 @@ PATIENCE = 150
 class Student:
     """What static/frames.js does, without the drawing."""
 
-    def __init__(self, url: str, lesson: str, rng: random.Random, token: str = "") -> None:
+    def __init__(self, url: str, lesson: str, rng: random.Random, token: str = "", lab: int = 0) -> None:
         _, self.host, self.base, _, _ = urlsplit(url)
         self.rng, self.ids = rng, count()
         self.headers = {"Authorization": f"token {token}"} if token else {}
         self.latencies: list[tuple[float, float]] = []  # When a value was set, and how long it took.
         self.frames = 0
+        self.lag = 0.0
         self.picture: dict[str, Any] = {}
         began = time.monotonic()
         response = self._http("GET", lesson)
@@ -46,6 +48,8 @@ class Student:
         for self.widget in re.findall(r'"model_id": "([^"]+)"', page):
             self._send({"method": "request_state"})
             if "_first" in self._receive(lambda data: "_anywidget_id" in data.get("state", {}))["state"]:
+                lab -= 1
+            if lab < 0:
                 break
         parts = self._ask(do=[["uncover"]], whole=True, width=1200)
         self.sliders = [spec for spec in parts["controls"] if spec["kind"] == "slider" and spec["enabled"]]
@@ -84,10 +88,9 @@ class Student:
 
     def work(self, done: threading.Event) -> None:
         """Frames, and now and then a drag. Every value of a drag counts, from when the hand set it."""
-        asked, lag, hand = 0.0, 0.0, self._drag()
+        asked, hand = 0.0, self._drag()
         while not done.is_set():
-            period = min(max(HURRIED if self.picture["state"]["hurried"] else PERIOD, 6 * lag), 1)
-            time.sleep(max(min(asked + period, hand[0][0]) - time.monotonic(), 0))
+            time.sleep(max(min(asked + self._period(), hand[0][0]) - time.monotonic(), 0))
             asked = time.monotonic()
             due, hand = (
                 [move for move in hand if move[0] <= asked],
@@ -99,8 +102,24 @@ class Student:
                 (control,) = (spec for spec in self.picture["controls"] if spec["name"] == due[-1][1])
                 assert control["value"] == due[-1][2] or control["error"], "the slider did not move"
             else:
-                lag += (min(time.monotonic() - asked, 0.5) - lag) / 4
+                self._note_lag(asked)
             self.frames, hand = self.frames + 1, hand or self._drag()
+
+    def watch_until(self, seen: Callable[[dict[str, Any]], Any], **request: Any) -> None:
+        """Make a request, and then ask for frames until the picture is `seen` to have what is wanted."""
+        asked = time.monotonic()
+        self._ask(**request)
+        while not seen(self.picture):
+            time.sleep(max(asked + self._period() - time.monotonic(), 0))
+            asked = time.monotonic()
+            self._ask()
+            self._note_lag(asked)
+
+    def _period(self) -> float:
+        return min(max(HURRIED if self.picture["state"]["hurried"] else PERIOD, 6 * self.lag), 1)
+
+    def _note_lag(self, asked: float) -> None:
+        self.lag += (min(time.monotonic() - asked, 0.5) - self.lag) / 4
 
     def _drag(self) -> list[tuple[float, str, float]]:
         slider, start = self.rng.choice(self.sliders), time.monotonic() + self.rng.expovariate(1 / THINKING)

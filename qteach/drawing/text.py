@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from ..model.estimate import Estimate
 from ..model.figures import Figures
@@ -71,6 +71,12 @@ def shown_estimate(estimate: Estimate, percent: bool = False) -> Cell:
         text = f"{mean:.{places}f} ± {math.ceil(half * 10**places) / 10**places:.{places}f}{unit}"
     # A model with no randomness runs once. Its figure claims no interval, so there is none to doubt.
     return text if estimate.reliable or math.isnan(high) else Doubtful(text, estimate.note)
+
+
+def doubt_note(rows: Iterable[Iterable[Cell]]) -> str:
+    """What goes under a table to explain its first ○, if it has one."""
+    doubts = (cell.doubt for row in rows for cell in row if isinstance(cell, Doubtful))
+    return next((f"○ Unreliable: {doubt}." for doubt in doubts), "")
 
 
 def shown_theory(figure: Metric, theory: Figures, hidden: bool) -> str:

@@ -244,6 +244,10 @@ class LiveLab(Adjustable):
         rows = {name: [one for one in row if isinstance(one, Chart)] for name, row in self.panels().items()}
         return {name: row for name, row in rows.items() if row}
 
+    def coming(self) -> dict[str, list[str]]:
+        """What each panel, as it was last drawn, still waits for."""
+        return {name: [view.coming() for view in row.views] for name, row in self.rows.items()}
+
     def _pinned(self, view: str) -> Pinned | None:
         if self.pin is None:
             return None

@@ -1,6 +1,5 @@
 """The long runs behind a lab's intervals. They are worked on between frames, and lengthened until settled."""
 
-import math
 import time
 import weakref
 from collections.abc import Callable, Generator, Hashable, Iterator
@@ -20,18 +19,30 @@ from ..model.network import Network
 FIRST, GROWTH = 1000, 4  # Customers in each of ten runs at first, and the factor from stage to stage.
 # The relative half-width after which one more stage, which about halves it, is enough.
 NEARLY, NEARLY_IF_THOROUGH = 0.08, 0.025
-SLICE = 0.04  # The most seconds of work after one frame.
-LEAST_DUTY, MOST_DUTY = 0.004, 0.5  # The share of time for refining, on a crowded machine and an idle one.
-UNCROWDED = 0.7  # A lone lab has a processor for this much of a slice, with a browser on the same two cores.
+SLICE = 0.04  # Seconds of work for each `advance`.
 KEPT = 8  # Tasks that are no longer shown, in case a slider comes back.
 
 
 class Task:
-    """Work that can be put down and taken up. Lower `rank` goes first."""
+    """Work that can be put down and taken up. What is `awaited` goes first, and then the lower `rank`."""
 
     def __init__(self, steps: Generator[Any, None, Any]) -> None:
-        self.steps, self.done, self.error, self.rank = steps, False, "", 0.0
+        self.steps = steps
+        self.done = False
+        self.error = ""
+        self.rank = 0.0
+        self.is_point = False  # One of a curve's many points, as against all that a panel has to show.
         self.progress: Any = 0.0  # What `steps` last yielded.
+
+    @property
+    def has_figures(self) -> bool:
+        """Whether it has anything for a student to read yet."""
+        return False
+
+    @property
+    def awaited(self) -> bool:
+        """Whether a panel stands empty for want of it."""
+        return not (self.done or self.has_figures)
 
     def step(self) -> None:
         try:
@@ -53,10 +64,15 @@ class Study(Task):
         # With no cycle through the generator, its arrays are freed as soon as a slider leaves it behind.
         super().__init__(Study._stages(weakref.proxy(self), system, seed, thorough, percentiles))
         self.rank = -1.5 * thorough
+        self.is_point = not thorough
         self.watched: set[Metric] = set()
         self.result: Result | None = None
         self.customers = 0
         self.hopeless = False  # Set where there is no steady state, which no length of run would mend.
+
+    @property
+    def has_figures(self) -> bool:
+        return self.result is not None
 
     def estimate(self, figure: Metric) -> Estimate | None:
         self.watched.add(figure)
@@ -108,19 +124,28 @@ def _cost(plan: Plan) -> float:
     return min(len(queues) or 1, 4) if plain else 4.0
 
 
+def _order(task: Task) -> tuple[int, float]:
+    """First figures go first, then a curve's missing points, and last what only narrows an interval."""
+    if not task.awaited:
+        return 2, task.rank
+    return int(task.is_point), task.rank
+
+
 class Worker:
     """Holds the tasks that the views asked for when they last drew, and gives them time."""
 
     def __init__(self) -> None:
         self.tasks: dict[Hashable, Any] = {}
         self.wanted: dict[Task, None] = {}
-        self._granted = 1.0  # The share of recent slices in which the work had a processor.
-        self._began = -math.inf  # When the last slice began.
 
     def task(self, key: Hashable, make: Callable[[], Any]) -> Any:
         """The task with this key, made if need be."""
         task = self.tasks[key] = self.tasks.pop(key, None) or make()
         return self.keep(task)
+
+    def existing(self, key: Hashable) -> Any:
+        """The task with this key, or None if nobody has begun it."""
+        return self.keep(self.tasks[key]) if key in self.tasks else None
 
     def keep(self, task: Any) -> Any:
         self.wanted[task] = None
@@ -152,34 +177,19 @@ class Worker:
         return not all(task.done for task in self.wanted)
 
     @property
-    def duty(self) -> float:
-        """It falls steeply: thirty kernels that each took a tenth of the time would fill three cores."""
-        return max(MOST_DUTY * min(self._granted / UNCROWDED, 1) ** 10, LEAST_DUTY)
+    def awaited(self) -> bool:
+        """Whether any panel is still without its first figures."""
+        return any(task.awaited for task in self.wanted)
 
     @property
-    def hurried(self) -> bool:
-        """Whether more frames would get more work done."""
-        return self.busy and self.duty > MOST_DUTY / 4
+    def urgent(self) -> bool:
+        """Whether a panel has nothing to read at all. A curve that lacks points still has theory's line."""
+        return any(task.awaited and not task.is_point for task in self.wanted)
 
-    def work(self, seconds: float, last_rank: float = math.inf) -> None:
-        """A `last_rank` of 0 stops once every study has its first result."""
+    def work(self, seconds: float, only_awaited: bool = False) -> None:
+        """Work until this time has passed, and at least for one piece."""
         began = time.perf_counter()
-        while waiting := [task for task in self.wanted if not task.done and task.rank <= last_rank]:
-            min(waiting, key=lambda task: task.rank).step()
+        while waiting := [task for task in self.wanted if (task.awaited if only_awaited else not task.done)]:
+            min(waiting, key=_order).step()
             if time.perf_counter() - began >= seconds:
                 return
-
-    def work_politely(self) -> None:
-        """Work for a slice, unless it is time to rest. Rests grow as work has to queue for the processor.
-
-        The kernels of a class thus leave room for each other's sliders, without knowing of each other.
-        """
-        began, spent = time.perf_counter(), time.thread_time()
-        urgency = 3 if any(task.rank <= 0 and not task.done for task in self.wanted) else 1  # A first look.
-        if began - self._began < SLICE / (urgency * self.duty):
-            return
-        self.work(SLICE)
-        # Only whole slices count. A shorter one overlaps mostly with the browser's painting of the frame.
-        if (elapsed := time.perf_counter() - began) >= SLICE:
-            self._began = began
-            self._granted += ((time.thread_time() - spent) / elapsed - self._granted) / 4

@@ -27,7 +27,7 @@ def snapshot(lab: LiveLab, views: Sequence[str], quick: bool) -> Snapshot:
         lab.watch_for(SECONDS_RUN)
     with lab.worker.aside():
         lab.panels_of(views)
-        lab.worker.work(FIRST_LOOK, last_rank=0)
+        lab.worker.work(FIRST_LOOK, only_awaited=True)
         lab.worker.work(SECOND_LOOK if quick else math.inf)
         rows = lab.panels_of(views)
     charts = [panel for row in rows.values() for panel in row if isinstance(panel, Chart)]

@@ -17,6 +17,7 @@ from ..live.lab import LiveLab
 from ..live.run import Run
 from ..live.snapshot import snapshot
 from ..model.values import one_of, refusal
+from .background import Background
 from .frames import Framed
 from .painter import BqplotPainter, painter_for
 
@@ -72,6 +73,7 @@ class LabWidget(Framed):
         self._watchers: list[Callable[[], object]] = []
         self.add_traits(**{name: Setting() for name in live.controls if not self.has_trait(name)})
         super().__init__(self._painter.parcel)
+        self._background = Background(live.worker, self._lock)
         live.on_change = self._announce
         for question in self._questions:
             question.observe(lambda _: self._refresh(), "done")
@@ -130,6 +132,13 @@ class LabWidget(Framed):
         """The result of the long runs as far as they have come, or None before the first has ended."""
         return self._each(lambda run: self._live.long_runs(run).result)
 
+    @property
+    def ready(self) -> bool:
+        """Whether every chart and table has its first figures for the present settings."""
+        with self._lock:
+            self._live.panels_of(self._live.views)
+            return not self._live.worker.awaited
+
     def advance(self, duration: float) -> None:
         """Move simulated time on and redraw. It needs no browser."""
         self._change(lambda: self._live.advance(duration))
@@ -154,6 +163,8 @@ class LabWidget(Framed):
         """Free the lab and its figures."""
         if hasattr(self, "_painter"):  # A lab whose arguments were refused has none.
             self._painter.close()
+        if hasattr(self, "_background"):
+            self._background.stop()
         super().close()
 
     def _each(self, read: Callable[[Run], Any]) -> Any:
@@ -238,7 +249,9 @@ class LabWidget(Framed):
             live.width = request["width"]
         if _within(request.get("chart_width"), 100, 4000) and _within(request.get("chart_em"), 4, 100):
             self._painter.size = Size(request["chart_width"], request["chart_em"])
-        live.offer({name: value for name, value in request.get("set", {}).items() if name in live.controls})
+        if edits := {name: value for name, value in request.get("set", {}).items() if name in live.controls}:
+            live.offer(edits)
+            self._background.turns.note_change()
         for name, *arguments in request.get("do", ())[:MOST_PRESSES]:
             if name == "uncover":
                 for question in self._questions:
@@ -259,11 +272,12 @@ class LabWidget(Framed):
             **{f"{key} motion": scene.motion() for key, scene in scenes.items()},
             **{key: self._painter.paint(key, panel) for key, panel in panels.items()},
             "controls": live.draw_controls(),
+            "coming": live.coming(),
             "status": as_json(live.status()),
             "state": {
                 "playing": self.playing,
                 "busy": live.worker.busy,
-                "hurried": live.worker.hurried,
+                "hurried": live.worker.awaited and not self._background.turns.crowded,
                 "pinned": live.pin is not None,
                 "pinnable": any(view.pins for view in live.views.values()),
                 "scenes": list(scenes),
@@ -275,9 +289,13 @@ class LabWidget(Framed):
         self._painter.resend()
 
     def _between_frames(self) -> None:
-        if not self._covered:
-            self._live.worker.work_politely()
-            self._notify()
+        if self._covered:
+            return
+        if getattr(self.comm, "kernel", None) is None:  # A program stands in for the page: there is no loop.
+            self._background.turns.take()
+        else:
+            self._background.carry_on()
+        self._notify()
 
     def _refresh(self) -> None:
         with self._lock:

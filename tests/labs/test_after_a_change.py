@@ -59,3 +59,54 @@ def test_a_pinned_histogram_is_counted_again_into_the_present_bars(screen, hide_
     half = bars["width"] / 2
     shares = [math.exp(-0.1 * (x - half)) - math.exp(-0.1 * (x + half)) for x in pin["x"]]
     assert pin["y"] == pytest.approx(shares, rel=0.15 if hide_theory else 1e-4)
+
+
+def test_each_panel_says_what_is_still_to_come_and_the_lab_is_ready_once_all_have_figures(screen):
+    shown = screen(qt.MM1Lab(views=["delay", "scatter", "readout", "trace"]))
+    shown.lab.mu = 11
+    assert shown.parts["coming"] == {
+        "delay": ["20 of 20 points to come"],
+        "scatter": ["1,000 runs to come"],
+        "readout": ["first figures to come"],
+        "trace": [""],
+    }
+    while not shown.lab.ready:
+        shown.ask()
+    shown.ask()
+    assert "Nine runs in ten" in shown.panel("scatter")["note"]
+    assert shown.parts["coming"]["delay"] == ["longer runs to come"]
+    shown.lab.settle()
+    assert not any(words for (words,) in shown.parts["coming"].values())
+
+
+@pytest.mark.parametrize("lam", [0.5, 0.95, 1.2])
+def test_the_chart_of_many_runs_has_its_scale_before_any_run_is_in(screen, lam):
+    shown = screen(qt.MM1Lab(lam=0.9, mu=1, views=["warm-up"]))
+    shown.lab.lam = lam
+    first = shown.panel("warm-up")["y"]
+    assert first["high"] >= max(shown.series("warm-up", "theory")["y"])
+    shown.lab.settle()
+    assert shown.panel("warm-up")["y"] == first
+
+
+def test_the_comparison_outlasts_a_change_of_policy_and_a_reset_but_not_of_a_rate(screen, monkeypatch):
+    monkeypatch.setattr("qteach.live.views.batches.LENGTHS", (300,))
+    shown = screen(qt.RouterLab(views=["policies"]))
+    shown.press("compare")
+    shown.lab.settle()
+    rows = shown.panel("policies")["rows"]
+    assert rows[0][1] != "–"
+    shown.type(policy="shortest-queue")
+    shown.press("reset")
+    assert shown.panel("policies")["rows"] == rows
+    shown.type(lam=1)
+    assert shown.panel("policies")["rows"][0][1] == "–"
+
+
+def test_a_table_of_percentiles_explains_its_unreliable_figures(screen):
+    shown = screen(qt.MM1Lab(lam=9.9, views=["percentiles"]))
+    while not shown.lab.ready:
+        shown.ask()
+    shown.lab._refresh()
+    assert "doubt" in shown.row("percentiles", "99th")[0]
+    assert shown.panel("percentiles")["note"].startswith("○ Unreliable: ")

@@ -7,10 +7,11 @@ import weakref
 import pytest
 
 import qteach as qt
-from qteach.live import refining
+from qteach.live import refining, sharing
 from qteach.live.refining import Study, Task, Worker
+from qteach.live.sharing import Turns
 
-FRAME, PIECE = 0.02, 0.004
+PIECE = 0.004
 
 
 class Machine:
@@ -32,51 +33,68 @@ class Machine:
             self.wall += PIECE * (1 + self.rivals)
             yield piece
 
-    def share(self, worker, seconds):
-        """The share of a core that the worker takes over this many seconds of frames."""
+    def share(self, turns, seconds):
+        """The share of a core that a lab takes over this many seconds."""
         wall, cpu = self.wall, self.cpu
         while self.wall < wall + seconds:
-            worker.work_politely()
-            self.wall += FRAME
+            self.wall += max(turns.delay(), 0)
+            turns.take()
         return (self.cpu - cpu) / (self.wall - wall)
 
 
 @pytest.fixture
 def machine(monkeypatch):
-    monkeypatch.setattr(refining, "time", pretend := Machine())
+    pretend = Machine()
+    for module in (refining, sharing):
+        monkeypatch.setattr(module, "time", pretend)
     return pretend
 
 
-def working(machine, rank=1):
+class Refinement(Task):
+    has_figures = True
+
+
+def working(*tasks):
     worker = Worker()
-    worker.keep(Task(machine.endless())).rank = rank
-    return worker
+    for task in tasks:
+        worker.keep(task)
+    return Turns(worker)
 
 
-def test_a_lone_lab_refines_for_about_half_of_the_time(machine):
-    assert 0.4 < machine.share(working(machine), 30) < 0.55
+def test_a_lone_lab_refines_for_most_of_the_time(machine):
+    assert machine.share(working(Refinement(machine.endless())), 30) > 0.8
 
 
 def test_thirty_crowded_labs_leave_most_of_a_core_free_but_still_get_on(machine):
-    worker, machine.rivals = working(machine), 2
-    machine.share(worker, 30)
-    assert 0 < 30 * machine.share(worker, 120) < 0.5
-    assert not worker.hurried
+    turns, machine.rivals = working(Refinement(machine.endless())), 2
+    machine.share(turns, 30)
+    assert 0 < 30 * machine.share(turns, 120) < 0.5
+    assert turns.crowded
 
 
 def test_a_lab_speeds_up_again_when_the_crowd_has_gone(machine):
-    worker, machine.rivals = working(machine), 5
-    machine.share(worker, 120)
+    turns, machine.rivals = working(Refinement(machine.endless())), 5
+    machine.share(turns, 120)
     machine.rivals = 0
-    machine.share(worker, 30)
-    assert machine.share(worker, 10) > 0.4
-    assert worker.hurried
+    machine.share(turns, 30)
+    assert machine.share(turns, 10) > 0.8
+    assert not turns.crowded
 
 
-def test_a_first_look_gets_more_of_a_crowded_machine_than_a_refinement(machine):
+def test_a_first_figure_gets_its_full_share_of_a_crowded_machine_before_any_other_work(machine):
+    refinement, point, first = Refinement(machine.endless()), Task(machine.endless()), Task(machine.endless())
+    refinement.rank, point.is_point, first.rank = -2, True, 1
     machine.rivals = 2
-    first, later = (machine.share(working(machine, rank), 300) for rank in (0, 1))
-    assert first > 1.5 * later
+    assert machine.share(working(refinement, point, first), 60) == pytest.approx(1 / 3, rel=0.01)
+    assert refinement.progress == point.progress == 0
+
+
+def test_on_a_crowded_machine_nothing_is_begun_in_mid_drag(machine):
+    turns, machine.rivals = working(Task(machine.endless())), 2
+    machine.share(turns, 10)
+    assert turns.delay() <= 0
+    turns.note_change()
+    assert turns.delay() == pytest.approx(sharing.STILL)
 
 
 def test_a_study_that_is_left_behind_is_freed_without_waiting_for_a_collection():

@@ -5,44 +5,32 @@ from dataclasses import replace
 from typing import Any
 
 from ...drawing.panels import Button, Cell, Doubtful, Table
-from ...drawing.text import NO_VALUE, capital, shown_estimate, shown_theory
+from ...drawing.text import NO_VALUE, capital, doubt_note, shown_estimate, shown_theory
 from ...experiments.batch import make_plan
+from ...experiments.results import Result
 from ...model.components import POLICIES, WEIGHTED_POLICIES, Router
 from ...model.metrics import Metric
 from ...model.model import Model
 from ...theory.predict import predict
 from ..refining import Task, in_pieces
 from .misses import Compared, compared, with_misses
-from .view import Actions, View
+from .view import Actions, View, coming_of
 
-LENGTHS = (4000, 50_000)  # A first look, and then the real thing.
+LENGTHS = (1000, 8000, 50_000)  # A first look, a better one, and the real thing.
 
 
-class OnRequest(View):
-    """Runs `systems()` on the same arrivals. A change of the model empties the table."""
+class Runs(Task):
+    """Several systems on the same arrivals. `results` are those of the latest finished `length`."""
 
-    button: Button
-
-    def systems(self) -> dict[str, Model]:
-        raise NotImplementedError
-
-    def table(self) -> Table:
-        raise NotImplementedError
-
-    def restart(self) -> None:
-        self.task: Task | None = None
-        self.results: dict[str, Any] = {}
+    def __init__(self, systems: dict[str, Model], seed: int) -> None:
+        super().__init__(self._work(systems, seed))
+        self.rank = -2  # Somebody has asked for it.
+        self.results: dict[str, Result] = {}
         self.length = 0
-        self.beside_theory: list[Compared] = []  # `table` fills it.
-        self._drawn: tuple[Any, Any] = (None, None)
 
-    def actions(self) -> Actions:
-        return {self.button.action: self._begin}
-
-    def _begin(self) -> None:
-        self.restart()
-        self.task = Task(self._work(self.systems(), self.seed))
-        self.task.rank = -2  # Somebody is waiting for it.
+    @property
+    def has_figures(self) -> bool:
+        return bool(self.results)
 
     def _work(self, systems: dict[str, Model], seed: int) -> Generator[float, None, None]:
         done, total = 0, len(systems) * sum(LENGTHS)
@@ -54,33 +42,55 @@ class OnRequest(View):
                     while True:
                         yield (done + next(job) * length) / total
                 except StopIteration as end:
-                    results[name], done = end.value, done + length
+                    results[name] = end.value
+                    done += length
             self.results, self.length = results, length
 
+
+class OnRequest(View):
+    """A table of `systems()`, once its button is pressed. It stays for as long as they are the same."""
+
+    button: Button
+
+    def systems(self) -> dict[str, Model]:
+        raise NotImplementedError
+
+    def table(self) -> Table:
+        raise NotImplementedError
+
+    def restart(self) -> None:
+        keys = tuple((name, model.key()) for name, model in self.systems().items())
+        self._key = (self.button.action, self.seed, keys)
+        self.results: dict[str, Result] = {}
+        self.beside_theory: list[Compared] = []  # `table` fills it.
+        self._drawn: tuple[Any, Any] = (None, None)
+
+    def actions(self) -> Actions:
+        return {self.button.action: self._begin}
+
+    def _begin(self) -> None:
+        self.lab.worker.task(self._key, lambda: Runs(self.systems(), self.seed))
+
+    def coming(self) -> str:
+        return coming_of(self.lab.worker.existing(self._key))
+
     def draw(self) -> Table:
-        task = self.task and self.lab.worker.keep(self.task)
-        if self._drawn[0] != (key := (self.length, self.hide_theory)):
+        runs: Runs | None = self.lab.worker.existing(self._key)
+        length = runs.length if runs else 0
+        if self._drawn[0] != (key := (length, self.hide_theory)):
+            self.results = runs.results if runs else {}
             self._drawn = key, self.table()
         table: Table = self._drawn[1]
-        doubts = [cell.doubt for row in table.rows for cell in row if isinstance(cell, Doubtful)]
-        notes = [
-            f"Ten runs of {self.length:,}." if self.length else "",
-            table.note,
-            *(f"○ Unreliable: {d}." for d in doubts[:1]),
-        ]
-        progress = task.progress if task and not task.done else None
-        note = task.error if task and task.error else " ".join(filter(None, notes))
+        notes = [f"Ten runs of {length:,}." if length else "", table.note, doubt_note(table.rows)]
+        progress = runs.progress if runs and not runs.done else None
+        note = runs.error if runs and runs.error else " ".join(filter(None, notes))
         table = replace(table, note=note, button=self.button, progress=progress)
-        return (
-            table if self.hide_theory or self.length < LENGTHS[-1] else with_misses(table, self.beside_theory)
-        )
+        return table if self.hide_theory or length < LENGTHS[-1] else with_misses(table, self.beside_theory)
 
     def cell(self, name: str, figure: Metric) -> Cell:
-        return (
-            shown_estimate(figure.of(self.results[name]), figure.percent)
-            if name in self.results
-            else NO_VALUE
-        )
+        if name not in self.results:
+            return NO_VALUE
+        return shown_estimate(figure.of(self.results[name]), figure.percent)
 
 
 class Batch(OnRequest):

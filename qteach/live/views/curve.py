@@ -19,7 +19,7 @@ from ..controls import Settings, said
 from ..refining import Study
 from .parameter import Parameter
 from .quantity import Predicted, Quantity
-from .view import View
+from .view import View, coming_of
 from .window import Window, stable_window
 
 Found = Sequence[Estimate | None]
@@ -101,6 +101,12 @@ class CurveView(View):
             self._found = found
             self._drawn = self._chart(found)
         return self._drawn
+
+    def coming(self) -> str:
+        studies = self.studies.values()
+        if missing := sum(study.awaited for study in studies):
+            return f"{missing} of {len(studies)} points to come"
+        return coming_of(next((study for study in studies if not study.done), None))
 
     def _estimate(self, x: float, study: Study) -> Estimate | None:
         """It is worked out once for each stage of the study."""

@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ...drawing.panels import Cell, Doubtful, Table
-from ...drawing.text import NO_VALUE, capital, shown, shown_estimate, shown_theory
+from ...drawing.text import NO_VALUE, capital, doubt_note, shown, shown_estimate, shown_theory
 from ...model.components import Queue, Router
 from ...model.metrics import Metric
 from ...model.model import Model
 from ..refining import Study
 from .misses import compared, with_misses
-from .view import View
+from .view import View, coming_of
 
 MOST_ROWS = 24
 GROWS = Doubtful("grows", "a longer run would give a larger figure")
@@ -60,6 +60,9 @@ class Readout(View):
             return table
         return with_misses(table, [compared(one, study.estimate(one), run.theory) for one in self.figures])
 
+    def coming(self) -> str:
+        return coming_of(self.lab.long_runs(self.run))
+
     def _steady_cells(self, figure: Metric, study: Study) -> list[Cell]:
         estimate, theory = study.estimate(figure), self.run.theory
         value = figure.of(theory)
@@ -89,8 +92,7 @@ class Readout(View):
             runs = study.result.replications
             more = "" if study.done else ", lengthening"
             notes.append(f"Long run: {runs} {'run' if runs == 1 else 'runs'} of {study.customers:,}{more}.")
-        if doubt := next((row[2].doubt for row in rows if isinstance(row[2], Doubtful)), ""):
-            notes.append(f"○ Unreliable: {doubt}.")
+        notes.append(doubt_note(rows))
         if theory.stable and not self.hide_theory:
             notes.append(self._theory_note())
         return " ".join(filter(None, notes))

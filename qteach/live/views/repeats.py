@@ -21,12 +21,18 @@ from ..transport import arrival_rate
 from .view import View
 
 RUNS, PATHS, MOMENTS, BARS = 400, 6, 50, 40
+ENOUGH = 50  # Runs, before anything is said of their mean or their spread.
 
 
 class Repeats(Task):
     def __init__(self, measure: Any, runs: int = RUNS) -> None:
         self.found: list[Any] = []
+        self.runs = runs
         super().__init__(self._repeat(measure, runs))
+
+    @property
+    def has_figures(self) -> bool:
+        return len(self.found) >= ENOUGH
 
     def _repeat(self, measure: Any, runs: int) -> Generator[Any, None, None]:
         for i in range(runs):
@@ -52,6 +58,10 @@ class RepeatedView(View):
             chart = self.plot(repeats.found)
             self._drawn = key, replace(chart, note=repeats.error or chart.note)
         return self._drawn[1]
+
+    def coming(self) -> str:
+        repeats = self.repeats()
+        return "" if repeats.done else f"{repeats.runs - len(repeats.found):,} runs to come"
 
 
 class WarmUp(RepeatedView):
@@ -88,18 +98,20 @@ class WarmUp(RepeatedView):
             charts.series("" if i else "single runs", 6, times, path, faint=True, name=f"run {i + 1}")
             for i, path in enumerate(found[:PATHS])
         ]
-        if count >= 30:
+        if count >= ENOUGH:
             mean, half = np.mean(found, 0), student(count - 1) * np.std(found, 0, ddof=1) / math.sqrt(count)
             label, low = f"mean of {count}, 95 %", np.maximum(mean - half, 0)
             drawn.append(
                 charts.series(label, charts.SIMULATION, times, mean, "band", low=low, high=mean + half)
             )
+        simulated = drawn[min(count, PATHS) :]
         if (curve := self._transient()) is not None:
             drawn.append(charts.theory_line(times, curve))
         if math.isfinite(theory.L) and not self.hide_theory:
             drawn.append(charts.series("steady state L", charts.GUIDE, times[[0, -1]], [theory.L] * 2))
-        # Single runs may leave the chart: it is scaled for their mean.
-        top = round_up(max(2 * charts.highest(drawn[PATHS:]), 2))
+        # Single runs may leave the chart. Theory scales it, since that is there before any run is.
+        known = list(filter(math.isfinite, [theory.L, math.nan if curve is None else max(curve)]))
+        top = round_up(max(2 * max(known, default=charts.highest(simulated or drawn)), 2))
         x, y = Axis(f"time ({self.unit})", 0, times[-1]), Axis("number in the system", 0, top)
         return Chart("Many runs from empty", x, y, drawn)
 
@@ -152,7 +164,7 @@ class Scatter(RepeatedView):
             width=top / BARS,
         )
         note = ""
-        if len(values) >= 50:
+        if len(values) >= ENOUGH:
             low, high = np.percentile(values, [5, 95])
             note = f"Nine runs in ten gave between {shown(low)} and {shown(high)}."
             if known and theory.exact and not self.hide_theory:

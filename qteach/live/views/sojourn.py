@@ -12,11 +12,11 @@ from ...drawing.charts import Axis, Chart, Mark
 from ...drawing.panels import Cell, Panel, Table
 from ...drawing.rounding import round_up
 from ...drawing.scales import plain
-from ...drawing.text import NO_VALUE, shown, shown_estimate, shown_roughly
+from ...drawing.text import NO_VALUE, doubt_note, shown, shown_estimate, shown_roughly
 from ...experiments.results import Result
 from ...model.metrics import Metric
 from .misses import Compared, compared, with_misses
-from .view import View
+from .view import View, coming_of
 
 BARS = 40
 PERCENTILES = {50: "median", 90: "90th percentile", 99: "99th percentile"}
@@ -57,6 +57,9 @@ class Sojourn(View):
         if self._drawn is None or self._drawn[0] != key:
             self._drawn = key, self._panel(results)
         return self._drawn[1]
+
+    def coming(self) -> str:
+        return coming_of(self.lab.long_runs(self.run))
 
     def _panel(self, results: list[Result | None]) -> Panel:
         result, theory = results[self.lab.runs.index(self.run)], self.run.theory
@@ -118,9 +121,9 @@ class Percentiles(Sojourn):
             rows.append(
                 [name.capitalize(), found, shown(theory.percentile(percent)) if theory.stable else NO_VALUE]
             )
-        note = (
-            "" if theory.sojourn else "The percentiles have a formula here only for first-in-first-out M/M/c."
-        )
+        note = doubt_note(rows)
+        if not theory.sojourn:
+            note = f"{note} The percentiles have a formula here only for first-in-first-out M/M/c.".strip()
         if self.hide_theory:
             rows = [[*row[:2], "hidden"] for row in rows]
         title = f"Percentiles of time in system ({self.unit})"

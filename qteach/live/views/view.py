@@ -9,6 +9,7 @@ from ...drawing.panels import Panel
 from ...engine.parts import Move
 from ..context import Context
 from ..controls import Control, Spec
+from ..refining import Task
 from ..run import Run
 
 Actions = dict[str, Callable[..., object]]
@@ -76,6 +77,10 @@ class View(Follower):
         """A view that returns the same record again spares the renderers their work."""
         raise NotImplementedError
 
+    def coming(self) -> str:
+        """A few words on the work that it still waits for, if there is any."""
+        return ""
+
     def with_pin(self, chart: Chart, pinned: Chart, differences: Sequence[str]) -> Chart:
         """The chart, with a curve from the one that was `pinned` under other settings."""
         if (pinned.x.label, pinned.y.label) != (chart.x.label, chart.y.label):
@@ -86,6 +91,13 @@ class View(Follower):
         kept = [replace(one, role=PINNED, label=pin_label("pinned", differences)) for one in lines[:1]]
         chart = replace(chart, series=[*chart.series, *kept])
         return chart if chart.y.log or pinned.y.log else on_one_scale([chart, pinned])[0]
+
+
+def coming_of(task: Task | None) -> str:
+    """What to say of a panel that shows the long runs of one task."""
+    if task is None or task.done:
+        return ""
+    return "first figures to come" if task.awaited else "longer runs to come"
 
 
 def pin_label(name: str, differences: Sequence[str]) -> str:

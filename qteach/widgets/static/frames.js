@@ -3,7 +3,7 @@
 import { unpack } from "./parcel.js";
 
 const PERIOD = 220; // milliseconds between frames
-const HURRIED = 110; // while curves are refined, for the kernel works after each frame
+const HURRIED = 110; // while a panel waits for its first figures
 const PATIENCE = 10000; // before a request is taken as lost
 
 export class FrameClock {

@@ -87,6 +87,9 @@ function render({ model, el }) {
     for (const key of made.filter((key) => panels.has(key) && key.endsWith(" 0"))) {
       panels.get(key).adopt(controls.place(key.slice(0, -2)));
     }
+    for (const [view, row] of Object.entries(picture.coming)) {
+      row.forEach((words, system) => setText(panels.get(`${view} ${system}`).coming, words));
+    }
     controls.draw(picture.controls);
     setText(play, state.playing ? "Pause" : "Play");
     setText(pin, state.pinned ? "Unpin the curve" : "Pin this curve");

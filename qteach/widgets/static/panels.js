@@ -64,7 +64,8 @@ export class Panel {
       ];
       this.header.append(html("span", { class: "qt-save" }, this.saves));
     }
-    this.el = html("section", { class: `qt-panel qt-${kind}-panel` }, this.header, this.body.el, this.note, this.offer);
+    this.coming = html("span", { class: "qt-coming" });
+    this.el = html("section", { class: `qt-panel qt-${kind}-panel` }, this.coming, this.header, this.body.el, this.note, this.offer);
   }
 
   // Takes in the controls that belong to this panel.
