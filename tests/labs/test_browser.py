@@ -24,6 +24,7 @@ NOTEBOOKS = {
     "log": "lab = qt.BufferLab(views=['loss-load'], playing=False)\nlab.settle()\nlab",
     "hostile": HOSTILE,
     "sandbox": "qt.Sandbox()",
+    "busy": "qt.ClassifierLab('3 2', lam=150, playing=False, views=['packets'])",
 }
 # Counts the page's requests for frames, by the view that asks.
 SPY = """() => {
@@ -36,6 +37,11 @@ SPY = """() => {
     return send.call(this, data);
   };
 }"""
+# Counts the customers in the scene's latest painting.
+COUNT_DOTS = """const pen = CanvasRenderingContext2D.prototype;
+const { arc, clearRect } = pen;
+pen.clearRect = function (...box) { window.dots = 0; clearRect.apply(this, box); };
+pen.arc = function (...circle) { window.dots += circle[2] === 5.5; arc.apply(this, circle); };"""
 RED_PIXELS = """(canvas) => {
   const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
   return data.some((value, i) => i % 4 === 0 && value > 170 && data[i + 1] < 70 && data[i + 3] > 200);
@@ -296,3 +302,15 @@ def test_the_sandbox_s_link_restores_a_lab_and_reports_what_is_bad_as_text(new_p
     expect(box(page, "seed")).to_have_value("42")
     expect(theory_cell(page, "Blocking")).to_have_text("0.767 %")
     expect(page.locator(".qt-tabs li")).to_contain_text("<b>x</b>")
+
+
+def test_everyone_inside_is_drawn_also_those_who_step_up_from_a_queue(new_page, site):
+    page = new_page(reduced_motion="reduce")
+    page.add_init_script(COUNT_DOTS)
+    page.goto(f"{site}busy.ipynb")
+    for step in range(1, 21):
+        page.get_by_role("button", name="Step").click()
+        expect(page.locator('[data-count="arrived"] b')).to_have_text(str(step))
+        inside = int(page.locator('[data-count="inside"] b').inner_text())
+        page.wait_for_function(f"window.dots === {inside}", timeout=10_000)
+    assert 2 < inside < 20

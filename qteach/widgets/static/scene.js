@@ -65,6 +65,7 @@ export class DiagramScene {
         if (!seats.includes(id)) this.seat(part, id);
         this.dots.set(id, { ...(before.get(id)?.part === +part ? before.get(id) : { way: [] }), part: +part });
       }
+      if (this.spec.parts[part].kind === "server") this.fillSeats(part);
     }
   }
 
@@ -77,6 +78,18 @@ export class DiagramScene {
     ids[ids.includes(null) ? ids.indexOf(null) : ids.length] = id;
   }
 
+  // The next customer starts before the last has left, and so stands behind the seats until one is free.
+  fillSeats(part) {
+    const { ids } = this.place(part);
+    const seats = this.spec.parts[part].slots.length;
+    for (let i = seats; i < ids.length; i++) {
+      const free = ids.indexOf(null);
+      if (free < 0 || free >= seats) return;
+      ids[free] = ids[i];
+      ids[i] = null;
+    }
+  }
+
   apply(id, what, part) {
     const { parts, routes } = this.spec;
     // One that waited out of sight, far back in a long queue, comes from that queue's tail.
@@ -87,6 +100,7 @@ export class DiagramScene {
       const place = this.places[from];
       const index = place.ids.indexOf(id);
       if (index >= 0) parts[from].kind === "server" ? (place.ids[index] = null) : place.ids.splice(index, 1);
+      if (parts[from].kind === "server") this.fillSeats(from);
       place.count--;
     }
     dot.way.push(...(routes[`${from}>${part}`] ?? []));
@@ -161,7 +175,7 @@ export class DiagramScene {
       const part = spec.parts[index];
       const colour = colours[part.hue ?? "simulation"];
       const hidden = part.kind === "delay" ? 0 : count - part.slots.length;
-      const many = part.kind === "server" && part.seats > part.slots.length;
+      const many = part.kind === "server" && Math.max(part.seats, count) > part.slots.length;
       const label = hidden > 0 && part.kind === "queue" ? Math.min(Math.ceil(`${count}`.length / 2) + 1, part.slots.length) : 0;
       ids.forEach((id, seat) => {
         const dot = this.dots.get(id);
@@ -190,8 +204,9 @@ export class DiagramScene {
     });
     for (const [{ left, right, y }, words, alone] of signs) {
       const width = pen.measureText(words).width + 4;
+      const cover = Math.max(right - left - 8, width);
       pen.fillStyle = colours.paper;
-      if (alone) pen.fillRect(left + 4, y - 14, right - left - 8, 28);
+      if (alone) pen.fillRect((left + right - cover) / 2, y - 14, cover, 28);
       else pen.fillRect(left + 1, y - 8, width, 16);
       pen.fillStyle = colours.ink;
       pen.fillText(words, alone ? (left + right - width) / 2 + 2 : left + 3, y + 4);
