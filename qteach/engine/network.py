@@ -123,7 +123,7 @@ class Meter:
                 rate = channel.offered / (now - self.last)
                 channel.estimate, channel.offered = smoothing * channel.estimate + (1 - smoothing) * rate, 0
         self.last, self.running = now, True
-        heappush(self.sim.calendar, (now + REFRESH, next(self.sim.service_order), self, None))
+        heappush(self.sim.calendar, (self.sim.next_refresh(now), next(self.sim.service_order), self, None))
 
     def fire(self, _: None, now: float) -> None:
         self.running = False
@@ -240,6 +240,10 @@ class NetworkSimulation(Clock):
 
     def empties(self) -> bool:
         return self.model.routing != "adaptive"
+
+    def next_refresh(self, now: float) -> float:
+        """When adaptive routers that have just measured their links will do so again."""
+        return now + REFRESH
 
     def own_event_rate(self) -> float:
         return 0.0 if self.empties() else 1 / REFRESH

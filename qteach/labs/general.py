@@ -58,6 +58,11 @@ class Lab(LabWidget):
         """The cables that are cut, as they are named in the network's `links`."""
         return list(self._live.run.cuts) if isinstance(self._live, AnyNetwork) else []
 
+    @property
+    def just_cut(self) -> Pair | None:
+        """The cable whose cut was the latest change to the network, or None."""
+        return self._live.run.just_cut if isinstance(self._live, AnyNetwork) else None
+
     def _network(self) -> NetworkRun:
         if not isinstance(self._live, AnyNetwork):
             raise ValueError("This lab shows a Model, which has no cables. Only a Network's can be cut.")

@@ -59,8 +59,9 @@ def data_centre() -> Network:
     routers all see the same quiet spine at the same moment, move to it together, and overload it.
     """
     net = Network("lowest-latency")
-    net.node("spine 1", pos=(1, 1))
-    net.node("spine 2", pos=(3, 1))
+    # With the spines at 1 and 3, pairs of cables would cross at their very middles, where people click.
+    net.node("spine 1", pos=(0.75, 1))
+    net.node("spine 2", pos=(3.25, 1))
     for x, leaf in enumerate(("leaf 1", "leaf 2", "store", "leaf 3", "leaf 4")):
         net.node(leaf, pos=(x, 0))
         net.link(leaf, "spine 1", 40, delay=0.06 if x > 2 else 0.05, K=50)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..engine.network import NetworkSimulation
+from ..engine.network import REFRESH, NetworkSimulation
 from ..engine.parts import DROPPED
 from ..model.network import Network, Node, Pair
 from ..model.routes import Routes
@@ -14,6 +14,7 @@ from ..theory.prediction import Prediction
 from .run import Run
 
 EVENTS_A_PACKET = 7  # Its birth, and two at each of about three hops.
+MOST_ACCOUNTS = 3  # Of cuts, under the map.
 
 
 def cable_names(net: Network) -> dict[str, Pair]:
@@ -40,7 +41,6 @@ def _pair_names(net: Network, pairs: Iterable[Pair], joint: str) -> dict[str, Pa
 class Damage:
     """What a cut has cost."""
 
-    cable: Pair
     destroyed: int
     sent_into: int = 0
 
@@ -56,6 +56,10 @@ class _Logged(NetworkSimulation):
         super().reroute()
         self.reroutings.append((self.now, self.routes))
 
+    def next_refresh(self, now: float) -> float:
+        """In step with the bars of the charts, whenever adaptive routing was turned on."""
+        return math.ceil(now / REFRESH + 0.5) * REFRESH
+
 
 class NetworkRun(Run):
     """Its theory is for the network as it now is: a cut cable is gone, whatever the routers believe."""
@@ -65,13 +69,14 @@ class NetworkRun(Run):
 
     def __init__(self, name: str, model: Network, seed: int) -> None:
         self.cuts: list[Pair] = []
-        self.damage: Damage | None = None  # From the latest cut, until that is repaired.
+        self.damage: dict[Pair, Damage] = {}  # From each cut, until that is repaired.
         super().__init__(name, model, seed)
 
     def _adopt(self) -> None:
         super()._adopt()
         self._standing = self.without_cuts(self.model)
         self.flows = flow_names(self.model)
+        self.just_cut: Pair | None = None  # The cable, if its cut was the latest change.
 
     @property
     def standing(self) -> Network:
@@ -106,16 +111,17 @@ class NetworkRun(Run):
         cable, before = self.model.cable(a, b), self.sim.dropped_by_cause["cut"]
         if up == (cable not in self.cuts):
             return
-        self.damage = None
         if up:
             self.sim.repair(a, b)
             self.cuts.remove(cable)
+            del self.damage[cable]
         else:
             self.sim.cut(a, b)
             self.cuts.append(cable)
         self.mark(f"{self.cable_name(cable)} {'repaired' if up else 'cut'}")
         if not up:
-            self.damage = Damage(cable, self.sim.dropped_by_cause["cut"] - before)
+            self.damage[cable] = Damage(self.sim.dropped_by_cause["cut"] - before)
+            self.just_cut = cable
 
     def advance(self, until: float, events: float = math.inf) -> float:
         """A budget of `events` shrinks if many are refreshes of the routes, which each visit every cable."""
@@ -126,17 +132,22 @@ class NetworkRun(Run):
 
     def tell(self) -> None:
         if self.damage:
-            a, b = self.damage.cable
-            wires = self.sim.channels[a, b].wire, self.sim.channels[b, a].wire
-            self.damage.sent_into += sum(what is DROPPED and at in wires for *_, what, at in self.sim.journal)
+            drops = Counter(at for *_, what, at in self.sim.journal if what is DROPPED)
+            for (a, b), damage in self.damage.items():
+                damage.sent_into += drops[self.sim.channels[a, b].wire] + drops[self.sim.channels[b, a].wire]
         super().tell()
         del self.sim.reroutings[:-1]
 
     def account(self) -> str:
-        if not (damage := self.damage):
-            return ""
-        when = "before the routers learned" if damage.cable in self.sim.believed_down else "so far"
+        accounts = [self._account_of(cable) for cable in self.cuts[-MOST_ACCOUNTS:]]
+        if len(self.cuts) > MOST_ACCOUNTS:
+            accounts.append(f"In all, {len(self.cuts)} cables are cut.")
+        return " ".join(accounts)
+
+    def _account_of(self, cable: Pair) -> str:
+        damage = self.damage[cable]
+        when = "before the routers learned" if cable in self.sim.believed_down else "so far"
         return (
-            f"{self.cable_name(damage.cable)} is cut. Packets lost: {damage.destroyed:,} on the cable, "
+            f"{self.cable_name(cable)} is cut. Packets lost: {damage.destroyed:,} on the cable, "
             f"and {damage.sent_into:,} sent into it {when}."
         )

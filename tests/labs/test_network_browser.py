@@ -86,3 +86,23 @@ def test_the_edges_of_stacked_bars_are_not_saved_as_an_interval(page, site):
     assert len(rows) == 4 and {row["hop"] for row in rows} == {"A → B"}
     assert float(rows[0]["mean time (s)"]) == 1
     assert {row["low"] + row["high"] for row in rows} == {""}
+
+
+def test_every_cable_is_cut_by_a_click_at_its_middle_and_repaired_by_one_on_its_cross(page, site):
+    page.goto(site + "scenes.ipynb")
+    page.get_by_label("Scene").select_option("a data centre")
+    expect(page.locator(".qt-cable")).to_have_count(10)
+    for one in page.locator(".qt-cable").all():
+        box = one.locator(".qt-target").bounding_box()
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        page.mouse.click(x, y)
+        expect(page.locator(".qt-cut")).to_have_attribute("data-name", one.get_attribute("data-name"))
+        page.mouse.click(x + 6, y - 6)
+        expect(page.locator(".qt-cut")).to_have_count(0)
+
+
+def test_the_data_centre_shows_its_whole_readout(page, site):
+    page.goto(site + "scenes.ipynb")
+    page.get_by_label("Scene").select_option("a data centre")
+    expect(page.get_by_role("row", name="W, leaf 4")).to_be_attached()
+    assert page.locator(".qt-scroll").evaluate("(table) => table.scrollHeight <= table.clientHeight")

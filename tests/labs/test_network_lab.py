@@ -249,3 +249,29 @@ def test_a_menu_of_very_many_flows_is_cut_short_but_any_can_be_chosen(screen):
     assert len(shown.control("hops_of")["options"]) == 501 < len(net.flows)
     shown.type(hops_of="29 → 28")
     assert shown.control("hops_of")["options"][-1][0] == shown.control("hops_of")["value"] == "29 → 28"
+
+
+@pytest.mark.parametrize("moment", [3.1, 3.25, 3.49, 4])
+def test_each_bar_has_one_colour_when_adaptive_routing_begins_in_mid_run(screen, moment):
+    shown = screen(qt.NetworkLab(scene="data-centre", smoothing=0, speed=4, views=["paths"]))
+    shown.lab.advance(moment)
+    shown.lab.routing = "adaptive"
+    shown.lab.advance(10)
+    layers = shown.panel("paths")["series"]
+    bars = [i for i, x in enumerate(layers[0]["x"]) if x > moment + 1.5]
+    assert len(bars) >= 15
+    assert all(sum(layer["y"][i] > 0 for layer in layers) == 1 for i in bars)
+
+
+def test_repairing_one_of_two_cuts_leaves_the_losses_of_the_other(screen):
+    shown = screen(qt.NetworkLab(lam=50, mu=100, views=[]))
+    for cable in ("AB", "AC"):
+        shown.lab.advance(2)
+        shown.lab.cut(*cable)
+    shown.lab.advance(2)
+    both = shown.parts["status"]["account"]
+    counted = re.findall(r"lost: (\d+) on the cable, and (\d+) sent", both)
+    assert len(counted) == 2
+    assert sum(int(n) for pair in counted for n in pair) == shown.lab.sim.dropped_by_cause["cut"]
+    shown.lab.repair("A", "C")
+    assert shown.parts["status"]["account"] == both.partition(" A–C is cut")[0]

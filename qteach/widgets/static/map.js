@@ -1,27 +1,21 @@
 // A network's map. Cables, routes and nodes are SVG; packets, queues and losses are painted over them.
 import { html, setText, svg } from "./dom.js";
+import { NODE, cableAt, lane } from "./lanes.js";
 import { Counts, calm, freshPen, palette } from "./stage.js";
 
 const WHOLE = 1000; // A frame's length, and a lane's, in the kernel's numbers.
-const NODE = 8;
 const LONGEST_ROW = 40; // The most waiting packets that are drawn one by one.
 const MOST_OUTLINED = 300; // Outlines set packets off from a busy lane, but double the cost of drawing them.
 const FALL = 900; // milliseconds for which a lost packet is shown
 const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 
-// One direction of a cable. `at` is a point some way along it, and some pixels to its right.
-function lane([x1, y1], [x2, y2]) {
-  const length = Math.hypot(x2 - x1, y2 - y1) || 1;
-  const [dx, dy] = [(x2 - x1) / length, (y2 - y1) / length];
-  const at = (way, side) => [x1 + dx * way - dy * side, y1 + dy * way + dx * side];
-  const line = (side, inset = 0) => `M${at(inset, side)}L${at(length - inset, side)}`;
-  return { length, dx, at, line, mouth: Math.min(NODE + 18, length * 0.3) };
-}
-
 export class MapScene {
   constructor(act) {
     this.act = act;
     this.drawing = svg("svg", { role: "group", "aria-label": "Map. Arrow keys choose a cable, and Enter cuts or repairs it." });
+    this.drawing.addEventListener("click", (event) => this.click(event));
+    this.drawing.addEventListener("pointermove", (event) => this.hover(this.pointedAt(event)));
+    this.drawing.addEventListener("pointerleave", () => this.hover(-1));
     [this.canvas, this.counts] = [html("canvas"), new Counts()];
     [this.flows, this.causes, this.caption] = [html("span", { class: "qt-flows" }), html("span"), html("span")];
     this.frame = html("div", { class: "qt-stage" }, this.drawing, this.canvas);
@@ -86,20 +80,38 @@ export class MapScene {
     const [inset, title] = [Math.min(NODE, length / 3), svg("title")];
     const cross = svg("path", { class: "qt-break", d: `M${at(length / 2, 0)}m-7 -7l14 14m0 -14l-14 14` });
     const corners = [at(inset, -10), at(length - inset, -10), at(length - inset, 10), at(inset, 10)];
-    const press = (event) => this.act(event.shiftKey ? "choose" : "cut", i);
     const onkeydown = (event) => {
       if (event.key in STEPS) this.point((i + STEPS[event.key] + this.cables.length) % this.cables.length, true);
       else if (event.key !== "Enter" && event.key !== " ") return;
-      else if (!event.repeat) press(event);
+      else if (!event.repeat) this.press(i, event);
       event.preventDefault();
     };
-    const onclick = (event) => {
-      this.point(i, false);
-      press(event);
-    };
-    const options = { class: "qt-cable", role: "button", tabindex: -1, "data-name": this.spec.cables[i].name, onclick, onkeydown };
-    const el = svg("g", options, title, svg("path", { class: "qt-target", d: `M${corners.join("L")}Z` }), lanes, cross);
-    return { el, lanes, title };
+    const options = { class: "qt-cable", role: "button", tabindex: -1, "data-name": this.spec.cables[i].name, onkeydown };
+    const halo = svg("path", { class: "qt-target", d: `M${corners.join("L")}Z` });
+    const core = svg("path", { class: "qt-core", d: both[0].line(0), "stroke-width": 2 * this.side + 1 });
+    return { el: svg("g", options, title, halo, core, lanes, cross), lanes, title };
+  }
+
+  press(i, event) {
+    this.act(event.shiftKey ? "choose" : "cut", i);
+  }
+
+  pointedAt({ clientX, clientY }) {
+    const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(this.drawing.getScreenCTM().inverse());
+    return cableAt([x, y], this.lanes.filter((_, i) => i % 2 === 0), this.motion?.cuts ?? []);
+  }
+
+  // A screen reader's click has no place, but names its cable.
+  click(event) {
+    const i = event.detail ? this.pointedAt(event) : this.cables.findIndex(({ el }) => el.contains(event.target));
+    if (i < 0) return;
+    this.point(i, false);
+    this.press(i, event);
+  }
+
+  hover(i) {
+    this.cables.forEach(({ el }, j) => el.classList.toggle("qt-pointed", i === j));
+    this.drawing.style.cursor = i < 0 ? "" : "pointer";
   }
 
   // The map is one stop for the Tab key, however many cables it has.
