@@ -31,6 +31,7 @@ class Axis:
     log: bool = False
     whole: bool = False
     percent: bool = False
+    headroom: bool = False  # Whether a row above `high` is kept clear for the labels of changes.
     names: tuple[str, ...] = ()  # For the places 0, 1, ..., in place of numbers. Each may have two lines.
 
 
@@ -77,6 +78,7 @@ class Mark:
     label: str = ""
     role: Role = GUIDE
     line: bool = True
+    change: bool = False  # It marks a moment. Its label stays in the top row, or gives way to a later one.
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,6 +16,8 @@ from .scales import Scale, scale, written
 # Lengths are in em, the height of the chart's type.
 LETTER = 0.58  # The usual width of one.
 HEIGHT = 12.1  # Of the area between the axes.
+HEADROOM = 1.3
+SHORTEST_LABEL = 5  # Less of one would say nothing.
 _LAYERS = ("band", "bars", "steps", "line", "points")
 
 
@@ -69,6 +71,8 @@ class Plot:
 def fitted(chart: Chart, size: Size) -> Plot:
     """Work out all that a renderer would otherwise have to decide."""
     y = scale(chart.y, chart.heights, HEIGHT / 2.4)
+    if chart.y.headroom:
+        y = replace(y, high=y.value(HEIGHT / (HEIGHT - HEADROOM)))
     left = 2.3 + LETTER * max([3, *map(len, y.tick_labels)])
     room = max(size.width / size.em - left, 8)
     x = _across(chart, room - 1.2)
@@ -78,7 +82,8 @@ def fitted(chart: Chart, size: Size) -> Plot:
     series = [_with_tips(one, chart) for one in chart.series]
     layers = sorted(range(len(series)), key=lambda i: _depth(series[i]))
     marks = [_clipped(mark, y) for mark in chart.marks if x.holds(mark.x)]
-    labels = _labels(marks, x, y, width)
+    labels = _labels([mark for mark in marks if not mark.change], x, y, width)
+    labels += _change_labels([mark for mark in marks if mark.change], x, y, width)
     return Plot(
         chart.title, x, y, series, layers, marks, labels, _legend(series), chart.note, left, right, width
     )
@@ -186,6 +191,26 @@ def _labels(marks: Sequence[Mark], x: Scale, y: Scale, width: float) -> list[Lab
             height = y.value(1 - room.row / HEIGHT)
             labels.append(Label(text, mark.role, at, height, "end" if flipped else "start"))
     return labels
+
+
+def _change_labels(marks: Sequence[Mark], x: Scale, y: Scale, width: float) -> list[Label]:
+    """The latest is whole. Each earlier one takes what room is left after its line, or is left out."""
+    labels: list[Label] = []
+    height = y.value(1 - 0.55 / HEIGHT)
+    end = width  # Of the room that is left.
+    for mark in reversed(marks):
+        place = width * x.share(mark.x)
+        after, before = end - place - 0.35, place - 0.35
+        if not labels and LETTER * len(mark.label) > after and before > after:
+            text = shortened(mark.label, before)
+            labels.append(Label(text, mark.role, x.value(before / width), height, "end"))
+            end = before - LETTER * len(text) - 0.6
+            continue
+        if after >= min(LETTER * len(mark.label), SHORTEST_LABEL):
+            text = shortened(mark.label, after)
+            labels.append(Label(text, mark.role, x.value((place + 0.35) / width), height, "start"))
+        end = min(end, place - 0.3)
+    return labels[::-1]
 
 
 def _first_row(mark: Mark, y: Scale) -> float:

@@ -12,7 +12,7 @@ from typing import Any
 
 import ipywidgets
 
-from ..live.controls import Choice, Control, Settings, Slider, Spec, Switch, typed_number
+from ..live.controls import Choice, Control, Settings, Slider, Spec, Switch
 from ..model.values import MAX_VALUE, refusal
 
 MOST_OPTIONS = 1000
@@ -22,11 +22,10 @@ LONGEST_TEXT = 1000
 class Ranged(Slider):
     """It takes numbers from `least` to `most`, which may be negative."""
 
-    def read(self, value: Any, what: str) -> Any:
-        if isinstance(value, str):
-            value = typed_number(value, what)
+    def checked(self, value: Any, what: str) -> Any:
         if not _is_number(value):
-            raise ValueError(f"{what} is {value!r:.60}, which is not a number. Give a number such as 2.5.")
+            example = self.text(self.default)
+            raise ValueError(f"{what} is {value!r:.60}, which is not a number. Give one such as {example}.")
         if not self.least <= value <= self.most:
             raise ValueError(f"{what} is {value}. It must be from {self.least:g} to {self.most:g}.")
         if not self.whole:

@@ -1,5 +1,6 @@
 """A packet network on a map: every cable is a queue, and any of them can be cut."""
 
+from collections.abc import Iterable
 from functools import partial
 from statistics import median
 from typing import Any, Self, cast
@@ -156,6 +157,11 @@ class AnyNetwork(LiveLab):
         for ends in self.run.cuts:
             twin.run.switch(*ends, up=False)
         return twin
+
+    def describe(self, settings: Settings, names: Iterable[str]) -> list[str]:
+        names, cable = list(names), settings["cable"]
+        said = zip(names, super().describe(settings, names), strict=True)
+        return [f"{cable}: {words}" if name in OF_LINK and cable != ALL else words for name, words in said]
 
     def parameters(self) -> list[str]:
         return [*super().parameters(), *(f"{self.run.cable_name(ends)} is cut" for ends in self.run.cuts)]

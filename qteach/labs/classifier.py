@@ -1,5 +1,6 @@
 """The token-based weighted round-robin classifier."""
 
+from itertools import count
 from typing import Any
 
 from ..live.controls import Control, Settings, Slider, Switch, mean_note, scale_slider
@@ -20,7 +21,7 @@ SIZES = Empirical([64, 576, 1500])  # Bytes: a small, a middling and a full Ethe
 
 class Weights(Control):
     def read(self, value: Any, what: str) -> str:
-        weights = read_weights(value, "classifier")
+        weights = read_weights(value, "classifier", names=count(0))
         if isinstance(weights, dict):
             raise ValueError(
                 f"{what} is a dict, but these branches have no names. Give text such as '1 3 2'."

@@ -21,6 +21,7 @@ from ..model.components import (
     Timed,
 )
 from ..model.distributions import Gamma
+from ..model.metrics import towards
 from ..model.model import Model
 from ..model.values import MAX_PLACES, MAX_SERVERS
 from ..model.weights import MAX_WEIGHT
@@ -158,4 +159,5 @@ def _weight(knob: Knob, model: Model, everything: dict[str, Knob]) -> Slider:
     high, step = (
         (1, 0.01) if heaviest < 1 else (10, 1 if tokens else 0.1) if heaviest <= 9 else (MAX_WEIGHT, 1)
     )
-    return Slider(f"weight to {knob.branch}", knob.value, 0, high, step, most=MAX_WEIGHT, enabled=used)
+    label = f"weight {towards(knob.branch)}"
+    return Slider(label, knob.value, 0, high, step, most=MAX_WEIGHT, enabled=used)

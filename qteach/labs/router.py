@@ -255,7 +255,7 @@ class RouterLab(Lab):
 
 
 def _weight_settings(weights: Any) -> dict[str, Any]:
-    read = read_weights(weights, "router")
+    read = read_weights(weights, "router", names=BRANCHES)
     if isinstance(read, dict):
         return {f"weight_{str(branch).removeprefix('queue ')}": weight for branch, weight in read.items()}
     if not 2 <= len(read) <= len(BRANCHES):

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..drawing.rounding import round_up
 from ..drawing.scales import plain
-from ..model.typed import parse_number
+from ..model.typed import parse_number, with_hints
 from ..model.values import flag, number, one_of, whole
 
 Settings = Mapping[str, Any]
@@ -79,12 +79,9 @@ def said(words: Words, settings: Settings) -> str:
     return words(settings) if callable(words) else words
 
 
-def typed_number(text: str, what: str) -> float:
+def _typed_number(text: str) -> float:
     """What was typed into a control's box. A whole number comes back as an int."""
-    try:
-        value = math.inf if text.strip().lower() in NO_LIMIT else parse_number(text)
-    except ValueError as hint:
-        raise ValueError(f"{what} cannot be {text[:30]!r}. {hint}") from None
+    value = math.inf if text.strip().lower() in NO_LIMIT else parse_number(text)
     return int(value) if value.is_integer() and abs(value) < 1e15 else value
 
 
@@ -108,8 +105,21 @@ class Number(Control):
         self.least, self.most, self.whole, self.unlimited = least, most, whole, unlimited
 
     def read(self, value: Any, what: str) -> Any:
-        if isinstance(value, str):
-            value = typed_number(value, what)
+        if not isinstance(value, str):
+            return self.checked(value, what)
+        try:
+            value = with_hints(_typed_number, value, self._hint(), lambda number: self.checked(number, what))
+        except ValueError as hint:
+            raise ValueError(f"{what} cannot be {value[:30]!r}. {hint}") from None
+        return self.checked(value, what)
+
+    def _hint(self) -> str:
+        example = self.default if isinstance(self.default, int | float) else max(self.least, 1)
+        hint = f"Type a {'whole ' if self.whole else ''}number, such as {self.text(example)}"
+        return f"{hint}, or ∞ for no limit." if self.unlimited else f"{hint}."
+
+    def checked(self, value: Any, what: str) -> Any:
+        """A number, if this control accepts it."""
         if self.unlimited and (value is None or (isinstance(value, float) and value == math.inf)):
             return None
         if self.whole:

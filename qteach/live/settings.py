@@ -1,11 +1,25 @@
 """A set of controls and their values: it reads new ones, refuses bad ones, and keeps the last good ones."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from types import MappingProxyType
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..model.values import one_of
 from .controls import Choice, Control, Settings, Spec
+
+
+class _Label(NamedTuple):
+    owner: str
+    parameter: str
+
+
+def _label(control: Control, settings: Settings) -> _Label:
+    """A control's label in short: one that ends in a one-letter symbol is cut down to it."""
+    owner, _, words = (control.title(settings) + control.unit).rpartition(": ")
+    words = words.split(" (")[0]
+    symbol = words.rpartition(" ")[2]
+    return _Label(owner, symbol if symbol in ("λ", "μ", "K", "c") else words)
 
 
 class Adjustable:
@@ -62,15 +76,17 @@ class Adjustable:
             self.version += 1
 
     def describe(self, settings: Settings, names: Iterable[str]) -> list[str]:
-        """Such as "λ = 9": a label that ends in a one-letter symbol is cut down to it."""
+        """Such as "λ = 9" or "lifo", with the component's name wherever another could be meant."""
+        labels = {name: _label(control, settings) for name, control in self.controls.items()}
+        uses = Counter(label.parameter for label in labels.values())
         said = []
         for name in names:
             control = self.controls[name]
-            label = control.title(settings).split(" (")[0]
-            symbol = label.split()[-1]
-            short = symbol if symbol in "λμKc" and not control.group else label
+            owner, parameter = labels[name]
             text = control.text(settings[name])
-            said.append(text if isinstance(control, Choice) else f"{short} = {text}")
+            if not isinstance(control, Choice):
+                text = f"{parameter} = {text}"
+            said.append(f"{owner}: {text}" if owner and uses[parameter] > 1 else text)
         return said
 
     def parameters(self) -> list[str]:

@@ -21,6 +21,15 @@ WORDS = {
 }
 
 
+def towards(branch: object) -> str:
+    """The words for a branch as a destination. A queue is often named for what it waits for.
+
+    >>> towards("queue A"), towards("to mend")
+    ('to queue A', 'to mend')
+    """
+    return f"to {str(branch).removeprefix('to ')}"
+
+
 @dataclass(frozen=True)
 class Metric:
     """One figure of the whole system or of a component, and for a share the branch that it goes to."""
@@ -47,9 +56,10 @@ class Metric:
         if self.called:
             return self.called
         if self.name == "shares":
-            return f"share to {self.branch}"
+            return f"share {towards(self.branch)}"
         if self.owner is not None:
-            return f"{symbol or meaning} at {self.owner}"
+            owner = f"“{self.owner}”" if str(self.owner).startswith("to ") else self.owner
+            return f"{symbol or meaning} at {owner}"
         return f"{meaning} {symbol}".strip()
 
     def label(self, time_unit: str) -> str:

@@ -18,14 +18,18 @@ MAX_CUSTOMERS = 1_000_000_000
 def number(value: Any, what: str, *, positive: bool = False, most: float = MAX_VALUE) -> float:
     """`value` as a float from 0 to `most`, or an error that speaks of it as `what`."""
     if type(value) not in (float, int) and (isinstance(value, bool) or not isinstance(value, Real)):
-        raise ValueError(f"{what} is {value!r}, which is not a number. Give a number such as 2.5.")
+        raise ValueError(f"{what} is {value!r}, which is not a number. {_example(most)}")
     if value != value:
-        raise ValueError(f"{what} is nan, which is not a number. Give a number such as 2.5.")
+        raise ValueError(f"{what} is nan, which is not a number. {_example(most)}")
     if value < 0 or (positive and value == 0):
         raise ValueError(f"{what} is {value}. It must be {'more than 0' if positive else '0 or more'}.")
     if value > most:
         raise ValueError(f"{what} is {value}. It must be at most {most:,.15g}.")
     return float(value)
+
+
+def _example(most: float) -> str:
+    return f"Give a number such as {2 if most >= 2 else most / 2:g}."
 
 
 def whole(value: Any, what: str, *, least: int = 0, most: float = MAX_VALUE) -> int:

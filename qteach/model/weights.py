@@ -18,15 +18,19 @@ def weight(value: Any, router: str, branch: object) -> float:
     return number(value, what, most=MAX_WEIGHT)
 
 
-def read_weights(weights: Any, router: str) -> Weights:
-    """A list, a dict by branch, or text such as "1 3 2" or "1, 3, 2"."""
+def read_weights(weights: Any, router: str, names: Iterable[object] = ()) -> Weights:
+    """A list, a dict by branch, or text such as "1 3 2" or "1, 3, 2".
+
+    An error calls the branches of a list by `names`, or else counts them from 1.
+    """
     if isinstance(weights, Mapping):
         return {branch: weight(value, router, branch) for branch, value in weights.items()}
     if isinstance(weights, str):
         weights = _split(weights, router)
     if not isinstance(weights, Iterable):
         raise ValueError(f"Router {router!r}: weights is {weights!r}. Give a list, a dict or text: '3 1'.")
-    return tuple(weight(value, router, position) for position, value in enumerate(weights, 1))
+    called = iter(names)
+    return tuple(weight(value, router, next(called, place)) for place, value in enumerate(weights, 1))
 
 
 def _split(text: str, router: str) -> list[Any]:
@@ -34,7 +38,7 @@ def _split(text: str, router: str) -> list[Any]:
     if re.search(r"\d,\d", bare) and re.search(r"\d\s+\d|[;:]|,\s+\d", bare):
         raise ValueError(
             f"Router {router!r}: in the weights {text!r} a comma could be a decimal comma or a separator. "
-            "Use one kind of separator, and a point for decimals."
+            "Put only spaces between the weights, and no comma inside one."
         )
     if re.search(r"(^|[,;:])\s*[,;:]", bare):
         raise ValueError(f"Router {router!r}: a weight is missing in {text!r}. Write 0 for no traffic.")

@@ -133,7 +133,7 @@ class LiveFigure:
         if self._is_teachers(scale, "min"):
             axis = replace(axis, low=scale.min)
         if self._is_teachers(scale, "max"):
-            axis = replace(axis, high=scale.max)
+            axis = replace(axis, high=scale.max, headroom=False)
         return axis
 
     def _draw_axes(self, plot: Plot, em: float) -> None:

@@ -78,3 +78,22 @@ def test_the_legend_and_the_tips_tell_hollow_points_and_bounds_apart():
     plot = fitted(Chart("", Axis("", 0, 4), Axis("", 0), [charts.estimates(range(4), found)]), Size())
     assert [entry.label for entry in plot.legend] == ["simulated, 95 %", "unreliable", "upper bound"]
     assert plot.series[0].tips == ("0: 1 (0.5 to 1.5)", "1: 2 (1 to 3, unreliable)", "None seen: below 0.12")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_labels_of_changes_stay_above_the_data_and_off_each_other(seed):
+    rng = random.Random(seed)
+    words = ["λ = 9", "leaf 1–spine 2 repaired", "shortest-queue", "build: μ = 7, test: μ = 3"]
+    times = sorted(rng.uniform(0, 10) for _ in range(6))
+    marks = [Mark(x, label=rng.choice(words), change=True) for x in times]
+    line = charts.series("now", charts.SIMULATION, [0, 10], [8, 8])
+    chart = Chart("", Axis("t", 0, 10), Axis("n", 0, headroom=True), [line], marks)
+    plot = fitted(chart, Size(rng.choice([350, 600])))
+    spans = []
+    for label in plot.labels:
+        assert HEIGHT * (plot.y.share(label.y) - plot.y.share(8)) >= 0.7
+        length = LETTER * len(label.text)
+        start = plot.width * plot.x.share(label.x) - (length if label.align == "end" else 0)
+        spans += [start, start + length]
+    assert [0, *spans, plot.width] == sorted([0, *spans, plot.width])
+    assert plot.labels[-1].text[:5] == marks[-1].label[:5]

@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Iterable
+from dataclasses import replace
 
 from ...drawing import charts
 from ...drawing.charts import Axis, Chart, Mark, Role, Series, Shape
@@ -83,8 +84,10 @@ class Timeline(View):
         marks = [(time, change) for time, change in self.run.marks if time >= start]
         # A drag is many changes in quick succession, and only the last of them is marked.
         later = [time for time, _ in marks[1:]] + [math.inf]
-        shown = [Mark(t, label=c) for (t, c), n in zip(marks, later, strict=False) if n - t > self.span / 40]
-        return Chart(title, Axis(f"time ({self.unit})", start, end), y, drawn, shown, note)
+        kept = [mark for mark, then in zip(marks, later, strict=False) if then - mark[0] > self.span / 40]
+        lines = [Mark(time, label=change, change=True) for time, change in kept]
+        across = Axis(f"time ({self.unit})", start, end)
+        return Chart(title, across, replace(y, headroom=bool(lines)), drawn, lines, note)
 
     def level(self, track: Track, value: float) -> None:
         """Note a level that holds from now on, such as theory's figure for new settings."""
@@ -168,6 +171,7 @@ class Little(Timeline):
         note = ""
         if count and duration:
             note = (
+                "For this run so far, and not the long run: "
                 f"Area {shown(L * duration)} ÷ time {shown(duration)} = L = {shown(L)}. "
                 f"Area ÷ {count:,} customers = W = {shown(L * duration / count)}. "
                 f"So L = λW, with λ = {count:,} ÷ {shown(duration)} = {shown(count / duration)}."

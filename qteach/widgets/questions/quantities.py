@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 
-from ...model.typed import LONGEST, parse_number
+from ...model.typed import LONGEST, parse_number, with_hints
 from ...model.units import SECONDS, short_form
 
 SHARE = "%"
@@ -13,6 +13,11 @@ _TRAILING_WORDS = re.compile(r"(.*[\d.,∞]|[+-]?inf(?:inity|inite)?\b) ?((?:[^\
 
 def read(text: str, unit: str) -> float:
     """What `text` means in `unit`. A share, whose unit is "%", comes back from 0 to 1."""
+    examples = "2.5 or 1/4" if unit and unit != SHARE else "0.05, 5 % or 1/20"
+    return with_hints(lambda typed: _read(typed, unit), text, f"Type a number, such as {examples}.")
+
+
+def _read(text: str, unit: str) -> float:
     if len(text) > LONGEST:
         return parse_number(text)  # which refuses it
     number, typed_unit = _split(text)

@@ -1,0 +1,64 @@
+"""What labs say: labels that name their station, and hints that can be followed."""
+
+import re
+
+import pytest
+
+import qteach as qt
+from qteach.labs.sandbox import LABS
+from qteach.live.controls import Number
+
+
+def test_a_pin_and_a_marker_name_the_station_where_there_are_several(screen):
+    shown = screen(LABS["feedback"][1]())
+    shown.press("pin")
+    shown.lab.advance(1)
+    shown.lab.set(test_rate=9, mend_rate=4)
+    assert shown.series("curve", "pinned")["label"] == "pinned: test: μ = 7, mend: μ = 3"
+    assert shown.panel("trace")["marks"][-1]["label"] == "test: μ = 9, mend: μ = 4"
+    assert shown.control("verdict_weight_to_mend")["label"] == "verdict: weight to mend"
+    assert not re.search(r"\b(to|at) to\b", str(shown.parts))
+
+
+def test_a_marker_names_the_cable_or_branch_but_not_a_lone_station(screen):
+    cases = [
+        (qt.NetworkLab(views=["trace"], cable="A–C"), {"mu": 5}, "A–C: μ = 5"),
+        (qt.RouterLab(views=["trace"]), {"mu_B": 2}, "queue B: μ = 2"),
+        (qt.Lab(qt.Model.single_queue(1, 2), views=["trace"]), {"server_rate": 3}, "μ = 3"),
+    ]
+    for lab, change, label in cases:
+        shown = screen(lab)
+        lab.set(**change)
+        assert shown.panel("trace")["marks"][-1]["label"] == label
+
+
+@pytest.mark.parametrize("key", LABS)
+@pytest.mark.parametrize("typed", ["many", "10²", "1,500", "50,000"])
+def test_every_box_accepts_what_its_hint_suggests(key, typed):
+    live = LABS[key][1]()._live
+    for name in live.shown_controls():
+        control = live.controls[name]
+        if isinstance(control, Number):
+            with pytest.raises(ValueError, match="Type ") as refusal:
+                control.read(typed, name)
+            suggested = re.findall(r"\d+(?:\.\d+)?(?: %|/\d+)?|∞", str(refusal.value).partition("Type ")[2])
+            assert suggested
+            for text in suggested:
+                control.read(text, name)
+
+
+@pytest.mark.parametrize("unit", ["", "s", "%"])
+@pytest.mark.parametrize("typed", ["many", "12,500"])
+def test_a_question_accepts_what_its_hint_suggests(unit, typed):
+    question = qt.Question("How much?", answer=0.5, unit=unit)
+    with pytest.raises(ValueError, match="Type ") as refusal:
+        question.mark(typed)
+    suggested = re.findall(r"\d+(?:\.\d+)?(?: %|/\d+)?", str(refusal.value).partition("Type ")[2])
+    assert suggested and all(question.mark(text).given for text in suggested)
+
+
+def test_a_bad_weight_is_named_as_the_lab_names_its_branch():
+    with pytest.raises(ValueError, match="branch 1 is 'x'.*such as 2\\.$"):
+        qt.ClassifierLab("3 x 2")
+    with pytest.raises(ValueError, match="branch 'B' is negative"):
+        qt.RouterLab(weights=[3, -1])
