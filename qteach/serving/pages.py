@@ -18,6 +18,7 @@ from qteach.serving import course, scripts
 from qteach.serving.classroom import ClassFull, Classroom
 from qteach.serving.options import seats
 from qteach.serving.rendering import Lesson
+from qteach.widgets.hosting import hosting
 
 _TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(scripts.TEMPLATE), autoescape=True)
 _KEEP_ALIVE = 10_000  # milliseconds; proxies drop a response that stays silent through a slow cell
@@ -153,6 +154,7 @@ class PageHandler(JupyterHandler):
         return {
             "title": title,
             "theme": theme if theme in ("light", "dark") else "",
+            "hosting": hosting().kind,
             "static": scripts.address(self.base_url),
             "contents": self._contents_address(),
         }

@@ -5,7 +5,7 @@ from .card import Card
 
 
 class Answers(Card):
-    """Lets the student download this lesson's answers as one file, or start over.
+    """Lets the student download this lesson's answers as one file, load such a file, or start over.
 
     It works in the browser alone, so it still does when the kernel has gone.
     """

@@ -3,10 +3,13 @@
 import hashlib
 import json
 import os
+from dataclasses import asdict
 from typing import Any
 
 import anywidget
 import traitlets
+
+from ..hosting import hosting
 
 
 def words(value: Any, what: str, *, needed: bool = True) -> str:
@@ -27,11 +30,12 @@ class Card(anywidget.AnyWidget):
     """
 
     _prompt = traitlets.Dict().tag(sync=True)
+    _hosting = traitlets.Dict().tag(sync=True)
     _notebook = traitlets.Unicode().tag(sync=True)
 
     def __init__(self, **prompt: Any) -> None:
-        # A served page names its lesson by its address, but JupyterLab's address need not say.
-        super().__init__(_prompt=prompt, _notebook=os.environ.get("JPY_SESSION_NAME", ""))
+        notebook = os.environ.get("JPY_SESSION_NAME", "")  # For a front end that cannot tell it to the page.
+        super().__init__(_prompt=prompt, _hosting=asdict(hosting()), _notebook=notebook)
         self.on_msg(self._receive)
 
     def _receive(self, _widget: Any, request: Any, _buffers: Any) -> None:

@@ -1,15 +1,21 @@
-// The bar that ends a lesson: download the answers, or start over.
+// The bar that ends a lesson: download the answers, load them again, or start over.
+import { dataElement, fileNameOf, recordIn } from "./answerfile.js";
 import { button, download, html, keepKeys, setText } from "./dom.js";
 import { storeFor } from "./store.js";
+import { isEntry } from "./record.js";
 import { handIn } from "./handin.js";
 
 const KEPT = "Your answers are kept in this browser, and nowhere else.";
+const ON_BINDER = "Binder may open at another address next time, where this browser has no answers. Download them before you leave.";
 const NOT_KEPT = "This browser cannot keep your answers. Download them before you leave the page.";
 
 // Each question on the page once, in order, with its entry if it has one.
 function onPage(store) {
   const prompts = new Map(store.inOrder().map(({ prompt }) => [prompt.id, prompt]));
-  return [...prompts.values()].map((prompt) => ({ ...prompt, status: "open", ...store.get(prompt.id), id: prompt.id }));
+  return [...prompts.values()].map((prompt) => {
+    const draft = store.draft(prompt.id);
+    return { ...prompt, status: "open", ...store.get(prompt.id), ...(draft?.locked && draft), id: prompt.id };
+  });
 }
 
 function progress(items) {
@@ -26,9 +32,12 @@ function progress(items) {
 
 function render({ model, el }) {
   const store = storeFor(model);
-  const lesson = store.lesson.split(/[\\/]/).at(-1).replace(/\.ipynb$/, "").replaceAll("%20", " ") || "lesson";
+  const lesson = fileNameOf(store.lesson).replace(/\.ipynb$/, "") || "lesson";
+  const onBinder = model.get("_hosting").kind === "binder";
+  const notebook = () => el.closest(".jp-Notebook") ?? document;
   const summary = html("p", { class: "qt-card-text" });
   const note = html("p");
+  let refuse = (words) => report(words, true);
   const name = html("input", {
     type: "text", autocomplete: "name", maxlength: "200", oninput: () => store.setName(name.value),
   });
@@ -36,12 +45,38 @@ function render({ model, el }) {
   function save() {
     const items = onPage(store);
     const others = store.ids().filter((id) => !items.some((item) => item.id === id)).map((id) => store.get(id));
-    const heading = (el.closest(".jp-Notebook") ?? document).querySelector("h1")?.cloneNode(true);
+    const heading = notebook().querySelector("h1")?.cloneNode(true);
     heading?.querySelector(".anchor-link, .jp-InternalAnchorLink")?.remove();
     const title = heading?.textContent.trim() || lesson;
-    const page = handIn({ title, name: store.name, summary: progress(items), items, others, css: model.get("_css") });
+    const css = model.get("_css");
+    const page = handIn({ title, name: store.name, summary: progress(items), items, others, css, data: dataElement(store) });
     const stem = `${lesson} answers ${store.name}`.match(/[\p{L}\p{M}\p{N}]+/gu).join("-").slice(0, 80);
     download(`${stem}.html`, new Blob([page], { type: "text/html;charset=utf-8" }));
+  }
+
+  // `whenRefused(words)` shows a problem beside the button that was pressed.
+  function choose(whenRefused) {
+    refuse = whenRefused;
+    picker.click();
+  }
+
+  async function load() {
+    const [file] = picker.files;
+    if (!file) return;
+    try {
+      const record = await recordIn(file, store);
+      store.add(record);
+      const damaged = Object.values(record.answers).filter((entry) => !isEntry(entry)).length;
+      report(`Loaded “${file.name}”.${damaged ? ` Answers in it that cannot be read: ${damaged}.` : ""}`, damaged > 0);
+    } catch (error) {
+      refuse(error.message);
+    }
+    picker.value = ""; // so that choosing the same file again is a change
+  }
+
+  function report(words, isBad) {
+    setText(news, words);
+    news.className = isBad ? "qt-card-problem qt-error" : "qt-card-problem";
   }
 
   function confirm(asking) {
@@ -59,24 +94,32 @@ function render({ model, el }) {
   }
 
   const again = button("Start over", () => confirm(true), { class: "qt-link" });
+  const picker = html("input", { type: "file", accept: ".html,.htm", hidden: true, onchange: load });
+  const news = html("p", { class: "qt-card-problem", role: "status" });
   const keep = button("Keep them", () => confirm(false));
-  const actions = html("div", { class: "qt-row" }, button("Download my answers", save, { class: "qt-primary" }), again);
+  const actions = html("div", { class: "qt-row" },
+    button("Download my answers", save, { class: "qt-primary" }), button("Load my answers", () => choose((words) => report(words, true))), picker, again);
   const question = html("div", { class: "qt-row", hidden: true, role: "alert" },
     html("span", {}, "Erase your answers to this lesson?"), button("Erase", erase, { class: "qt-error" }), keep);
   const root = html("div", { class: "qt qt-card qt-answers" },
     html("div", { class: "qt-card-box", role: "group", "aria-label": "Your answers" },
       html("p", { class: "qt-card-label" }, "Hand in"), summary,
-      html("label", { class: "qt-row" }, "Your name (optional)", name), actions, question, note));
+      html("label", { class: "qt-row" }, "Your name (optional)", name), actions, question, news, note));
 
-  function draw() {
+  function draw(change) {
     setText(summary, progress(onPage(store)));
-    setText(note, store.saving ? KEPT : NOT_KEPT);
-    note.className = store.saving ? "qt-aside" : "qt-error";
+    setText(note, !store.saving ? NOT_KEPT : onBinder ? ON_BINDER : KEPT);
+    note.className = store.saving && !onBinder ? "qt-aside" : "qt-error";
     if (name.value !== store.name) name.value = store.name;
+    if (change !== "cleared") return;
+    report("", false);
+    for (const worked of notebook().querySelectorAll("details[open]")) worked.open = false;
   }
 
+  store.chooseFile = choose;
   keepKeys(root);
   el.append(root);
+  store.announce();
   draw();
   return store.watch(draw);
 }

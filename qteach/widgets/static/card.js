@@ -1,9 +1,12 @@
 // The frame of a question, a sketch or a challenge, and its lines to the kernel and to storage.
 import { button, html, keepKeys, setText } from "./dom.js";
+import { hasCells } from "./host.js";
 import { storeFor } from "./store.js";
 
-const PATIENCE = 5000; // milliseconds
-const SILENT = "The lesson is not answering. If this lasts, reload the page or run its cells again.";
+const PATIENCE = 3000; // milliseconds
+const SILENT = "The lesson is not answering.";
+const KEPT = "Your answer is kept, and will be marked when it is back.";
+const RERUN = "If its kernel has restarted, run the cells again.";
 
 export const uniqueName = () => `qt-${Math.random().toString(36).slice(2)}`;
 
@@ -56,29 +59,25 @@ export class Card {
     }
   }
 
-  // The kernel's reply. A dead kernel gives none, and `whenSilent` is called instead.
-  ask(request, whenSilent = () => {}) {
+  // The kernel's reply. A dead kernel gives none: the request is repeated while `whenSilent()` is true.
+  ask(request, whenSilent = () => false) {
     const ticket = uniqueName();
-    const timer = setTimeout(whenSilent, PATIENCE);
-    return new Promise((resolve) => {
-      this.#waiting.set(ticket, ({ ticket: _, ...reply }) => {
-        clearTimeout(timer);
-        this.#waiting.delete(ticket);
-        resolve(reply);
-      });
+    const send = () => {
       try {
         this.model.send({ ...request, ticket });
       } catch {
         // As good as silence.
       }
+    };
+    const timer = setInterval(() => (this.root.isConnected && whenSilent() ? send() : clearInterval(timer)), PATIENCE);
+    return new Promise((resolve) => {
+      this.#waiting.set(ticket, ({ ticket: _, ...reply }) => {
+        clearInterval(timer);
+        this.#waiting.delete(ticket);
+        resolve(reply);
+      });
+      send();
     });
-  }
-
-  // The reply to something that the student did, or null once its problem is on show.
-  async submit(request) {
-    const reply = await this.ask(request, () => setText(this.problem, SILENT));
-    setText(this.problem, reply.problem ?? "");
-    return reply.problem ? null : reply;
   }
 
   // Calls `draw(entry, cleared)` now and at each change. Returns what a view calls when it is removed.
@@ -108,6 +107,8 @@ export class Card {
 
 // A prediction. While it has no entry, a served page hides what follows it: see essay.css.
 export class PredictionCard extends Card {
+  #attempt = null; // The request that the student is waiting on.
+
   constructor(model, label) {
     super(model, label);
     this.outcome = html("div", { class: "qt-outcome", tabindex: "-1" });
@@ -117,42 +118,98 @@ export class PredictionCard extends Card {
     };
     this.box.tabIndex = -1;
     this.root.classList.add("qt-prediction");
+    // The hand-in bar is held back with the rest, and a student who returns on another day needs it first.
+    const load = button("Load saved answers", () => this.store.chooseFile((words) => setText(this.problem, words)), { class: "qt-link" });
     this.root.append(
       html("p", { class: "qt-gate" }, "The lesson goes on when you have made your prediction. ",
-        button("Skip all questions", skipAll, { class: "qt-link" })),
+        button("Skip all questions", skipAll, { class: "qt-link" }), " ", load),
     );
+    this.onClose(this.store.watch(() => (load.hidden = !this.store.chooseFile)));
     this.on("change:done", () => model.get("done") && this.skip());
+  }
+
+  get closed() {
+    return this.entry?.explain !== undefined;
   }
 
   skip() {
     if (!this.entry) this.save({ status: "skipped", at: new Date().toISOString() });
   }
 
-  // Records the first response only, or with `null` that the student asked to see the answer.
-  async commit(request, response) {
-    const reply = await this.submit(request);
-    if (!reply || this.entry?.explain !== undefined) return Boolean(reply);
-    const status = response ? "answered" : "skipped";
-    const late = Boolean(response && this.entry);
-    this.save({ status, at: new Date().toISOString(), ...(late && { late }), ...response, ...reply });
-    this.outcome.focus({ preventScroll: true }); // the button that had the focus is gone
-    this.outcome.scrollIntoView({ block: "nearest" });
+  // Skipping loses nothing. Showing the answer is for good, so that button never comes up under the pointer.
+  waysOut(verb, showLabel, show) {
+    const skip = button("Skip", () => (this.skip(), this.box.focus({ preventScroll: true })), { class: "qt-link qt-skip" });
+    const skipped = html("p", { class: "qt-aside qt-skipped" }, `Skipped. You can still ${verb}. `, button(showLabel, show, { class: "qt-link" }));
+    this.onClose(this.store.watch(() => {
+      skip.hidden = Boolean(this.entry);
+      skipped.hidden = !this.entry || this.closed;
+    }));
+    return { skip, skipped };
+  }
+
+  // Keeps what has been chosen, typed or drawn so far. It replaces an answer that still waits for its mark.
+  keep(work) {
+    this.#attempt = null;
+    setText(this.problem, "");
+    this.store.setDraft(this.prompt.id, work);
+  }
+
+  // The answer is stored before the kernel is asked, so that it outlasts both the kernel and the page.
+  async lockIn(request, work) {
+    const draft = { at: new Date().toISOString(), ...(this.entry && { late: true }), ...work };
+    this.keep({ ...draft, locked: true });
+    if (await this.#close(request, { ...draft, status: "answered" }, KEPT)) this.#showOutcome();
+  }
+
+  async showAnswer(request, work = {}) {
+    if (await this.#close(request, { ...work, status: "skipped", at: new Date().toISOString() }, "")) this.#showOutcome();
+  }
+
+  // Records the first response only, and says whether this was it.
+  async #close(request, fields, promise) {
+    const attempt = (this.#attempt = {});
+    const reply = await this.ask(request, () => {
+      if (attempt === this.#attempt) setText(this.problem, [SILENT, promise, hasCells() && RERUN].filter(Boolean).join(" "));
+      return attempt === this.#attempt;
+    });
+    if (attempt !== this.#attempt || this.closed) return false;
+    if (reply.problem) {
+      this.keep({ response: fields.response });
+      setText(this.problem, reply.problem);
+      return false;
+    }
+    this.save({ ...fields, ...reply });
     return true;
   }
 
+  #showOutcome() {
+    this.outcome.focus({ preventScroll: true }); // the button that had the focus is gone
+    this.outcome.scrollIntoView({ block: "nearest" });
+  }
+
   // A teacher may have reworded the feedback since it was stored.
-  async refresh(request) {
+  async #markAgain(request) {
     const before = this.entry;
-    if (before?.explain === undefined) return;
     const reply = await this.ask(request);
     if (!reply.problem && this.entry?.at === before.at) this.save(reply);
   }
 
-  mount(el, draw) {
+  // `restore(draft)` puts stored work back, and `request(work, closed)` is what the kernel is asked about it.
+  mount(el, draw, { restore, request }) {
+    const resume = () => {
+      const { locked, ...draft } = this.store.draft(this.prompt.id) ?? {};
+      if (this.closed) return this.#markAgain(request(this.entry, true));
+      restore(draft);
+      if (locked) this.#close(request(draft, false), { ...draft, status: "answered" }, KEPT);
+    };
     if (this.model.get("done")) this.skip();
-    return super.mount(el, (entry, cleared) => {
+    const unmount = super.mount(el, (entry, cleared) => {
+      if (cleared) this.#attempt = null;
       this.tell("done", Boolean(entry));
       draw(entry, cleared);
     });
+    this.onClose(this.store.watch((news) => news === "loaded" && resume()));
+    resume();
+    return unmount;
   }
 }

@@ -35,5 +35,11 @@ export function download(name, blob) {
 // JupyterLab would take keys such as the arrows as commands for the notebook. Some of its shortcuts match
 // the focused element itself, so a mark on an ancestor is not enough.
 export function keepKeys(root) {
-  root.addEventListener("focusin", (event) => (event.target.dataset.lmSuppressShortcuts = "true"));
+  // The window hears a key before JupyterLab does. Ctrl+S and its like go through, and the editing keys stay.
+  const decide = ({ target, ctrlKey, metaKey, key }) => {
+    const isCommand = (ctrlKey || metaKey) && /^[^acvxyz]$/i.test(key);
+    if (root.contains(target)) target.toggleAttribute("data-lm-suppress-shortcuts", !isCommand);
+  };
+  root.addEventListener("focusin", () => addEventListener("keydown", decide, true));
+  root.addEventListener("focusout", () => removeEventListener("keydown", decide, true));
 }

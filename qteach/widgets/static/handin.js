@@ -9,7 +9,8 @@ export const settingsInWords = (settings = {}) =>
 
 const when = (time) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-function result({ kind, status, correct, late, hinted }) {
+function result({ kind, status, correct, late, hinted, locked }) {
+  if (locked) return "Locked in, and not marked yet";
   if (kind === "challenge") return `${status === "solved" ? "Solved" : "Not solved"}${hinted ? ", with the hint" : ""}`;
   if (status !== "answered") return status === "skipped" ? "Skipped" : "Not answered";
   return `${kind === "sketch" ? "Drawn" : correct ? "Right" : "Wrong"}${late ? ", after skipping ahead" : ""}`;
@@ -34,11 +35,12 @@ function section(item) {
     html("dl", {}, rows.flatMap(([name, value]) => [html("dt", {}, name), html("dd", {}, value)])));
 }
 
-export function handIn({ title, name, summary, items, others, css }) {
+export function handIn({ title, name, summary, items, others, css, data }) {
   const head = html("head", {},
     html("meta", { charset: "utf-8" }),
     html("meta", { "http-equiv": "Content-Security-Policy", content: "default-src 'none'; style-src 'unsafe-inline'" }),
     html("meta", { name: "viewport", content: "width=device-width, initial-scale=1" }),
+    data,
     html("title", {}, [title, name].filter(Boolean).join(": ")),
     html("style", {}, css));
   const body = html("body", { class: "qt qt-card qt-handin" },

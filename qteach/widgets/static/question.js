@@ -7,7 +7,7 @@ const TYPING_PAUSE = 150; // milliseconds
 function choiceField(card) {
   const name = uniqueName();
   const rows = card.prompt.choices.map((choice) => {
-    const input = html("input", { type: "radio", name, onchange: () => (setText(card.problem, ""), highlight()) });
+    const input = html("input", { type: "radio", name, onchange: () => (card.keep({ response: choice }), highlight()) });
     const tag = html("span", { class: "qt-option-tag" });
     return { choice, input, tag, row: html("label", { class: "qt-option" }, input, html("span", {}, choice), tag) };
   });
@@ -17,6 +17,10 @@ function choiceField(card) {
     element: html("div", group, rows.map(({ row }) => row)),
     missing: "Choose one first.",
     read: () => rows.find(({ input }) => input.checked)?.choice,
+    restore(response) {
+      for (const { choice, input } of rows) input.checked = choice === response;
+      highlight();
+    },
     draw(entry, closed, cleared) {
       for (const { choice, input, tag, row } of rows) {
         const chosen = entry?.response === choice;
@@ -44,7 +48,7 @@ function numberField(card) {
   let timer;
   input.addEventListener("input", () => {
     const response = input.value;
-    setText(card.problem, "");
+    card.keep({ response });
     clearTimeout(timer);
     timer = setTimeout(async () => {
       const { given } = await card.ask({ ask: "reading", response });
@@ -59,6 +63,7 @@ function numberField(card) {
     element,
     missing: "Type a number first.",
     read: () => (input.value.trim() ? input.value : undefined),
+    restore: (response) => (input.value = response ?? ""),
     draw(entry, closed, cleared) {
       element.hidden = input.disabled = closed;
       if (cleared) input.value = reading.textContent = "";
@@ -88,27 +93,23 @@ function render({ model, el }) {
     event.preventDefault();
     const response = field.read();
     if (response === undefined) setText(card.problem, field.missing);
-    else card.commit({ response }, { response });
+    else card.lockIn({ response }, { response });
   }
 
-  const skip = button("Skip", () => (card.entry ? card.commit({}, null) : card.skip()), { class: "qt-link" });
-  const skipped = html("span", { class: "qt-aside" }, "Skipped. You can still answer.");
+  const { skip, skipped } = card.waysOut("answer", "Show the answer", () => card.showAnswer({}));
   const lock = html("button", { type: "submit", class: "qt-primary" }, "Lock in my answer");
-  const actions = html("div", { class: "qt-row" }, lock, skip, skipped);
+  const actions = html("div", { class: "qt-row" }, lock, skip);
   const form = html("form", { onsubmit: commit }, field.element, card.problem, actions);
-  card.box.append(form, card.outcome);
+  card.box.append(form, skipped, card.outcome);
 
-  const close = card.mount(el, (entry, cleared) => {
-    const closed = entry?.explain !== undefined;
-    field.draw(entry, closed, cleared);
-    actions.hidden = closed;
-    form.hidden = closed && !isChoice;
-    skipped.hidden = !entry;
-    setText(skip, entry ? "Show the answer" : "Skip");
-    card.outcome.replaceChildren(...(closed ? outcome(entry, isChoice) : []));
-  });
-  card.refresh({ response: card.entry?.response });
-  return close;
+  function draw(entry, cleared) {
+    field.draw(entry, card.closed, cleared);
+    actions.hidden = card.closed;
+    form.hidden = card.closed && !isChoice;
+    card.outcome.replaceChildren(...(card.closed ? outcome(entry, isChoice) : []));
+  }
+
+  return card.mount(el, draw, { restore: ({ response }) => field.restore(response), request: ({ response }) => ({ response }) });
 }
 
 export default { render };

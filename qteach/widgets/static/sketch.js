@@ -33,6 +33,11 @@ class Curve {
     return this.columns.map((column) => this.point(column, this.heights.get(column)));
   }
 
+  set points(points) {
+    const places = points.map(([x, y]) => [Math.round(COLUMNS * this.across.share(x)), this.up.share(y)]);
+    this.heights = new Map(places.map(([column, height]) => [clamp(column, 0, COLUMNS), clamp(height, 0, 1)]));
+  }
+
   point(column, height) {
     return [round(this.across.value(column / COLUMNS)), round(this.up.value(height))];
   }
@@ -61,17 +66,17 @@ function render({ model, el }) {
   const keys = html("p", { class: "qt-aside qt-pad-keys", id: uniqueName() }, KEYS);
   const position = html("span", { class: "qt-reading", "aria-live": "polite" });
   const pad = html("div", { class: "qt-pad", "aria-describedby": keys.id }, chart.el, invitation);
-  const isClosed = () => card.entry?.explain !== undefined;
+  const keep = () => card.keep({ points: curve.points });
   let cursor = 0; // the keyboard's column
   let pen = null; // the pointer that is down, and its last column
 
   function redraw() {
-    const byKeyboard = !isClosed() && pad.matches(":focus-visible") && !pen;
+    const byKeyboard = !card.closed && pad.matches(":focus-visible") && !pen;
     const [x, y] = curve.point(cursor, curve.near(cursor));
     const marks = byKeyboard ? [{ x, y, role: "guide", line: true }] : [];
-    chart.draw(sketchSpec(isClosed() ? card.entry : { ...card.prompt, points: curve.points }, marks));
+    chart.draw(sketchSpec(card.closed ? card.entry : { ...card.prompt, points: curve.points }, marks));
     setText(position, byKeyboard ? `${label(axes.y, y, 2)} at ${label(axes.x, x, 3)}` : "");
-    invitation.hidden = isClosed() || curve.heights.size > 0;
+    invitation.hidden = card.closed || curve.heights.size > 0;
     erase.disabled = curve.heights.size === 0;
   }
 
@@ -86,66 +91,76 @@ function render({ model, el }) {
   }
 
   pad.addEventListener("pointerdown", (event) => {
-    if (isClosed() || pen || event.button !== 0) return;
+    if (card.closed || pen || event.button !== 0) return;
     pen = { id: event.pointerId };
     pad.setPointerCapture(event.pointerId);
     setText(card.problem, "");
     trace(event);
   });
   pad.addEventListener("pointermove", trace);
-  pad.addEventListener("lostpointercapture", (event) => pen?.id === event.pointerId && (pen = null));
+  pad.addEventListener("lostpointercapture", (event) => {
+    if (pen?.id !== event.pointerId) return;
+    pen = null;
+    keep();
+  });
   pad.addEventListener("focus", redraw);
   pad.addEventListener("blur", redraw);
   pad.addEventListener("keydown", (event) => {
-    if (isClosed() || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (card.closed || event.ctrlKey || event.metaKey || event.altKey) return;
     const step = event.shiftKey ? 0.01 : 0.05;
     const rise = { ArrowUp: step, ArrowDown: -step, PageUp: 0.25, PageDown: -0.25 }[event.key];
     const move = { ArrowRight: STRIDE, ArrowLeft: -STRIDE, End: COLUMNS, Home: -COLUMNS }[event.key];
     if (!rise && !move && event.key !== "Enter") return;
     event.preventDefault();
-    setText(card.problem, "");
+    if (event.key === "Enter") return commit();
     if (rise) curve.put(cursor, curve.near(cursor) + rise, cursor - STRIDE, cursor + STRIDE);
-    else if (move) {
+    else {
       curve.put(cursor, curve.near(cursor));
       cursor = clamp(cursor + move, 0, COLUMNS);
       curve.put(cursor, curve.near(cursor));
-    } else commit();
+    }
+    keep();
     redraw();
   });
 
   function commit() {
     if (curve.span < ENOUGH) setText(card.problem, "Draw your curve all the way across first.");
-    else card.commit({ ask: "curves" }, { points: curve.points });
+    else card.lockIn({ ask: "curves" }, { points: curve.points });
   }
 
-  function startAgain() {
-    curve.heights.clear();
+  function restore({ points = [] }) {
+    curve.points = points;
     cursor = 0;
     redraw();
   }
 
-  const erase = button("Clear", () => (startAgain(), pad.focus({ preventScroll: true })), { class: "qt-link" });
-  const skip = button("Skip", () => card.commit({ ask: "curves" }, null), { class: "qt-link" });
+  function clear() {
+    restore({});
+    keep();
+    pad.focus({ preventScroll: true });
+  }
+
+  const show = () => card.showAnswer({ ask: "curves" }, curve.heights.size ? { points: curve.points } : {});
+  const erase = button("Clear", clear, { class: "qt-link" });
+  const { skip, skipped } = card.waysOut("draw", "Show the curve", show);
   const lock = button("Lock in my sketch", commit, { class: "qt-primary" });
-  const actions = html("div", { class: "qt-row" }, lock, erase, skip, position);
-  card.box.append(pad, card.problem, actions, keys, card.outcome);
+  const actions = html("div", { class: "qt-row" }, lock, erase, position, skip);
+  card.box.append(pad, card.problem, actions, keys, skipped, card.outcome);
   card.onClose(() => chart.close());
 
-  const close = card.mount(el, (entry, cleared) => {
-    const closed = isClosed();
-    actions.hidden = keys.hidden = closed;
-    setText(skip, entry ? "Show the curve" : "Skip");
+  function draw(entry, cleared) {
+    actions.hidden = keys.hidden = card.closed;
     for (const [name, value] of Object.entries({ role: "application", tabindex: "0", "aria-label": "Drawing area" })) {
-      if (closed) pad.removeAttribute(name);
+      if (card.closed) pad.removeAttribute(name);
       else pad.setAttribute(name, value);
     }
     const lead = entry?.points ? "Compare your sketch with what the system does." : "Skipped.";
-    card.outcome.replaceChildren(...(closed ? [html("p", {}, entry.explain || lead)] : []));
-    if (cleared) startAgain();
+    card.outcome.replaceChildren(...(card.closed ? [html("p", {}, entry.explain || lead)] : []));
+    if (cleared) restore({});
     else redraw();
-  });
-  card.refresh({ ask: "explain" });
-  return close;
+  }
+
+  return card.mount(el, draw, { restore, request: (_, closed) => ({ ask: closed ? "explain" : "curves" }) });
 }
 
 export default { render };

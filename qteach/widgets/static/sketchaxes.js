@@ -27,7 +27,9 @@ function logarithmic(axis, count) {
   const ticks = [];
   for (let power = top; power >= bottom; power -= Math.ceil((top - bottom) / (count + 1))) ticks.push(10 ** power);
   if (top - bottom === 1) ticks.push(2 * 10 ** bottom, 5 * 10 ** bottom);
-  return { low: 10 ** bottom, high: 10 ** top, ticks, value: (share) => 10 ** (bottom + share * (top - bottom)) };
+  const value = (share) => 10 ** (bottom + share * (top - bottom));
+  const share = (height) => (height > 0 ? (Math.log10(height) - bottom) / (top - bottom) : 0);
+  return { low: 10 ** bottom, high: 10 ** top, ticks, value, share };
 }
 
 function linear({ low, high, whole }, count) {
@@ -36,10 +38,11 @@ function linear({ low, high, whole }, count) {
   for (let i = Math.ceil(low / step - 1e-9); i * step <= high + step * 1e-9 && ticks.length < 40; i++) {
     ticks.push(i * step);
   }
-  return { ticks, value: (share) => low + share * (high - low) };
+  return { ticks, value: (share) => low + share * (high - low), share: (value) => (value - low) / (high - low) };
 }
 
-// The axis with about `count` ticks. `value(share)` is what lies that far along it, from 0 to 1.
+// The axis with about `count` ticks. `value(share)` is what lies that far along it, from 0 to 1,
+// and `share(value)` is the inverse.
 export function scale(axis, count) {
   const fitted = (axis.log ? logarithmic : linear)(axis, Math.max(count, 2));
   return { ...axis, ...fitted, tick_labels: fitted.ticks.map((tick) => label(axis, tick)) };

@@ -1,55 +1,23 @@
-// One lesson's answers, in the browser's own storage. docs/questions.md describes the format.
+// One lesson's answers, in the browser's own storage.
+import { hasCells, lessonAt, lessonOf } from "./host.js";
+import { VERSION, draftsOf, isDraft, isEntry, isText, merge, parse } from "./record.js";
 
-const VERSION = 1;
-
-const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
-const isText = (value) => typeof value === "string";
-const isFlag = (value) => typeof value === "boolean";
-const isNumber = (value) => value === null || Number.isFinite(value);
-const listOf = (check) => (value) => Array.isArray(value) && value.every(check);
-const isAxis = (axis) => isText(axis?.label) && [axis.low, axis.high].every(Number.isFinite);
-const hasColumns = (...names) => (table) => names.every((name) => listOf(isNumber)(table?.[name]));
-
-const REQUIRED = ["kind", "text", "status"];
-const FIELDS = {
-  kind: (kind) => ["question", "sketch", "challenge"].includes(kind),
-  status: (status) => ["answered", "skipped", "hinted", "solved"].includes(status),
-  text: isText, at: isText, response: isText, given: isText, feedback: isText, answer: isText, explain: isText,
-  correct: isFlag, late: isFlag, hinted: isFlag,
-  settings: (settings) => isObject(settings) && Object.values(settings).every(isText),
-  axes: (axes) => isAxis(axes?.x) && isAxis(axes?.y),
-  points: listOf((point) => listOf(Number.isFinite)(point) && point.length === 2),
-  theory: hasColumns("x", "y"),
-  simulation: (table) => hasColumns("x", "y", "low", "high")(table) && listOf(isFlag)(table.hollow),
-};
-
-function isEntry(entry) {
-  if (!isObject(entry) || !REQUIRED.every((name) => name in entry)) return false;
-  if (entry.kind === "sketch" && !entry.axes) return false;
-  return Object.entries(FIELDS).every(([name, check]) => !(name in entry) || check(entry[name]));
-}
-
-// The lesson's record in this text, or null if it is not one that we understand.
-function parse(text) {
-  if (text === null) return { version: VERSION, answers: {} };
-  try {
-    const record = JSON.parse(text);
-    return record.version === VERSION && isObject(record.answers) ? record : null;
-  } catch {
-    return null;
-  }
-}
+const PREFIX = "qteach-answers:";
+const SPARE = `#${VERSION}`;
 
 class Store {
   cards = new Set(); // what is on the page now
   saving = true;
+  chooseFile = null; // The hand-in bar sets this, so that a question can offer to load a file.
   #watchers = new Set();
   #record = parse(null);
   #key;
 
-  constructor(lesson) {
+  // `isOurs(name)` says whether a name in storage is another one for this lesson.
+  constructor(lesson, isOurs) {
     this.lesson = lesson;
     this.#load();
+    if (this.saving) this.#gather(isOurs);
     addEventListener("storage", () => {
       this.#load(); // another tab may have answered, or started over
       this.announce();
@@ -68,6 +36,17 @@ class Store {
     return Object.keys(this.#record.answers).filter((id) => this.get(id));
   }
 
+  // What has been chosen, typed or drawn for a question, and is not marked yet.
+  draft(id) {
+    const draft = draftsOf(this.#record)[id];
+    return isDraft(draft) && this.get(id)?.explain === undefined ? draft : null;
+  }
+
+  // A copy of everything, for the file that a student downloads.
+  get record() {
+    return structuredClone(this.#record);
+  }
+
   // The cards, in reading order.
   inOrder() {
     const follows = (a, b) => a.root.compareDocumentPosition(b.root) & Node.DOCUMENT_POSITION_PRECEDING;
@@ -75,7 +54,18 @@ class Store {
   }
 
   set(id, entry) {
-    this.#change((record) => (record.answers[id] = entry));
+    this.#change((record) => {
+      record.answers[id] = entry;
+      if (entry.explain !== undefined) delete draftsOf(record)[id];
+    });
+  }
+
+  setDraft(id, draft) {
+    this.#change((record) => (record.drafts = { ...draftsOf(record), [id]: draft }));
+  }
+
+  add(other) {
+    this.#change((record) => merge(record, other), "loaded");
   }
 
   setName(name) {
@@ -83,7 +73,7 @@ class Store {
   }
 
   clear() {
-    this.#change((record) => Object.assign(record, { name: "", answers: {} }), "cleared");
+    this.#change((record) => Object.assign(record, { name: "", answers: {}, drafts: {} }), "cleared");
   }
 
   // Returns a function that stops the watching.
@@ -96,12 +86,24 @@ class Store {
     for (const callback of [...this.#watchers]) callback(news);
   }
 
+  // Earlier releases kept a store for each of a lesson's addresses. One goes only once its answers are safe.
+  #gather(isOurs) {
+    for (const key of Object.keys(localStorage)) {
+      if (key === this.#key || !key.startsWith(PREFIX)) continue;
+      const name = key.slice(PREFIX.length, key.endsWith(SPARE) ? -SPARE.length : undefined);
+      const other = isOurs(name) && parse(localStorage.getItem(key));
+      if (!other) continue;
+      this.add(other);
+      if (this.saving) localStorage.removeItem(key);
+    }
+  }
+
   // What we cannot read may be a newer version's work, so we leave it alone and use a spare key.
   #load() {
     if (!this.saving) return;
     try {
-      const first = `qteach-answers:${this.lesson}`;
-      this.#key = [first, `${first}#${VERSION}`].find((key) => parse(localStorage.getItem(key)));
+      const first = PREFIX + this.lesson;
+      this.#key = [first, first + SPARE].find((key) => parse(localStorage.getItem(key)));
       if (this.#key) this.#record = parse(localStorage.getItem(this.#key));
       else this.saving = false;
     } catch {
@@ -124,8 +126,10 @@ class Store {
 
 // Each widget has its own copy of this module, so they meet on the window.
 export function storeFor(model) {
-  const lesson = (!document.body.dataset.voila && model.get("_notebook")) || location.pathname;
+  const lesson = lessonOf(model);
+  const isOurs = (name) =>
+    lessonAt(name, model.get("_hosting")) === lesson || (hasCells() && name === model.get("_notebook"));
   const stores = (window[Symbol.for(`qteach-answers-${VERSION}`)] ??= new Map());
-  if (!stores.has(lesson)) stores.set(lesson, new Store(lesson));
+  if (!stores.has(lesson)) stores.set(lesson, new Store(lesson, isOurs));
   return stores.get(lesson);
 }

@@ -5,14 +5,18 @@
   const notice = document.getElementById("kernel-notice");
   const STOPPED = "This lesson has stopped running. Reload the page to start it again.";
   const OFFLINE = "The server is not answering. The lesson will go on if it comes back soon.";
+  const BINDER_GONE = "Binder is not answering. If it has ended this session, download your answers and launch it again.";
   const CHECK_EVERY = 4000; // milliseconds
   const MATHS_PATIENCE = 1500;
 
   const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
   const xsrf = () => document.cookie.match(/(?:^|; )_xsrf=([^;]*)/)?.[1] ?? "";
 
-  function say(text) {
+  // Reloading while the server is down would lose the page, and with it the way to download answers.
+  function say(trouble) {
+    const text = trouble === OFFLINE && document.body.dataset.hosting === "binder" ? BINDER_GONE : trouble;
     notice.hidden = !text;
+    notice.querySelector("button").hidden = trouble !== STOPPED;
     if (notice.firstElementChild.textContent !== text) notice.firstElementChild.textContent = text;
   }
 
@@ -60,13 +64,14 @@
 
   async function kernelTrouble() {
     try {
-      const response = await fetch(`${baseUrl}api/kernels/${kernelId}`, {
+      // Without this query, a forgotten tab would keep its server on Binder or a hub from being stopped.
+      const response = await fetch(`${baseUrl}api/kernels/${kernelId}?no_track_activity=1`, {
         headers: { "X-XSRFToken": xsrf() },
         cache: "no-store",
         signal: AbortSignal.timeout(15000),
       });
-      if (response.status >= 500) return OFFLINE; // a proxy speaking for a server that is away
-      if (!response.ok) return STOPPED;
+      if (response.status >= 500 || response.status === 424) return OFFLINE; // a proxy or a hub, for a server that is away
+      if (!response.ok || !document.getElementById("lesson-complete")) return STOPPED;
       // After its last attempt to reconnect, the page would stay frozen beside a living kernel.
       return window.jupyterapp?.widgetManager?.kernel.connectionStatus === "disconnected" ? STOPPED : "";
     } catch {
@@ -75,8 +80,8 @@
   }
 
   async function watchKernel() {
-    for (let trouble = ""; trouble !== STOPPED; await pause(CHECK_EVERY)) {
-      if (!document.hidden) say((trouble = await kernelTrouble()));
+    for (; ; await pause(CHECK_EVERY)) {
+      if (!document.hidden) say(await kernelTrouble());
     }
   }
 
@@ -95,8 +100,7 @@
   if (kernelId) freeKernelOnLeaving();
   addEventListener("DOMContentLoaded", () => {
     tidyProse();
-    if (!document.getElementById("lesson-complete")) say(STOPPED);
-    else if (kernelId) watchKernel();
+    if (kernelId) watchKernel();
     if (kernelId) showWidgets();
     reveal();
   });
