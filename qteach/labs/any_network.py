@@ -1,9 +1,9 @@
 """A packet network on a map: every cable is a queue, and any of them can be cut."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from statistics import median
-from typing import Any, Self, cast
+from typing import Any, NamedTuple, Self, cast
 
 from ..drawing.rounding import round_up
 from ..live.controls import Choice, Control, Settings, Slider, Switch, scale_slider
@@ -25,6 +25,12 @@ OF_NETWORK = ("routing", "smoothing", "detection_delay", "fixed_sending")
 OF_LINK = ("mu", "K", "delay")
 HOP_SECONDS = 0.55  # For which a packet is seen on a usual cable, at normal speed.
 MOST_ARRIVALS = 200  # In a second of watching, however long the cables.
+
+
+class CableEdit(NamedTuple):
+    cable: str  # Such as "A–B".
+    option: str
+    value: Any
 
 
 class AnyNetwork(LiveLab):
@@ -157,6 +163,37 @@ class AnyNetwork(LiveLab):
         for ends in self.run.cuts:
             twin.run.switch(*ends, up=False)
         return twin
+
+    def bookmark(self) -> Callable[[], None]:
+        net, cuts, restore_settings = self._net, list(self.run.cuts), super().bookmark()
+
+        def go_back() -> None:
+            self._net = net
+            restore_settings()
+            _fit_sliders(self.controls, self.run.model)
+            for ends in cuts:
+                self.run.switch(*ends, up=False)
+
+        return go_back
+
+    def cable_edits(self) -> list[CableEdit]:
+        """How the cables differ from the scene's, beyond what the settings say."""
+        scene, chosen = self.settings.get("scene"), self.settings["cable"]
+        usual = SCENES[scene][1]() if scene else self._net
+        edits = []
+        for cable, ends in cable_names(self._net).items():
+            for option in OF_LINK:
+                value = getattr(self._net.links[ends], option)
+                is_shown = chosen in (ALL, cable) and self.settings[option] != MIXED
+                if not is_shown and value != getattr(usual.links[ends], option):
+                    edits.append(CableEdit(cable, option, value))
+        return edits
+
+    def edit_cable(self, edit: CableEdit) -> None:
+        """Change one cable, and leave the menu of cables as it is."""
+        chosen = self.settings["cable"]
+        self.apply({"cable": edit.cable, one_of(edit.option, "A cable’s setting", OF_LINK): edit.value})
+        self.apply({"cable": chosen})
 
     def describe(self, settings: Settings, names: Iterable[str]) -> list[str]:
         names, cable = list(names), settings["cable"]

@@ -1,17 +1,19 @@
 """Every lab under one row of tabs, for the lectern, with a link that restores the one that is open."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 from functools import partial
 from typing import Any
-from urllib.parse import parse_qsl, urlencode
 
 from anywidget import AnyWidget
 from ipywidgets import Layout, VBox
-from traitlets import List, Unicode
+from traitlets import Dict, List, Unicode
 
 from ..model.distributions import Gamma
 from ..model.model import Model
 from ..widgets.assets import script, styles
+from ..widgets.hosting import hosting
+from . import links
 from .buffer import BufferLab
 from .classifier import ClassifierLab
 from .general import Lab
@@ -19,9 +21,9 @@ from .mm1 import MM1Lab
 from .network import NetworkLab
 from .router import RouterLab
 
-LINK_VERSION = "1"
-NOT_OURS = ("theme", "token", "reset")  # These belong to the page, the server and JupyterLab.
-LONGEST_LINK, MOST_REPORTS = 4000, 8
+MOST_REPORTS = 8
+BESIDE = ("router", "classifier", "network")  # Their scenes are tall, and so stand beside the first chart.
+ROUTER_VIEWS = ["delay", "shares", "readout", "lengths", "loss", "rates", "batch", "policies"]
 
 
 def _variability(**options: Any) -> Lab:
@@ -58,7 +60,7 @@ def _feedback(**options: Any) -> Lab:
 LABS: dict[str, tuple[str, Callable[..., Any]]] = {
     "mm1": ("M/M/1", MM1Lab),
     "buffer": ("Buffer", BufferLab),
-    "router": ("Router", RouterLab),
+    "router": ("Router", partial(RouterLab, views=ROUTER_VIEWS)),
     "classifier": ("Classifier", ClassifierLab),
     "network": ("Network", NetworkLab),
     "servers": ("Servers", lambda **options: Lab(Model.single_queue(lam=10, mu=4, c=3), **options)),
@@ -76,6 +78,7 @@ class Tabs(AnyWidget):
     titles: Any = List([[key, title] for key, (title, _) in LABS.items()]).tag(sync=True)
     reports: Any = List().tag(sync=True)
     query = Unicode().tag(sync=True)
+    hosting = Dict().tag(sync=True)
 
 
 class Sandbox(VBox):
@@ -88,7 +91,9 @@ class Sandbox(VBox):
     """
 
     def __init__(self) -> None:
-        self._tabs, self._labs, self._key = Tabs(), dict[str, Any](), ""
+        self._tabs = Tabs(hosting=asdict(hosting()))
+        self._labs: dict[str, Any] = {}
+        self._key = ""
         super().__init__([self._tabs], layout=Layout(overflow="visible"))
         self.add_class("qt-sandbox")
         self._tabs.on_msg(self._on_message)
@@ -116,64 +121,48 @@ class Sandbox(VBox):
 
     def follow(self, query: str) -> None:
         """Open the lab that a link's query names. What is bad or unknown in it is reported and ignored."""
-        reports = [f"The link is longer than {LONGEST_LINK:,} characters."] * (len(query) > LONGEST_LINK)
-        pairs = [] if reports else parse_qsl(query.removeprefix("?"), keep_blank_values=True)
-        given = {name: value for name, value in pairs if name not in NOT_OURS}
-        if (version := given.pop("v", LINK_VERSION)) != LINK_VERSION:
-            reports.append(
-                f"The link has format {version[:20]!r}, and this qteach reads format {LINK_VERSION}."
-            )
-        if (key := given.pop("lab", "mm1")) not in LABS:
-            reports.append(f"There is no lab called {key[:30]!r}.")
-        if reports:
-            key, given = "mm1", {}
-        self._open(key)
-        reports += _restore(self.lab, given)
-        more = len(reports) - MOST_REPORTS
-        self._tabs.reports = reports[:MOST_REPORTS] + [f"And {more} more."] * (more > 0)
+        try:
+            link = links.read(query)
+            if link.lab not in LABS:
+                raise ValueError(f"There is no lab called {link.lab[:30]!r}.")
+        except ValueError as error:
+            self._choose(links.FIRST_LAB)
+            self._show([str(error)])
+            return
+        self._choose(link.lab)
+        reports: list[str] = []
+        self.lab._change(lambda: reports.extend(links.restore(self.lab._live, link.pairs)))
+        if len(reports) > MOST_REPORTS:
+            reports[MOST_REPORTS:] = [f"And {len(reports) - MOST_REPORTS} more."]
+        self._show(reports)
 
-    def _open(self, key: str) -> None:
-        if key not in self._labs:
-            self._labs[key] = LABS[key][1](playing=False)
+    def _choose(self, key: str) -> None:
+        hide_theory = self.lab is not None and self.lab.hide_theory  # The class has not seen the next lab's.
+        if key in self._labs:
+            self._labs[key].hide_theory = hide_theory
+        else:
+            self._labs[key] = LABS[key][1](playing=False, hide_theory=hide_theory)
             self._labs[key].watch(self._write_query)
-        self._key, self.children = key, [self._tabs, self._labs[key]]
+            if key in BESIDE:
+                self._labs[key].add_class("qt-beside")
+        self._key = key
+
+    def _show(self, reports: list[str]) -> None:
+        self.lab._first = self.lab._picture  # Or it would open on an old picture, with hidden theory in it.
+        self.children = [self._tabs, self.lab]
+        self._tabs.reports = reports
         self._write_query()
 
     def _write_query(self) -> None:
-        # Every value is written, even a default, so that a link outlives a change of defaults.
-        shown = [name for name in self.lab._live.shown_controls() if name != "playing"]
-        values = {name: _written(self.lab.settings[name]) for name in shown}
-        self._tabs.query = "?" + urlencode({"v": LINK_VERSION, "lab": self._key, **values})
+        self._tabs.query = links.write(self._key, self.lab._live)
 
     def _on_message(self, _: Any, message: Any, buffers: Any) -> None:
-        if isinstance(message, dict) and isinstance(message.get("follow"), str) and not self._key:
+        if not isinstance(message, dict):
+            return
+        if isinstance(message.get("follow"), str) and not self._key:
             self.follow(message["follow"])
-        elif isinstance(message, dict) and message.get("open") in list(LABS):
-            self._tabs.reports = []
-            self._open(message["open"])
-
-
-def _written(value: Any) -> str:
-    return (
-        "none"
-        if value is None
-        else str(value).lower()
-        if isinstance(value, bool)
-        else str(value).removesuffix(".0")
-    )
-
-
-def _restore(lab: Any, given: dict[str, str]) -> list[str]:
-    reports = {
-        name: f"This lab has no setting called {name[:30]!r}." for name in given if name not in lab.settings
-    }
-    given = {name: value for name, value in given.items() if name in lab.settings}
-    # Twice, because one value may be refused only until a later one is in, such as a first weight of 0.
-    for name, value in [*given.items(), *given.items()]:
-        try:
-            lab._live.apply({name: value})
-            reports.pop(name, None)
-        except ValueError as error:
-            reports[name] = str(error)[:200]
-    lab.reset()
-    return list(reports.values())
+        elif message.get("open") in list(LABS):
+            self._choose(message["open"])
+            self._show([])
+        elif "copy" in message:  # Messages keep their order, so this has every edit that was sent before.
+            self._tabs.send({"query": self.query})

@@ -15,6 +15,7 @@ class Context(Protocol):
     settings: Settings
     version: int  # It grows at every change of the settings.
     width: float  # Of the whole lab, in pixels.
+    scene_width: float  # Less than that where the scene stands beside the charts.
     worker: Worker  # It does a view's slow work between frames.
 
     @property

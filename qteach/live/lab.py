@@ -10,7 +10,7 @@ from time import monotonic
 from typing import Any, Self
 
 from ..drawing.charts import Chart
-from ..drawing.panels import Panel
+from ..drawing.panels import Panel, Table
 from ..model.metrics import Metric
 from ..model.model import Model
 from ..model.network import Network
@@ -18,6 +18,7 @@ from ..model.values import number, one_of, warn
 from ..theory.predict import predict
 from ..theory.prediction import Prediction
 from .controls import Choice, Control, Number, Settings, Slider, Switch
+from .glance import Glance
 from .refining import SLICE, Study, Worker
 from .row import Pinned, Row
 from .run import Run
@@ -80,11 +81,12 @@ class LiveLab(Adjustable):
         views: Iterable[str | Curve] | None = None,
         **settings: Any,
     ) -> None:
-        self.width = 1200.0
+        self.width = self.scene_width = 1200.0
         self.worker = Worker()
         self.transport = Transport()
         self.runs: list[Run] = []
         self.pin: Pin | None = None
+        self.asked_about = Glance()
         self._predictions: dict[Hashable, Prediction] = {}
         own = TOOLBAR | self._own_controls()
         self.views = self._chosen(self._usual_views if views is None else listed(views, "views"), own)
@@ -171,6 +173,18 @@ class LiveLab(Adjustable):
         """Start again from empty, with the controls as they stand."""
         self._start(self._systems(self.settings))
 
+    def bookmark(self) -> Callable[[], None]:
+        """A function that starts again from empty, with the controls as they stand at this moment."""
+        settings = self.settings
+
+        def go_back() -> None:
+            self.pin = None
+            changed = differences(settings, self.settings, settings)
+            LiveLab.apply(self, {name: settings[name] for name in changed})
+            self.reset()
+
+        return go_back
+
     def advance(self, duration: float) -> None:
         """Move simulated time on, and give the long runs a turn."""
         duration = self.transport.checked(self.runs, number(duration, "The duration"))
@@ -243,6 +257,10 @@ class LiveLab(Adjustable):
         """The same, but only of the views that are charts."""
         rows = {name: [one for one in row if isinstance(one, Chart)] for name, row in self.panels().items()}
         return {name: row for name, row in rows.items() if row}
+
+    def glance(self) -> Table | None:
+        """What a narrow lab shows under its sliders."""
+        return self.asked_about.table(self, usual=["W"] if "readout" in self.views else [])
 
     def coming(self) -> dict[str, list[str]]:
         """What each panel, as it was last drawn, still waits for."""

@@ -64,8 +64,11 @@ class Metric:
 
     def label(self, time_unit: str) -> str:
         """The title, with the unit."""
-        unit = {"time": f" ({time_unit})", "rate": f" (per {time_unit})"}.get(WORDS[self.name][2], "")
-        return self.title + unit
+        return self.title + self.unit(time_unit)
+
+    def unit(self, time_unit: str) -> str:
+        """What follows its name, such as " (s)"."""
+        return {"time": f" ({time_unit})", "rate": f" (per {time_unit})"}.get(WORDS[self.name][2], "")
 
     def part(self, figures: Figures) -> Any:
         """The component, flow or whole system that it belongs to."""

@@ -113,7 +113,19 @@ def _application(options: Options, kernels: LessonKernels) -> web.Application:
 def link(options: Options, host: str, port: int) -> str:
     """The address of the first page, with the token if there is one."""
     query = f"?{urlencode({'token': options.token})}" if options.token else ""
-    return f"http://{f'[{host}]' if ':' in host else host}:{port}{options.base_url}{query}"
+    return f"{_origin(host, port)}{options.base_url}{query}"
+
+
+def _origin(host: str, port: int) -> str:
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+
+def origin(host: str, port: int) -> str:
+    """How another machine names a server that listens on the numeric address `host`, or "" if none can."""
+    address = ipaddress.ip_address(host)
+    if address.is_loopback:
+        return ""
+    return _origin(socket.gethostname() if address.is_unspecified else host, port)
 
 
 def announcement(options: Options, host: str, port: int) -> list[str]:
@@ -149,6 +161,9 @@ async def _run(options: Options, sockets: list[socket.socket], runtime: str) -> 
     PeriodicCallback(lambda: None, WAKE).start()
 
     host, port = sockets[0].getsockname()[:2]
+    # Every kernel inherits these, for the sandbox's links: see widgets/hosting.py.
+    os.environ["QTEACH_ORIGIN"] = origin(host, port)
+    os.environ["QTEACH_ASKS_TOKEN"] = "yes" if options.token else ""
     print(*announcement(options, host, port), sep="\n", flush=True)
     if options.open_browser:
         here = link(options, {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port)

@@ -71,12 +71,14 @@ class LabWidget(Framed):
         self._live = live
         self._painter = painter_for(charts, self._refresh)
         self._watchers: list[Callable[[], object]] = []
+        self._go_back = live.bookmark()
+        self._has_been_shown = False
         self.add_traits(**{name: Setting() for name in live.controls if not self.has_trait(name)})
         super().__init__(self._painter.parcel)
         self._background = Background(live.worker, self._lock)
         live.on_change = self._announce
         for question in self._questions:
-            question.observe(lambda _: self._refresh(), "done")
+            question.observe(self._follow_question, "done")
         self._first = self._picture = self._draw()
 
     # Settings.
@@ -167,6 +169,16 @@ class LabWidget(Framed):
             self._background.stop()
         super().close()
 
+    def _start_over(self) -> None:
+        """Become again what the student first saw."""
+        self._change(self._go_back)
+
+    def _follow_question(self, change: Bunch) -> None:
+        if change.new:
+            self._refresh()
+        else:  # Only "Start over" takes an answer back.
+            self._start_over()
+
     def _each(self, read: Callable[[Run], Any]) -> Any:
         with self._lock:
             runs = self._live.runs
@@ -246,12 +258,17 @@ class LabWidget(Framed):
     def _carry_out(self, request: dict[str, Any]) -> None:
         live = self._live
         if _within(request.get("width"), 200, 4000):
-            live.width = request["width"]
+            live.width = live.scene_width = request["width"]
+        if _within(request.get("scene_width"), 200, 4000):
+            live.scene_width = request["scene_width"]
         if _within(request.get("chart_width"), 100, 4000) and _within(request.get("chart_em"), 4, 100):
             self._painter.size = Size(request["chart_width"], request["chart_em"])
         if edits := {name: value for name, value in request.get("set", {}).items() if name in live.controls}:
             live.offer(edits)
             self._background.turns.note_change()
+        if not self._has_been_shown:  # The notebook may have set it up further since it was made.
+            self._has_been_shown = True
+            self._go_back = live.bookmark()
         for name, *arguments in request.get("do", ())[:MOST_PRESSES]:
             if name == "uncover":
                 for question in self._questions:
@@ -272,6 +289,7 @@ class LabWidget(Framed):
             **{f"{key} motion": scene.motion() for key, scene in scenes.items()},
             **{key: self._painter.paint(key, panel) for key, panel in panels.items()},
             "controls": live.draw_controls(),
+            "glance": as_json(live.glance()),
             "coming": live.coming(),
             "status": as_json(live.status()),
             "state": {

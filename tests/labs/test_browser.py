@@ -23,7 +23,6 @@ NOTEBOOKS = {
     "router": "qt.RouterLab(lam=3, mu=5, weights=[50, 50], speed=4, views=['shares', 'readout'])",
     "log": "lab = qt.BufferLab(views=['loss-load'], playing=False)\nlab.settle()\nlab",
     "hostile": HOSTILE,
-    "sandbox": "qt.Sandbox()",
     "busy": "qt.ClassifierLab('3 2', lam=150, playing=False, views=['packets'])",
 }
 # Counts the page's requests for frames, by the view that asks.
@@ -154,8 +153,8 @@ def test_in_stock_voila_too(page, servers, folder, free_port, charts, allowed_er
     plays_follows_a_slider_and_pauses(show(page, url), charts)
 
 
-def test_in_jupyterlab_too_and_running_the_cell_again_leaves_one_loop(
-    page, jupyterlab, folder, wait_for, charts, monkeypatch
+def test_in_jupyterlab_too_and_running_the_cell_again_leaves_one_loop_and_a_restart_is_noticed(
+    page, jupyterlab, folder, wait_for, charts, monkeypatch, allowed_errors
 ):
     monkeypatch.setenv("QTEACH_CHARTS", charts)
     page.add_init_script(f"({SPY})()")
@@ -174,6 +173,18 @@ def test_in_jupyterlab_too_and_running_the_cell_again_leaves_one_loop(
     expect(page.locator(".qt-lab")).to_have_count(1)
     (second,) = set(wait_for(lambda: quiet(page)))
     assert second != first
+
+    box(page, "lam").focus()
+    page.evaluate("jupyterapp.shell.currentWidget.context.model.dirty = true")
+    page.keyboard.press("Control+s")
+    page.wait_for_function("!jupyterapp.shell.currentWidget.context.model.dirty")
+
+    page.get_by_role("button", name="Pause").click()
+    expect(page.get_by_role("button", name="Play")).to_be_visible()
+    allowed_errors.append("[Kk]ernel|Canceled future")
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    expect(page.locator(".qt-trouble")).to_have_text(re.compile("figures are old.*run the cells again"))
+    expect(page.locator(".qt-body")).to_have_attribute("inert", "")
 
 
 def test_a_lab_out_of_sight_asks_for_nothing_and_then_goes_on(page, site, wait_for):
@@ -271,37 +282,6 @@ def test_on_a_phone_nothing_overflows_and_reduced_motion_starts_paused(new_page,
     assert page.locator(".qt-chart").bounding_box()["width"] > 340
     assert page.locator(".qt-lab").evaluate("(lab) => getComputedStyle(lab).color") == "rgb(225, 228, 232)"
     expect(page.locator(".qt-chart :is(.qt-axis, .axislabel)").last).to_have_css("fill", "rgb(225, 228, 232)")
-
-
-def test_the_sandbox_cuts_off_no_label_or_table_on_a_projector(page, site):
-    cut_off = "(all) => all.filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.textContent)"
-    show(page, f"{site}sandbox.ipynb")
-    for tab, sign in [("Buffer", "Blocking against K"), ("Network", "Delay from end to end")]:
-        page.get_by_role("button", name=tab).click()
-        expect(page.get_by_role("heading", name=sign)).to_be_visible()
-        expect(page.get_by_text("Long run: 10 runs of").locator("visible=true")).to_be_visible()
-        assert page.locator(".qt-heading > *, .qt-scroll").evaluate_all(cut_off) == []
-
-
-def test_the_sandbox_s_link_restores_a_lab_and_reports_what_is_bad_as_text(new_page, site, wait_for):
-    page = show(new_page(permissions=["clipboard-read", "clipboard-write"]), f"{site}sandbox.ipynb")
-    page.get_by_role("button", name="Buffer").click()
-    expect(box(page, "K")).to_be_visible()
-    for name, text in [("K", "25"), ("seed", "42")]:
-        box(page, name).fill(text)
-        box(page, name).press("Enter")
-    expect(theory_cell(page, "Blocking")).to_have_text("0.767 %")
-    expect(page.get_by_role("button", name="Play")).to_be_visible()
-
-    def copied():
-        page.get_by_role("button", name="Copy link").click()
-        return page.evaluate("navigator.clipboard.readText()")
-
-    wait_for(lambda: "seed=42" in copied(), "the link")
-    show(page, f"{copied()}&mu=<b>x</b>")
-    expect(box(page, "seed")).to_have_value("42")
-    expect(theory_cell(page, "Blocking")).to_have_text("0.767 %")
-    expect(page.locator(".qt-tabs li")).to_contain_text("<b>x</b>")
 
 
 def test_everyone_inside_is_drawn_also_those_who_step_up_from_a_queue(new_page, site):

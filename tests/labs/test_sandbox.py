@@ -1,5 +1,6 @@
 """The sandbox and its links."""
 
+import random
 from pathlib import Path
 from urllib.parse import parse_qsl
 
@@ -8,8 +9,10 @@ import pytest
 import qteach as qt
 from qteach.labs.sandbox import LABS
 
-# Links that were copied with format 1. They must open whole for ever, so never edit them.
-STORED = (Path(__file__).parent / "links-v1.txt").read_text(encoding="utf-8").split()
+# Links that were copied with each format. They must open whole for ever, so never edit them.
+STORED, WITH_CABLES = (
+    (Path(__file__).parent / f"links-v{n}.txt").read_text(encoding="utf-8").split() for n in (1, 2)
+)
 
 
 def opened(query):
@@ -43,7 +46,7 @@ def test_every_lab_has_a_stored_link():
     assert {dict(parse_qsl(link[1:]))["lab"] for link in STORED} == set(LABS)
 
 
-@pytest.mark.parametrize("link", STORED, ids=lambda link: link.split("&")[1])
+@pytest.mark.parametrize("link", STORED + WITH_CABLES, ids=lambda link: link.split("&")[1])
 def test_a_stored_link_opens_whole(link):
     sandbox = opened(link)
     assert sandbox.reports == []
@@ -58,8 +61,45 @@ def test_bad_and_unknown_values_are_reported_and_the_rest_is_used():
 
 
 @pytest.mark.parametrize(
-    ("query", "cause"), [("?lab=nope&lam=1", "no lab"), ("?v=2&lam=1", "format"), ("?lam=1&" * 999, "longer")]
+    ("query", "cause"), [("?lab=nope&lam=1", "no lab"), ("?v=3&lam=1", "format"), ("?lam=1&" * 999, "longer")]
 )
 def test_a_link_that_cannot_be_understood_opens_the_first_lab_untouched(query, cause):
     sandbox = opened(query)
     assert sandbox.lab.lam == 8 and cause in sandbox.reports[0]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_link_restores_a_network_with_its_cuts_and_single_cables(seed):
+    rng = random.Random(seed)
+    original = opened(f"?lab=network&scene={rng.choice(['two-paths', 'backbone', 'data-centre'])}")
+    cables = list(original.lab.model.links)
+    for _ in range(6):
+        changes = [{"mu": rng.uniform(5, 50)}, {"K": rng.choice([None, 3])}, {"delay": rng.random()}]
+        original.lab.set(cable=rng.choice(["all", *rng.sample(cables, 3)]), **rng.choice(changes))
+    original.lab.cable = rng.choice(["all", cables[0]])
+    for ends in rng.sample(cables, rng.randrange(3)):
+        original.lab.cut(*ends)
+    copy = opened(original.query)
+    assert copy.reports == [] and copy.lab.cuts == original.lab.cuts and copy.query == original.query
+    assert copy.lab.sim.model.key() == original.lab.sim.model.key()
+
+
+def test_a_link_holds_a_setting_that_has_no_control_on_the_page():
+    original = opened("?lab=variability")
+    original.lab.queue_waiting_places = 4
+    assert opened(original.query).lab.model.key() == original.lab.model.key()
+
+
+def test_a_bad_cut_or_cable_is_reported_and_the_rest_is_used():
+    sandbox = opened("?v=2&lab=network&cut=A–Z&cut=A–B&mu.A–C=-1&lam.A–C=1&mu.Z=1&mu.C–B=20")
+    assert len(sandbox.reports) == 4 and sandbox.lab.cuts == [("A", "B")]
+    assert [link.mu for link in sandbox.lab.model.links.values()] == [10, 20]
+    assert "no setting called 'cut'" in opened("?cut=A–B").reports[0]
+
+
+def test_hidden_theory_stays_hidden_in_the_next_tab_from_its_first_picture():
+    sandbox = opened("?lab=buffer")
+    for key, hidden in [("mm1", True), ("buffer", True), ("mm1", False)]:
+        sandbox.lab.hide_theory = hidden
+        sandbox._tabs._handle_custom_msg({"open": key}, [])
+        assert (sandbox.lab._first["readout 0"]["rows"][0][-1] == "hidden") == hidden

@@ -75,9 +75,9 @@ class MapScene(Scene):
 
     def draw(self) -> Spec:
         lab, net = self.lab, self.run.model
-        if self._drawn[0] != (key := (lab.version, lab.width)):
-            if self._layout is None or self._layout.width != lab.width:
-                self._layout = MapLayout(net, lab.width)
+        if self._drawn[0] != (key := (lab.version, lab.scene_width)):
+            if self._layout is None or self._layout.width != lab.scene_width:
+                self._layout = MapLayout(net, lab.scene_width)
             flows = self.run.flows
             names = dict.fromkeys(
                 [*list(flows)[:COLOURED], lab.settings["hops_of"], lab.settings["paths_of"]]

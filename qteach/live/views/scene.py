@@ -33,7 +33,7 @@ class DiagramScene(Scene):
             self.drops.update(part for _, _, what, part in moves[-MOST_MOVES:] if what is DROPPED)
 
     def draw(self) -> Spec:
-        width = self.lab.width
+        width = self.lab.scene_width
         columns = COLUMNS[len(self.lab.runs)] if width > 900 else 1
         width = (width - 16 * (columns - 1)) / columns
         if self._drawn[0] != (key := (self.run.key, width)):

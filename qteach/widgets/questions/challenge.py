@@ -1,13 +1,17 @@
 """`Challenge`: a goal that a lab checks for itself."""
 
 import dis
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import traitlets
 
 from ...drawing.text import SYMBOLS
 from ...live.controls import PLAYBACK
+from ...live.glance import NAMES, Glance
+from ...model.values import one_of
 from ..assets import script, styles
 from .card import Card, fingerprint, words
 
@@ -16,7 +20,8 @@ class Challenge(Card):
     """A task that ticks itself off once `goal(lab)` has held for a moment.
 
     `solution` is for tests, and never reaches the page: settings that meet the goal, or a function that
-    does what is needed to the lab.
+    does what is needed to the lab. A phone shows `figures` under the sliders: names such as "Wq", or
+    functions of the lab by their labels. `stored_as` is the `key` that it had before its goal was edited.
     """
 
     _esm = script("challenge")
@@ -36,6 +41,8 @@ class Challenge(Card):
         *,
         hint: str = "",
         solution: Mapping[str, Any] | Callable[[Any], Any] | None = None,
+        figures: str | Sequence[str] | Mapping[str, Callable[[Any], Any]] | None = None,
+        stored_as: str = "",
     ) -> None:
         if not callable(getattr(lab, "watch", None)):
             raise ValueError(f"A challenge needs a lab first, such as qt.BufferLab(), not {lab!r:.60}.")
@@ -52,8 +59,16 @@ class Challenge(Card):
         self._incidental = [(n, v) for n, v in lab.settings.items() if n not in main or isinstance(v, bool)]
         self._spells = 0
         self._settings: dict[str, str] = {}
-        name = fingerprint(self.text, _terms(goal))
-        super().__init__(id=name, kind="challenge", text=self.text, hint=self.hint, lab=f"qt-lab-of-{name}")
+        self.key = words(stored_as, "stored_as", needed=False) or fingerprint(self.text, _terms(goal))
+        if not re.fullmatch("[0-9a-f]{16}", self.key):
+            raise ValueError(f"stored_as is {stored_as!r:.60}. Give the challenge's earlier .key.")
+        mentioned = [term for term in _terms(goal) if term in NAMES]
+        asked = _asked_about(mentioned if figures is None else figures, lab)
+        if hasattr(lab, "_live"):
+            lab._live.asked_about.names += asked.names
+            lab._live.asked_about.own |= asked.own
+        prompt = {"text": self.text, "hint": self.hint, "lab": f"qt-lab-of-{self.key}"}
+        super().__init__(id=self.key, kind="challenge", **prompt)
         if hasattr(lab, "add_class"):
             lab.add_class(self._prompt["lab"])  # so that the page can lead the student to it
         lab.watch(self._look)
@@ -101,19 +116,26 @@ class Challenge(Card):
             self._settings, self._spell = settings, self._spells
 
     def _reply(self, request: dict[str, Any]) -> dict[str, Any]:
+        if request.get("ask") == "start over" and hasattr(self.lab, "_start_over"):
+            self.lab._start_over()
         self._look()
         held = self._spell != 0 and request.get("spell") == self._spell
         return {"settings": self._settings} if held else {}
 
 
+def _asked_about(figures: Any, lab: Any) -> Glance:
+    if isinstance(figures, Mapping) and all(map(callable, figures.values())):
+        return Glance(own={words(label, "A label"): partial(read, lab) for label, read in figures.items()})
+    if not isinstance(figures, Sequence):
+        raise ValueError(f'figures is {figures!r:.60}. Give names such as "Wq", or a dict of functions.')
+    names = [figures] if isinstance(figures, str) else figures
+    return Glance(names=[one_of(name, "A figure", NAMES) for name in names])
+
+
 def _in_words(value: Any) -> str:
-    return (
-        f"{value:.6g}".replace("inf", "∞")
-        if isinstance(value, float)
-        else "none"
-        if value is None
-        else str(value)
-    )
+    if isinstance(value, float):
+        return f"{value:.6g}".replace("inf", "∞")
+    return "none" if value is None else str(value)
 
 
 def _terms(goal: Callable[[Any], Any]) -> list[str]:

@@ -5,6 +5,7 @@ import { settingsInWords } from "./handin.js";
 
 const HOLD = 700; // milliseconds
 const NEWS_LASTS = 8000;
+const OPEN_BANNER = '.qt-banner[data-status="open"]';
 
 // A copy of the task at the foot of the window, for a student who is up at the lab.
 function banner(card) {
@@ -23,6 +24,8 @@ function banner(card) {
   card.onClose(hide);
   return {
     hide,
+    // Whether the student has taken another challenge up to the lab.
+    isForAnother: () => [...document.querySelectorAll(OPEN_BANNER)].some((other) => other !== element),
     show(solved) {
       clearTimeout(timer);
       for (const other of document.querySelectorAll(".qt-banner")) other.remove();
@@ -42,13 +45,16 @@ function render({ model, el }) {
   const hint = html("p", { class: "qt-hint", tabindex: "-1" });
   let timer;
   let inView = false;
+  let read = Boolean(card.entry); // Only what is done after the task has been on the screen counts.
 
   function showHint() {
+    read = true;
     card.save({ status: "hinted", hinted: true });
     hint.focus();
   }
 
   function goToLab() {
+    read = true;
     const lab = document.querySelector(`.${card.prompt.lab}`);
     lab?.scrollIntoView({ block: "start" });
     [...(lab?.querySelectorAll("input, select, button") ?? [])]
@@ -65,7 +71,7 @@ function render({ model, el }) {
     setText(card.problem, problem && !isSolved() ? `This challenge’s goal has a fault: ${problem}` : "");
     if (isSolved()) setText(state, settings ? `Solved with ${settings}.` : "Solved.");
     else if (timer) setText(state, "That’s it. Hold it there…");
-    else setText(state, met ? "The lab is still as you left it. Change it to try again." : "Not met yet.");
+    else setText(state, met ? "The lab got here on the way to something else. Change it, and find this again." : "Not met yet.");
   }
 
   function stopTiming() {
@@ -76,7 +82,7 @@ function render({ model, el }) {
   function timeSpell() {
     const spell = model.get("_spell");
     stopTiming();
-    if (spell && !isSolved()) {
+    if (spell && read && !isSolved() && !reminder.isForAnother()) {
       const mine = (timer = setTimeout(async () => {
         const { settings } = await card.ask({ spell });
         if (timer !== mine || !settings) return;
@@ -84,8 +90,7 @@ function render({ model, el }) {
         card.root.classList.add("qt-unseen");
         card.save({ status: "solved", at: new Date().toISOString(), settings });
         if (inView) celebrate();
-        // Behind an unanswered prediction, even the task's wording could give that away.
-        else if (getComputedStyle(card.root).visibility === "visible") reminder.show(true);
+        else reminder.show(true);
       }, HOLD));
     }
     describe();
@@ -97,7 +102,10 @@ function render({ model, el }) {
   }
   const watcher = new IntersectionObserver((changes) => {
     inView = changes.at(-1).intersectionRatio >= 0.6;
-    if (inView) celebrate();
+    if (!inView) return;
+    read = true;
+    for (const task of document.querySelectorAll(OPEN_BANNER)) task.remove(); // The student is back from the lab.
+    celebrate();
   }, { threshold: 0.6 });
   watcher.observe(card.root);
   card.onClose(() => watcher.disconnect());
@@ -121,13 +129,14 @@ function render({ model, el }) {
     if (cleared) {
       card.root.classList.remove("qt-celebrate", "qt-unseen");
       reminder.hide();
+      read = false;
+      card.ask({ ask: "start over" });
     }
     hintButton.hidden = !card.prompt.hint || Boolean(entry);
     labButton.hidden = isSolved();
     setText(hint, entry?.hinted && card.prompt.hint ? `Hint: ${card.prompt.hint}` : "");
     describe();
   });
-  timeSpell();
   return close;
 }
 

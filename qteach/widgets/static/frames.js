@@ -4,11 +4,15 @@ import { unpack } from "./parcel.js";
 
 const PERIOD = 220; // milliseconds between frames
 const HURRIED = 110; // while a panel waits for its first figures
+const SILENCE = 4000; // before the lab says that it has no answer
 const PATIENCE = 10000; // before a request is taken as lost
 
 export class FrameClock {
-  constructor(model, root, paint, animate) {
-    Object.assign(this, { model, root, paint, animate });
+  // `complain(kind)` is told "silent" or "gone" when the kernel is, and "" when it is back.
+  constructor(model, { root, stage, paint, animate, complain }) {
+    Object.assign(this, { model, root, paint, animate, complain });
+    this.trouble = "";
+    this.unanswered = null; // since when
     this.name = Math.random().toString(36).slice(2);
     this.serial = 0;
     [this.edits, this.actions, this.flight] = [{}, [], null];
@@ -25,6 +29,8 @@ export class FrameClock {
     this.watcher.observe(root);
     this.sizer = new ResizeObserver((entries) => entries.forEach((entry) => this.resized(entry)));
     this.sizer.observe(root);
+    this.sizer.observe(stage);
+    this.stage = stage;
   }
 
   // The kernel fits ticks and labels to a chart's size. All of a lab's charts are the size of this one.
@@ -34,9 +40,12 @@ export class FrameClock {
 
   resized({ target, contentRect }) {
     const width = Math.round(contentRect.width);
-    if (!width || (target === this.root && width === this.width)) return;
-    if (target === this.root) {
-      this.sizes.width = this.width = width;
+    if (!width) return;
+    if (target === this.root || target === this.stage) {
+      // A covered lab has no stage yet, and a scene may stand beside the charts.
+      const widths = { width: this.root.clientWidth, scene_width: this.stage.clientWidth || this.root.clientWidth };
+      if (JSON.stringify(widths) !== this.widths) Object.assign(this.sizes, widths);
+      this.widths = JSON.stringify(widths);
       return;
     }
     Object.assign(this.sizes, { chart_width: width, chart_em: parseFloat(getComputedStyle(target).fontSize) });
@@ -75,6 +84,7 @@ export class FrameClock {
     if (this.flight && waited > PATIENCE) {
       [this.edits, this.flight, this.whole] = [{ ...this.flight.set, ...this.edits }, null, true];
     }
+    this.checkKernel();
     // A slow answer means a crowded server, which more requests would only slow further.
     const period = Math.min(Math.max(this.hurried ? HURRIED : PERIOD, 6 * this.lag), 1000);
     const resized = Object.keys(this.sizes).length > 0;
@@ -82,8 +92,18 @@ export class FrameClock {
     this.animate(now);
   }
 
+  checkKernel() {
+    // ipywidgets gives a view this class when its kernel restarts.
+    const gone = this.root.parentElement?.classList.contains("jupyter-widgets-disconnected");
+    const silent = this.unanswered !== null && performance.now() - this.unanswered > SILENCE;
+    const trouble = gone ? "gone" : silent ? "silent" : "";
+    if (trouble !== this.trouble) this.complain((this.trouble = trouble));
+  }
+
   ask(period) {
+    if (this.owed) this.root.toggleAttribute("data-editing", true); // The sandbox waits for this to end.
     if (this.flight) return;
+    this.unanswered ??= performance.now();
     this.flight = { id: `${this.name} ${++this.serial}`, set: this.edits, do: this.actions, whole: this.whole, ...this.sizes };
     this.sizes = {};
     this.period = period ?? this.period;
@@ -101,8 +121,9 @@ export class FrameClock {
     if (this.flight && answers === this.flight.id) {
       const plain = !this.flight.whole && !this.flight.do.length && !Object.keys(this.flight.set).length;
       if (plain) this.lag += (Math.min(performance.now() - this.asked, 500) - this.lag) / 4;
-      this.flight = null;
+      this.flight = this.unanswered = null;
       if (this.owed) this.ask();
+      else this.root.removeAttribute("data-editing");
     }
     // Until the whole picture has come, a change to it may refer to parts that this view lacks.
     this.complete ||= "state" in parts && answers?.startsWith?.(this.name);

@@ -2,12 +2,17 @@
 import { Controls } from "./controls.js";
 import { button, html, keepKeys, setText } from "./dom.js";
 import { FrameClock } from "./frames.js";
+import { hasCells } from "./host.js";
 import { MapScene } from "./map.js";
-import { Panel } from "./panels.js";
+import { Panel, Table } from "./panels.js";
 import { DiagramScene } from "./scene.js";
 import { calm } from "./stage.js";
 
 const SCENES = { diagram: DiagramScene, map: MapScene };
+const TROUBLES = {
+  silent: "The lab is not answering, so these figures may be out of date.",
+  gone: "The lab has stopped, and these figures are old.",
+};
 
 // Keeps one child for each key, in order. A child is made again if its kind changes.
 function arrange(parent, children, keys, picture, make) {
@@ -26,7 +31,8 @@ function arrange(parent, children, keys, picture, make) {
 
 function render({ model, el }) {
   const root = html("div", { class: "qt qt-lab" });
-  const clock = new FrameClock(model, root, paint, animate);
+  const stage = html("div", { class: "qt-scenes" });
+  const clock = new FrameClock(model, { root, stage, paint, animate, complain });
   const act = (...action) => () => clock.act(...action);
   const picture = {};
   const [scenes, panels] = [new Map(), new Map()];
@@ -47,15 +53,25 @@ function render({ model, el }) {
     pin,
     time,
   );
-  const [stage, grid] = [html("div", { class: "qt-scenes" }), html("div", { class: "qt-panels" })];
-  const body = html("div", {}, controls.place("top"), bar, stage, html("p", { class: "qt-status", role: "status" }, warning, " ", account), grid);
+  const grid = html("div", { class: "qt-panels" });
+  const glance = new Table();
+  glance.el.className = "qt-glance";
+  const body = html(
+    "div",
+    { class: "qt-body" },
+    html("div", { class: "qt-top" }, controls.place("top"), glance.el),
+    bar,
+    html("div", { class: "qt-watch" }, stage, html("p", { class: "qt-status", role: "status" }, warning, " ", account)),
+    grid,
+  );
+  const trouble = html("p", { class: "qt-trouble", role: "alert" });
   const cover = html(
     "div",
     { class: "qt-cover", hidden: true },
     html("p", {}, "The lab opens once you have made your prediction above."),
     button("Skip the prediction", act("uncover")),
   );
-  root.append(cover, body);
+  root.append(html("div", { class: "qt-trouble-place" }, trouble), cover, body);
   keepKeys(root);
   el.append(root);
 
@@ -91,12 +107,21 @@ function render({ model, el }) {
       row.forEach((words, system) => setText(panels.get(`${view} ${system}`).coming, words));
     }
     controls.draw(picture.controls);
+    glance.el.hidden = !picture.glance;
+    if (picture.glance && "glance" in parts) glance.draw(picture.glance);
     setText(play, state.playing ? "Pause" : "Play");
     setText(pin, state.pinned ? "Unpin the curve" : "Pin this curve");
     pin.disabled = !state.pinnable;
     setText(time, picture.status.clock);
     setText(warning, picture.status.warning);
     setText(account, picture.status.account);
+  }
+
+  function complain(kind) {
+    const remedy = hasCells() ? " If its kernel has restarted, run the cells again." : "";
+    setText(trouble, kind ? TROUBLES[kind] + remedy : "");
+    root.dataset.trouble = kind;
+    body.inert = kind === "gone";
   }
 
   function animate(now) {

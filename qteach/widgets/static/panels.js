@@ -6,7 +6,7 @@ import { Figure } from "./figure.js";
 import { saveCsv, savePng } from "./saving.js";
 import { Tokens } from "./tokens.js";
 
-class Table {
+export class Table {
   constructor(act) {
     this.table = html("table", {}, html("thead"), html("tbody"));
     this.button = button("", () => act(this.spec.button.action));

@@ -68,6 +68,43 @@ def test_a_changed_limit_makes_a_new_challenge():
     assert len(set(names)) == 3
 
 
+def test_a_goal_can_be_mended_without_losing_what_students_have_stored():
+    key = qt.Challenge(Bench(), "Do it.", lambda lab: lab.K < 5).key
+    assert qt.Challenge(Bench(), "Do it.", lambda lab: lab.K < 6, stored_as=key)._prompt["id"] == key
+    with pytest.raises(ValueError, match="stored_as is 'first'"):
+        qt.Challenge(Bench(), "Do it.", small, stored_as="first")
+
+
+def test_a_narrow_lab_shows_the_figures_that_its_challenges_ask_about():
+    lab = qt.BufferLab(lam=5, mu=10, K=1, views=["trace"])
+    qt.Challenge(lab, "Lose less.", lambda lab: lab.theory.blocking < 0.1)
+    own = {"Spare": lambda lab: lab.mu - lab.lam, "Bad": lambda lab: 1 / 0}
+    qt.Challenge(lab, "Spare.", small, figures=own)
+    assert lab._live.glance() is None
+    lab._live.width = 374
+    rows = [[row[0], row[2]] for row in lab._live.glance().rows]
+    assert rows == [["Blocking", "33.3 %"], ["Spare", "5.00"], ["Bad", "–"]]
+    lab.hide_theory = True
+    assert {row[2] for row in lab._live.glance().rows} == {"hidden"}
+    for figures in ("delay", 3, {"W": 3}):
+        with pytest.raises(ValueError, match="figure"):
+            qt.Challenge(lab, "Do it.", small, figures=figures)
+
+
+def test_starting_over_restores_a_network_as_the_student_first_saw_it(ask):
+    lab = qt.NetworkLab(views=[], playing=False)
+    challenge = qt.Challenge(lab, "Do it.", lambda lab: lab.lam == 1)
+    lab.set(cable="A–C", mu=5)
+    lab.cut("C", "B")
+    lab._handle_custom_msg({"id": 1}, [])
+    settings, model = dict(lab.settings), lab.model.key()
+    for changes in ({"cable": "A–B", "delay": 1}, {"scene": "backbone", "seed": 5}):
+        lab.set(**changes)
+        lab.advance(3)
+        ask(challenge, ask="start over")
+        assert (lab.settings, lab.model.key(), lab.cuts, lab.sim.now) == (settings, model, [("C", "B")], 0)
+
+
 def test_a_badly_written_challenge_names_its_fault():
     with pytest.raises(ValueError, match="needs a lab first"):
         qt.Challenge("Do it.", Bench(), small)

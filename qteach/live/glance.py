@@ -1,0 +1,48 @@
+"""The figures that a lesson asks about, in a small table that a phone shows right under the sliders."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from ..drawing.panels import Cell, Doubtful, Table
+from ..drawing.text import NO_VALUE, capital, shown, shown_estimate, shown_theory
+from ..model.metrics import Metric
+from .context import Context
+from .views.readout import GROWS
+
+NAMES = ("W", "Wq", "L", "Lq", "blocking", "throughput")
+NARROW = 860  # Pixels. A wider lab has its readout beside its charts.
+
+
+@dataclass
+class Glance:
+    """`names` are figures of the whole system, and `own` are functions by their labels."""
+
+    names: list[str] = field(default_factory=list)
+    own: dict[str, Callable[[], object]] = field(default_factory=dict)
+
+    def table(self, lab: Context, usual: list[str]) -> Table | None:
+        """None if the lab is wide. `usual` is what to show if nothing has been asked about."""
+        names = self.names if self.names or self.own else usual
+        if lab.width > NARROW or not (names or self.own):
+            return None
+        hidden = bool(lab.settings["hide_theory"])
+        rows: list[list[Cell]] = []
+        for figure in map(Metric, dict.fromkeys(names)):
+            for run in lab.runs:
+                result = lab.long_runs(run).result
+                long_run = "…" if result is None else shown_estimate(figure.of(result), figure.percent)
+                theory = shown_theory(figure, run.theory, hidden)
+                if theory == "∞" and isinstance(long_run, Doubtful):
+                    long_run = GROWS
+                label = capital(figure.name) + figure.unit(run.model.time_unit)
+                rows.append([run.named(label), long_run, theory])
+        rows += [[label, "", "hidden" if hidden else _text(read)] for label, read in self.own.items()]
+        return Table("At a glance", ["", "long run" if names else "", "theory"], rows)
+
+
+def _text(read: Callable[[], object]) -> str:
+    try:
+        value = read()
+    except Exception:  # Settings that the function cannot take must not stop the lab's frames.
+        return NO_VALUE
+    return shown(float(value)) if isinstance(value, int | float) else str(value)
