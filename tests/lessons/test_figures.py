@@ -106,10 +106,12 @@ def test_littles_law(figures):
     def tail(lam):
         return qt.predict(qt.Model.single_queue(lam, 1)).percentile(99)
 
-    says("It is λ = {}, or 0.77 at a pinch", first(steps(0.9, 0, -0.01), lambda lam: tail(lam) <= 20))
+    says("It is λ = {}. At", first(steps(0.9, 0, -0.01), lambda lam: tail(lam) <= 20))
+    says("At 0.77 the 99th percentile is {} minutes", tail(0.77))
     ratio = fifo.percentile(99) / fifo.W
     says("always {} times the mean, so the mean must stay near {} minutes", ratio, 20 / ratio)
-    says("At λ = 0.8 the mean time is W = {} minutes, and L = 0.8 × 5 = {}", mm1(0.8, 1).W, mm1(0.8, 1).L)
+    full = mm1(0.95, 1)
+    says("At λ = 0.95 the mean time is W = {} minutes, and L = 0.95 × 20 = {}", full.W, full.L)
     says("12/30 of an hour, or {} minutes", 60 * 12 / 30)
     says("= 2/30 of an hour, or {} minutes", 60 * 2 / 30)
     says.given("0.5 20 99 100")
@@ -306,7 +308,7 @@ def test_turns_and_tokens(figures):
     says("Jobs arrive at random, at λ = 1.6 a second")
     says("is then W = {} s", random)
     says("It falls to {} s", turns)
-    says("purely random arrivals | {} s", random)
+    says("Poisson arrivals | {} s", random)
     says("every second arrival | {} s", turns)
     says("the moment that it is free | {} s", mmc(1.6, 1, 2).W)
     # The standard errors are about 1 % and 2 %.

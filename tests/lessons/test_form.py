@@ -83,3 +83,23 @@ def assert_within_reach(lab, name):
         assert control.low <= value <= control.high, name
         steps = (value - control.low) / control.step
         assert steps == pytest.approx(round(steps)), f"{name} lies between two steps of its slider"
+
+
+def test_it_ends_with_what_to_look_up(lesson):
+    ending = lesson.prose.partition("## Summary")[2]
+    assert re.search(r"\*\*Read on\.\*\* In a \w+ textbook, look up .*\*\w", ending)
+
+
+@pytest.mark.parametrize(
+    ("number", "name"),
+    [
+        ("01", "Poisson process"),
+        ("02", "Kendall’s notation"),
+        ("06", "PASTA"),
+        ("12", "Burke’s theorem"),
+        ("12", "Jackson network"),
+        ("12", "Kleinrock’s independence assumption"),
+    ],
+)
+def test_an_idea_gets_its_standard_name_once_it_has_been_met(notebook, number, name):
+    assert f"**{name}**" in notebook(number).prose.partition("## Explain")[2]

@@ -83,20 +83,16 @@ def test_a_student_works_a_lesson_from_prediction_to_hand_in(page, site, tmp_pat
     press(page, "Lock in my sketch")
     expect(page.get_by_text("and then a wall")).to_be_visible()
 
-    def enter(name, value):
-        box = lab.get_by_role("textbox", name=name)
-        box.fill(value)
-        box.press("Enter")
-
     lab.scroll_into_view_if_needed()
     theory = lab.get_by_role("row").filter(has_text="Time in system W").get_by_role("cell").last
     expect(theory).to_have_text("0.200")
     for lam, W in {"9": "1.00", "9.9": "10.0", "10": "∞"}.items():
-        enter("Arrival rate", lam)
+        enter(page, "lam", lam)
         expect(theory).to_have_text(W)
     expect(lab).to_contain_text("No steady state")
 
-    enter("Arrival rate", "6")
+    page.locator(".qt-challenge").first.get_by_role("button", name="Go to the lab").click()
+    enter(page, "lam", "6")
     expect(page.get_by_text("Solved with λ = 6, μ = 10.")).to_be_visible()
     page.get_by_text("Worked answer").first.click()
     expect(page.get_by_text("That idleness is what the promise costs.")).to_be_visible()
@@ -109,6 +105,69 @@ def test_a_student_works_a_lesson_from_prediction_to_hand_in(page, site, tmp_pat
     for text in ["Delay and load", "It nearly doubles, like the traffic", "λ = 6, μ = 10"]:
         expect(page.locator("body")).to_contain_text(text)
     expect(page.locator("svg, img").first).to_be_visible()
+
+
+def enter(page, name, value):
+    box = page.locator(f'[data-name="{name}"] input[type=text]')
+    box.fill(value)
+    box.press("Enter")
+
+
+def open_lesson(page, site, name):
+    page.goto(site + name)
+    press(page, "Skip all questions")
+    page.locator(".qt-lab").first.scroll_into_view_if_needed()
+
+
+def test_a_challenge_ticks_only_once_it_is_read_and_start_over_undoes_the_lesson(page, site):
+    open_lesson(page, site, "02-delay-and-load.ipynb")
+    first, second = (page.locator(".qt-challenge").nth(place) for place in (0, 1))
+    enter(page, "lam", "6")
+    expect(first).to_contain_text("on the way to something else")
+    first.scroll_into_view_if_needed()
+    second.scroll_into_view_if_needed()
+
+    press(first, "Go to the lab")
+    enter(page, "lam", "12")
+    enter(page, "mu", "16")
+    expect(second).to_contain_text("on the way to something else")
+    expect(page.locator(".qt-banner")).to_contain_text("Challenge: The theatre promises")
+    expect(page.locator(".qt-answers")).to_contain_text("0 of 2 challenges solved")
+    enter(page, "mu", "10")
+    enter(page, "lam", "6")
+    expect(first).to_contain_text("Solved with λ = 6")
+
+    press(page, "Pin this curve")
+    page.get_by_text("Worked answer").first.click()
+    press(page, "Start over")
+    press(page, "Erase")
+    press(page, "Skip all questions")
+    page.locator(".qt-lab").scroll_into_view_if_needed()
+    expect(page.locator('[data-name="lam"] input[type=text]')).to_have_value("5")
+    expect(page.get_by_role("button", name="Pin this curve")).to_be_visible()
+    expect(page.locator("details[open]")).to_have_count(0)
+    expect(first).to_contain_text("Not met yet")
+
+
+@pytest.mark.parametrize(
+    ("name", "slider", "value", "figure"),
+    [
+        ("03-littles-law.ipynb", "arrivals_rate", "0.75", "99th percentile (min)18.4"),
+        ("10-router-weights.ipynb", "lam", "1", "0.667"),
+    ],
+)
+def test_on_a_phone_the_figure_asked_about_is_in_view_with_the_sliders(
+    new_page, site, name, slider, value, figure
+):
+    page = new_page(viewport={"width": 390, "height": 700}, has_touch=True, is_mobile=True)
+    open_lesson(page, site, name)
+    press(page.locator(".qt-challenge").first, "Go to the lab")
+    enter(page, slider, value)
+    glance = page.locator(".qt-glance")
+    expect(glance).to_contain_text(figure)
+    for part in (glance, page.locator(f'[data-name="{slider}"]')):
+        box = part.bounding_box()
+        assert box["y"] >= 0 and box["y"] + box["height"] <= page.locator(".qt-banner").bounding_box()["y"]
 
 
 def test_the_next_link_opens_the_next_lesson_in_jupyterlab(page, jupyterlab, lessons_folder, tmp_path):
