@@ -12,6 +12,7 @@ export class FrameClock {
   constructor(model, { root, stage, paint, animate, complain }) {
     Object.assign(this, { model, root, paint, animate, complain });
     this.trouble = "";
+    this.gone = false;
     this.unanswered = null; // since when
     this.name = Math.random().toString(36).slice(2);
     this.serial = 0;
@@ -22,6 +23,8 @@ export class FrameClock {
 
     this.listener = (message) => this.receive(message);
     model.on("msg:custom", this.listener);
+    // ipywidgets sends this when the kernel restarts. It does not say which way, so the lab asks for a frame.
+    model.on("comm_live_update", () => (this.gone = this.whole = true));
     this.watcher = new IntersectionObserver((entries) => {
       cancelAnimationFrame(this.loop);
       if (entries.at(-1).isIntersecting) this.loop = requestAnimationFrame((now) => this.tick(now));
@@ -93,10 +96,8 @@ export class FrameClock {
   }
 
   checkKernel() {
-    // ipywidgets gives a view this class when its kernel restarts.
-    const gone = this.root.parentElement?.classList.contains("jupyter-widgets-disconnected");
     const silent = this.unanswered !== null && performance.now() - this.unanswered > SILENCE;
-    const trouble = gone ? "gone" : silent ? "silent" : "";
+    const trouble = this.gone ? "gone" : silent ? "silent" : "";
     if (trouble !== this.trouble) this.complain((this.trouble = trouble));
   }
 
@@ -122,6 +123,7 @@ export class FrameClock {
       const plain = !this.flight.whole && !this.flight.do.length && !Object.keys(this.flight.set).length;
       if (plain) this.lag += (Math.min(performance.now() - this.asked, 500) - this.lag) / 4;
       this.flight = this.unanswered = null;
+      this.gone = false;
       if (this.owed) this.ask();
       else this.root.removeAttribute("data-editing");
     }
