@@ -23,6 +23,7 @@ NOTEBOOKS = {
     "router": "qt.RouterLab(lam=3, mu=5, weights=[50, 50], speed=4, views=['shares', 'readout'])",
     "log": "lab = qt.BufferLab(views=['loss-load'], playing=False)\nlab.settle()\nlab",
     "hostile": HOSTILE,
+    "axis": "qt.MM1Lab(lam=1, playing=False, views=['delay'])",
     "busy": "qt.ClassifierLab('3 2', lam=150, playing=False, views=['packets'])",
 }
 # Counts the page's requests for frames, by the view that asks.
@@ -294,3 +295,18 @@ def test_everyone_inside_is_drawn_also_those_who_step_up_from_a_queue(new_page, 
         inside = int(page.locator('[data-count="inside"] b').inner_text())
         page.wait_for_function(f"window.dots === {inside}", timeout=10_000)
     assert 2 < inside < 20
+
+
+@pytest.mark.parametrize("hash_seed", ["0", "2"])
+def test_an_axis_that_grows_labels_its_new_ticks_rightly(page, servers, folder, hash_seed):
+    # The kernel sends an axis's ticks and their labels in the order of a set, which these seeds vary.
+    command = [sys.executable, "-m", "qteach", "serve", folder, "--port", 0, "--no-browser"]
+    url = servers.start(command, r"http://127\.0\.0\.1:\d+/", env={"PYTHONHASHSEED": hash_seed})
+    show(page, f"{url}axis.ipynb")
+    for mu in ("25", "15", "12", "7", "45", "10"):
+        box(page, "mu").fill(mu)
+        box(page, "mu").press("Enter")
+        expect(page.locator(".qt-stage")).to_contain_text(f"μ = {mu}/s")
+        page.wait_for_timeout(300)
+        ticks = page.locator(".tick text").evaluate_all("all => all.map((e) => [e.__data__, e.textContent])")
+        assert len(ticks) > 8 and [(value, text) for value, text in ticks if float(text) != value] == []

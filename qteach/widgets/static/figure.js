@@ -64,6 +64,7 @@ export class Figure {
     // A figure hears of no new marks or margins until it has been drawn once.
     while (!view.rendered && this.view === view) await nextFrame();
     if (this.view !== view) return;
+    for (const axis of await Promise.all(view.axis_views.views)) keepLabels(axis);
     if (model.get("marks") !== marks) model.trigger("change:marks", model, model.get("marks"));
     this.layOut();
   }
@@ -74,6 +75,13 @@ export class Figure {
     this.view.should_relayout = true;
     this.view.relayout();
   }
+}
+
+// bqplot writes new ticks a moment late, with the labels that it knew when they came. If their own labels
+// came second, 1.5 would read "2". Setting the ticks again replaces that late write.
+function keepLabels(axis) {
+  axis.listenTo(axis.model, "change:tick_labels", () => axis.set_tick_values());
+  axis.set_tick_values();
 }
 
 function fit({ el, width, height, plotareaWidth, plotareaHeight }) {
