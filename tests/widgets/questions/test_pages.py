@@ -1,7 +1,6 @@
 """The question widgets in Chromium, used as a student would."""
 
 import json
-import re
 from pathlib import Path
 
 import pytest
@@ -253,6 +252,10 @@ def test_on_a_phone_with_no_storage_a_student_skips_then_draws_by_touch(new_page
 
 
 def test_jupyterlab_by_keyboard(page, jupyterlab, folder):
+    # The first release kept JupyterLab's answers under the notebook's path on the disk.
+    earlier = json.dumps(f"qteach-answers:{folder / 'lesson.ipynb'}")
+    record = json.dumps(json.dumps({"version": 1, "name": "Ada", "answers": {}}))
+    page.add_init_script(f"if (location.port) localStorage[{earlier}] = {record}")
     page.goto(f"{jupyterlab(folder)}lab/tree/lesson.ipynb")
     page.wait_for_function(
         "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
@@ -273,6 +276,6 @@ def test_jupyterlab_by_keyboard(page, jupyterlab, folder):
     expect(page.get_by_text("Skipped. You can still answer.").last).to_be_visible()
 
     (key,) = [key for key in page.evaluate("Object.keys(localStorage)") if key.startswith("qteach-answers:")]
-    assert re.search(r"[\\/]lesson\.ipynb$", key) and "lab/tree" not in key
+    assert key == KEY and json.loads(stored(page))["name"] == "Ada"
     _, sketch, skipped = json.loads(stored(page, key))["answers"].values()
     assert (sketch["points"], skipped["status"]) == ([[0, 0.5], [0.09, 3], [0.9, 2.9]], "skipped")
