@@ -17,6 +17,7 @@ from ..model.model import Model
 from ..model.network import Network
 
 FIRST, GROWTH = 1000, 4  # Customers in each of ten runs at first, and the factor from stage to stage.
+GLIMPSE = 250  # Packets in each run before that, since they cost far more than customers do.
 # The relative half-width after which one more stage, which about halves it, is enough.
 NEARLY, NEARLY_IF_THOROUGH = 0.08, 0.025
 SLICE = 0.04  # Seconds of work for each `advance`.
@@ -31,6 +32,7 @@ class Task:
         self.done = False
         self.error = ""
         self.rank = 0.0
+        self.is_glimpse = False  # Whether its figures only stand in for the first proper ones.
         self.is_point = False  # One of a curve's many points, as against all that a panel has to show.
         self.progress: Any = 0.0  # What `steps` last yielded.
 
@@ -41,8 +43,8 @@ class Task:
 
     @property
     def awaited(self) -> bool:
-        """Whether a panel stands empty for want of it."""
-        return not (self.done or self.has_figures)
+        """Whether a panel stands empty for want of it, or has only a glimpse."""
+        return not self.done and (self.is_glimpse or not self.has_figures)
 
     def step(self) -> None:
         try:
@@ -82,7 +84,12 @@ class Study(Task):
         self, system: Any, seed: int, thorough: bool, percentiles: bool
     ) -> Generator[Any, None, None]:
         replays, customers, last = only_replays(system), FIRST, False
-        for stage in range(16):
+        if thorough and isinstance(system, Network):
+            plan = make_plan(system, GLIMPSE, seed=16 * seed + 15, percentiles=False)
+            self.result = yield from in_pieces(plan)
+            self.customers = GLIMPSE
+            self.is_glimpse = True
+        for stage in range(15):
             plan = make_plan(
                 system, None if replays else customers, seed=16 * seed + stage, percentiles=False
             )
@@ -90,6 +97,7 @@ class Study(Task):
                 plan = replace(plan, sample=200_000)
             self.result = yield from in_pieces(plan)
             self.customers = int(plan.expected)
+            self.is_glimpse = False
             found = [figure.of(self.result) for figure in self.watched]
             seen = [estimate for estimate in found if estimate.mean > 0]
             customers *= GROWTH

@@ -22,6 +22,7 @@ STARTUP = 120  # Seconds for a kernel to start or be heard, when a whole class a
 _WARM_UP = """
 if "qteach.widgets.painter" in __import__("sys").modules:
     __import__("sys").modules["qteach.widgets.painter"].BqplotPainter.warm_up()
+    __import__("scipy.special")  # Or a lab's first interval would wait for it.
 """
 
 

@@ -59,7 +59,8 @@ class OnRequest(View):
         raise NotImplementedError
 
     def restart(self) -> None:
-        keys = tuple((name, model.key()) for name, model in self.systems().items())
+        self._systems = self.systems()
+        keys = tuple((name, model.key()) for name, model in self._systems.items())
         self._key = (self.button.action, self.seed, keys)
         self.results: dict[str, Result] = {}
         self.beside_theory: list[Compared] = []  # `table` fills it.
@@ -69,7 +70,7 @@ class OnRequest(View):
         return {self.button.action: self._begin}
 
     def _begin(self) -> None:
-        self.lab.worker.task(self._key, lambda: Runs(self.systems(), self.seed))
+        self.lab.worker.task(self._key, lambda: Runs(self._systems, self.seed))
 
     def coming(self) -> str:
         return coming_of(self.lab.worker.existing(self._key))
@@ -137,7 +138,7 @@ class Comparison(OnRequest):
         return systems | self.others()
 
     def table(self) -> Table:
-        systems, delay, loss = self.systems(), Metric("W"), Metric("blocking")
+        systems, delay, loss = self._systems, Metric("W"), Metric("blocking")
         lossy = not self.run.recipes[loss.address].zero
         rows = []
         self.beside_theory = []

@@ -97,7 +97,7 @@ def coming_of(task: Task | None) -> str:
     """What to say of a panel that shows the long runs of one task."""
     if task is None or task.done:
         return ""
-    return "first figures to come" if task.awaited else "longer runs to come"
+    return "longer runs to come" if task.has_figures else "first figures to come"
 
 
 def pin_label(name: str, differences: Sequence[str]) -> str:
