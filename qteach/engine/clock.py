@@ -5,11 +5,13 @@ import sys
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from heapq import heappop
-from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from ..model.values import MAX_CUSTOMERS, number
-from .parts import Entity, Generator, Move, Part, Sink
+from .calendar import Calendar
+from .entities import Cause, Move, Service
+from .generator import Generator
+from .parts import Held, Part, Sink
 from .randomness import checked_seed
 
 if TYPE_CHECKING:
@@ -20,7 +22,6 @@ MAX_RECORDS = 5_000_000
 STRIDE = 50_000  # Events between checks on the two limits above.
 END_OF_TIME = sys.float_info.max  # An event at infinity, such as a birth at rate 0, never comes.
 
-Event = tuple[float, int, Any, Any]  # When, place among those at that instant, which part, which entity.
 Totals = dict[tuple[Hashable, Any], Any]  # (part's name, counter) and its value.
 
 
@@ -35,14 +36,15 @@ def refuse_crowd(inside: int) -> None:
 class Clock:
     """What `Simulation` and `NetworkSimulation` share: time, the calendar, the parts and the counts."""
 
+    causes: tuple[Cause, ...] = (Cause.BUFFER,)  # Why it can drop an entity.
+
     def __init__(self, seed: int | None, record: bool, replication: int) -> None:
         self.seed = checked_seed(seed)
         self.streams = (self.seed, replication)
         self.now = 0.0
-        self.calendar: list[Event] = []  # A heap.
-        # At one instant, services end first, then delays, and births come last.
-        self.service_order, self.delay_order, self.birth_order = count(0), count(2**50), count(2**51)
+        self.calendar = Calendar()
         self.generated = 0
+        self.dropped_by_cause = {cause.value: 0 for cause in self.causes}
         self.journal: list[Move] | None = [] if record else None
         self.lifetimes: list[float] | None = None  # If kept: birth, completion, birth, completion, ...
         self.parts: dict[Hashable, Part] = {}
@@ -76,7 +78,7 @@ class Clock:
 
     def step(self) -> bool:
         """Let the next event happen. False if there is none."""
-        if not self.calendar or self.calendar[0][0] > END_OF_TIME:
+        if self.calendar.next_time > END_OF_TIME:
             return False
         self.advance(END_OF_TIME, events=1)
         return True
@@ -85,7 +87,7 @@ class Clock:
         """Run to whichever limit comes first, and leave the clock at the last event."""
         if self._failure:
             raise self._failure
-        while events > 0 and self.generated < births and self.calendar and self.calendar[0][0] <= until:
+        while events > 0 and self.generated < births and self.calendar.next_time <= until:
             refuse_crowd(self.inside)
             if self.journal is not None and len(self.journal) > MAX_RECORDS:
                 raise ValueError(f"The records have passed {MAX_RECORDS:,} rows. Run with record=False.")
@@ -102,11 +104,13 @@ class Clock:
             events -= STRIDE
 
     def _loop(self, until: float, births: int, events: int) -> None:
-        calendar = self.calendar
+        heap, cancelled = self.calendar.heap, self.calendar.cancelled
         for _ in range(events):
-            if not calendar or calendar[0][0] > until or self.generated >= births:
+            if not heap or heap[0][0] > until or self.generated >= births:
                 return
-            now, _, part, entity = heappop(calendar)
+            now, _, part, entity = heappop(heap)  # This is `Calendar.pop`, written out for speed.
+            if cancelled:
+                self.calendar.skim()
             self.now = now
             part.fire(entity, now)
 
@@ -134,19 +138,23 @@ class Clock:
     def inside(self) -> int:
         return sum(part.inside for part in self.counted_parts())
 
-    def pending(self) -> dict[Part, list[Entity]]:
-        """The entities that each server and delay is holding."""
-        held = defaultdict(list)
-        for _, _, part, entity in self.calendar:
-            if entity is not None:
-                held[part].append(entity)
-        return held
+    def in_service(self) -> dict[Part, list[Service]]:
+        """Who is at each server and in each delay."""
+        found = defaultdict(list)
+        for event in self.calendar.events():
+            if event.entity is not None:
+                found[event.part].append(Service(event.entity, event.entity.started, event.time))
+        return found
+
+    def held(self) -> Held:
+        """The entities of `in_service`, found faster."""
+        return self.calendar.entities()
 
     def totals(self) -> Totals:
         """Every counter since time 0. Any figure over any stretch is a ratio of differences of these."""
-        pending, totals = self.pending(), {}
+        held, totals = self.held(), {}
         for part in (self.exit, *self.counted_parts()):
-            for counter, value in part.totals(self.now, pending).items():
+            for counter, value in part.totals(self.now, held).items():
                 totals[part.name, counter] = value
         totals[None, "time"] = self.now
         return totals

@@ -1,19 +1,21 @@
 """`NetworkSimulation`: a `Network` built from the same queues, servers and delays as any model."""
 
 from collections.abc import Hashable
-from heapq import heapify, heappush
 from typing import Any
 
 from ..model import components
 from ..model.distributions import Exponential, Fixed
 from ..model.network import Link, Network, Node, Pair
 from ..model.routes import Routes
+from .admission import Queue
 from .clock import Clock, Totals
-from .parts import ENTERS, Delay, Entity, Generator, Part, Queue, Server, Sink
+from .entities import ENTERS, Cause, Entity
+from .generator import Generator
+from .parts import Part, Sink
+from .service import Delay, Server
 
 REFRESH = 0.5  # How often adaptive routing measures its links.
 HOP_LIMIT = 64  # Or twice the number of nodes, if that is more.
-CAUSES = ("buffer", "cut", "no route", "hop limit")
 
 
 class Channel:
@@ -35,21 +37,20 @@ class Channel:
         self.sender.configure(components.Server("link", sending))
         self.wire.configure(components.Delay("link", Fixed(link.delay)))
 
-    def destroy(self, now: float) -> int:
+    def destroy(self, now: float) -> None:
         """Lose everything waiting, being sent or in flight. The time that they spent still counts in L."""
-        lost = len(self.queue.waiting) + self.sender.inside + self.wire.inside
         while self.queue.waiting:
-            packet = self.queue.waiting.popleft()
-            self.queue.lost_waiting += now - packet.arrived
-            self.queue.drop(packet, now, self.queue)
+            packet = self.queue.waiting.take()
+            self.queue.other_waiting += now - packet.arrived
+            self.queue.drop(packet, now, self.queue, Cause.CUT)
         for holder in (self.sender, self.wire):
-            for *_, packet in holder.remove_events():
-                holder.lost_work += now - packet.started
+            for packet in holder.clock.held().get(holder, ()):
+                holder.other_work += now - packet.started
                 if holder is self.sender:
-                    self.queue.lost_waiting += packet.started - packet.arrived
-                holder.drop(packet, now, holder)
+                    self.queue.other_waiting += packet.started - packet.arrived
+                holder.drop(packet, now, holder, Cause.CUT)
+            holder.calendar.remove(holder)
             holder.inside = 0
-        return lost
 
 
 class Flow(Part):
@@ -62,7 +63,8 @@ class Flow(Part):
         self.generator.output = self
 
     def accept(self, entity: Entity, now: float, sender: Part) -> bool:
-        entity.source, entity.path = self, []
+        entity.flow = self
+        entity.path = []
         return self.output.accept(entity, now, self)
 
 
@@ -74,29 +76,25 @@ class Switch(Part):
         self.sim, self.node = sim, node
 
     def accept(self, entity: Entity, now: float, sender: Part) -> bool:
-        sim, destination = self.sim, entity.source.ends[1]
+        sim, destination = self.sim, entity.flow.ends[1]
         entity.path.append(self.node)
         if self.journal is not None:
             self.journal.append((now, entity, ENTERS, self))
         if self.node == destination:
-            sim.delivering[entity.source.sink] = None
-            return bool(entity.source.sink.accept(entity, now, self))
+            sim.delivering[entity.flow.sink] = None
+            return bool(entity.flow.sink.accept(entity, now, self))
         channel = sim.channels.get((self.node, sim.routes.towards(destination).get(self.node)))
         if channel is None:
-            return self._lose(entity, now, "no route", self)
+            return self._lose(entity, now, Cause.NO_ROUTE, self)
         if len(entity.path) > sim.hop_limit:
-            return self._lose(entity, now, "hop limit", self)
+            return self._lose(entity, now, Cause.HOP_LIMIT, self)
         channel.offered += 1
         if not channel.up:
-            return self._lose(entity, now, "cut", channel.wire)
-        if channel.queue.accept(entity, now, self):
-            return True
-        sim.dropped_by_cause["buffer"] += 1
-        return False
+            return self._lose(entity, now, Cause.CUT, channel.wire)
+        return channel.queue.accept(entity, now, self)
 
-    def _lose(self, entity: Entity, now: float, cause: str, where: Part) -> bool:
-        self.sim.dropped_by_cause[cause] += 1
-        self.drop(entity, now, where)
+    def _lose(self, entity: Entity, now: float, cause: Cause, where: Part) -> bool:
+        self.drop(entity, now, where, cause)
         return False
 
 
@@ -123,7 +121,7 @@ class Meter:
                 rate = channel.offered / (now - self.last)
                 channel.estimate, channel.offered = smoothing * channel.estimate + (1 - smoothing) * rate, 0
         self.last, self.running = now, True
-        heappush(self.sim.calendar, (self.sim.next_refresh(now), next(self.sim.service_order), self, None))
+        self.sim.announce(self.sim.next_refresh(now), self)
 
     def fire(self, _: None, now: float) -> None:
         self.running = False
@@ -147,6 +145,8 @@ class NetworkSimulation(Clock):
     ['A', 'C', 'B']
     """
 
+    causes = (Cause.BUFFER, Cause.CUT, Cause.NO_ROUTE, Cause.HOP_LIMIT)
+
     def __init__(
         self, net: Network, seed: int | None = None, record: bool = False, *, replication: int = 0
     ) -> None:
@@ -154,7 +154,6 @@ class NetworkSimulation(Clock):
             raise ValueError(f"NetworkSimulation needs a Network, not {net!r:.60}.")
         super().__init__(seed, record, replication)
         self.hop_limit = max(HOP_LIMIT, 2 * len(net.nodes))
-        self.dropped_by_cause = dict.fromkeys(CAUSES, 0)
         self.believed_down: set[Pair] = set()
         self.switches = {node: Switch(self, node) for node in net.nodes}
         self.channels = {ends: Channel(self, ends) for ends in net.directions()}
@@ -202,22 +201,20 @@ class NetworkSimulation(Clock):
         self.model: Network = net.checked()
         for ends, link in net.directions().items():
             self.channels[ends].configure(link, net.fixed_sending)
-        self._set_rates(net.flows)
+        for ends, rate in net.flows.items():
+            self.flows[ends].generator.configure(components.Generator("flow", Exponential(rate)))
         if net.routing == "adaptive" and not self._meter.running:
             self._meter.measure(self.now, smoothing=0)  # Start from the traffic seen so far.
         self.reroute()
 
-    def _set_rates(self, rates: dict[Pair, float]) -> None:
-        """A generator searches the calendar for its next birth, so each is shown only its own."""
-        births = {event[2]: event for event in self.calendar if isinstance(event[2], Generator)}
-        events = [event for event in self.calendar if event[2] not in births]
-        for ends, rate in rates.items():
-            generator = self.flows[ends].generator
-            self.calendar[:] = [births[generator]] if generator in births else []
-            generator.configure(components.Generator("flow", Exponential(rate)))
-            events += self.calendar
-        self.calendar[:] = events
-        heapify(self.calendar)
+    def announce(self, time: float, event: News | Meter) -> None:
+        """Put an event that concerns the routes on the calendar."""
+        self.calendar.add((time, next(self.calendar.service_tickets), event, None))
+
+    def news_to_come(self) -> dict[Pair, float]:
+        """For each cable of which the routers have yet to hear, when they will have heard all."""
+        news = sorted(event for event in self.calendar.events() if isinstance(event.part, News))
+        return {event.part.cable: event.time for event in news}
 
     def counted_parts(self) -> list[Part]:
         return self._nodes_and_links
@@ -258,7 +255,7 @@ class NetworkSimulation(Clock):
             return
         for channel in (self.channels[cable], self.channels[cable[1], cable[0]]):
             channel.up = up
-            self.dropped_by_cause["cut"] += channel.destroy(self.now)
+            channel.destroy(self.now)
         # News of one cable must arrive in order, even if the detection delay has just been shortened.
         due = self._news_due[cable] = max(self.now + self.model.detection_delay, self._news_due.get(cable, 0))
-        heappush(self.calendar, (due, next(self.service_order), News(self, cable, up), None))
+        self.announce(due, News(self, cable, up))

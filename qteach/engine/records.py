@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..model.values import number, whole
-from .parts import COMPLETES, DROPPED, ENTERS
+from .entities import COMPLETES, DROPPED, ENTERS
 
 if TYPE_CHECKING:
     import pandas

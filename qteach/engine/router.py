@@ -10,7 +10,8 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from ..model import components
-from .parts import ENTERS, Entity, Part
+from .entities import ENTERS, Cause, Entity
+from .parts import Held, Part
 from .policies import POLICIES, own_policy
 from .randomness import stream, uniforms
 from .records import RouterHistory
@@ -74,7 +75,7 @@ class Router(Part, RouterHistory):
             choice, taken = None, self.output.accept(entity, now, self)
         elif (choice := choose(self)) is None:
             taken = False
-            self.drop(entity, now, self)
+            self.drop(entity, now, self, Cause.BUFFER)
         elif taken := branches[choice].accept(entity, now, self):
             self.accepted[choice] += 1
         if taken:
@@ -131,6 +132,6 @@ class Router(Part, RouterHistory):
         fields = {"%p": self.passed, "%l": f"{self.bytes:.0f} B", "%d": self.dropped, "%%": "%"}
         return re.sub("%[pld%]", lambda match: str(fields[match[0]]), form)
 
-    def totals(self, now: float, pending: dict[Part, list[Entity]]) -> dict[Any, float]:
+    def totals(self, now: float, held: Held) -> dict[Any, float]:
         totals: dict[Any, float] = {"passed": self.passed, "dropped": self.dropped}
         return totals | {("to", b.name): count for b, count in zip(self.branches, self.accepted, strict=True)}

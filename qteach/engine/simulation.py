@@ -9,9 +9,12 @@ from ..model.loops import refuse_endless_circling, without_exit
 from ..model.model import Model
 from ..model.replays import caveats
 from ..model.values import warn
+from .admission import Queue
 from .clock import Clock
-from .parts import Delay, Generator, Queue, Server, Sink
+from .generator import Generator
+from .parts import Sink
 from .router import Router
+from .service import Delay, Server
 
 PARTS = {
     "generator": Generator,

@@ -146,7 +146,7 @@ def conservation(seed: int) -> Check:
         (sim.cut if rng.random() < 0.35 else sim.repair)(*cables[rng.integers(len(cables))])
         # Those inside are found one by one, in the queues and on the calendar.
         found = sum(len(channel.queue.waiting) for channel in sim.channels.values())
-        found += sum(map(len, sim.pending().values()))
+        found += sum(map(len, sim.in_service().values()))
         counts = sim.dropped + sim.inside, sum(sim.dropped_by_cause.values()) + found
         accounted = max((sim.completed + count for count in counts), key=lambda n: abs(n - sim.generated))
         if accounted != sim.generated:

@@ -98,7 +98,7 @@ class EventRun:
                 sim.run()
             else:
                 sim.advance(END_OF_TIME, births=mark)
-                while sim.calendar and sim.calendar[0][0] == sim.now and sim.calendar[0][3]:
+                while sim.calendar.ends_a_stay_by(sim.now):
                     sim.step()  # A service or delay of no length, which the last birth has just begun.
             self.last = sim.totals()
             rows.append(list(self.last.values()))

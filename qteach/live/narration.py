@@ -3,7 +3,10 @@
 from collections import deque
 from typing import Any
 
-from ..engine.parts import COMPLETES, DROPPED, Delay, Generator, Move, Queue, Server
+from ..engine.admission import Queue
+from ..engine.entities import COMPLETES, DROPPED, Move
+from ..engine.generator import Generator
+from ..engine.service import Delay, Server
 from ..model.network import Network
 from .run import Run
 

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from ..engine.entities import DROPPED
 from ..engine.network import REFRESH, NetworkSimulation
-from ..engine.parts import DROPPED
 from ..model.network import Network, Node, Pair
 from ..model.routes import Routes
 from ..theory.networks import predict_running

@@ -6,9 +6,11 @@ from functools import cached_property
 from typing import Any, Protocol
 
 from ..engine.clock import Totals
+from ..engine.entities import DROPPED, ENTERS, Move
+from ..engine.generator import Generator
 from ..engine.network import NetworkSimulation
-from ..engine.parts import DROPPED, ENTERS, Generator, Move, Server
 from ..engine.router import Router
+from ..engine.service import Server
 from ..engine.simulation import Simulation
 from ..experiments.batch import only_replays
 from ..experiments.recipes import EARLIER_DROPS, OVERTIME, Address, Ratio, recipes
@@ -75,7 +77,7 @@ class Run:
 
     @property
     def next_event(self) -> float:
-        return self.sim.calendar[0][0] if self.sim.calendar else math.inf
+        return float(self.sim.calendar.next_time)
 
     @property
     def has_ended(self) -> bool:

@@ -7,7 +7,7 @@ import pytest
 
 import qteach as qt
 from qteach.cli import main
-from qteach.engine import network, parts
+from qteach.engine import admission, network, service
 from qteach.experiments import checks
 from qteach.model import routes
 
@@ -24,11 +24,11 @@ def after(monkeypatch, owner, name, spoil):
 
 
 def slow_server(patch):
-    after(patch, parts.Server, "configure", lambda server: setattr(server, "scale", server.scale * 1.1))
+    after(patch, service.Server, "configure", lambda server: setattr(server, "scale", server.scale * 1.1))
 
 
 def one_place_too_many(patch):
-    after(patch, parts.Queue, "configure", lambda queue: setattr(queue, "places", queue.places + 1))
+    after(patch, admission.Queue, "configure", lambda queue: setattr(queue, "places", queue.places + 1))
 
 
 def wait_for_delay(patch):

@@ -1,10 +1,9 @@
 """The event calendar: what has just happened, and what is due next."""
 
-import heapq
 import math
 
 from ...drawing.panels import Table
-from ...engine.parts import Generator, Server
+from ...engine.service import Server
 from ..narration import Narrator
 from .view import View
 
@@ -19,14 +18,13 @@ class Calendar(View):
         places = min(max(3 - math.floor(math.log10(self.lab.pace * 3)), 0), 12)
         past = [[f"{time:.{places}f}", story] for time, story in self.narrator.events()[-PAST:]]
         coming = []
-        for time, _, part, entity in heapq.nsmallest(COMING, self.run.sim.calendar):
-            if isinstance(part, Generator):
-                story = f"The next customer arrives from “{part.name}”."
+        for event in self.run.sim.calendar.upcoming(COMING):
+            if event.entity is None:
+                story = f"The next customer arrives from “{event.part.name}”."
             else:
-                verb = "finishes at" if isinstance(part, Server) else "comes out of"
-                story = f"No. {entity.number} {verb} “{part.name}”."
-            if time < math.inf:
-                coming.append([f"{time:.{places}f}", story])
+                verb = "finishes at" if isinstance(event.part, Server) else "comes out of"
+                story = f"No. {event.entity.number} {verb} “{event.part.name}”."
+            coming.append([f"{event.time:.{places}f}", story])
         blank = [["", ""]]
         rows = blank * (PAST - len(past)) + past + [[f"{self.run.sim.now:.{places}f}", "now"]] + coming
         rows += blank * max(min(COMING, len(self.run.model.components) - 1) - len(coming), 0)

@@ -9,8 +9,9 @@ from typing import Any
 
 from ...drawing import charts
 from ...drawing.charts import Axis, Chart
+from ...engine.entities import COMPLETES, DROPPED, Move
+from ...engine.generator import Generator
 from ...engine.network import REFRESH
-from ...engine.parts import COMPLETES, DROPPED, Generator, Move
 from ..network_run import NetworkRun
 from .timeline import Timeline, Track
 from .view import pin_label
@@ -161,7 +162,7 @@ class Paths(Windows):
         times = [time for time, _ in log]
         for time, packet, _, part in moves:
             if type(part) is Generator:
-                flow = packet.source.ends
+                flow = packet.flow.ends
                 path = log[max(bisect(times, time) - 1, 0)][1].path(*flow)
                 born.append((time, (flow, tuple(path[1:-1]) if path else None)))
         self.count(born)

@@ -6,8 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from ...drawing.map_layout import MapLayout
-from ...engine.network import News
-from ...engine.parts import DROPPED, Move
+from ...engine.entities import DROPPED, Move
 from ..controls import Spec
 from ..network_run import NetworkRun, cable_names
 from .view import Actions, Scene
@@ -111,13 +110,12 @@ class MapScene(Scene):
         start = sim.now if self.moves is None else self.shown_until
         scale = WHOLE / (sim.now - start) if sim.now > start else 0.0
         trips, changes = self._replay()
-        self.travelling, news = {}, dict[Any, float]()
-        for due, _, part, packet in sim.calendar:
-            if packet is not None:
-                self.travelling[packet] = part, packet.started
-                trips.append((packet, part, packet.started, due))
-            elif type(part) is News:
-                news[part.cable] = max(due - sim.now, news.get(part.cable, 0))
+        self.travelling = {}
+        for part, services in sim.in_service().items():
+            for service in services:
+                self.travelling[service.entity] = part, service.started
+                trips.append((service.entity, part, service.started, service.due))
+        news = {cable: due - sim.now for cable, due in sim.news_to_come().items()}
         causes = [[CAUSES[cause], count] for cause, count in sim.dropped_by_cause.items() if count]
         motion = {
             "packets": [n for trip in trips[-MOST_PACKETS:] for n in self._leg(*trip, start, scale)],
@@ -166,14 +164,14 @@ class MapScene(Scene):
         first, last, speed = max(began, start), min(ends, self.run.sim.now), (far - near) / (ends - began)
         until = round((last - start) * scale) if ends <= self.run.sim.now else WHOLE + 1
         places = round(near + (first - began) * speed), round(near + (last - began) * speed)
-        return [lane, self.hues[packet.source], round((first - start) * scale), until, *places]
+        return [lane, self.hues[packet.flow], round((first - start) * scale), until, *places]
 
     def _busy(self, elapsed: float) -> list[int]:
         """Each lane's recent utilisation, in per cent."""
         now = self.run.sim.now
         sending = {part: now - began for part, began in self.travelling.values()}
         for lane, channel in enumerate(self.channels if elapsed else ()):
-            worked = channel.sender.worked + channel.sender.lost_work + sending.get(channel.sender, 0)
+            worked = channel.sender.worked + channel.sender.other_work + sending.get(channel.sender, 0)
             kept = math.exp(-elapsed * self.rates[lane] / MEMORY)
             self.busy[lane] = kept * self.busy[lane] + (1 - kept) * (worked - self.worked[lane]) / elapsed
             self.seen[lane], self.worked[lane] = kept * self.seen[lane] + 1 - kept, worked

@@ -7,7 +7,7 @@ from ...drawing.charts import Axis, Chart
 from ...drawing.panels import Bucket, TokensPanel
 from ...drawing.rounding import round_up
 from ...drawing.text import shown
-from ...engine.parts import Move
+from ...engine.entities import Move
 from ...engine.records import RateMeter
 from ...model.components import Generator
 from ..controls import Number

@@ -6,7 +6,9 @@ from typing import Any
 from ...drawing import charts
 from ...drawing.charts import Axis, Chart
 from ...drawing.diagram import branch_hues
-from ...engine.parts import ENTERS, Move, Queue, Server
+from ...engine.admission import Queue
+from ...engine.entities import ENTERS, Move
+from ...engine.service import Server
 from ...model import components
 from ...theory.streams import offered_shares
 from .timeline import Timeline, Track

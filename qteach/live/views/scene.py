@@ -5,8 +5,11 @@ from itertools import islice
 from typing import Any
 
 from ...drawing.diagram import Diagram
-from ...engine.parts import COMPLETES, DROPPED, ENTERS, Holder, Move, Queue, Sink
+from ...engine.admission import Queue
+from ...engine.entities import COMPLETES, DROPPED, ENTERS, Move
+from ...engine.parts import Sink
 from ...engine.router import Router
+from ...engine.service import Holder
 from ..controls import Spec
 from .view import Scene
 
@@ -47,16 +50,14 @@ class DiagramScene(Scene):
 
     def motion(self) -> Spec:
         sim, start = self.run.sim, self.shown_until
-        held: dict[Any, list[Any]] = {}
-        for due, _, part, entity in sim.calendar:
-            if entity is not None and len(dots := held.setdefault(part, [])) < MOST_DOTS:
-                dots.append([entity.number, entity.started, due])
+        in_service = sim.in_service()
         places, captions = {}, {}
         for part, i in self.index.items():
             if isinstance(part, Queue):
                 places[i] = [part.inside, [[entity.number] for entity in islice(part.waiting, MOST_DOTS)]]
             elif isinstance(part, Holder):
-                places[i] = [part.inside, held.get(part, [])]
+                dots = [[s.entity.number, s.started, s.due] for s in in_service.get(part, [])[:MOST_DOTS]]
+                places[i] = [part.inside, dots]
             elif isinstance(part, Router | Sink):
                 captions[i] = part.caption if isinstance(part, Router) else f"{part.completed:,}"
         moves = [

@@ -11,7 +11,7 @@ from ...drawing.charts import Axis, Chart
 from ...drawing.panels import ChainPanel, ChainState, Table
 from ...drawing.rounding import round_up
 from ...drawing.text import shown
-from ...engine.parts import Move
+from ...engine.entities import Move
 from .view import View
 
 MOST_BARS = 60

@@ -8,7 +8,7 @@ from dataclasses import replace
 from ...drawing import charts
 from ...drawing.charts import Axis, Chart, Mark, Role, Series, Shape
 from ...drawing.text import shown
-from ...engine.parts import Move
+from ...engine.entities import Move
 from .view import View
 
 SECONDS_SHOWN = 30  # Of watching, at any speed.

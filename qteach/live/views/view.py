@@ -6,7 +6,7 @@ from typing import Self
 
 from ...drawing.charts import PINNED, SIMULATION, THEORY, Chart, on_one_scale
 from ...drawing.panels import Panel
-from ...engine.parts import Move
+from ...engine.entities import Move
 from ..context import Context
 from ..controls import Control, Spec
 from ..refining import Task

@@ -1,0 +1,106 @@
+"""The calendar: the events that are still to come, earliest first."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+from heapq import heapify, heappop, heappush, nsmallest
+from itertools import count
+from typing import Any, NamedTuple
+
+from .entities import Entity
+
+FIRST_DELAY, FIRST_BIRTH = 2**50, 2**51  # Of their tickets.
+
+
+class Event(NamedTuple):
+    """At `time`, the clock calls `part.fire(entity, time)`."""
+
+    time: float
+    ticket: int  # Of two events at one instant, the lower ticket goes first.
+    part: Any
+    entity: Entity | None  # The one whose service or delay ends. Other events have none.
+
+
+# The fields of an `Event`, in its order. Naming them at every event would slow a run by a quarter.
+Entry = tuple[float, int, Any, Any]
+
+
+class Calendar:
+    """A heap. A cancelled event stays in it, and is thrown away when it comes to the top."""
+
+    def __init__(self) -> None:
+        self.heap: list[Entry] = []  # Its first entry is never a cancelled one.
+        self.cancelled: set[int] = set()
+        self.add: Callable[[Entry], None] = partial(heappush, self.heap)
+        # At one instant, services end first, then delays, and births come last.
+        self.service_tickets = count(0)
+        self.delay_tickets = count(FIRST_DELAY)
+        self.birth_tickets = count(FIRST_BIRTH)
+
+    @property
+    def next_time(self) -> float:
+        """When the next event is due, or infinity."""
+        return self.heap[0][0] if self.heap else math.inf
+
+    def ends_a_stay_by(self, time: float) -> bool:
+        """Whether the next event is the end of a service or delay, and is due by then."""
+        return self.next_time <= time and bool(self.heap) and Event(*self.heap[0]).entity is not None
+
+    def pop(self) -> Event:
+        """Take the next event off."""
+        event = Event(*heappop(self.heap))
+        self.skim()
+        return event
+
+    def cancel(self, ticket: int) -> None:
+        """Call off an event that has not yet happened. On average it costs no more than adding one."""
+        self.cancelled.add(ticket)
+        self.skim()
+        if len(self.cancelled) > 32 + len(self.heap) // 2:
+            self._replace(self._entries())
+
+    def skim(self) -> None:
+        """Throw away the cancelled events that have come to the top."""
+        heap, cancelled = self.heap, self.cancelled
+        while heap and heap[0][1] in cancelled:
+            cancelled.remove(heappop(heap)[1])
+
+    def events(self, part: object = None) -> list[Event]:
+        """Those of one part, or all of them, in no order."""
+        return [Event(*entry) for entry in self._entries() if part is None or entry[2] is part]
+
+    def upcoming(self, most: int) -> list[Event]:
+        """The next few, in order."""
+        return [Event(*entry) for entry in nsmallest(most, self._entries()) if entry[0] < math.inf]
+
+    def entities(self) -> dict[Any, list[Entity]]:
+        """For each part, the entities whose stay there has its end on the calendar."""
+        found = defaultdict(list)
+        for _, _, part, entity in self._entries():
+            if entity is not None:
+                found[part].append(entity)
+        return found
+
+    def remove(self, part: object) -> None:
+        """Take all of a part's events off."""
+        self._replace([entry for entry in self._entries() if entry[2] is not part])
+
+    def stretch(self, part: object, now: float, factor: float) -> None:
+        """Multiply the time that remains until each of a part's events."""
+        self._replace(
+            [
+                (now + (time - now) * factor if owner is part else time, ticket, owner, entity)
+                for time, ticket, owner, entity in self._entries()
+            ]
+        )
+
+    def _entries(self) -> list[Entry]:
+        if not self.cancelled:
+            return self.heap
+        return [entry for entry in self.heap if entry[1] not in self.cancelled]
+
+    def _replace(self, entries: list[Entry]) -> None:
+        self.heap[:] = entries
+        self.cancelled.clear()
+        heapify(self.heap)

@@ -1,0 +1,84 @@
+"""Where entities are born."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Any
+
+from ..model import components
+from ..model.distributions import Distribution
+from .calendar import Entry, Event
+from .entities import ENTERS, Entity
+from .parts import Held, Timed
+from .randomness import Variates, stream
+
+if TYPE_CHECKING:
+    from .clock import Clock
+
+ROUNDING = 1 + 1e-14  # Two times within this factor are one instant, as 0.1 + 0.2 and 0.3 are.
+
+
+class Generator(Timed):
+    may_run_out = True
+
+    def __init__(self, clock: Clock, name: Hashable) -> None:
+        super().__init__(clock, name)
+        self.tickets = clock.calendar.birth_tickets
+        self.generated = 0
+        self.next_birth: Entry | None = None
+        self.owed: float | None = None  # While the rate is 0: what remains of the gap, in means.
+
+    def configure(self, settings: components.Generator) -> None:
+        first, size = not hasattr(self, "law"), settings.size
+        if first or not size.draws_like(self.size):
+            self.size: Distribution = size
+            self.fixed_size = None if size.random or size.runs_out else size.mean
+            if not self.fixed_size:
+                rng = stream(self.clock.streams, self.name, "size")
+                self.sizes = Variates(size, rng, f"{settings.title}: size").one_by_one()
+        self.can_tie = not settings.time.continuous
+        self.set_law(settings.time, settings.title)
+        if first:
+            self._begin(self.clock.now)
+
+    def rescale(self, old: Distribution, now: float) -> None:
+        if self.next_birth is not None:
+            birth = Event(*self.next_birth)
+            self.calendar.cancel(birth.ticket)
+            self.next_birth = None
+            self.owed = (birth.time - now) / old.mean if birth.time < math.inf and old.mean else None
+        if self.law.runs_out and old.source != self.law.source:
+            self.owed = None  # A new Replay starts from its own first gap.
+        self._begin(now)
+
+    def _begin(self, now: float) -> None:
+        if self.law.rate:
+            gap = self.scale * next(self.draws) if self.owed is None else self.owed * self.law.mean
+            self._give_birth_at(now + gap)
+
+    def _give_birth_at(self, time: float) -> None:
+        self.next_birth = (time, next(self.tickets), self, None)
+        self.schedule(self.next_birth)
+
+    def fire(self, _: None, now: float) -> None:
+        """Send a new entity on its way, and put the next birth on the calendar."""
+        if self.can_tie and self.calendar.ends_a_stay_by(now * ROUNDING):  # That goes first.
+            departure = self.calendar.pop()
+            self._give_birth_at(now)
+            departure.part.fire(departure.entity, now)
+            return
+        self.next_birth = birth = (now + self.scale * next(self.draws), next(self.tickets), self, None)
+        self.schedule(birth)
+        self.generated += 1
+        entity = Entity()
+        entity.number = self.clock.generated = self.clock.generated + 1
+        entity.born = now
+        entity.waited = 0.0
+        entity.size = self.fixed_size or self.size.scale * next(self.sizes)
+        if self.journal is not None:
+            self.journal.append((now, entity, ENTERS, self))
+        self.output.accept(entity, now, self)
+
+    def totals(self, now: float, held: Held) -> dict[Any, float]:
+        return {"generated": self.generated, "dropped": self.dropped}

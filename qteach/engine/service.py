@@ -1,0 +1,109 @@
+"""Servers and delays, which hold each entity for a drawn time."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Any
+
+from ..model import components
+from ..model.distributions import Distribution
+from .entities import ENTERS, Entity
+from .parts import Held, Part, Timed
+
+if TYPE_CHECKING:
+    from .admission import Queue
+    from .clock import Clock
+
+
+class Holder(Timed):
+    """A server or a delay."""
+
+    inside: int = 0
+
+    def __init__(self, clock: Clock, name: Hashable) -> None:
+        super().__init__(clock, name)
+        self.inside = self.served = 0
+        self.worked = self.waited = 0.0  # Summed over those served.
+        self.other_work = 0.0  # Work that is over, on entities that it has not finished.
+
+    def totals(self, now: float, held: Held) -> dict[Any, float]:
+        area = self.worked + self.other_work
+        for entity in held.get(self, ()):
+            area += now - entity.started
+        return {
+            "served": self.served,
+            "worked": self.worked,
+            "waited": self.waited,
+            "busy area": area,
+            "dropped": self.dropped,
+        }
+
+
+class Server(Holder):
+    queue: Queue
+
+    def configure(self, settings: components.Server) -> None:
+        self.count = settings.count
+        self.tickets = self.calendar.service_tickets
+        if not hasattr(self, "law") or settings.time.source != self.law.source:
+            self.started_before = self.served + self.inside  # Under an earlier distribution.
+        self.set_law(settings.time, settings.title)
+        while self.inside < self.count and self.queue.waiting:
+            self.inside += 1
+            self.start(self.queue.waiting.take(), self.clock.now)
+
+    def times_left(self, law: Distribution) -> float:
+        """How many more services could start, if `law` were its distribution from now on."""
+        if law.source != self.law.source:
+            return law.supply
+        return max(law.supply - (self.served + self.inside - self.started_before), 0)
+
+    def surplus_ends(self) -> list[float]:
+        """After `count` was lowered: when each server too many will finish and go."""
+        if self.inside <= self.count:
+            return []
+        ends = sorted(event.time for event in self.calendar.events(self))
+        return ends[: self.inside - self.count]
+
+    def start(self, entity: Entity, now: float) -> None:
+        """Begin a service, of a length that is drawn now."""
+        entity.started = now
+        self.schedule((now + self.scale * next(self.draws), next(self.tickets), self, entity))
+        if self.journal is not None:
+            self.journal.append((now, entity, ENTERS, self))
+
+    def fire(self, entity: Entity, now: float) -> None:
+        """End a service."""
+        wait = entity.started - entity.arrived
+        entity.waited += wait
+        self.waited += wait
+        self.worked += now - entity.started
+        self.served += 1
+        # The next in line goes first, so an entity that is fed straight back finds its place free.
+        waiting = self.queue.waiting
+        if waiting and self.inside <= self.count:
+            self.start(waiting.take(), now)
+        else:
+            self.inside -= 1
+        self.output.accept(entity, now, self)
+
+
+class Delay(Holder):
+    def configure(self, settings: components.Delay) -> None:
+        self.tickets = self.calendar.delay_tickets
+        self.set_law(settings.time, settings.title)
+
+    def accept(self, entity: Entity, now: float, sender: Part) -> bool:
+        self.inside += 1
+        entity.started = now
+        self.schedule((now + self.scale * next(self.draws), next(self.tickets), self, entity))
+        if self.journal is not None:
+            self.journal.append((now, entity, ENTERS, self))
+        return True
+
+    def fire(self, entity: Entity, now: float) -> None:
+        """Let an entity out."""
+        self.inside -= 1
+        self.served += 1
+        self.worked += now - entity.started
+        self.output.accept(entity, now, self)
