@@ -7,6 +7,7 @@ from typing import Any
 from ..model.components import Component, Delay, Generator, Queue, Router, Server, Timed
 from ..model.graph import reachable
 from ..model.model import Model
+from ..model.rules import FIFO
 from .layout import CELL, LETTER, Box, Layout, Point
 from .scales import plain
 
@@ -84,13 +85,13 @@ class Diagram:
             many = f"c = {part.count}, " if isinstance(part, Server) and part.count > 1 else ""
             return [f"{many}{rate}/{unit}", f"{many}{rate}", f"{many}{rate}".replace(" = ", "=")]
         if isinstance(part, Queue):
-            order = "" if part.discipline == "fifo" else f", {part.discipline}"
+            order = "" if part.rule is FIFO else f", {part.rule.name}"
             if (places := part.waiting_places) is None:
                 return [f"no limit{order}", order[2:] or "no limit"]
             K, s = places + sum(server.count for server in self.model.servers(part.name)), "s" * (places != 1)
             return [f"{places} waiting place{s}, K = {K}{order}", f"{places} place{s}, K = {K}", f"K = {K}"]
         if isinstance(part, Router):
-            return [part.policy if isinstance(part.policy, str) else "own policy"]
+            return [part.rule.name]
         return [""]
 
 

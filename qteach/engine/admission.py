@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from ..model import components
+from ..model import components, rules
 from .entities import ENTERS, Cause, Entity
 from .lines import AtRandom, FirstInFirstOut, LastInFirstOut, Line
 from .parts import Held, Part
@@ -35,9 +35,9 @@ class Queue(Part):
     def configure(self, settings: components.Queue) -> None:
         self.places = NO_LIMIT if settings.waiting_places is None else settings.waiting_places
         line: Line = FirstInFirstOut()
-        if settings.discipline == "lifo":
+        if settings.rule is rules.LIFO:
             line = LastInFirstOut()
-        elif settings.discipline == "random":
+        elif settings.rule is rules.RANDOM_ORDER:
             line = AtRandom(self.uniforms)
         for entity in self.waiting:
             line.add(entity)

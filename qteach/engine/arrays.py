@@ -10,6 +10,7 @@ import numpy as np
 from ..model.components import Generator, Queue, Router, Server, Timed
 from ..model.graph import flow_order, reachable
 from ..model.model import Model
+from ..model.rules import FIFO, RANDOM, ROUND_ROBIN, WEIGHTED
 from .clock import Totals, refuse_crowd
 from .randomness import Seed, Variates, stream
 from .recursions import Line
@@ -19,6 +20,18 @@ from .router import upper_bounds
 # how long they have waited.
 Batch = tuple[np.ndarray, np.ndarray, np.ndarray]
 NOBODY: Batch = (np.empty(0), np.empty(0), np.empty(0))
+# The options that it carries out, or that make no difference to it.
+KNOWN = (
+    "time",
+    "size",
+    "count",
+    "waiting_places",
+    "discipline",
+    "policy",
+    "skip_full",
+    "reverse_order",
+    "caption",
+)
 
 
 def obstacle(model: Model) -> str | None:
@@ -27,9 +40,11 @@ def obstacle(model: Model) -> str | None:
         return "the model has feedback"
     for name, part in model.components.items():
         targets = [model.components[target] for target in model.links[name]]
-        if isinstance(part, Queue) and (part.discipline != "fifo" or len(targets) > 1):
+        if option := part.option_beyond(KNOWN):
+            return f"{part.title} has the option {option}"
+        if isinstance(part, Queue) and (part.rule is not FIFO or len(targets) > 1):
             return f"{part.title} is not FIFO with one server component"
-        if isinstance(part, Router) and part.policy not in ("round-robin", "random", "weighted"):
+        if isinstance(part, Router) and part.rule not in (ROUND_ROBIN, RANDOM, WEIGHTED):
             return f"{part.title} has the policy {part.policy!r}"
         if isinstance(part, Router) and any(isinstance(target, Router) for target in targets):
             return f"{part.title} feeds another router"
@@ -83,7 +98,7 @@ class ArrayRun:
         self.order = [name for name in flow_order(model.links)[0] if not isinstance(model[name], Server)]
         self.times = {p.name: Variates(p.time, stream(seed, p.name), p.title) for p in model.of(Timed)}
         self.rngs = {router.name: stream(seed, router.name) for router in model.of(Router)}
-        self.policies = {router.name: router.policy for router in model.of(Router)}
+        self.policies = {router.name: router.rule for router in model.of(Router)}
         self.turns = dict.fromkeys(self.rngs, 0)
         self.births = {g.name: np.zeros(1) for g in model.of(Generator) if g.time.rate}  # The last, then due.
         self.lines = {q.name: Line(model.servers(q.name)[0].count, q.waiting_places) for q in model.of(Queue)}
@@ -156,12 +171,12 @@ class ArrayRun:
         self._gain(name, "passed", self._window.count(time))
         if not weights:
             return self._complete(None, (time, born, waited))
-        if policy == "round-robin":
+        if policy is ROUND_ROBIN:
             picks: list[Any] = [slice((i - self.turns[name]) % size, None, size) for i in range(size)]
             self.turns[name] += len(time)
         else:
             draws = self.rngs[name].random(len(time))
-            if policy == "random":
+            if policy is RANDOM:
                 choice = (draws * size).astype(int)
             else:
                 choice = np.zeros(len(draws), np.uint8)

@@ -7,10 +7,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from ..model import rules
+
 if TYPE_CHECKING:
     from .router import Router
 
-Policy = Callable[["Router"], int | None]
+Chooser = Callable[["Router"], int | None]
 
 
 def round_robin(router: Router) -> int:
@@ -60,15 +62,20 @@ def two_choices(router: Router) -> int:
     return second if router.branches[second].length < router.branches[first].length else first
 
 
-POLICIES: dict[str, Policy] = {
-    "round-robin": round_robin,
-    "random": random,
-    "weighted": weighted,
-    "wrr": wrr,
-    "smooth-wrr": smooth_wrr,
-    "shortest-queue": shortest_queue,
-    "two-choices": two_choices,
+CHOOSERS: dict[rules.Policy, Chooser] = {
+    rules.ROUND_ROBIN: round_robin,
+    rules.RANDOM: random,
+    rules.WEIGHTED: weighted,
+    rules.WRR: wrr,
+    rules.SMOOTH_WRR: smooth_wrr,
+    rules.SHORTEST_QUEUE: shortest_queue,
+    rules.TWO_CHOICES: two_choices,
 }
+
+
+def chooser(policy: rules.Named) -> Chooser:
+    """The function that carries a policy out."""
+    return own_policy(policy) if callable(policy) else CHOOSERS[rules.policy_of(policy)]
 
 
 @dataclass(frozen=True)
@@ -81,7 +88,7 @@ class Branch:
     full: bool
 
 
-def own_policy(function: Callable[..., Any]) -> Policy:
+def own_policy(function: Callable[..., Any]) -> Chooser:
     def choose(router: Router) -> int:
         branches = [
             Branch(part.name, weight, part.length, not part.has_room())

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from ..model import components
 from .entities import ENTERS, Cause, Entity
 from .parts import Held, Part
-from .policies import POLICIES, own_policy
+from .policies import chooser
 from .randomness import stream, uniforms
 from .records import RouterHistory
 
@@ -50,9 +50,7 @@ class Router(Part, RouterHistory):
 
     def configure(self, settings: components.Router) -> None:
         if not hasattr(self, "settings") or settings.policy != self.settings.policy:
-            self.choose = (
-                own_policy(settings.policy) if callable(settings.policy) else POLICIES[settings.policy]
-            )
+            self.choose = chooser(settings.policy)
             self._refill()
         self.settings: components.Router = settings
 
@@ -100,7 +98,7 @@ class Router(Part, RouterHistory):
             router = routers.pop()
             if not router.branches:
                 ends.add(router.output)
-            by_weight = usable_only and router.settings.policy in components.WEIGHTED_POLICIES
+            by_weight = usable_only and router.settings.rule.weighted
             for branch, weight in zip(router.branches, router.weights, strict=True):
                 if branch in seen or (by_weight and not weight):
                     continue
@@ -128,7 +126,7 @@ class Router(Part, RouterHistory):
         """The `caption` format filled in: %p packets passed, %l their length, %d dropped, %% a %."""
         form = self.settings.caption
         if form is None:
-            form = "classified %p pk (%l)" if self.settings.policy == "wrr" else "passed %p"
+            form = "classified %p pk (%l)" if self.settings.rule.tokens else "passed %p"
         fields = {"%p": self.passed, "%l": f"{self.bytes:.0f} B", "%d": self.dropped, "%%": "%"}
         return re.sub("%[pld%]", lambda match: str(fields[match[0]]), form)
 

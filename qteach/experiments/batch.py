@@ -67,11 +67,10 @@ def only_replays(system: Model | Network) -> bool:
 def _is_random(system: Model | Network) -> bool:
     if isinstance(system, Network):
         return True
-    turns = ("round-robin", "wrr", "smooth-wrr")
     return (
         any(part.time.random for part in system.of(components.Timed))
-        or any(queue.discipline == "random" for queue in system.of(components.Queue))
-        or any(r.policy not in turns and len(system.links[r.name]) > 1 for r in system.of(components.Router))
+        or any(queue.rule.random for queue in system.of(components.Queue))
+        or any(r.rule.random and len(system.links[r.name]) > 1 for r in system.of(components.Router))
     )
 
 

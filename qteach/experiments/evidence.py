@@ -17,8 +17,6 @@ from .recipes import Address, add, each, recipes
 from .replication import BATCHES, Plan, Replication
 from .visits import Stop, enough_bursts, enough_visits, stops
 
-BLIND = ("round-robin", "random", "weighted", "smooth-wrr")  # These never look at the queues behind them.
-
 
 class Evidence:
     def __init__(self, plan: Plan, runs: list[Replication]) -> None:
@@ -192,7 +190,7 @@ class Evidence:
             return holders
         names = {owner} | reachable(reverse(model.links), owner)
         for router in model.of(Router):
-            if router.name in names and router.policy not in BLIND:
+            if router.name in names and not router.rule.blind:
                 return holders
         if isinstance(model[owner], Router):  # What it passes on depends on what its branches refuse.
             lossy = {queue.name for queue in model.of(Queue) if queue.waiting_places is not None}

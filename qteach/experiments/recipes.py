@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..engine.clock import Totals
-from ..model.components import WEIGHTED_POLICIES, Delay, Generator, Queue, Router, Server, Sink
+from ..model.components import Delay, Generator, Queue, Router, Server, Sink
 from ..model.model import Model
 from ..model.network import Network
 
@@ -104,7 +104,7 @@ def _model(model: Model) -> dict[Address, Ratio]:
             figures = _station(name, [s.name for s in servers], sum(s.count for s in servers), places[name])
         elif isinstance(part, Router):
             # A further router's drops are its own, unless this one looks ahead and drops in its place.
-            looks = part.policy == "wrr" and part.skip_full
+            looks = part.rule.tokens and part.skip_full
             offered = sorted(model.behind_routers(name)) if looks else model.links[name]
             finite = tuple(queue for queue in offered if places.get(queue) is not None)
             figures = {
@@ -113,7 +113,7 @@ def _model(model: Model) -> dict[Address, Ratio]:
             }
             accepted: list[Counter] = [(name, ("to", branch)) for branch in model.links[name]]
             for counter, (branch, weight) in zip(accepted, model.weights(name).items(), strict=True):
-                unused = not weight and part.policy in WEIGHTED_POLICIES
+                unused = not weight and part.rule.weighted
                 found[name, "shares", branch] = Ratio([counter], accepted, fraction=True, zero=unused)
         else:
             counted = {"generator": "generated", "sink": "completed"}.get(part.kind, "served")

@@ -9,20 +9,11 @@ from typing import Any
 
 from ..drawing.rounding import round_up
 from ..live.controls import Choice, Control, Settings, Slider, mean_note, scale_slider
-from ..model.components import (
-    DISCIPLINES,
-    POLICIES,
-    WEIGHTED_POLICIES,
-    Delay,
-    Generator,
-    Queue,
-    Router,
-    Server,
-    Timed,
-)
+from ..model.components import Delay, Generator, Queue, Router, Server, Timed
 from ..model.distributions import Gamma
 from ..model.metrics import towards
 from ..model.model import Model
+from ..model.rules import DISCIPLINES, POLICIES, policy_of
 from ..model.values import MAX_PLACES, MAX_SERVERS
 from ..model.weights import MAX_WEIGHT
 
@@ -153,9 +144,9 @@ def _weight(knob: Knob, model: Model, everything: dict[str, Knob]) -> Slider:
     ]
 
     def used(settings: Settings) -> bool:
-        return not policies or any(settings[name] in WEIGHTED_POLICIES for name in policies)
+        return not policies or any(policy_of(settings[name]).weighted for name in policies)
 
-    tokens = any(everything[name].value == "wrr" for name in policies)
+    tokens = any(policy_of(everything[name].value).tokens for name in policies)
     high, step = (
         (1, 0.01) if heaviest < 1 else (10, 1 if tokens else 0.1) if heaviest <= 9 else (MAX_WEIGHT, 1)
     )

@@ -14,9 +14,9 @@ from ..live.views.quantity import Measured
 from ..live.views.readout import Readout
 from ..live.views.routing import Lengths, Rates, Shares
 from ..live.views.view import View
-from ..model.components import POLICIES, WEIGHTED_POLICIES
 from ..model.metrics import Metric
 from ..model.model import Model
+from ..model.rules import POLICIES, RANDOM, SMOOTH_WRR, WEIGHTED, Policy, policy_of
 from ..model.weights import MAX_WEIGHT, read_weights
 from ..theory.streams import offered_shares
 from .general import Lab
@@ -29,8 +29,12 @@ def _each(s: Settings, setting: str) -> list[Any]:
     return [s[f"{setting}_{branch}"] for branch in BRANCHES[: s["branches"]]]
 
 
+def _policy(s: Settings) -> Policy:
+    return policy_of(s["policy"])
+
+
 def _share(s: Settings, branch: str) -> float:
-    return offered_shares(s["policy"], dict(zip(BRANCHES, _each(s, "weight"), strict=False)))[branch]
+    return offered_shares(_policy(s), dict(zip(BRANCHES, _each(s, "weight"), strict=False)))[branch]
 
 
 def _selected(s: Settings) -> int:
@@ -40,7 +44,7 @@ def _selected(s: Settings) -> int:
 def _split(s: Settings, share: float) -> list[float]:
     """Shares with the selected branch at `share`, and the others in their present ratios."""
     i, weights = _selected(s), _each(s, "weight")
-    if s["policy"] not in WEIGHTED_POLICIES or sum(weights) == weights[i]:
+    if not _is_weighted(s) or sum(weights) == weights[i]:
         weights = [1.0] * len(weights)
     rest = sum(weights) - weights[i]
     return [share if j == i else round((1 - share) * weight / rest, 12) for j, weight in enumerate(weights)]
@@ -60,11 +64,11 @@ def _stable_shares(s: Settings) -> list[float]:
 
 def _at_share(s: Settings, share: float) -> dict[str, Any]:
     weights = {f"weight_{branch}": weight for branch, weight in zip(BRANCHES, _split(s, share), strict=False)}
-    return weights | {"policy": "smooth-wrr" if s["policy"] == "smooth-wrr" else "weighted"}
+    return weights | {"policy": SMOOTH_WRR.name if _policy(s) is SMOOTH_WRR else WEIGHTED.name}
 
 
 def _on_curve(s: Settings) -> bool:
-    return s["policy"] in ("weighted", "random", "smooth-wrr")
+    return _policy(s) in (WEIGHTED, RANDOM, SMOOTH_WRR)
 
 
 def _lossless(s: Settings) -> bool:
@@ -272,7 +276,7 @@ def _exists(index: int, s: Settings) -> bool:
 
 
 def _is_weighted(s: Settings) -> bool:
-    return s["policy"] in WEIGHTED_POLICIES
+    return _policy(s).weighted
 
 
 def _share_note(branch: str, s: Settings) -> str:

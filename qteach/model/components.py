@@ -1,16 +1,13 @@
 """The six kinds of component, as immutable records, and how a user's options change them."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from .distributions import Distribution, Exponential, Fixed, distribution
+from .rules import DISCIPLINES, POLICIES, Discipline, Named, Policy, discipline_of, policy_of
 from .units import SECONDS, short_form
 from .values import MAX_SERVERS, flag, limit, number, one_of, whole
-
-DISCIPLINES = ("fifo", "lifo", "random")
-POLICIES = ("round-robin", "random", "weighted", "wrr", "smooth-wrr", "shortest-queue", "two-choices")
-WEIGHTED_POLICIES = ("weighted", "wrr", "smooth-wrr")
 
 
 @dataclass(frozen=True)
@@ -24,6 +21,17 @@ class Component:
     @property
     def title(self) -> str:
         return f"{type(self).__name__} {self.name!r}"
+
+    def option_beyond(self, known: Collection[str]) -> str | None:
+        """An option that has been given and is not `known`. A reader that ignored it could be wrong."""
+        for option in fields(self):
+            if (
+                option.name != "name"
+                and option.name not in known
+                and getattr(self, option.name) != option.default
+            ):
+                return option.name
+        return None
 
 
 @dataclass(frozen=True)
@@ -49,15 +57,23 @@ class Delay(Timed):
 @dataclass(frozen=True)
 class Queue(Component):
     waiting_places: int | None = None
-    discipline: str = "fifo"
+    discipline: Named = "fifo"
+
+    @property
+    def rule(self) -> Discipline:
+        return discipline_of(self.discipline)
 
 
 @dataclass(frozen=True)
 class Router(Component):
-    policy: str | Callable[..., Any] = "round-robin"
+    policy: Named = "round-robin"
     skip_full: bool = True
     reverse_order: bool = False
     caption: str | None = None
+
+    @property
+    def rule(self) -> Policy:
+        return policy_of(self.policy)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .components import WEIGHTED_POLICIES, Delay, Generator, Queue, Router, Server, Timed
+from .components import Delay, Generator, Queue, Router, Server, Timed
 from .graph import flow_order, reachable
 from .model import Model
 from .values import MAX_CUSTOMERS
@@ -16,7 +16,7 @@ def used_links(model: Model) -> dict[str, dict[str, float]]:
     """Each link that can carry anything, with a weight. It is 1 where the policy reads none."""
     used = {name: dict.fromkeys(targets, 1.0) for name, targets in model.links.items()}
     for router in model.of(Router):
-        if router.policy in WEIGHTED_POLICIES:
+        if router.rule.weighted:
             used[router.name] = {branch: w for branch, w in model.weights(router.name).items() if w}
     return used
 

@@ -248,7 +248,7 @@ def _check_weights(router: Router, weights: dict[str, float]) -> None:
     if weights and not any(weights.values()):
         raise ValueError(f"{router.title}: all weights are zero. Give at least one branch a weight above 0.")
     for branch, value in weights.items():
-        if router.policy == "wrr" and not value.is_integer():
+        if router.rule.tokens and not value.is_integer():
             raise ValueError(
                 f"{router.title}: the weight of branch {branch!r} is fractional ({value:g}). "
                 "Under 'wrr' a weight counts tokens, so it must be a whole number."

@@ -9,6 +9,7 @@ from .components import Delay, Generator, Queue, Router, Server, Timed
 from .graph import reachable, reverse
 from .loops import used_links
 from .model import Model
+from .rules import FIFO
 
 RESAMPLE = "or use Empirical, which ties no time to a row"
 
@@ -71,7 +72,7 @@ def _reordering(model: Model, name: str, outputs: int, replayed: Timed, arrivals
         servers = sum(server.count for server in model.servers(name))
         if part.waiting_places is not None and part.waiting_places + servers < arrivals:
             return f"{name!r} can refuse someone, whose time goes to the next. Give it waiting_places=None"
-        if part.discipline != "fifo":
+        if part.rule is not FIFO:
             return f"{name!r} does not serve in order of arrival. Give it discipline='fifo'"
         if outputs > 1:
             return f"{name!r} feeds several server components. Make them one server with count="

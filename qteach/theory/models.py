@@ -6,12 +6,25 @@ from ..model.components import Delay, Generator, Queue, Router, Server, Timed
 from ..model.distributions import Exponential
 from ..model.graph import reachable
 from ..model.model import Model
+from ..model.rules import FIFO
 from .markov import MarkovStation
 from .prediction import Prediction
 from .recognise import Fit
 from .traffic import Traffic
 
 STATION_FIGURES = ("W", "Wq", "L", "Lq", "blocking", "throughput", "utilisation")
+# The options that the formulas allow for.
+KNOWN = (
+    "time",
+    "size",
+    "count",
+    "waiting_places",
+    "discipline",
+    "policy",
+    "skip_full",
+    "reverse_order",
+    "caption",
+)
 
 
 def predict_model(model: Model) -> Prediction:
@@ -20,6 +33,11 @@ def predict_model(model: Model) -> Prediction:
         _allow_for_the_end_of_replays(model, whole)
     for part in model.of(Timed):
         _allow_for_its_distribution(model, part, whole)
+    for component in model.components.values():
+        if option := component.option_beyond(KNOWN):
+            for prediction in [whole, *whole.components.values()]:
+                prediction.exact = False
+                prediction.note += f" This leaves out the {option} of {component.name!r}."
     return whole
 
 
@@ -91,7 +109,7 @@ def _station(traffic: Traffic, queue: Queue) -> Prediction:
     if found.steady_chain:
         station = MarkovStation(**vars(found.station), inputs=found.steady_chain)
         result.states = station.probability
-        plain = queue.waiting_places is None and queue.discipline == "fifo"
+        plain = queue.waiting_places is None and queue.rule is FIFO
         result.sojourn = station if plain and queue.name not in traffic.upstream[queue.name] else None
     return result
 

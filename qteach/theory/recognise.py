@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 from ..model.components import Queue, Server
+from ..model.rules import FIFO, LIFO, RANDOM_ORDER
 from ..model.values import MAX_SERVERS
 from .general import checked_gm1, two_moments
 from .markov import birth_death, erlang_b
 from .prediction import BirthDeath
 from .station import Station, spare
 from .streams import Stream, is_exponential
+
+LIKE_FIFO = (FIFO, LIFO, RANDOM_ORDER)  # They read nothing of a customer, so their means are the same.
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,8 @@ def fit(queue: Queue, servers: list[Server], arrivals: Stream) -> Fit:
     name = f"{'G' if arrivals.flaw else 'M'}/{'M' if memoryless else 'G'}/{c}{f'/{K}' if K else ''}"
     chain = BirthDeath(lam, mu, c, K) if memoryless and not doubt else None
 
+    if queue.rule not in LIKE_FIFO:
+        return Fit(Station.unknown(), False, _none(f"its discipline is {queue.rule.name!r}"))
     if lam == 0:
         scv = min(scv, 1.0)  # It no longer matters, and an infinite one would give 0 × inf.
     if math.isinf(mu):
@@ -63,7 +68,7 @@ def fit(queue: Queue, servers: list[Server], arrivals: Stream) -> Fit:
     if not doubt and c == K:
         return Fit(birth_death(lam, mu, c, K), True, f"{name}, by Erlang B, which holds for any service")
     if memoryless and arrivals.gaps and c == 1 and K is None:
-        stages = 1 / arrivals.scv if arrivals.flaw.startswith("take turns") and arrivals.scv else 0
+        stages = 1 / arrivals.scv if arrivals.in_turns and arrivals.scv else 0
         station, is_exact = checked_gm1(arrivals.gaps, mu)
         if not is_exact:
             return Fit(station, False, "G/M/1, approximate: the integral over its gaps missed its tolerance")

@@ -34,6 +34,10 @@ class Station:
     def overloaded(cls, mu: float, c: int) -> Self:
         return cls(math.inf, math.inf, math.inf, math.inf, 0.0, c * mu, 1.0, False)
 
+    @classmethod
+    def unknown(cls) -> Self:
+        return cls(math.nan, math.nan, math.nan, math.nan, math.nan, math.nan, math.nan, True)
+
 
 def checked(lam: Any, mu: Any, c: Any = 1, K: Any = None) -> tuple[float, float, int, int | None]:
     c = whole(c, "The number of servers c", least=1, most=MAX_SERVERS)

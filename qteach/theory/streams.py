@@ -3,8 +3,12 @@
 import math
 from dataclasses import dataclass, replace
 
-from ..model.components import WEIGHTED_POLICIES, Generator, Router
+from ..model.components import Generator, Router
 from ..model.distributions import Distribution, Gamma
+from ..model.rules import RANDOM, ROUND_ROBIN, SMOOTH_WRR, WEIGHTED, WRR, Policy
+
+BY_CHANCE = (RANDOM, WEIGHTED)
+IN_TURN = (ROUND_ROBIN, WRR, SMOOTH_WRR)  # Behind a policy that is in neither list, nothing is known.
 
 
 @dataclass(frozen=True)
@@ -14,6 +18,7 @@ class Stream:
     # Why this is not the traffic of a Jackson network, to follow "its arrivals ...". Empty if it is.
     flaw: str = ""
     gaps: Distribution | None = None  # Given when the gaps are independent and of known distribution.
+    in_turns: bool = False  # Whether a router has dealt it out, so that each gap is a sum of gaps.
 
 
 def is_exponential(time: Distribution) -> bool:
@@ -39,16 +44,15 @@ def merge(streams: list[Stream]) -> Stream:
     return Stream(rate, sum(s.rate * s.scv for s in flowing) / rate, next(filter(None, flaws), ""))
 
 
-def offered_shares(policy: object, weights: dict[str, float], skips: bool = False) -> dict[str, float]:
+def offered_shares(policy: Policy, weights: dict[str, float], skips: bool = False) -> dict[str, float]:
     """The share that each branch is offered, or nan where that depends on the state of the queues.
 
     `skips` says that a branch can be full, and that "wrr" would then pass it over.
     """
-    if policy not in WEIGHTED_POLICIES:
+    if not policy.weighted:
         weights = dict.fromkeys(weights, 1.0)
     used = sum(weight > 0 for weight in weights.values())
-    blind = policy in ("round-robin", "random", *WEIGHTED_POLICIES)
-    if (used > 1 and not blind) or (policy == "wrr" and skips):
+    if (used > 1 and policy not in (*BY_CHANCE, *IN_TURN)) or (policy.tokens and skips):
         return {branch: weight and math.nan for branch, weight in weights.items()}
     return {branch: weight / sum(weights.values()) for branch, weight in weights.items()}
 
@@ -62,14 +66,15 @@ def split(stream: Stream, router: Router, share: float, weights: dict[str, float
     name, rate = repr(router.name), stream.rate * share
     if math.isnan(share):
         return Stream(math.nan, math.nan, f"depend on the state of the queues, through router {name}")
-    if router.policy in ("random", "weighted"):
+    if router.rule in BY_CHANCE:
         return replace(stream, rate=rate, scv=share * stream.scv + 1 - share, gaps=None)
     used = {weight for weight in weights.values() if weight}
-    if router.policy == "wrr" and used != {1}:
+    if router.rule.tokens and used != {1}:
         return Stream(rate, math.nan, f"come in bursts from the tokens of router {name}")
     gaps = None
     # The traffic of a Jackson network is truly Poisson only where nobody can pass twice.
     known = (stream.gaps is not None and stream.gaps.is_gamma) or not (stream.flaw or looped)
-    if known and (router.policy == "round-robin" or len(used) == 1):
+    if known and (router.rule is ROUND_ROBIN or len(used) == 1):
         gaps = Gamma(1, stream.scv * share).with_rate(rate)  # Each gap is the sum of n gaps.
-    return Stream(rate, stream.scv * share, f"take turns at router {name}, so they are not Poisson", gaps)
+    flaw = f"take turns at router {name}, so they are not Poisson"
+    return Stream(rate, stream.scv * share, flaw, gaps, in_turns=True)

@@ -85,7 +85,7 @@ class Traffic:
         part, targets = self.model.components[name], self.model.links[name]
         if isinstance(part, Router):
             return offered_shares(
-                part.policy, self.model.weights(name), part.skip_full and self.can_refuse(name)
+                part.rule, self.model.weights(name), part.skip_full and self.can_refuse(name)
             )
         return {target: 1 / len(targets) for target in targets}
 

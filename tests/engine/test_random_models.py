@@ -8,7 +8,7 @@ import pytest
 import qteach as qt
 from qteach.engine.arrays import obstacle
 from qteach.experiments.batch import make_plan, work
-from qteach.model.components import POLICIES
+from qteach.model.rules import POLICIES
 
 
 def random_model(seed, markov=0.6, policies=POLICIES, tangled=True):

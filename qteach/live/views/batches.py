@@ -8,9 +8,10 @@ from ...drawing.panels import Button, Cell, Doubtful, Table
 from ...drawing.text import NO_VALUE, capital, doubt_note, shown_estimate, shown_theory
 from ...experiments.batch import make_plan
 from ...experiments.results import Result
-from ...model.components import POLICIES, WEIGHTED_POLICIES, Router
+from ...model.components import Router
 from ...model.metrics import Metric
 from ...model.model import Model
+from ...model.rules import POLICIES, policy_of
 from ...theory.predict import predict
 from ..refining import Task, in_pieces
 from .misses import Compared, compared, with_misses
@@ -130,11 +131,11 @@ class Comparison(OnRequest):
         router, systems = self.run.model.of(Router)[0].name, {}
         weights = self.run.model.weights(router).values()
         for policy in POLICIES:
-            if policy != "wrr" or all(weight.is_integer() for weight in weights):
+            if not policy_of(policy).tokens or all(weight.is_integer() for weight in weights):
                 model = self.run.model.copy()
                 model.set(router, policy=policy)
                 ratio = ":".join(f"{weight:g}" for weight in weights)
-                systems[f"{policy} {ratio}" if policy in WEIGHTED_POLICIES else policy] = model
+                systems[f"{policy} {ratio}" if policy_of(policy).weighted else policy] = model
         return systems | self.others()
 
     def table(self) -> Table:

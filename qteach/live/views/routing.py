@@ -31,7 +31,7 @@ class Shares(RouterTimeline):
 
     def restart(self) -> None:
         self.counts = [0] * len(self.shares)
-        aims = offered_shares(self.router.settings.policy, self.run.model.weights(self.router.name)).values()
+        aims = offered_shares(self.router.settings.rule, self.run.model.weights(self.router.name)).values()
         for share, target, aim in zip(self.shares, self.targets, aims, strict=True):
             self.level(share, math.nan)
             self.level(target, aim)
