@@ -10,10 +10,11 @@ import numpy as np
 
 from ..model.components import Delay, Generator, Queue, Router, Server, Timed
 from ..model.graph import reachable, reverse
+from ..model.metrics import Address
 from ..model.model import Model
 from . import intervals
 from .intervals import PASSED, Estimate, Verdict, failed, interval, judged, rare_bound, settled, worst
-from .recipes import Address, add, each, recipes
+from .recipes import add, each, recipes
 from .replication import BATCHES, Plan, Replication
 from .visits import Stop, enough_bursts, enough_visits, stops
 
@@ -64,7 +65,7 @@ class Evidence:
         # Runs that missed the rare long clump both read low and seem to have many visits: widen doubly.
         seen = visits * min(10 / len(runs), 1)
         rarity = judged(seen, intervals.TAIL_VISITS, "the runs are too short for this percentile", weight=2)
-        W = (None, "W", None)
+        W = Address(None, "W")
         return interval(values, worst(self._verdict(W), rarity, self._left_behind(W)), centre=centre)
 
     @cached_property
@@ -130,8 +131,8 @@ class Evidence:
         Their waiting shows as area under the queue's length that nobody's finished wait accounts for.
         """
         ratio = self.recipes[address]
-        queues = [queue for queue in self._stations if address[0] in (None, queue)]
-        if address[1] not in ("W", "Wq") or address[2] is not None or not queues:
+        queues = [queue for queue in self._stations if address.owner in (None, queue)]
+        if address.figure not in ("W", "Wq") or address.detail is not None or not queues:
             return PASSED
         servers = [server for queue in queues for server in self._stations[queue]]
         missing = self._sum(queues, "waiting area") - self._sum(servers, "waited")
@@ -142,7 +143,7 @@ class Evidence:
 
     def _grain(self, address: Address, top: np.ndarray) -> float:
         """What the top of a ratio may be off by over all runs, even if they agree with each other."""
-        owner, figure, _ = address
+        owner, figure = address.owner, address.figure
         if figure in ("shares", "throughput", "passed_rate"):
             return self.plan.replications  # With exact turns or gaps, each run is off by part of a count.
         visits = self._sum(self._stations.get(owner, [owner]), "served")
@@ -167,10 +168,10 @@ class Evidence:
         """A figure that looks calm still depends on queues that may not be, so they are judged too."""
         if self._design.doubt:
             return self._design
-        if address[0] not in self._visited:
-            self._visited[address[0]] = self._visits(address[0])
-        verdicts = [self._visited[address[0]]]
-        for watched in [*((name, "L", None) for name in self._influences(address[0])), address]:
+        if address.owner not in self._visited:
+            self._visited[address.owner] = self._visits(address.owner)
+        verdicts = [self._visited[address.owner]]
+        for watched in [*(Address(name, "L") for name in self._influences(address.owner)), address]:
             if watched not in self._settled:
                 self._settled[watched] = settled(self.recipes[watched].value(self.batches))
             verdicts.append(self._settled[watched])
@@ -201,7 +202,7 @@ class Evidence:
     def _occurrences(self, address: Address, top: np.ndarray) -> int:
         """In how many batches there was something to count."""
         seen = np.count_nonzero(top > 1e-9 * top.max())
-        if address[1] == "W" and self._should_vary(address[0]):
+        if address.figure == "W" and self._should_vary(address.owner):
             # With fixed service in light traffic, all that is uncertain about W is the rare wait.
             means = self.recipes[address].value(self.batches)[top > 0]
             if len(means):

@@ -8,11 +8,11 @@ import numpy as np
 
 from ..engine.clock import Totals
 from ..model.components import Delay, Generator, Queue, Router, Server, Sink
+from ..model.metrics import Address
 from ..model.model import Model
 from ..model.network import Network
 
 Counter = tuple[Hashable, Any]
-Address = tuple[Hashable, str, Hashable]  # Component (None for the whole), figure, branch or flow.
 TIME: list[Counter] = [(None, "time")]
 OVERTIME = "overtime"  # Work by servers that have been taken away, but first finish their customers.
 EARLIER_DROPS: Counter = (None, "earlier drops")  # Of those who arrived before the averages began.
@@ -88,7 +88,7 @@ def _whole(
         ),
         "throughput": Ratio(completed, TIME),
     }
-    return {(None, name, None): ratio for name, ratio in figures.items()}
+    return {Address(None, name): ratio for name, ratio in figures.items()}
 
 
 def _model(model: Model) -> dict[Address, Ratio]:
@@ -114,7 +114,9 @@ def _model(model: Model) -> dict[Address, Ratio]:
             accepted: list[Counter] = [(name, ("to", branch)) for branch in model.links[name]]
             for counter, (branch, weight) in zip(accepted, model.weights(name).items(), strict=True):
                 unused = not weight and part.rule.weighted
-                found[name, "shares", branch] = Ratio([counter], accepted, fraction=True, zero=unused)
+                found[Address(name, "shares", branch)] = Ratio(
+                    [counter], accepted, fraction=True, zero=unused
+                )
         else:
             counted = {"generator": "generated", "sink": "completed"}.get(part.kind, "served")
             figures = {"throughput": Ratio([(name, counted)], TIME)}
@@ -123,7 +125,7 @@ def _model(model: Model) -> dict[Address, Ratio]:
                 figures["L"] = Ratio([(name, "busy area")], TIME)
             if isinstance(part, Server):
                 figures["utilisation"] = _station(None, [name], part.count, None)["utilisation"]
-        found |= {(name, figure, None): ratio for figure, ratio in figures.items()}
+        found |= {Address(name, figure): ratio for figure, ratio in figures.items()}
     return found
 
 
@@ -135,9 +137,9 @@ def _network(net: Network) -> dict[Address, Ratio]:
     found = _whole([None], places, holders, droppers, [None])
     for ends in links:
         figures = _station(("queue", *ends), [("sender", *ends)], 1, places["queue", *ends])
-        found |= {(ends, figure, None): ratio for figure, ratio in figures.items()}
+        found |= {Address(ends, figure): ratio for figure, ratio in figures.items()}
     for ends in net.flows:
         sink = ("sink", *ends)
-        found[None, "W", ends] = Ratio([(sink, "lived")], [(sink, "completed")])
-        found[None, "throughput", ends] = Ratio([(sink, "completed")], TIME)
+        found[Address(None, "W", ends)] = Ratio([(sink, "lived")], [(sink, "completed")])
+        found[Address(None, "throughput", ends)] = Ratio([(sink, "completed")], TIME)
     return found

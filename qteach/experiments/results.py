@@ -9,11 +9,10 @@ import numpy as np
 from ..model import components
 from ..model.estimate import Estimate
 from ..model.figures import Figures
-from ..model.metrics import Metric
+from ..model.metrics import Address, Metric
 from ..model.model import Model
 from ..model.values import number
 from .evidence import Evidence
-from .recipes import Address
 from .replication import Plan, Replication
 
 if TYPE_CHECKING:
@@ -41,7 +40,7 @@ class _Lazy(Mapping[str, Any]):
 
 
 def _shares(evidence: Evidence, router: str, branches: list[str]) -> dict[str, Estimate]:
-    return {branch: evidence.estimate((router, "shares", branch)) for branch in branches}
+    return {branch: evidence.estimate(Address(router, "shares", branch)) for branch in branches}
 
 
 class Part(Figures):
@@ -72,14 +71,13 @@ class Result(Part):
                 branches = list(plan.system.links[name])
                 self.components[name].figures.makers["shares"] = partial(_shares, evidence, name, branches)
         for address in evidence.recipes:
-            if address[1] != "shares":
-                self._owner(address).figures.makers[address[1]] = partial(evidence.estimate, address)
+            if address.figure != "shares":
+                self._owner(address).figures.makers[address.figure] = partial(evidence.estimate, address)
 
     def _owner(self, address: Address) -> Part:
-        component, _, flow = address
-        if component is not None:
-            return self.components.setdefault(component, Part())
-        return self if flow is None else self.flows.setdefault(flow, Part())
+        if address.owner is not None:
+            return self.components.setdefault(address.owner, Part())
+        return self if address.detail is None else self.flows.setdefault(address.detail, Part())
 
     def percentile(self, percent: float) -> Estimate:
         """The time in the system that `percent` out of 100 completed entities stayed within."""

@@ -13,8 +13,9 @@ from ..engine.router import Router
 from ..engine.service import Server
 from ..engine.simulation import Simulation
 from ..experiments.batch import only_replays
-from ..experiments.recipes import EARLIER_DROPS, OVERTIME, Address, Ratio, recipes
+from ..experiments.recipes import EARLIER_DROPS, OVERTIME, Ratio, recipes
 from ..model.figures import Figures
+from ..model.metrics import Address
 from ..model.model import Model
 from ..model.network import Network
 from ..model.replays import caveats
@@ -171,7 +172,7 @@ class Run:
         """All that this run has measured, in the shape of a prediction."""
         whole: Any = Figures({})
         for owner, name, detail in self.recipes:
-            value = self.measured((owner, name, detail))
+            value = self.measured(Address(owner, name, detail))
             if owner is not None:
                 part = whole.components.setdefault(owner, Figures({}))
             else:

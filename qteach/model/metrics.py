@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from .figures import Figures
 
@@ -19,6 +19,14 @@ WORDS = {
     "dropped_rate": ("", "dropped", "rate"),
     "shares": ("", "share", "share"),
 }
+
+
+class Address(NamedTuple):
+    """Where a figure is found in a prediction or a result."""
+
+    owner: Hashable  # A component or a link, or None for the whole system.
+    figure: str
+    detail: Hashable = None  # The branch of a share, or a network's flow.
 
 
 def towards(branch: object) -> str:
@@ -40,9 +48,9 @@ class Metric:
     called: str = ""  # In place of the usual words.
 
     @property
-    def address(self) -> tuple[Hashable, str, Hashable]:
+    def address(self) -> Address:
         """Its key among a system's recipes."""
-        return self.owner, self.name, self.branch
+        return Address(self.owner, self.name, self.branch)
 
     @property
     def percent(self) -> bool:
@@ -82,11 +90,11 @@ class Metric:
         return value[self.branch] if self.name == "shares" else value
 
 
-def by_name(systems: Sequence[Collection[tuple[Hashable, str, Hashable]]]) -> dict[str, Metric]:
+def by_name(systems: Sequence[Collection[Address]]) -> dict[str, Metric]:
     """Given each system's addresses, the figures that all have, by names such as "W" and "queue.W"."""
     return {
         ".".join(str(word) for word in address if word is not None): Metric(
-            address[1], address[0], address[2]
+            address.figure, address.owner, address.detail
         )
         for address in systems[0]
         if all(address in others for others in systems)

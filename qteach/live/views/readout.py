@@ -7,7 +7,7 @@ from typing import Any
 from ...drawing.panels import Cell, Doubtful, Table
 from ...drawing.text import NO_VALUE, capital, doubt_note, shown, shown_estimate, shown_theory
 from ...model.components import Queue, Router
-from ...model.metrics import Metric
+from ...model.metrics import Address, Metric
 from ...model.model import Model
 from ..refining import Study
 from .misses import compared, with_misses
@@ -76,7 +76,7 @@ class Readout(View):
 
     def _little(self, study: Study) -> list[Cell]:
         run, result = self.run, study.result
-        mine = run.measured((None, "throughput", None)) * run.measured((None, "W", None))
+        mine = run.measured(Address(None, "throughput")) * run.measured(Address(None, "W"))
         long_run: Cell = "…" if result is None else shown(result.throughput.mean * result.W.mean)
         if result is not None and not result.W.reliable and long_run != NO_VALUE:
             long_run = Doubtful(str(long_run) if run.theory.stable else "grows", result.W.note)

@@ -9,6 +9,7 @@ from ...drawing import charts
 from ...drawing.charts import Axis, Chart, Mark, Role, Series, Shape
 from ...drawing.text import shown
 from ...engine.entities import Move
+from ...model.metrics import Address
 from .view import View
 
 SECONDS_SHOWN = 30  # Of watching, at any speed.
@@ -107,7 +108,7 @@ class Trace(Timeline):
 
     def on_moves(self, moves: list[Move]) -> None:
         self.number.add(self.run.counts, self.grain)
-        self.mean.add([(self.run.sim.now, self.run.measured((None, "L", None)))], 2 * self.grain)
+        self.mean.add([(self.run.sim.now, self.run.measured(Address(None, "L")))], 2 * self.grain)
 
     def draw(self) -> Chart:
         window, now, theory = self.window, self.run.sim.now, self.run.theory
@@ -165,7 +166,7 @@ class Little(Timeline):
             low=lower.y.repeat(2)[:-1],
             high=upper.y.repeat(2)[:-1],
         )
-        duration, L = run.sim.now - run.since, run.measured((None, "L", None))
+        duration, L = run.sim.now - run.since, run.measured(Address(None, "L"))
         # Everyone who has been inside counts, with the time so far, so the law holds exactly at every moment.
         count = self.entered - self._before
         note = ""

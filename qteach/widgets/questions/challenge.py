@@ -84,9 +84,8 @@ class Challenge(Card):
             outcome = self.goal(self.lab)
             met, self._problem = bool(outcome) and bool(outcome == outcome), ""
         except Exception as error:  # a teacher's slip must not stop the lab's frames
-            waiting = (
-                isinstance(error, AttributeError) and "NoneType" in str(error) and self.lab.long_run is None
-            )
+            asked_none = isinstance(error, AttributeError) and error.name is not None and error.obj is None
+            waiting = asked_none and self.lab.long_run is None
             met, self._problem = False, "" if waiting else f"{type(error).__name__}: {error}"
         return met
 
