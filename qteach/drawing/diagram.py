@@ -4,7 +4,7 @@ import math
 from html import escape
 from typing import Any
 
-from ..model.components import Component, Delay, Generator, Queue, Router, Server, Timed
+from ..model.components import ByClass, Component, Delay, Generator, Queue, Router, Server
 from ..model.graph import reachable
 from ..model.model import Model
 from ..model.rules import FIFO
@@ -20,11 +20,15 @@ class Diagram:
     def __init__(self, model: Model, width: float = 780) -> None:
         self.model, self.layout = model, Layout(model, width)
         self.index = {name: i for i, name in enumerate(model.components)}
-        self.hues = branch_hues(model)
+        self.hues = class_hues(model) or branch_hues(model)
+        # Where a server is shared, its queue's cells hold those who share it.
+        self.pools = {s.name: q for q in model.of(Queue) if q.rule.shares for s in model.servers(q.name)}
+        self.routes = {(a, b): route for (a, b), route in self.layout.routes.items() if b not in self.pools}
 
     def svg(self) -> str:
         layout = self.layout
-        drawn = [_arrow(route) for route in layout.routes.values()]
+        drawn = [_pool(layout.boxes[queue.name], layout.boxes[name]) for name, queue in self.pools.items()]
+        drawn += [_arrow(route) for route in self.routes.values()]
         drawn += [self._component(part, layout.boxes[name]) for name, part in self.model.components.items()]
         size = f'viewBox="0 0 {layout.width:.0f} {layout.height:.0f}" width="{layout.width:.0f}"'
         style = "max-width:100%;font:12px system-ui,sans-serif;text-anchor:middle;fill:currentColor"
@@ -49,12 +53,18 @@ class Diagram:
             for name, part in self.model.components.items()
             for box in [layout.boxes[name]]
         ]
-        routes = {f"{index[a]}>{index.get(b, -1)}": route for (a, b), route in layout.routes.items()}
+        for name, queue in self.pools.items():
+            server, cells = parts[index[name]], parts[index[queue.name]]
+            slots = _slots(self.model[name], layout.boxes[name]) + _slots(queue, layout.boxes[queue.name])
+            server |= {"kind": "pool", "left": cells["left"], "slots": slots}
+        routes = {f"{index[a]}>{index.get(b, -1)}": route for (a, b), route in self.routes.items()}
         return {"width": layout.width, "height": layout.height, "parts": parts, "routes": routes}
 
     def _component(self, part: Component, box: Box) -> str:
         hue = self.hues.get(part.name)
         ink = "currentColor" if hue is None else f"var(--qt-{hue}, currentColor)"
+        fill = ink if hue is not None and isinstance(part, Generator) else PAPER
+        outline = "" if part in self.pools.values() else _body(part, box)
         room = box.room + self.layout.gutter - 6
         halo = f"paint-order:stroke;stroke:{PAPER};stroke-width:3px"
 
@@ -68,7 +78,7 @@ class Diagram:
         live = f'font-size="11" data-caption="{self.index[part.name]}"'
         return (
             f"<g><title>{escape(f'{part.title}: {details[0]}')}</title>"
-            f'<g style="stroke:{ink};fill:{PAPER}" {OUTLINE}>{_body(part, box)}</g>'
+            f'<g style="stroke:{ink};fill:{fill}" {OUTLINE}>{outline}</g>'
             + text(_shortened(part.name, room), -20, 'font-weight="600" font-size="11.5"')
             + text(_shortened(detail, room * 1.2), 27, 'font-size="11" fill-opacity=".75"')
             + (text("", 40 if detail else 27, live) if part.kind in ("router", "sink") else "")
@@ -80,19 +90,50 @@ class Diagram:
         unit = self.model.time_unit
         if isinstance(part, Delay):
             return [f"{plain(part.time.mean, 3)} {unit}"]
-        if isinstance(part, Timed):
-            rate = f"{'λ' if isinstance(part, Generator) else 'μ'} = {plain(part.time.rate, 4)}"
-            many = f"c = {part.count}, " if isinstance(part, Server) and part.count > 1 else ""
+        if isinstance(part, Generator):
+            rate = f"λ = {plain(part.time.rate, 4)}"
+            return [f"{rate}/{unit}{self._standing(part)}", f"{rate}/{unit}", rate, rate.replace(" = ", "=")]
+        if isinstance(part, Server):
+            many = f"c = {part.count}, " if part.count > 1 else ""
+            if part.class_times is not None:
+                return [f"{many}times by class", f"{many}by class"]
+            rate = (
+                f"μ = {plain(part.time.rate, 4)}" if part.speed is None else f"speed {plain(part.speed, 4)}"
+            )
             return [f"{many}{rate}/{unit}", f"{many}{rate}", f"{many}{rate}".replace(" = ", "=")]
         if isinstance(part, Queue):
-            order = "" if part.rule is FIFO else f", {part.rule.name}"
-            if (places := part.waiting_places) is None:
-                return [f"no limit{order}", order[2:] or "no limit"]
-            K, s = places + sum(server.count for server in self.model.servers(part.name)), "s" * (places != 1)
-            return [f"{places} waiting place{s}, K = {K}{order}", f"{places} place{s}, K = {K}", f"K = {K}"]
+            return self._queue_details(part)
         if isinstance(part, Router):
             return [part.rule.name]
         return [""]
+
+    def _standing(self, generator: Generator) -> str:
+        """A class's priority or weight, if a queue reads it."""
+        read = [queue.rule for queue in self.model.of(Queue)]
+        if generator.priority is not None and any(rule.reads_priority for rule in read):
+            return f", priority {generator.priority:g}"
+        return f", weight {generator.weight:g}" if any(rule.reads_weight for rule in read) else ""
+
+    def _queue_details(self, queue: Queue) -> list[str]:
+        places, name = (
+            queue.waiting_places,
+            "all are served at once" if queue.rule.shares else queue.rule.name,
+        )
+        order = "" if queue.rule is FIFO else f", {name}"
+        if places is None:
+            return [f"no limit{order}", "no limit" if queue.rule is FIFO else queue.rule.name]
+        if isinstance(places, ByClass):
+            each = " + ".join("∞" if own is None else str(own) for own in places.values())
+            return [f"{each} places by class{order}", f"{each} places", each]
+        K = places + sum(server.count for server in self.model.servers(queue.name))
+        s = "" if places == 1 else "s"
+        return [f"{places} waiting place{s}, K = {K}{order}", f"{places} place{s}, K = {K}", f"K = {K}"]
+
+
+def class_hues(model: Model) -> dict[str, int]:
+    """A number for each generator, if there are several."""
+    generators = model.of(Generator)
+    return {generator.name: i % 7 for i, generator in enumerate(generators)} if len(generators) > 1 else {}
 
 
 def branch_hues(model: Model) -> dict[str, int]:
@@ -130,7 +171,7 @@ def _body(part: Component, box: Box) -> str:
     if isinstance(part, Queue):
         cells = _slots(part, box)
         walls = "".join(f"M{cx + CELL / 2:.1f} {y - 11}v22" for cx, _ in cells[1:])
-        closed = "Z" if part.waiting_places == len(cells) else ""
+        closed = "Z" if part.all_places == len(cells) else ""
         return (
             f'<path d="M{left} {y - 11}H{right}v22H{left}{closed}"/><path d="{walls}" stroke-opacity=".2"/>'
         )
@@ -145,6 +186,13 @@ def _body(part: Component, box: Box) -> str:
         "router": f'<path d="M{left} {y}L{x} {y - 15}L{right} {y}L{x} {y + 15}Z"/>',
         "sink": f'<circle cx="{x}" cy="{y}" r="14"/><circle cx="{x}" cy="{y}" r="9.5"/>',
     }[part.kind]
+
+
+def _pool(queue: Box, server: Box) -> str:
+    """One outline round a shared server and its queue's cells."""
+    left, width = queue.left, server.right + 2 - queue.left
+    place = f'x="{left:.1f}" y="{server.y - 17:.1f}" width="{width:.1f}" height="34" rx="17"'
+    return f'<rect {place} style="stroke:currentColor;fill:currentColor;fill-opacity:.06" {OUTLINE}/>'
 
 
 def _arrow(route: list[Point]) -> str:

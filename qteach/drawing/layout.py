@@ -209,7 +209,7 @@ def _least_width(part: Component, longest: float) -> float:
 
 def _body_width(part: Component, room: float) -> float:
     if isinstance(part, Queue):
-        places = MOST_CELLS if part.waiting_places is None else part.waiting_places
+        places = MOST_CELLS if part.all_places is None else part.all_places
         return max(min(places, int(room // CELL)) * CELL, 4)
     if isinstance(part, Server) and part.count > 1:
         across = part.count if part.count <= 3 else (min(part.count, MOST_SERVERS) + 1) // 2

@@ -6,7 +6,10 @@ from collections.abc import Hashable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from ..model import components, rules
+from ..model.classes import no_value_for
 from .entities import ENTERS, Cause, Entity
 from .lines import AtRandom, FirstInFirstOut, LastInFirstOut, Line
 from .parts import Held, Part
@@ -14,6 +17,7 @@ from .randomness import stream, uniforms
 
 if TYPE_CHECKING:
     from .clock import Clock
+    from .scheduling import Scheduler
     from .service import Server
 
 NO_LIMIT = 2**29  # Python compares small whole numbers fastest.
@@ -24,29 +28,61 @@ class Queue(Part):
         super().__init__(clock, name)
         self.waiting: Line = FirstInFirstOut()
         self.servers: list[Server] = []
+        self.scheduler: Scheduler | None = None  # A plain station has none.
         self.offered = self.refused = 0
         self.other_waiting = 0.0  # Waiting that is over, by entities that no server has finished.
 
     @cached_property
+    def rng(self) -> np.random.Generator:
+        return stream(self.clock.streams, self.name)
+
+    @cached_property
     def uniforms(self) -> Iterator[float]:
-        """Its own random numbers."""
-        return uniforms(stream(self.clock.streams, self.name))
+        return uniforms(self.rng)
 
     def configure(self, settings: components.Queue) -> None:
-        self.places = NO_LIMIT if settings.waiting_places is None else settings.waiting_places
-        line: Line = FirstInFirstOut()
-        if settings.rule is rules.LIFO:
-            line = LastInFirstOut()
-        elif settings.rule is rules.RANDOM_ORDER:
-            line = AtRandom(self.uniforms)
-        for entity in self.waiting:
-            line.add(entity)
-        self.waiting = line
+        self.title = settings.title
+        self.places = NO_LIMIT if settings.all_places is None else settings.all_places
+        by_class = isinstance(settings.waiting_places, components.ByClass)
+        self.class_places: Any = settings.waiting_places if by_class else None
+        if self.scheduler is None:
+            line = self.blind_line(settings.rule)
+            for entity in self.waiting:
+                line.add(entity)
+            self.waiting = line
+
+    def blind_line(self, rule: rules.Discipline) -> Line:
+        """An empty line, for a discipline that treats all entities alike."""
+        if rule is rules.RANDOM_ORDER:
+            return AtRandom(self.uniforms)
+        return {rules.FIFO: FirstInFirstOut, rules.LIFO: LastInFirstOut}[rule]()
+
+    def set_scheduler(self, scheduler: Scheduler) -> None:
+        """From now on it decides who has room, and who is served."""
+        self.scheduler = scheduler
+        self.waiting = scheduler.line
+        for server in self.servers:
+            server.scheduler = scheduler
+
+    def places_for(self, entity: Entity) -> int:
+        """The waiting places of an entity's class, where each class has its own."""
+        if entity.source.name not in self.class_places:
+            raise no_value_for(self.title, "waiting_places", entity.source.name)
+        places = self.class_places[entity.source.name]
+        return NO_LIMIT if places is None else places
 
     def accept(self, entity: Entity, now: float, sender: Part) -> bool:
         self.offered += 1
         entity.arrived = now
-        if not self.waiting:
+        if self.scheduler is not None:
+            if not self.scheduler.has_room(entity):
+                return self._refuse(entity, now, sender)
+            if self.journal is not None:
+                self.journal.append((now, entity, ENTERS, self))
+            self.scheduler.admit(entity, now)
+            return True
+        waiting = self.waiting
+        if not waiting:
             for server in self.servers:
                 if server.inside < server.count:
                     if self.journal is not None:
@@ -54,16 +90,21 @@ class Queue(Part):
                     server.inside += 1
                     server.start(entity, now)
                     return True
-        if len(self.waiting) < self.places:
+        if len(waiting) < self.places:
             if self.journal is not None:
                 self.journal.append((now, entity, ENTERS, self))
-            self.waiting.add(entity)
+            waiting.add(entity)
             return True
+        return self._refuse(entity, now, sender)
+
+    def _refuse(self, entity: Entity, now: float, sender: Part) -> bool:
         self.refused += 1
         sender.drop(entity, now, self, Cause.BUFFER)
         return False
 
-    def has_room(self) -> bool:
+    def has_room(self, entity: Entity | None = None) -> bool:
+        if self.scheduler is not None:
+            return self.scheduler.has_room(entity)
         return len(self.waiting) < self.places or any(s.inside < s.count for s in self.servers)
 
     @property

@@ -3,11 +3,12 @@
 It uses the same random numbers as the event engine and gives the same totals, to rounding.
 """
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..model.components import Generator, Queue, Router, Server, Timed
+from ..model.components import ByClass, Generator, Queue, Router, Server, Timed
 from ..model.graph import flow_order, reachable
 from ..model.model import Model
 from ..model.rules import FIFO, RANDOM, ROUND_ROBIN, WEIGHTED
@@ -15,23 +16,39 @@ from .clock import Totals, refuse_crowd
 from .randomness import Seed, Variates, stream
 from .recursions import Line
 from .router import upper_bounds
+from .windows import ClassWindow, Window
 
-# Entities on a link, in order of time, as three arrays: when they pass, when they were born, and
-# how long they have waited.
-Batch = tuple[np.ndarray, np.ndarray, np.ndarray]
-NOBODY: Batch = (np.empty(0), np.empty(0), np.empty(0))
 # The options that it carries out, or that make no difference to it.
-KNOWN = (
-    "time",
-    "size",
-    "count",
-    "waiting_places",
-    "discipline",
-    "policy",
-    "skip_full",
-    "reverse_order",
-    "caption",
-)
+KNOWN = {"time", "size", "priority", "weight", "count", "waiting_places", "discipline"}
+KNOWN |= {"policy", "skip_full", "reverse_order", "caption"}
+
+
+class Batch(NamedTuple):
+    """Entities on a link, in order of time."""
+
+    time: np.ndarray  # When they pass.
+    born: np.ndarray
+    waited: np.ndarray
+    kinds: np.ndarray | None  # The number of each one's class, if there are several.
+
+    def part(self, index: Any) -> "Batch":
+        kinds = None if self.kinds is None else self.kinds[index]
+        return Batch(self.time[index], self.born[index], self.waited[index], kinds)
+
+
+def joined(batches: Sequence[Batch]) -> Batch:
+    """One after another."""
+    time, born, waited, kinds = zip(*batches, strict=True)
+    all_kinds = None if kinds[0] is None else np.concatenate(kinds)
+    return Batch(np.concatenate(time), np.concatenate(born), np.concatenate(waited), all_kinds)
+
+
+class Stays(NamedTuple):
+    """Entities at a station or in a delay, in order of arrival."""
+
+    came: Batch
+    start: np.ndarray
+    leave: np.ndarray
 
 
 def obstacle(model: Model) -> str | None:
@@ -44,6 +61,8 @@ def obstacle(model: Model) -> str | None:
             return f"{part.title} has the option {option}"
         if isinstance(part, Queue) and (part.rule is not FIFO or len(targets) > 1):
             return f"{part.title} is not FIFO with one server component"
+        if isinstance(part, Queue) and isinstance(part.waiting_places, ByClass):
+            return f"{part.title} has room by class"
         if isinstance(part, Router) and part.rule not in (ROUND_ROBIN, RANDOM, WEIGHTED):
             return f"{part.title} has the policy {part.policy!r}"
         if isinstance(part, Router) and any(isinstance(target, Router) for target in targets):
@@ -60,38 +79,6 @@ def obstacle(model: Model) -> str | None:
     return None
 
 
-class Window:
-    """A stretch of time cut into segments, and sums over each segment."""
-
-    def __init__(self, start: float, marks: np.ndarray) -> None:
-        self.edges, self.end = np.concatenate([[start], marks]), marks[-1]
-        self.widths = marks - self.edges[:-1]
-
-    def cuts(self, times: np.ndarray) -> np.ndarray:
-        return times.searchsorted(self.edges, "right")
-
-    def count(self, times: np.ndarray) -> np.ndarray:
-        cuts = self.cuts(times)
-        return cuts[1:] - cuts[:-1]
-
-    def total(self, values: np.ndarray, cuts: np.ndarray) -> np.ndarray:
-        firsts, end = cuts[:-1], cuts[-1]
-        # reduceat cannot start at the very end, and gives an empty segment a value instead of 0.
-        if firsts[-1] < end:
-            return np.add.reduceat(values[:end], firsts) * (cuts[1:] > firsts)
-        sums, filled = np.zeros(len(firsts)), cuts[1:] > firsts
-        if end > firsts[0]:
-            sums[filled] = np.add.reduceat(values[:end], firsts[filled])
-        return sums
-
-    def area(self, entries: np.ndarray, exits: np.ndarray) -> np.ndarray:
-        """The area between the two staircases that count entries and exits."""
-        up, down, start = self.cuts(entries), self.cuts(exits), self.edges[0]
-        steps = self.total(exits - start, down) - self.total(entries - start, up)
-        at_edges = (up - down) * (self.edges - start)
-        return np.maximum(at_edges[1:] - at_edges[:-1] + steps, 0)
-
-
 class ArrayRun:
     def __init__(self, model: Model, seed: Seed) -> None:
         self.model, self.now, self.generated = model, 0.0, 0
@@ -101,25 +88,27 @@ class ArrayRun:
         self.policies = {router.name: router.rule for router in model.of(Router)}
         self.turns = dict.fromkeys(self.rngs, 0)
         self.births = {g.name: np.zeros(1) for g in model.of(Generator) if g.time.rate}  # The last, then due.
-        self.lines = {q.name: Line(model.servers(q.name)[0].count, q.waiting_places) for q in model.of(Queue)}
-        self.held: dict[str, list[np.ndarray]] = {}  # Those still in a station or delay when a window ends.
+        self.lines = {q.name: Line(model.servers(q.name)[0].count, q.all_places) for q in model.of(Queue)}
+        self.classes = [generator.name for generator in model.of(Generator)]
+        self.held: dict[str, Stays] = {}  # Those still in a station or delay when a window ends.
         self.finished: list[Batch] = []
 
     def advance(self, marks: np.ndarray, by_births: bool) -> Totals:
         """Run to each mark, a time or a count of births, and give each counter's gain up to each."""
         window = Window(self.now, self._birth_times(marks - self.generated) if by_births else marks)
         self._window, self.finished = window, []
+        self._by_class = ClassWindow(window, len(self.classes))
         self._gains: Totals = {(None, "time"): window.widths}
         self._inbox: dict[str, list[tuple[str, Batch]]] = {name: [] for name in self.order}
         for name in self.order:
             getattr(self, "_" + self.model.components[name].kind)(name)
-        refuse_crowd(sum(len(columns[0]) for columns in self.held.values()))
+        refuse_crowd(sum(len(stays.start) for stays in self.held.values()))
         self.now = window.end
         return self._gains
 
     def lifetimes(self) -> list[tuple[np.ndarray, np.ndarray]]:
         """The births and completions of those that completed in the last `advance`."""
-        return [(born, time) for time, born, _ in self.finished]
+        return [(batch.born, batch.time) for batch in self.finished]
 
     def _extend(self, name: str, count: int) -> None:
         births = self.births[name]
@@ -140,6 +129,14 @@ class ArrayRun:
         before = self._gains.get((name, counter))
         self._gains[name, counter] = values if before is None else before + values
 
+    def _gain_by_class(self, counter: str, rows: np.ndarray) -> None:
+        for name, values in zip(self.classes, rows, strict=True):
+            self._gain(name, counter, values)
+
+    def _newborn(self, time: np.ndarray, kind: int) -> Batch:
+        kinds = np.full(len(time), kind) if len(self.classes) > 1 else None
+        return Batch(time, time, np.zeros(len(time)), kinds)
+
     def _send(self, name: str, batch: Batch) -> None:
         for target in self.model.links[name]:
             self._inbox[target].append((name, batch))
@@ -149,10 +146,10 @@ class ArrayRun:
     def _merged(self, name: str) -> tuple[Batch, np.ndarray | None]:
         batches = [batch for _, batch in self._inbox[name]]
         if len(batches) <= 1:
-            return (batches or [NOBODY])[0], None
-        time, born, waited = map(np.concatenate, zip(*batches, strict=True))
-        order = time.argsort(kind="stable")
-        return (time[order], born[order], waited[order]), order
+            return (batches[0] if batches else self._newborn(np.empty(0), 0)), None
+        everyone = joined(batches)
+        order = everyone.time.argsort(kind="stable")
+        return everyone.part(order), order
 
     def _generator(self, name: str) -> None:
         time = np.empty(0)
@@ -163,14 +160,15 @@ class ArrayRun:
             time, self.births[name] = self.births[name][1 : last + 1], self.births[name][last:]
         self.generated += len(time)
         self._gain(name, "generated", self._window.count(time))
-        self._send(name, (time, time, np.zeros(len(time))))
+        self._send(name, self._newborn(time, self.classes.index(name)))
 
     def _router(self, name: str) -> None:
-        (time, born, waited), weights = self._merged(name)[0], self.model.weights(name)
+        offered, weights = self._merged(name)[0], self.model.weights(name)
+        time = offered.time
         policy, size = self.policies[name], len(weights)
         self._gain(name, "passed", self._window.count(time))
         if not weights:
-            return self._complete(None, (time, born, waited))
+            return self._complete(None, offered)
         if policy is ROUND_ROBIN:
             picks: list[Any] = [slice((i - self.turns[name]) % size, None, size) for i in range(size)]
             self.turns[name] += len(time)
@@ -184,30 +182,39 @@ class ArrayRun:
                     choice += draws >= bound
             picks = [np.flatnonzero(choice == i) for i in range(size)]
         for branch, pick in zip(weights, picks, strict=True):
-            self._inbox[branch].append((name, batch := (time[pick], born[pick], waited[pick])))
-            self._gain(name, ("to", branch), self._window.count(batch[0]))
+            self._inbox[branch].append((name, batch := offered.part(pick)))
+            self._gain(name, ("to", branch), self._window.count(batch.time))
         return None
 
     def _queue(self, name: str) -> None:
-        (time, born, waited), order = self._merged(name)
+        came, order = self._merged(name)
         server, window = next(iter(self.model.links[name])), self._window
-        self._gain(name, "offered", window.count(time))
-        start, service = self.lines[name].serve(time, self.times[server])
-        if len(service) < len(time):
+        self._gain(name, "offered", window.count(came.time))
+        start, service = self.lines[name].serve(came.time, self.times[server])
+        if len(service) < len(came.time):
             refused = np.isnan(start)
             self._count_drops(name, refused, order)
+            if came.kinds is not None:
+                lost = came.time[refused], came.kinds[refused]
+                self._gain_by_class("lost", self._by_class.total(*lost))
+                self._gain_by_class("lost waiting", self._by_class.total(*lost, came.waited[refused]))
             kept = np.flatnonzero(~refused)
-            time, born, waited, start = time[kept], born[kept], waited[kept], start[kept]
-        columns = self._with_held(name, [start + service, start, born, waited, time])
-        self._gain(name, "waiting area", window.area(columns[4], columns[1]))
-        self._release(name, server, columns, in_order=self.lines[name].count == 1)
+            came, start = came.part(kept), start[kept]
+        stays = self._with_held(name, Stays(came, start, start + service))
+        self._gain(name, "waiting area", window.area(stays.came.time, stays.start))
+        if (kinds := stays.came.kinds) is not None:
+            waiting = self._by_class.area(stays.came.time, kinds, stays.start, kinds)
+            self._gain_by_class("class waiting", waiting)
+            self._gain_by_class("class area", waiting)
+        self._release(name, server, stays, in_order=self.lines[name].count == 1)
 
     def _count_drops(self, name: str, refused: np.ndarray, order: np.ndarray | None) -> None:
         if order is not None:
             merged, refused = refused, np.empty_like(refused)
             refused[order] = merged
         first = 0
-        for sender, (time, _, _) in self._inbox[name]:
+        for sender, batch in self._inbox[name]:
+            time = batch.time
             drops = self._window.count(time[refused[first : first + len(time)]])
             first += len(time)
             self._gain(name, "refused", drops)
@@ -217,42 +224,52 @@ class ArrayRun:
                 self._gain(sender, ("to", name), -drops)
 
     def _delay(self, name: str) -> None:
-        time, born, waited = self._merged(name)[0]
-        columns = self._with_held(name, [time + self.times[name].take(len(time)), time, born, waited, time])
-        self._release(name, name, columns, in_order=not self.times[name].law.random)
+        came = self._merged(name)[0]
+        stays = Stays(came, came.time, came.time + self.times[name].take(len(came.time)))
+        self._release(name, name, self._with_held(name, stays), in_order=not self.times[name].law.random)
 
-    def _with_held(self, name: str, columns: list[np.ndarray]) -> list[np.ndarray]:
-        if name in self.held and len(self.held[name][0]):
-            return [np.concatenate(pair) for pair in zip(self.held[name], columns, strict=True)]
-        return columns
+    def _with_held(self, name: str, new: Stays) -> Stays:
+        old = self.held.get(name)
+        if old is None or not len(old.start):
+            return new
+        start, leave = np.concatenate([old.start, new.start]), np.concatenate([old.leave, new.leave])
+        return Stays(joined([old.came, new.came]), start, leave)
 
-    def _release(self, name: str, holder: str, columns: list[np.ndarray], in_order: bool) -> None:
+    def _release(self, name: str, holder: str, stays: Stays, in_order: bool) -> None:
         """Send on those whose time at `holder` ends in this window, and hold the rest for the next."""
-        window, starts = self._window, columns[1]
+        window = self._window
         gone: Any
         if in_order:
-            count = columns[0].searchsorted(window.end, "right")
-            gone, staying = slice(count), slice(count, None)
+            count = stays.leave.searchsorted(window.end, "right")
+            gone, staying = slice(count), np.arange(count, len(stays.leave))
         else:
-            staying = columns[0] > window.end
-            gone = columns[0].argsort(kind="stable")[: len(starts) - np.count_nonzero(staying)]
-        self.held[name] = [column[staying].copy() for column in columns]
-        leave, start, born, waited, arrived = (column[gone] for column in columns)
-        cuts, wait = window.cuts(leave), start - arrived
+            staying = np.flatnonzero(stays.leave > window.end)
+            gone = stays.leave.argsort(kind="stable")[: len(stays.leave) - len(staying)]
+        self.held[name] = Stays(stays.came.part(staying), stays.start[staying], stays.leave[staying])
+        came, start, leave = stays.came.part(gone), stays.start[gone], stays.leave[gone]
+        cuts, wait = window.cuts(leave), start - came.time
         self._gain(holder, "served", cuts[1:] - cuts[:-1])
         self._gain(holder, "worked", window.total(leave - start, cuts))
         self._gain(holder, "waited", window.total(wait, cuts))
-        self._gain(holder, "busy area", window.area(starts, leave))
-        self._send(holder, (leave, born, waited + wait))
+        self._gain(holder, "busy area", window.area(stays.start, leave))
+        if stays.came.kinds is not None and came.kinds is not None:
+            busy = self._by_class.area(stays.start, stays.came.kinds, leave, came.kinds)
+            self._gain_by_class("class area", busy)
+            if isinstance(self.model[holder], Server):
+                self._gain_by_class("class work", busy)
+        self._send(holder, Batch(leave, came.born, came.waited + wait, came.kinds))
 
     def _sink(self, name: str) -> None:
         for _, batch in self._inbox[name]:
             self._complete(name, batch)
 
     def _complete(self, sink: str | None, batch: Batch) -> None:
-        time, born, waited = batch
+        time, born, waited, kinds = batch
         cuts = self._window.cuts(time)
         self._gain(sink, "completed", cuts[1:] - cuts[:-1])
         self._gain(sink, "lived", self._window.total(time - born, cuts))
         self._gain(sink, "lived waiting", self._window.total(waited, cuts))
+        if kinds is not None:
+            for counter, values in [("completed", None), ("lived", time - born), ("lived waiting", waited)]:
+                self._gain_by_class(counter, self._by_class.total(time, kinds, values))
         self.finished.append(batch)

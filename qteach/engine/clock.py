@@ -11,6 +11,7 @@ from ..model.values import MAX_CUSTOMERS, number
 from .calendar import Calendar
 from .entities import Cause, Move, Service
 from .generator import Generator
+from .ledger import Ledger
 from .parts import Held, Part, Sink
 from .randomness import checked_seed
 
@@ -47,6 +48,7 @@ class Clock:
         self.dropped_by_cause = {cause.value: 0 for cause in self.causes}
         self.journal: list[Move] | None = [] if record else None
         self.lifetimes: list[float] | None = None  # If kept: birth, completion, birth, completion, ...
+        self.ledger: Ledger | None = None  # If figures are kept by class or by size.
         self.parts: dict[Hashable, Part] = {}
         self.exit = Sink(self, None)  # Where a component with no output completes its entities.
         self._failure: ValueError | None = None

@@ -1,9 +1,12 @@
 """What moves through a model, and the words for what happens to it."""
 
+import math
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
 ENTERS, COMPLETES, DROPPED = "enters", "completes", "dropped"
+RETURNS = "returns"  # To the queue, when its service is interrupted.
 
 
 class Cause(StrEnum):
@@ -18,14 +21,28 @@ class Cause(StrEnum):
 class Entity:
     """A customer or a packet. The parts that it meets fill its fields in."""
 
-    __slots__ = ("arrived", "born", "cause", "flow", "number", "path", "size", "started", "waited")
+    __slots__ = (
+        *("number", "source", "size", "born", "waited", "arrived", "started", "cause"),
+        *("turn", "length", "left", "earlier_wait", "earlier_work", "seat", "reading"),
+        *("flow", "path"),
+    )
     number: int
+    source: Any  # Its generator, which stands for its class.
     size: float
     born: float
     waited: float  # In all queues so far.
-    arrived: float  # At its present queue.
+    arrived: float  # At its present queue, or back in it.
     started: float  # Its present service or delay.
     cause: Cause  # Once it has been dropped.
+
+    # At a station that has a scheduler.
+    turn: int  # Its place in the order of arrival.
+    length: float  # The service that it needs from the first server, or nan until a server takes it.
+    left: float  # How much of that it still needs.
+    earlier_wait: float  # At this station, before `arrived`.
+    earlier_work: float  # The same, of service.
+    seat: Any  # While it is served: its `Seat`, or under sharing the progress at which it is done.
+    reading: Any  # Under sharing: the station's progress when its times were last booked.
 
     # In a network.
     flow: Any
@@ -42,3 +59,25 @@ class Service(NamedTuple):
     entity: Entity
     started: float
     due: float
+
+
+@dataclass(frozen=True)
+class Customer:
+    """What a user's own policy or discipline sees of an entity."""
+
+    number: int
+    source: str  # The name of its generator, and so of its class.
+    priority: float  # Infinity if it has none.
+    weight: float
+    size: float
+    born: float
+    arrived: float  # At this router or queue.
+    service: float  # What it needs at this station. It is nan at a router, or if the servers are unalike.
+
+
+def as_customer(entity: Entity, arrived: float, service: float = math.nan) -> Customer:
+    """A copy that the user cannot spoil the run with."""
+    source = entity.source
+    return Customer(
+        entity.number, source.name, source.rank, source.weight, entity.size, entity.born, arrived, service
+    )

@@ -37,6 +37,8 @@ class Generator(Timed):
             if not self.fixed_size:
                 rng = stream(self.clock.streams, self.name, "size")
                 self.sizes = Variates(size, rng, f"{settings.title}: size").one_by_one()
+        self.rank = settings.rank
+        self.weight = settings.weight
         self.can_tie = not settings.time.continuous
         self.set_law(settings.time, settings.title)
         if first:
@@ -73,6 +75,7 @@ class Generator(Timed):
         self.generated += 1
         entity = Entity()
         entity.number = self.clock.generated = self.clock.generated + 1
+        entity.source = self
         entity.born = now
         entity.waited = 0.0
         entity.size = self.fixed_size or self.size.scale * next(self.sizes)

@@ -1,10 +1,19 @@
 """Waiting lines. Each kind knows one thing: who goes next."""
 
 from collections import deque
-from collections.abc import Iterator
-from typing import Protocol
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from heapq import heappop, heappush, nsmallest
+from itertools import chain, islice, zip_longest
+from typing import TYPE_CHECKING, Any, Protocol
 
-from .entities import Entity
+import numpy as np
+
+from .entities import Customer, Entity, as_customer
+
+if TYPE_CHECKING:
+    from .clock import Clock
+
+MOST_FOR_A_FUNCTION = 10_000  # A user's function looks through the whole line at every choice.
 
 
 class Line(Protocol):
@@ -13,6 +22,9 @@ class Line(Protocol):
 
     def take(self) -> Entity:
         """The next to be served leaves the line."""
+
+    def front(self, most: int) -> list[Entity]:
+        """The first few, as they would stand."""
 
     def __len__(self) -> int: ...
 
@@ -24,15 +36,15 @@ class FirstInFirstOut(deque[Entity]):
     add = deque.append
     take = deque.popleft
 
+    def front(self, most: int) -> list[Entity]:
+        return list(islice(self, most))
 
-class LastInFirstOut(deque[Entity]):
-    add = deque.append
+
+class LastInFirstOut(FirstInFirstOut):
     take = deque.pop
 
 
-class AtRandom(deque[Entity]):
-    add = deque.append
-
+class AtRandom(FirstInFirstOut):
     def __init__(self, uniforms: Iterator[float]) -> None:
         super().__init__()
         self.uniforms = uniforms
@@ -42,3 +54,146 @@ class AtRandom(deque[Entity]):
         entity = self[index]
         del self[index]
         return entity
+
+
+def by_priority(entity: Entity) -> float:
+    return entity.source.rank
+
+
+def by_length(entity: Entity) -> float:
+    return entity.left
+
+
+class Ranked:
+    """The lowest rank goes first, and among equals the first to arrive."""
+
+    def __init__(self, rank: Callable[[Entity], float]) -> None:
+        self.rank = rank
+        self.heap: list[tuple[float, int, Entity]] = []
+
+    def add(self, entity: Entity) -> None:
+        heappush(self.heap, (self.rank(entity), entity.turn, entity))
+
+    def take(self) -> Entity:
+        return heappop(self.heap)[2]
+
+    @property
+    def lowest_rank(self) -> float:
+        return self.heap[0][0]
+
+    def front(self, most: int) -> list[Entity]:
+        return [entity for _, _, entity in nsmallest(most, self.heap)]
+
+    def __len__(self) -> int:
+        return len(self.heap)
+
+    def __iter__(self) -> Iterator[Entity]:
+        return (entity for _, _, entity in self.heap)
+
+
+class FairFinish:
+    """The rank of weighted fair queueing: when a packet would finish if the classes shared bit by bit.
+
+    That is told in virtual time, which moves by the service that a busy class gets for each unit of its
+    weight. Later arrivals slow it down for all, and so never change the order (Parekh and Gallager, 1993).
+    """
+
+    def __init__(self, clock: "Clock", capacity: float) -> None:
+        self.clock = clock
+        self.capacity = capacity  # In units of the first server.
+        self.virtual = self.since = 0.0
+        self.last: dict[Any, float] = {}  # For each class that would be busy, the rank of its latest.
+
+    def __call__(self, entity: Entity) -> float:
+        self._advance(self.clock.now)
+        source = entity.source
+        self.last[source] = self.last.get(source, self.virtual) + entity.left / source.weight
+        return self.last[source]
+
+    def _advance(self, now: float) -> None:
+        work = (now - self.since) * self.capacity
+        self.since = now
+        while self.last:
+            weights = sum(source.weight for source in self.last)
+            first = min(self.last, key=self.last.__getitem__)
+            needed = (self.last[first] - self.virtual) * weights
+            if needed > work:
+                self.virtual += work / weights
+                return
+            work -= needed
+            self.virtual = self.last.pop(first)
+
+
+class ClassTurns:
+    """The classes take turns, one entity each. A class with nobody waiting misses its turn."""
+
+    def __init__(self, classes: Sequence[Hashable]) -> None:
+        self.lines = {name: deque[Entity]() for name in classes}
+        self.turns = deque(self.lines.values())  # The next to have a turn comes first.
+        self.count = 0
+
+    def add(self, entity: Entity) -> None:
+        self.lines[entity.source.name].append(entity)
+        self.count += 1
+
+    def take(self) -> Entity:
+        while not self.turns[0]:
+            self.turns.rotate(-1)
+        entity = self.turns[0].popleft()
+        self.turns.rotate(-1)
+        self.count -= 1
+        return entity
+
+    def front(self, most: int) -> list[Entity]:
+        return list(islice(filter(None, chain.from_iterable(zip_longest(*self.turns))), most))
+
+    def __len__(self) -> int:
+        return self.count
+
+    def __iter__(self) -> Iterator[Entity]:
+        return chain.from_iterable(self.turns)
+
+
+class OwnChoice:
+    """A user's function is shown all who wait, in order of arrival, and returns one."""
+
+    def __init__(self, function: Callable[..., Any], rng: np.random.Generator, title: str) -> None:
+        self.function = function
+        self.rng = rng
+        self.title = title
+        self.customers: dict[int, Customer] = {}
+        self.entities: dict[int, Entity] = {}
+
+    def add(self, entity: Entity) -> None:
+        self.customers[entity.number] = as_customer(entity, entity.arrived, entity.left)
+        self.entities[entity.number] = entity
+
+    def take(self) -> Entity:
+        if len(self) > MOST_FOR_A_FUNCTION:
+            raise ValueError(
+                f"{self.title} has over {MOST_FOR_A_FUNCTION:,} waiting, which is the limit for a discipline "
+                "of your own. Lower the load, or limit its waiting places."
+            )
+        try:
+            choice = self.function(list(self.customers.values()), self.rng)
+        except Exception as error:
+            raise ValueError(
+                f"{self.title}: its discipline failed with {error!r}. A discipline is called as "
+                "discipline(waiting, rng) and returns one of those waiting."
+            ) from error
+        if not isinstance(choice, Customer) or choice.number not in self.customers:
+            raise ValueError(
+                f"{self.title}: its discipline returned {choice!r:.60}. It must return one of the customers "
+                "that it was given, such as waiting[0]."
+            )
+        del self.customers[choice.number]
+        return self.entities.pop(choice.number)
+
+    def front(self, most: int) -> list[Entity]:
+        return list(islice(self, most))
+
+    def __len__(self) -> int:
+        return len(self.entities)
+
+    def __iter__(self) -> Iterator[Entity]:
+        return iter(self.entities.values())

@@ -36,12 +36,14 @@ class Part:
         """Count against this part an entity that was lost at `where`."""
         self.dropped += 1
         self.clock.dropped_by_cause[cause] += 1
+        if self.clock.ledger is not None:
+            self.clock.ledger.is_lost(entity, now)
         if self.journal is not None:
             entity.cause = cause
             self.journal.append((now, entity, DROPPED, where))
 
-    def has_room(self) -> bool:
-        """Whether it would take an entity in now."""
+    def has_room(self, entity: Entity | None = None) -> bool:
+        """Whether it would take this entity in now, or else any."""
         return True
 
     @property
@@ -97,7 +99,10 @@ class Sink(Part):
         self.completed += 1
         self.lived += now - entity.born
         self.waited += entity.waited
-        if (lifetimes := self.clock.lifetimes) is not None:
+        clock = self.clock
+        if clock.ledger is not None:
+            clock.ledger.completes(entity, now)
+        if (lifetimes := clock.lifetimes) is not None:
             lifetimes.append(entity.born)
             lifetimes.append(now)
         if self.journal is not None:

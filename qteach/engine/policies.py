@@ -2,37 +2,39 @@
 
 from __future__ import annotations
 
+import inspect
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ..model import rules
+from .entities import Entity, as_customer
 
 if TYPE_CHECKING:
     from .router import Router
 
-Chooser = Callable[["Router"], int | None]
+Chooser = Callable[["Router", Entity], int | None]
 
 
-def round_robin(router: Router) -> int:
+def round_robin(router: Router, entity: Entity) -> int:
     router.turn = (router.turn + 1) % len(router.branches)
     return router.turn
 
 
-def random(router: Router) -> int:
+def random(router: Router, entity: Entity) -> int:
     return int(next(router.uniforms) * len(router.branches))
 
 
-def weighted(router: Router) -> int:
+def weighted(router: Router, entity: Entity) -> int:
     return bisect_right(router.bounds, next(router.uniforms))
 
 
-def wrr(router: Router) -> int | None:
+def wrr(router: Router, entity: Entity) -> int | None:
     """The first branch that has a token and room spends the token. If none has both, refill them all."""
     scan: Sequence[int] = range(len(router.branches))[:: -1 if router.settings.reverse_order else 1]
     if router.settings.skip_full:
-        scan = [i for i in scan if router.branches[i].has_room()]
+        scan = [i for i in scan if router.branches[i].has_room(entity)]
     if scan and not any(router.tokens[i] for i in scan):
         router.tokens = list(router.weights)
     for i in scan:
@@ -42,7 +44,7 @@ def wrr(router: Router) -> int | None:
     return None
 
 
-def smooth_wrr(router: Router) -> int:
+def smooth_wrr(router: Router, entity: Entity) -> int:
     """Every branch earns its weight, and the richest pays for the entity with the sum of them all."""
     credit = router.credit = [a + b for a, b in zip(router.credit, router.whole_weights, strict=True)]
     richest = credit.index(max(credit))
@@ -50,15 +52,15 @@ def smooth_wrr(router: Router) -> int:
     return richest
 
 
-def shortest_queue(router: Router) -> int:
+def shortest_queue(router: Router, entity: Entity) -> int:
     lengths = [branch.length for branch in router.branches]
     least = min(lengths)
     tied = [i for i, length in enumerate(lengths) if length == least]
     return tied[int(next(router.uniforms) * len(tied))]
 
 
-def two_choices(router: Router) -> int:
-    first, second = random(router), random(router)
+def two_choices(router: Router, entity: Entity) -> int:
+    first, second = random(router, entity), random(router, entity)
     return second if router.branches[second].length < router.branches[first].length else first
 
 
@@ -88,18 +90,32 @@ class Branch:
     full: bool
 
 
+def wants_customer(function: Callable[..., Any]) -> bool:
+    """A third argument that has a default is left to it, unless it is called `customer`."""
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except ValueError:  # Some functions that are written in C do not say.
+        return False
+    positional = [one for one in parameters if one.kind in (one.POSITIONAL_ONLY, one.POSITIONAL_OR_KEYWORD)]
+    return any(third.default is third.empty or third.name == "customer" for third in positional[2:3])
+
+
 def own_policy(function: Callable[..., Any]) -> Chooser:
-    def choose(router: Router) -> int:
+    with_customer = wants_customer(function)
+
+    def choose(router: Router, entity: Entity) -> int:
         branches = [
-            Branch(part.name, weight, part.length, not part.has_room())
+            Branch(part.name, weight, part.length, not part.has_room(entity))
             for part, weight in zip(router.branches, router.weights, strict=True)
         ]
+        customer = [as_customer(entity, router.clock.now)] if with_customer else []
         try:
-            choice = function(list(branches), router.rng)
+            choice = function(list(branches), router.rng, *customer)
         except Exception as error:
             raise ValueError(
                 f"Router {router.name!r}: its policy failed with {error!r}. "
-                "A policy is called as policy(branches, rng) and returns one of the branches."
+                "A policy is called as policy(branches, rng) or policy(branches, rng, customer), "
+                "and returns one of the branches."
             ) from error
         for i, branch in enumerate(branches):
             if choice is branch or (isinstance(choice, str) and choice == branch.name):

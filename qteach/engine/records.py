@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..model.values import number, whole
-from .entities import COMPLETES, DROPPED, ENTERS
+from .entities import COMPLETES, DROPPED, ENTERS, RETURNS
 
 if TYPE_CHECKING:
     import pandas
@@ -36,7 +36,7 @@ def visits(clock: Clock) -> pandas.DataFrame:
     for time, entity, what, part in _kept(clock.journal):
         if row := latest.pop(entity.number, None):
             row[3:] = time, "dropped" if what == DROPPED else "left"
-        if what == ENTERS:
+        if what in (ENTERS, RETURNS):
             rows.append(
                 latest.setdefault(entity.number, [entity.number, part.name, time, math.nan, "inside"])
             )

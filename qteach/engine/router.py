@@ -71,7 +71,7 @@ class Router(Part, RouterHistory):
         branches, choose = self.branches, self.choose
         if not branches:
             choice, taken = None, self.output.accept(entity, now, self)
-        elif (choice := choose(self)) is None:
+        elif (choice := choose(self, entity)) is None:
             taken = False
             self.drop(entity, now, self, Cause.BUFFER)
         elif taken := branches[choice].accept(entity, now, self):
@@ -83,8 +83,8 @@ class Router(Part, RouterHistory):
             self.history.append((now, entity.size, choice, taken))
         return taken
 
-    def has_room(self) -> bool:
-        return any(end.has_room() for end in self._ends(usable_only=True))
+    def has_room(self, entity: Entity | None = None) -> bool:
+        return any(end.has_room(entity) for end in self._ends(usable_only=True))
 
     @property
     def length(self) -> int:

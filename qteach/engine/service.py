@@ -2,17 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Hashable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from ..model import components
+from ..model.classes import no_value_for
 from ..model.distributions import Distribution
 from .entities import ENTERS, Entity
 from .parts import Held, Part, Timed
+from .randomness import Variates, stream
 
 if TYPE_CHECKING:
     from .admission import Queue
     from .clock import Clock
+    from .scheduling import Scheduler
+
+
+class ClassDraws(NamedTuple):
+    law: Distribution
+    rng: np.random.Generator
+    draws: Iterator[float]
 
 
 class Holder(Timed):
@@ -42,19 +53,52 @@ class Holder(Timed):
 class Server(Holder):
     queue: Queue
 
-    def configure(self, settings: components.Server) -> None:
-        self.count = settings.count
+    def __init__(self, clock: Clock, name: Hashable) -> None:
+        super().__init__(clock, name)
         self.tickets = self.calendar.service_tickets
+        self.ledger = clock.ledger
+        self.scheduler: Scheduler | None = None  # Its queue's.
+        self.class_draws: dict[Hashable, ClassDraws] = {}
+
+    def configure(self, settings: components.Server) -> None:
+        self.settings = settings
+        self.count = settings.count
+        for name, law in (settings.class_times or {}).items():
+            self._set_class_law(name, law)
+        if settings.reads_customer:
+            return
         if not hasattr(self, "law") or settings.time.source != self.law.source:
             self.started_before = self.served + self.inside  # Under an earlier distribution.
         self.set_law(settings.time, settings.title)
-        while self.inside < self.count and self.queue.waiting:
+        while self.scheduler is None and self.inside < self.count and self.queue.waiting:
             self.inside += 1
             self.start(self.queue.waiting.take(), self.clock.now)
 
+    def _set_class_law(self, name: str, law: Distribution) -> None:
+        """Each class has a stream of its own, so that its times do not depend on the other classes."""
+        old = self.class_draws.get(name)
+        if old is not None and old.law.source == law.source:
+            self.class_draws[name] = old._replace(law=law)
+            return
+        rng = old.rng if old else stream(self.clock.streams, self.name, f"class {name}")
+        draws = Variates(law, rng, f"{self.settings.title}: service for {name!r}").one_by_one()
+        self.class_draws[name] = ClassDraws(law, rng, draws)
+
+    def length_for(self, entity: Entity) -> float:
+        """Draw the time that it would take to serve an entity."""
+        settings = self.settings
+        if settings.speed is not None:
+            return entity.size / settings.speed
+        if settings.class_times is None:
+            return self.scale * next(self.draws)
+        if entity.source.name not in settings.class_times:
+            raise no_value_for(settings.title, "service", entity.source.name)
+        own = self.class_draws[entity.source.name]
+        return own.law.scale * next(own.draws)
+
     def times_left(self, law: Distribution) -> float:
         """How many more services could start, if `law` were its distribution from now on."""
-        if law.source != self.law.source:
+        if not hasattr(self, "law") or law.source != self.law.source:
             return law.supply
         return max(law.supply - (self.served + self.inside - self.started_before), 0)
 
@@ -63,7 +107,7 @@ class Server(Holder):
         if self.inside <= self.count:
             return []
         ends = sorted(event.time for event in self.calendar.events(self))
-        return ends[: self.inside - self.count]
+        return ends[: max(len(ends) - self.count, 0)]  # Under sharing there is only one, and none too many.
 
     def start(self, entity: Entity, now: float) -> None:
         """Begin a service, of a length that is drawn now."""
@@ -74,6 +118,12 @@ class Server(Holder):
 
     def fire(self, entity: Entity, now: float) -> None:
         """End a service."""
+        if self.scheduler is not None:
+            self.scheduler.finish(entity, self, now)
+            self.output.accept(entity, now, self)
+            return
+        if self.ledger is not None:
+            self.ledger.was_served(entity, now - entity.started)
         wait = entity.started - entity.arrived
         entity.waited += wait
         self.waited += wait

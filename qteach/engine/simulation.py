@@ -1,20 +1,28 @@
 """`Simulation`: one live run of a `Model`."""
 
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from ..model import components
-from ..model.components import Timed
+from ..model.caveats import caveats
+from ..model.classes import is_scheduled
+from ..model.components import ByClass, Component
+from ..model.distributions import Distribution
 from ..model.loops import refuse_endless_circling, without_exit
 from ..model.model import Model
-from ..model.replays import caveats
 from ..model.values import warn
+from . import handover
 from .admission import Queue
-from .clock import Clock
+from .clock import Clock, Totals
+from .entities import Service
 from .generator import Generator
-from .parts import Sink
+from .ledger import Ledger
+from .parts import Held, Part, Sink
 from .router import Router
 from .service import Delay, Server
+from .sharing import Sharing
 
 PARTS = {
     "generator": Generator,
@@ -37,12 +45,22 @@ class Simulation(Clock):
     """
 
     def __init__(
-        self, model: Model, seed: int | None = None, record: bool = False, *, replication: int | None = None
+        self,
+        model: Model,
+        seed: int | None = None,
+        record: bool = False,
+        *,
+        replication: int | None = None,
+        size_edges: Sequence[float] = (),
     ) -> None:
         if not isinstance(model, Model):
             raise ValueError(f"Simulation needs a Model, not {model!r:.60}. A Network has NetworkSimulation.")
         super().__init__(seed, record, replication or 0)
         self._warns = replication is None  # A batch or a lab warns once for all its runs.
+        classes = [generator.name for generator in model.of(components.Generator)]
+        if len(classes) > 1 or size_edges:
+            self.ledger = Ledger(classes, size_edges)
+        self._signatures: dict[Queue, Hashable] = {}  # Of the stations that have a scheduler.
         for component in model.components.values():
             PARTS[component.kind](self, component.name)
         self._adopt(model.checked(), {})
@@ -77,24 +95,24 @@ class Simulation(Clock):
     def prepared(self, model: Model) -> Model:
         """The model as `update` would take it, or the ValueError that it would raise."""
         model = model.copy()
-        for new, old in zip(model.of(Timed), self.model.of(Timed), strict=True):
-            if new.time.runs_out and new.time is not old.time and new.time == old.time:
-                model.components[new.name] = replace(new, time=old.time)
+        for name, old in self.model.components.items():
+            model.components[name] = _with_replays_of(old, model.components[name])
         return self._ready(model)
 
     def _ready(self, model: Model) -> Model:
         """Refuse now whatever would stop the change halfway."""
         model = model.checked()
-        waiting = {part: part.inside for part in self.parts.values() if isinstance(part, Queue)}
-        for settings in model.of(components.Server):
-            server = self[settings.name]
-            starting = min(max(settings.count - server.inside, 0), waiting[server.queue])
-            waiting[server.queue] -= starting
-            if starting > (left := server.times_left(settings.time)):
-                raise ValueError(
-                    f"{settings.title} would run out: {starting:,} services would start now, and its Replay "
-                    f"has {left:,} left. Give it more values, or use Empirical to resample them."
-                )
+        for settings in model.of(components.Queue):
+            queue, servers = self[settings.name], model.servers(settings.name)
+            if queue.scheduler is not None or is_scheduled(settings, servers):
+                handover.refuse_shortage(queue, handover.Station.of(model, settings))
+                continue
+            waiting = queue.inside
+            for server in servers:
+                starting = min(max(server.count - self[server.name].inside, 0), waiting)
+                waiting -= starting
+                if starting > (left := self[server.name].times_left(server.time)):
+                    raise handover.shortage(server, starting, left)
         return model
 
     def _adopt(self, model: Model, before: dict[str, Any]) -> None:
@@ -115,9 +133,58 @@ class Simulation(Clock):
                     server.queue = part
             elif outputs:
                 part.output = outputs[0]
+        stations = self._stations_to_schedule()
+        crowds = {queue: handover.pause(queue, self.now) for queue in stations}
         for name, component in self.model.components.items():
             if component is not before.get(name):
                 self.parts[name].configure(component)
+        try:
+            for queue, station in stations.items():
+                handover.resume(queue, station, crowds[queue], self.now)
+                self._signatures[queue] = station.signature
+        except ValueError as failure:  # A user's own discipline has failed, and the station is half made.
+            self._failure = failure
+            raise
+
+    def _stations_to_schedule(self) -> dict[Queue, handover.Station]:
+        """Those that need a new scheduler. A station that has had one never goes back to having none."""
+        found = {}
+        for settings in self.model.of(components.Queue):
+            queue = self[settings.name]
+            if queue.scheduler is not None or is_scheduled(settings, self.model.servers(settings.name)):
+                station = handover.Station.of(self.model, settings)
+                if station.signature != self._signatures.get(queue):
+                    found[queue] = station
+        return found
+
+    def _sharing(self) -> list[Sharing]:
+        """Of those who share a server, only one is on the calendar."""
+        return [queue.scheduler for queue in self._signatures if isinstance(queue.scheduler, Sharing)]
+
+    def in_service(self) -> dict[Part, list[Service]]:
+        found = super().in_service()
+        for sharing in self._sharing():
+            found[sharing.server] = sharing.services(self.now)
+        return found
+
+    def held(self) -> Held:
+        found = super().held()
+        for sharing in self._sharing():
+            sharing.book_all(self.now)
+            found[sharing.server] = list(sharing.serving)
+        return found
+
+    def totals(self) -> Totals:
+        totals = super().totals()
+        if self.ledger is None:
+            return totals
+        held = self.held()
+        return totals | self.ledger.totals(
+            self.now,
+            waiting=chain(*(part.waiting for part in self.parts.values() if isinstance(part, Queue))),
+            serving=chain(*(entities for part, entities in held.items() if isinstance(part, Server))),
+            delayed=chain(*(entities for part, entities in held.items() if isinstance(part, Delay))),
+        )
 
     def empties(self) -> bool:
         return not without_exit(self.model)
@@ -125,3 +192,21 @@ class Simulation(Clock):
     def refuse_long(self, duration: float) -> None:
         super().refuse_long(duration)
         refuse_endless_circling(self.model, duration, runs=1)
+
+
+def _with_replays_of(old: Component, new: Component) -> Component:
+    """`new`, in which each Replay that equals the old one is that very one, and so keeps its place."""
+
+    def kept(before: Distribution | None, after: Distribution) -> Distribution:
+        return before if before is not None and after.runs_out and after == before else after
+
+    if isinstance(new, components.Generator) and isinstance(old, components.Generator):
+        new = replace(new, size=kept(old.size, new.size))
+    if isinstance(new, components.Server) and isinstance(old, components.Server):
+        before = dict(old.class_times or {})
+        if new.class_times is not None:
+            times = {name: kept(before.get(name), time) for name, time in new.class_times.items()}
+            new = replace(new, class_times=ByClass(times))
+    if isinstance(new, components.Timed) and isinstance(old, components.Timed):
+        new = replace(new, time=kept(old.time, new.time))
+    return new

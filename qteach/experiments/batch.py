@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 from ..engine.arrays import obstacle
 from ..engine.randomness import checked_seed
 from ..model import components
+from ..model.caveats import caveats
 from ..model.loops import refuse_endless_circling
 from ..model.model import Model
 from ..model.network import Network
-from ..model.replays import caveats
 from ..model.values import MAX_CUSTOMERS, number, one_of, warn, whole
 from .progress import reporter
 from .replication import SAMPLE, Plan, Replication, replicate

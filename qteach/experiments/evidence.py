@@ -5,18 +5,25 @@ import sys
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from ..model.components import Delay, Generator, Queue, Router, Server, Timed
-from ..model.graph import reachable, reverse
+from ..engine.ledger import SizeBin
+from ..model.components import Delay, Generator, Queue, Server, Timed
 from ..model.metrics import Address
 from ..model.model import Model
 from . import intervals
+from .influence import class_of, influences, to_watch, upstream
 from .intervals import PASSED, Estimate, Verdict, failed, interval, judged, rare_bound, settled, worst
-from .recipes import add, each, recipes
+from .recipes import Ratio, add, each, recipes
 from .replication import BATCHES, Plan, Replication
-from .visits import Stop, enough_bursts, enough_visits, stops
+from .visits import Stop, enough_bursts, enough_of_class, enough_visits, stops
+
+
+class SizePoint(NamedTuple):
+    length: float  # The mean of a bin's jobs.
+    W: Estimate
 
 
 class Evidence:
@@ -29,7 +36,7 @@ class Evidence:
         self.totals = {counter: values.sum(axis=1) for counter, values in self.batches.items()}
         self.sojourns = [run.sojourns for run in runs]
         self._settled: dict[Address, Verdict] = {}
-        self._visited: dict[Hashable, Verdict] = {}
+        self._visited: dict[tuple[Hashable, bool], Verdict] = {}
 
     def estimate(self, address: Address) -> Estimate:
         ratio = self.recipes[address]
@@ -68,6 +75,24 @@ class Evidence:
         W = Address(None, "W")
         return interval(values, worst(self._verdict(W), rarity, self._left_behind(W)), centre=centre)
 
+    def by_size(self) -> list[SizePoint]:
+        """The time in the system of the jobs in each bin of length that has any."""
+        points = []
+        for place in range(len(self.plan.size_edges)):
+            jobs = SizeBin(place)
+            if completed := self._sum([jobs], "completed"):
+                ratio = Ratio([(jobs, "lived")], [(jobs, "completed")])
+                seen = int(np.count_nonzero(self.batches[jobs, "completed"]))
+                verdict = worst(
+                    self._verdict(Address(None, "W")),
+                    settled(ratio.value(self.batches)),
+                    judged(seen, intervals.SIZE_VISITS, "too few jobs were of this length"),
+                    self._left_behind(Address(None, "W")),
+                )
+                length = (self._sum([jobs], "lived") - self._sum([jobs], "lived waiting")) / completed
+                points.append(SizePoint(length, interval(ratio.value(self.totals), verdict)))
+        return points
+
     @cached_property
     def _design(self) -> Verdict:
         """What can be said against the runs as a whole, whichever figure is asked for."""
@@ -103,16 +128,25 @@ class Evidence:
     def _stops(self) -> list[Stop]:
         return stops(self.plan.system, self._mean_count)
 
-    def _visits(self, owner: Hashable) -> Verdict:
-        """Whether the parts that have a say in the owner's figures were met often enough."""
-        model, holders = self.plan.system, set(self._influences(owner))
+    def _visits(self, address: Address) -> Verdict:
+        """Whether the parts that have a say in a figure were met often enough."""
+        model, owner = self.plan.system, address.owner
+        holders = set(influences(model, address))
         own = [stop for stop in self._stops if owner is not None and owner in (stop.name, stop.station)]
         others = [stop for stop in self._stops if stop not in own and (stop.station or stop.name) in holders]
         if not isinstance(model, Model):
             return enough_visits(own, others)
-        before = {owner, *reachable(reverse(model.links), owner)} if isinstance(owner, str) else model.links
+        before = upstream(model, address)
         generators = [generator for generator in model.of(Generator) if generator.name in before]
-        return worst(enough_visits(own, others), enough_bursts(generators, self._mean_count))
+        verdicts = [enough_visits(own, others), enough_bursts(generators, self._mean_count)]
+        if generator := self._one_of_several(address):
+            verdicts.insert(0, enough_of_class(model, generator, self._mean_count))
+        return worst(*verdicts)
+
+    def _one_of_several(self, address: Address) -> Generator | None:
+        """The class that a figure is of, unless that is the model's only one."""
+        model = self.plan.system
+        return class_of(model, address) if isinstance(model, Model) and len(model.of(Generator)) > 1 else None
 
     @cached_property
     def _stations(self) -> dict[Hashable, list[Hashable]]:
@@ -131,11 +165,16 @@ class Evidence:
         Their waiting shows as area under the queue's length that nobody's finished wait accounts for.
         """
         ratio = self.recipes[address]
-        queues = [queue for queue in self._stations if address.owner in (None, queue)]
+        whole = address.owner is None or class_of(self.plan.system, address) is not None
+        queues = [queue for queue in self._stations if whole or address.owner == queue]
         if address.figure not in ("W", "Wq") or address.detail is not None or not queues:
             return PASSED
-        servers = [server for queue in queues for server in self._stations[queue]]
-        missing = self._sum(queues, "waiting area") - self._sum(servers, "waited")
+        if self._one_of_several(address):
+            counted = self._sum([address.owner], "lived waiting") + self._sum([address.owner], "lost waiting")
+            missing = self._sum([address.owner], "class waiting") - counted
+        else:
+            servers = [server for queue in queues for server in self._stations[queue]]
+            missing = self._sum(queues, "waiting area") - self._sum(servers, "waited")
         plain = interval(ratio.value(self.totals), PASSED)
         margin = (plain.high - plain.mean) * add(self.totals, ratio.bottom).sum()
         doubt = "some have waited for much of the run and are not counted yet"
@@ -147,6 +186,8 @@ class Evidence:
         if figure in ("shares", "throughput", "passed_rate"):
             return self.plan.replications  # With exact turns or gaps, each run is off by part of a count.
         visits = self._sum(self._stations.get(owner, [owner]), "served")
+        if class_of(self.plan.system, address):
+            visits = self._sum([owner], "generated")
         if figure not in ("L", "utilisation") or not visits:
             return 0
         visit, grain = float(top.sum()) / visits, float(self.plan.replications)
@@ -168,36 +209,17 @@ class Evidence:
         """A figure that looks calm still depends on queues that may not be, so they are judged too."""
         if self._design.doubt:
             return self._design
-        if address.owner not in self._visited:
-            self._visited[address.owner] = self._visits(address.owner)
-        verdicts = [self._visited[address.owner]]
-        for watched in [*(Address(name, "L") for name in self._influences(address.owner)), address]:
+        scope = (address.owner, class_of(self.plan.system, address) is not None)
+        if scope not in self._visited:
+            self._visited[scope] = self._visits(address)
+        verdicts = [self._visited[scope]]
+        for watched in [*to_watch(self.plan.system, address), address]:
             if watched not in self._settled:
                 self._settled[watched] = settled(self.recipes[watched].value(self.batches))
             verdicts.append(self._settled[watched])
             if verdicts[-1].doubt:
                 break
         return worst(*reversed(verdicts))  # Growth says more than a lack of visits.
-
-    def _influences(self, owner: Hashable) -> list[Hashable]:
-        """The stations and delays whose state can change what happens at `owner`."""
-        model = self.plan.system
-        if not isinstance(model, Model):
-            return [None, *model.directions()]  # The whole, because a link's own L leaves out its wire.
-        holders: list[Hashable] = [
-            name for name, p in model.components.items() if isinstance(p, Queue | Delay)
-        ]
-        if not isinstance(owner, str):
-            return holders
-        names = {owner} | reachable(reverse(model.links), owner)
-        for router in model.of(Router):
-            if router.name in names and not router.rule.blind:
-                return holders
-        if isinstance(model[owner], Router):  # What it passes on depends on what its branches refuse.
-            lossy = {queue.name for queue in model.of(Queue) if queue.waiting_places is not None}
-            if lossy & reachable(model.links, owner):
-                return holders
-        return [name for name in holders if name in names]
 
     def _occurrences(self, address: Address, top: np.ndarray) -> int:
         """In how many batches there was something to count."""
@@ -218,7 +240,7 @@ class Evidence:
         if isinstance(part, Server | Delay):
             return part.time.random
         queues = [part] if isinstance(part, Queue) else model.of(Queue)
-        return any(q.waiting_places != 0 for q in queues) and any(g.time.random for g in model.of(Generator))
+        return any(q.all_places != 0 for q in queues) and any(g.time.random for g in model.of(Generator))
 
     def _burst(self, queues: Iterable[Hashable]) -> float:
         """Drops come in bursts, which last about as long as the queue is long."""

@@ -17,6 +17,7 @@ MIN_VISITS = 450  # The same for one part. It is lower, since some are still on 
 # For each of these tests: up to where it is passed with ease, and where it is failed.
 CORRELATION = (0.35, 0.6)  # Between the ranks of neighbouring batches.
 OCCURRENCES = (250, 100)  # Batches, over all runs, in which a rare thing such as a drop is seen.
+SIZE_VISITS = (500, 200)  # Batches, over all runs, in which a job of a given length is seen.
 TAIL_VISITS = (170, 70)  # Batches, in ten runs, that hold a time beyond a percentile.
 LONG_SERVICES = (30, 5)  # Visits to a server or delay in a run, in units of its time's `tail_weight`.
 LEFT_BEHIND = (0.2, 0.6)  # Waiting that W has not counted, in half-widths of its interval.

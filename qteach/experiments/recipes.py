@@ -1,13 +1,14 @@
 """How each figure is worked out from a run's counters. No formula of queueing theory appears here."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..engine.clock import Totals
-from ..model.components import Delay, Generator, Queue, Router, Server, Sink
+from ..model.components import ByClass, Delay, Generator, Queue, Router, Server, Sink
+from ..model.graph import reachable
 from ..model.metrics import Address
 from ..model.model import Model
 from ..model.network import Network
@@ -15,7 +16,7 @@ from ..model.network import Network
 Counter = tuple[Hashable, Any]
 TIME: list[Counter] = [(None, "time")]
 OVERTIME = "overtime"  # Work by servers that have been taken away, but first finish their customers.
-EARLIER_DROPS: Counter = (None, "earlier drops")  # Of those who arrived before the averages began.
+EARLIER_DROPS = "earlier drops"  # Of those who arrived before the averages began.
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,22 @@ class Ratio:
         return top / bottom if bottom > 0 else np.nan
 
 
+class Room(NamedTuple):
+    """What a queue's waiting places rule out."""
+
+    limited: bool
+    no_waiting: bool
+
+
+UNLIMITED = Room(limited=False, no_waiting=False)
+
+
+def _room(queue: Queue) -> Room:
+    # With places by class, one who is interrupted or must share can wait without a place.
+    can_displace = isinstance(queue.waiting_places, ByClass) and (queue.rule.preempts or queue.rule.shares)
+    return Room(queue.can_refuse, queue.all_places == 0 and not can_displace)
+
+
 def add(totals: Totals, counters: Sequence[Counter]) -> Any:
     return sum((totals.get(counter, 0) for counter in counters), 0 * totals[None, "time"])
 
@@ -53,15 +70,15 @@ def recipes(system: Model | Network) -> dict[Address, Ratio]:
     return _network(system) if isinstance(system, Network) else _model(system)
 
 
-def _station(queue: Hashable, servers: list[Any], count: int, places: int | None) -> dict[str, Ratio]:
+def _station(queue: Hashable, servers: list[Any], count: int, room: Room) -> dict[str, Ratio]:
     served, waiting, busy = each(servers, "served"), [(queue, "waiting area")], each(servers, "busy area")
     refused, offered = [(queue, "refused")], [(queue, "offered")]
     return {
         "W": Ratio(each(servers, "waited", "worked"), served),
-        "Wq": Ratio(each(servers, "waited"), served, zero=places == 0),
+        "Wq": Ratio(each(servers, "waited"), served, zero=room.no_waiting),
         "L": Ratio(waiting + busy, TIME),
-        "Lq": Ratio(waiting, TIME, zero=places == 0),
-        "blocking": Ratio(refused, offered, fraction=True, zero=places is None, refusers=(queue,)),
+        "Lq": Ratio(waiting, TIME, zero=room.no_waiting),
+        "blocking": Ratio(refused, offered, fraction=True, zero=not room.limited, refusers=(queue,)),
         "throughput": Ratio(served, TIME),
         "utilisation": Ratio(busy, TIME, per=count, fraction=True, less=each(servers, OVERTIME)),
     }
@@ -69,14 +86,14 @@ def _station(queue: Hashable, servers: list[Any], count: int, places: int | None
 
 def _whole(
     sources: list[Any],
-    places: dict[Any, int | None],
+    rooms: dict[Any, Room],
     holders: list[Any],
     droppers: list[Any],
     sinks: list[Any],
 ) -> dict[Address, Ratio]:
-    completed, waiting = each(sinks, "completed"), each(places, "waiting area")
-    finite = tuple(queue for queue, limit in places.items() if limit is not None)
-    no_waiting = all(limit == 0 for limit in places.values())
+    completed, waiting = each(sinks, "completed"), each(rooms, "waiting area")
+    finite = tuple(queue for queue, room in rooms.items() if room.limited)
+    no_waiting = all(room.no_waiting for room in rooms.values())
     dropped, generated = each(droppers, "dropped"), each(sources, "generated")
     figures = {
         "W": Ratio(each(sinks, "lived"), completed),
@@ -84,7 +101,7 @@ def _whole(
         "L": Ratio(waiting + each(holders, "busy area"), TIME),
         "Lq": Ratio(waiting, TIME, zero=no_waiting),
         "blocking": Ratio(
-            dropped, generated, fraction=True, zero=not finite, refusers=finite, less=[EARLIER_DROPS]
+            dropped, generated, fraction=True, zero=not finite, refusers=finite, less=[(None, EARLIER_DROPS)]
         ),
         "throughput": Ratio(completed, TIME),
     }
@@ -95,18 +112,18 @@ def _model(model: Model) -> dict[Address, Ratio]:
     def names(*kinds: type) -> list[Any]:
         return [name for name, part in model.components.items() if isinstance(part, kinds)]
 
-    places = {queue.name: queue.waiting_places for queue in model.of(Queue)}
+    rooms = {queue.name: _room(queue) for queue in model.of(Queue)}
     pushers = names(Generator, Server, Delay, Router)
-    found = _whole(names(Generator), places, names(Server, Delay), pushers, [None, *names(Sink)])
+    found = _whole(names(Generator), rooms, names(Server, Delay), pushers, [None, *names(Sink)])
     for name, part in model.components.items():
         if isinstance(part, Queue):
             servers = model.servers(name)
-            figures = _station(name, [s.name for s in servers], sum(s.count for s in servers), places[name])
+            figures = _station(name, [s.name for s in servers], sum(s.count for s in servers), rooms[name])
         elif isinstance(part, Router):
             # A further router's drops are its own, unless this one looks ahead and drops in its place.
             looks = part.rule.tokens and part.skip_full
             offered = sorted(model.behind_routers(name)) if looks else model.links[name]
-            finite = tuple(queue for queue in offered if places.get(queue) is not None)
+            finite = tuple(queue for queue in offered if rooms.get(queue, UNLIMITED).limited)
             figures = {
                 "passed_rate": Ratio([(name, "passed")], TIME),
                 "dropped_rate": Ratio([(name, "dropped")], TIME, zero=not finite, refusers=finite),
@@ -114,29 +131,64 @@ def _model(model: Model) -> dict[Address, Ratio]:
             accepted: list[Counter] = [(name, ("to", branch)) for branch in model.links[name]]
             for counter, (branch, weight) in zip(accepted, model.weights(name).items(), strict=True):
                 unused = not weight and part.rule.weighted
-                found[Address(name, "shares", branch)] = Ratio(
-                    [counter], accepted, fraction=True, zero=unused
-                )
+                share = Ratio([counter], accepted, fraction=True, zero=unused)
+                found[Address(name, "shares", branch)] = share
+        elif isinstance(part, Generator):
+            figures = _class(model, name, found, rooms)
         else:
-            counted = {"generator": "generated", "sink": "completed"}.get(part.kind, "served")
+            counted = "completed" if isinstance(part, Sink) else "served"
             figures = {"throughput": Ratio([(name, counted)], TIME)}
             if isinstance(part, Server | Delay):
                 figures["W"] = Ratio([(name, "worked")], [(name, "served")])
                 figures["L"] = Ratio([(name, "busy area")], TIME)
             if isinstance(part, Server):
-                figures["utilisation"] = _station(None, [name], part.count, None)["utilisation"]
+                figures["utilisation"] = _station(None, [name], part.count, UNLIMITED)["utilisation"]
         found |= {Address(name, figure): ratio for figure, ratio in figures.items()}
     return found
 
 
+def _class(model: Model, name: str, whole: dict[Address, Ratio], rooms: dict[Any, Room]) -> dict[str, Ratio]:
+    """The figures of a generator's own entities, from birth to the end. Its throughput counts births."""
+    servers = model.of(Server)
+    count, reached = sum(server.count for server in servers) or 1, reachable(model.links, name)
+    idle = not any(server.name in reached for server in servers)
+    figures = {"throughput": Ratio([(name, "generated")], TIME)}
+    if len(model.of(Generator)) == 1:
+        figures |= {figure: whole[Address(None, figure)] for figure in ("W", "Wq", "L", "Lq", "blocking")}
+        names = [server.name for server in servers]
+        return figures | {
+            "utilisation": replace(_station(None, names, count, UNLIMITED)["utilisation"], zero=idle)
+        }
+
+    queues = [queue for queue in model.of(Queue) if queue.name in reached]
+    finite = tuple(queue.name for queue in queues if queue.places_of(name) is not None)
+    no_waiting = all(rooms[queue.name].no_waiting for queue in queues)
+    completed: list[Counter] = [(name, "completed")]
+    return figures | {
+        "W": Ratio([(name, "lived")], completed),
+        "Wq": Ratio([(name, "lived waiting")], completed, zero=no_waiting),
+        "L": Ratio([(name, "class area")], TIME),
+        "Lq": Ratio([(name, "class waiting")], TIME, zero=no_waiting),
+        "blocking": Ratio(
+            [(name, "lost")],
+            [(name, "generated")],
+            fraction=True,
+            zero=not finite,
+            refusers=finite,
+            less=[(name, EARLIER_DROPS)],
+        ),
+        "utilisation": Ratio([(name, "class work")], TIME, per=count, fraction=True, zero=idle),
+    }
+
+
 def _network(net: Network) -> dict[Address, Ratio]:
     links = net.directions()
-    places = {("queue", *ends): None if link.K is None else link.K - 1 for ends, link in links.items()}
+    rooms = {("queue", *ends): Room(link.K is not None, link.K == 1) for ends, link in links.items()}
     holders = [(kind, *ends) for ends in links for kind in ("sender", "wire")]
-    droppers = [*places, *holders, *(("node", node) for node in net.nodes)]
-    found = _whole([None], places, holders, droppers, [None])
+    droppers = [*rooms, *holders, *(("node", node) for node in net.nodes)]
+    found = _whole([None], rooms, holders, droppers, [None])
     for ends in links:
-        figures = _station(("queue", *ends), [("sender", *ends)], 1, places["queue", *ends])
+        figures = _station(("queue", *ends), [("sender", *ends)], 1, rooms["queue", *ends])
         found |= {Address(ends, figure): ratio for figure, ratio in figures.items()}
     for ends in net.flows:
         sink = ("sink", *ends)

@@ -35,6 +35,7 @@ class Plan:
     seed: int
     arrays: bool
     sample: int = SAMPLE
+    size_edges: tuple[float, ...] = ()  # For times by the length of a job. Only the event engine keeps them.
 
     @cached_property
     def arrivals(self) -> list[Distribution]:
@@ -82,7 +83,7 @@ class EventRun:
         if isinstance(system, Network):
             self.sim = NetworkSimulation(system, plan.seed, replication=index)
         else:
-            self.sim = Simulation(system, plan.seed, replication=index)
+            self.sim = Simulation(system, plan.seed, replication=index, size_edges=plan.size_edges)
         self.keep, self.last = plan.sample > 0, self.sim.totals()
         # Replays that end before the count is reached are seen through, so that nobody is left out.
         self.drain_at = plan.supply if plan.supply < (plan.customers or math.inf) else None

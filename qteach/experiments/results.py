@@ -12,7 +12,7 @@ from ..model.figures import Figures
 from ..model.metrics import Address, Metric
 from ..model.model import Model
 from ..model.values import number
-from .evidence import Evidence
+from .evidence import Evidence, SizePoint
 from .replication import Plan, Replication
 
 if TYPE_CHECKING:
@@ -95,6 +95,11 @@ def on_each_run(result: Result, metric: Metric) -> np.ndarray:
     """A figure's value in each replication."""
     evidence = result._evidence
     return np.asarray(evidence.recipes[metric.address].value(evidence.totals))
+
+
+def by_size(result: Result) -> list[SizePoint]:
+    """The time in the system against the length of a job, if the plan had edges for that."""
+    return result._evidence.by_size()
 
 
 class Sweep(Sequence[Result]):

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
-from ..model.components import Delay, Generator, Queue
+from ..model.components import Delay, Generator, Queue, Server
 from ..model.distributions import Distribution, Exponential, Fixed
+from ..model.graph import reachable
 from ..model.loops import in_use
 from ..model.model import Model
 from ..model.network import Network
@@ -95,3 +96,20 @@ def enough_bursts(generators: Sequence[Generator], count: Count) -> Verdict:
         if generator.time.rate and generator.time.scv > 1 and count(generator.name, "generated") < needed:
             return failed(f"the runs are too short for the bursts of {generator.name!r}")
     return PASSED
+
+
+def enough_of_class(model: Model, generator: Generator, count: Count) -> Verdict:
+    """A class needs customers of its own, and enough of them to meet its own long services."""
+    reached = reachable(model.links, generator.name)
+    times = [server.time_for(generator) for server in model.of(Server) if server.name in reached]
+    times += [delay.time for delay in model.of(Delay) if delay.name in reached]
+    born, completed = count(generator.name, "generated"), count(generator.name, "completed")
+    verdicts = []
+    if born < intervals.MIN_VISITS:
+        verdicts.append(failed(f"too few came from {generator.name!r}"))
+    for time in filter(None, times):
+        if born < intervals.MIN_VISITS * time.scv:
+            verdicts.append(failed(f"too few came from {generator.name!r}"))
+        doubt = f"too few from {generator.name!r} were served to meet their rare long times"
+        verdicts.append(judged(completed / time.tail_weight, intervals.LONG_SERVICES, doubt))
+    return worst(*verdicts)

@@ -1,12 +1,13 @@
 """The run that a lab animates: a simulation, what it has just done, and its averages."""
 
 import math
+from collections import Counter
 from collections.abc import Hashable
 from functools import cached_property
 from typing import Any, Protocol
 
 from ..engine.clock import Totals
-from ..engine.entities import DROPPED, ENTERS, Move
+from ..engine.entities import DROPPED, ENTERS, RETURNS, Move
 from ..engine.generator import Generator
 from ..engine.network import NetworkSimulation
 from ..engine.router import Router
@@ -14,11 +15,11 @@ from ..engine.service import Server
 from ..engine.simulation import Simulation
 from ..experiments.batch import only_replays
 from ..experiments.recipes import EARLIER_DROPS, OVERTIME, Ratio, recipes
+from ..model.caveats import caveats
 from ..model.figures import Figures
 from ..model.metrics import Address
 from ..model.model import Model
 from ..model.network import Network
-from ..model.replays import caveats
 from ..theory.predict import predict
 from ..theory.prediction import Prediction
 
@@ -108,7 +109,7 @@ class Run:
         self.since: float = self.sim.now
         self._start: Totals = self.sim.totals()
         self._born_before: int = self.sim.generated
-        self._earlier_drops = 0
+        self._earlier_drops = Counter[Hashable]()  # By class.
         servers = [part for part in self.sim.parts.values() if isinstance(part, Server)]
         self._going_off_duty = {part.name: ends for part in servers if (ends := part.surplus_ends())}
         self._gains: Totals | None = None
@@ -138,11 +139,13 @@ class Run:
         moves: list[Move] = self.sim.journal
         inside, counts = self._inside, []
         for time, entity, what, part in moves:
+            if what is RETURNS:
+                continue
             if what is not ENTERS:
                 inside -= 1
                 counts.append((time, inside))
                 if what is DROPPED and entity.number <= self._born_before:
-                    self._earlier_drops += 1
+                    self._earlier_drops[entity.source.name] += 1
             elif type(part) is Generator:
                 inside += 1
                 counts.append((time, inside))
@@ -160,7 +163,9 @@ class Run:
         """Every counter's gain since the averages restarted."""
         if self._gains is None:
             self._gains = {key: value - self._start.get(key, 0) for key, value in self.sim.totals().items()}
-            self._gains[EARLIER_DROPS] = self._earlier_drops
+            self._gains[None, EARLIER_DROPS] = self._earlier_drops.total()
+            for name, drops in self._earlier_drops.items():
+                self._gains[name, EARLIER_DROPS] = drops
             for name, ends in self._going_off_duty.items():
                 self._gains[name, OVERTIME] = sum(min(end, self.sim.now) - self.since for end in ends)
         return self._gains

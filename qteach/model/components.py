@@ -1,13 +1,38 @@
 """The six kinds of component, as immutable records, and how a user's options change them."""
 
-from collections.abc import Callable, Collection
+import math
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from .distributions import Distribution, Exponential, Fixed, distribution
 from .rules import DISCIPLINES, POLICIES, Discipline, Named, Policy, discipline_of, policy_of
 from .units import SECONDS, short_form
-from .values import MAX_SERVERS, flag, limit, number, one_of, whole
+from .values import MAX_SERVERS, MAX_VALUE, flag, limit, number, one_of, whole
+
+T = TypeVar("T")
+
+
+class ByClass(Mapping[str, T]):
+    """A value for each class, by the name of its generator. Unlike a dict, it cannot change."""
+
+    def __init__(self, values: Mapping[str, T]) -> None:
+        self._values = dict(values)
+
+    def __getitem__(self, name: str) -> T:
+        return self._values[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._values.items()))
+
+    def __repr__(self) -> str:
+        return repr(self._values)
 
 
 @dataclass(frozen=True)
@@ -25,11 +50,7 @@ class Component:
     def option_beyond(self, known: Collection[str]) -> str | None:
         """An option that has been given and is not `known`. A reader that ignored it could be wrong."""
         for option in fields(self):
-            if (
-                option.name != "name"
-                and option.name not in known
-                and getattr(self, option.name) != option.default
-            ):
+            if option.name not in ("name", *known) and getattr(self, option.name) != option.default:
                 return option.name
         return None
 
@@ -41,12 +62,36 @@ class Timed(Component):
 
 @dataclass(frozen=True)
 class Generator(Timed):
+    """Its entities are a class."""
+
     size: Distribution = Fixed(1)
+    priority: float | None = None
+    weight: float = 1.0
+
+    @property
+    def rank(self) -> float:
+        """Its priority, as a number to sort by."""
+        return math.inf if self.priority is None else self.priority
 
 
 @dataclass(frozen=True)
 class Server(Timed):
+    """With a `speed` or `class_times`, `time` is only their blend, which `Model.checked` works out."""
+
     count: int = 1
+    speed: float | None = None
+    class_times: ByClass[Distribution] | None = None
+
+    @property
+    def reads_customer(self) -> bool:
+        """Whether a service's length depends on who is served."""
+        return self.speed is not None or self.class_times is not None
+
+    def time_for(self, generator: Generator) -> Distribution | None:
+        """The service times of one class, or None if it has none for that class."""
+        if self.speed is not None:
+            return generator.size.divided_by(self.speed)
+        return self.time if self.class_times is None else self.class_times.get(generator.name)
 
 
 @dataclass(frozen=True)
@@ -56,12 +101,32 @@ class Delay(Timed):
 
 @dataclass(frozen=True)
 class Queue(Component):
-    waiting_places: int | None = None
+    waiting_places: int | None | ByClass[int | None] = None
     discipline: Named = "fifo"
 
     @property
     def rule(self) -> Discipline:
         return discipline_of(self.discipline)
+
+    @property
+    def can_refuse(self) -> bool:
+        """Whether any class has a limit."""
+        return any(places is not None for places in self._limits)
+
+    @property
+    def all_places(self) -> int | None:
+        """The waiting places of all classes together, or None if any has no limit."""
+        return None if None in self._limits else sum(filter(None, self._limits))
+
+    def places_of(self, name: str) -> int | None:
+        """The most of one class that can be waiting."""
+        places = self.waiting_places
+        return places.get(name) if isinstance(places, ByClass) else places
+
+    @property
+    def _limits(self) -> list[int | None]:
+        places = self.waiting_places
+        return list(places.values()) if isinstance(places, ByClass) else [places]
 
 
 @dataclass(frozen=True)
@@ -82,8 +147,8 @@ class Sink(Component):
 
 
 OPTIONS = {
-    Generator: ("rate", "interarrival", "size"),
-    Server: ("rate", "service", "count"),
+    Generator: ("rate", "interarrival", "size", "priority", "weight"),
+    Server: ("rate", "service", "speed", "count"),
     Delay: ("duration",),
     Queue: ("waiting_places", "discipline"),
     Router: ("policy", "weights", "skip_full", "reverse_order", "caption"),
@@ -93,8 +158,10 @@ OPTIONS = {
 _READERS: dict[str, Callable[[Any, str], Any]] = {
     "size": distribution,
     "count": lambda value, what: whole(value, what, least=1, most=MAX_SERVERS),
+    "priority": lambda value, what: None if value is None else number(value, what),
+    "weight": lambda value, what: _within(value, what, 1e-6, 1e6),
     "waiting_places": limit,
-    "discipline": lambda value, what: one_of(value, what, DISCIPLINES),
+    "discipline": lambda value, what: value if callable(value) else one_of(value, what, DISCIPLINES),
     "policy": lambda value, what: value if callable(value) else one_of(value, what, POLICIES),
     "skip_full": flag,
     "reverse_order": flag,
@@ -106,12 +173,18 @@ def edited(component: Component, options: dict[str, Any]) -> Component:
     """`component` with checked `options`. A router's weights belong to its links, so they are skipped."""
     if "rate" in options and options.keys() & {"interarrival", "service"}:
         raise ValueError(f"{component.title} has both a rate and a distribution. Give only one of them.")
-    changes = {}
+    if "speed" in options and options.keys() & {"rate", "service"}:
+        raise ValueError(f"{component.title} has both a speed and service times. Give only one of them.")
+    changes: dict[str, Any] = {}
     for option, value in options.items():
         one_of(option, f"{component.title}: an option", OPTIONS[type(component)])
         what = f"{component.title}: {option}"
-        if option in _READERS:
+        if isinstance(component, Queue) and option == "waiting_places" and isinstance(value, Mapping):
+            changes[option] = _by_class(component.waiting_places, value, what, limit)
+        elif option in _READERS:
             changes[option] = _READERS[option](value, what)
+        elif isinstance(component, Server):
+            changes |= _service(component, option, value, what)
         elif isinstance(component, Timed):
             changes["time"] = _time(component, option, value, what)
     return replace(component, **changes)
@@ -119,14 +192,54 @@ def edited(component: Component, options: dict[str, Any]) -> Component:
 
 def in_unit(component: Component, time_unit: str | None) -> Component:
     """`component`, with any measured times converted to the model's unit if both are known."""
-    if time_unit is None or not isinstance(component, Timed) or component.time.unit is None:
+    if time_unit is None or not isinstance(component, Timed):
         return component
-    if short_form(time_unit) not in SECONDS:
+
+    def converted(time: Distribution) -> Distribution:
+        if time.unit is None:
+            return time
+        if short_form(time_unit) not in SECONDS:
+            raise ValueError(
+                f"{component.title} has times in {time.unit}, which cannot be converted to the model's "
+                f"time_unit, {time_unit!r}. Make that one of {', '.join(SECONDS)}, or give numbers with no "
+                "unit."
+            )
+        return time.in_unit(short_form(time_unit))
+
+    if isinstance(component, Server) and component.class_times is not None:
+        times = {name: converted(time) for name, time in component.class_times.items()}
+        return replace(component, class_times=ByClass(times))
+    return component if component.time.unit is None else replace(component, time=converted(component.time))
+
+
+def _within(value: Any, what: str, least: float, most: float) -> float:
+    if number(value, what, positive=True, most=most) < least:
+        raise ValueError(f"{what} is {value}. It must be at least {least:g}.")
+    return float(value)
+
+
+def _by_class(old: Any, given: Mapping[Any, Any], what: str, read: Callable[[Any, str], T]) -> ByClass[T]:
+    """Classes that are not named keep the values that they had."""
+    if not given:
+        raise ValueError(f"{what} is an empty dict. Give a value for each class, by its generator's name.")
+    kept = dict(old) if isinstance(old, ByClass) else {}
+    return ByClass(kept | {name: read(value, f"{what} for {name!r}") for name, value in given.items()})
+
+
+def _service(server: Server, option: str, value: Any, what: str) -> dict[str, Any]:
+    """A speed, times by class and one distribution for all each replace the others."""
+    plain: dict[str, Any] = {"speed": None, "class_times": None, "time": Server.time}
+    if option == "speed":
+        return plain | {"speed": _within(value, what, 1e-15, MAX_VALUE)}
+    if option == "service" and isinstance(value, Mapping):
+        times = _by_class(server.class_times, value, what, lambda *given: _time(server, option, *given))
+        return plain | {"class_times": times}
+    if option == "rate" and server.reads_customer:
         raise ValueError(
-            f"{component.title} has times in {component.time.unit}, which cannot be converted to the model's "
-            f"time_unit, {time_unit!r}. Make that one of {', '.join(SECONDS)}, or give numbers with no unit."
+            f"{server.title} has no one rate, since its times depend on the customer. "
+            "Give it a new speed= or service=."
         )
-    return replace(component, time=component.time.in_unit(short_form(time_unit)))
+    return plain | {"time": _time(server, option, value, what)}
 
 
 def _time(component: Timed, option: str, value: Any, what: str) -> Distribution:

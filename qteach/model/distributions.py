@@ -73,6 +73,13 @@ class Distribution:
         other.unit = None  # The mean is in the model's unit, whichever that is.
         return other
 
+    def divided_by(self, speed: float) -> Self:
+        """Sizes, as the times that they take at this speed."""
+        other = copy.copy(self)
+        other.scale = self.scale / speed
+        other.unit = None
+        return other
+
     def in_unit(self, unit: str) -> Self:
         """Measured times in another unit, which is given by its symbol."""
         if self.unit in (None, unit):

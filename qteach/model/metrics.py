@@ -90,6 +90,17 @@ class Metric:
         return value[self.branch] if self.name == "shares" else value
 
 
+def of_class(figure: str, name: str) -> Metric:
+    """A figure of one generator's customers.
+
+    >>> of_class("Wq", "urgent").title
+    'Wq of urgent'
+    """
+    symbol, meaning, _ = WORDS[figure]
+    words = f"servers’ time for {name}" if figure == "utilisation" else f"{symbol or meaning} of {name}"
+    return Metric(figure, name, called=words)
+
+
 def by_name(systems: Sequence[Collection[Address]]) -> dict[str, Metric]:
     """Given each system's addresses, the figures that all have, by names such as "W" and "queue.W"."""
     return {

@@ -1,13 +1,15 @@
 """`Model`: named components and the links between them."""
 
 import copy
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from collections.abc import Set as AbstractSet
 from itertools import pairwise
 from typing import Any, Self, TypeVar
 
+from .classes import blended, check_classes, classes_at
 from .components import Component, Delay, Generator, Queue, Router, Server, Sink, Timed, edited, in_unit
 from .graph import flow_order, reachable
+from .rules import Named
 from .values import MAX_COMPONENTS, MAX_SERVERS, limit, one_of, whole
 from .weights import Weights, by_branch, read_weights
 from .weights import weight as checked_weight
@@ -61,18 +63,44 @@ class Model:
         return model
 
     def generator(
-        self, name: str, rate: float | None = None, *, interarrival: Any = None, size: Any = 1
+        self,
+        name: str,
+        rate: float | None = None,
+        *,
+        interarrival: Any = None,
+        size: Any = 1,
+        priority: float | None = None,
+        weight: float = 1,
     ) -> None:
-        """Add a source: Poisson at `rate`, or with gaps from `interarrival`. `size` is in bytes."""
-        self._add(Generator(name), size=size, **_either(name, rate, "interarrival", interarrival))
+        """Add a source, whose entities are a class: Poisson at `rate`, or with gaps from `interarrival`.
 
-    def queue(self, name: str, waiting_places: int | None = None, *, discipline: str = "fifo") -> None:
-        """Add a waiting room, unlimited by default. Those in service take no waiting place."""
+        `size` is in bytes. Priority 1 goes before 2, and no priority goes last. `weight` is for "wfq".
+        """
+        gaps = _only_one(name, rate=rate, interarrival=interarrival)
+        self._add(Generator(name), size=size, priority=priority, weight=weight, **gaps)
+
+    def queue(self, name: str, waiting_places: Any = None, *, discipline: Named = "fifo") -> None:
+        """Add a waiting room, unlimited by default. Those in service take no waiting place.
+
+        A dict gives each class places of its own. `discipline` is a name, or a function `(waiting, rng)`
+        that returns one of those waiting.
+        """
         self._add(Queue(name), waiting_places=waiting_places, discipline=discipline)
 
-    def server(self, name: str, rate: float | None = None, *, service: Any = None, count: int = 1) -> None:
-        """Add `count` like servers: each exponential at `rate`, or with times from `service`."""
-        self._add(Server(name), count=count, **_either(name, rate, "service", service))
+    def server(
+        self,
+        name: str,
+        rate: float | None = None,
+        *,
+        service: Any = None,
+        count: int = 1,
+        speed: float | None = None,
+    ) -> None:
+        """Add `count` like servers: each exponential at `rate`, or with times from `service`.
+
+        `service` may be a dict by class. With `speed` instead, a service takes the entity's size / speed.
+        """
+        self._add(Server(name), count=count, **_only_one(name, rate=rate, service=service, speed=speed))
 
     def delay(self, name: str, duration: Any) -> None:
         """Add a stretch that takes time, with room for everyone at once."""
@@ -81,14 +109,17 @@ class Model:
     def router(
         self,
         name: str,
-        policy: str | Callable[..., Any] = "round-robin",
+        policy: Named = "round-robin",
         *,
         weights: Any = None,
         skip_full: bool = True,
         reverse_order: bool = False,
         caption: str | None = None,
     ) -> None:
-        """Add a fork. `policy` is a name, or a function `(branches, rng)` that returns one of them."""
+        """Add a fork. `policy` is a name, or a function `(branches, rng)` that returns one of them.
+
+        The function may take the customer as a third argument.
+        """
         declared = None if weights is None else read_weights(weights, name)
         self._add(
             Router(name), policy=policy, skip_full=skip_full, reverse_order=reverse_order, caption=caption
@@ -152,7 +183,12 @@ class Model:
             timed.time.refuse_negative(timed.title)
         for generator in self.of(Generator):
             generator.size.refuse_negative(f"{generator.title}: size")
+        check_classes(self)
         other = self.copy()
+        for server in self.of(Server):
+            if server.reads_customer:
+                classes = classes_at(self, server.name)
+                other.components[server.name] = blended(server, classes, [g.time.rate for g in classes])
         for router in self.of(Router):
             weights = self.weights(router.name)
             _check_weights(router, weights)
@@ -207,8 +243,14 @@ class Model:
         self.components[name] = in_unit(edited(component, options), self._time_unit)
         self.links[name] = {}
 
+    def _takes_time(self, part: Timed) -> bool:
+        if not isinstance(part, Server) or not part.reads_customer:
+            return part.time.mean > 0
+        times = [part.time_for(generator) for generator in classes_at(self, part.name)]
+        return all(time is None or time.mean > 0 for time in times)
+
     def _refuse_instant_loops(self) -> None:
-        slow = {part.name for part in self.of(Timed) if part.time.mean > 0}
+        slow = {part.name for part in self.of(Timed) if self._takes_time(part)}
         instant = {name: [] if name in slow else list(targets) for name, targets in self.links.items()}
         for _, start in sorted(flow_order(instant)[1]):
             loop = [name for name in reachable(instant, start) if start in reachable(instant, name)]
@@ -218,10 +260,14 @@ class Model:
             )
 
 
-def _either(name: str, rate: float | None, option: str, distribution: Any) -> dict[str, Any]:
-    if (rate is None) == (distribution is None):
-        raise ValueError(f"{name!r} needs either rate= or {option}=, and not both.")
-    return {option: distribution} if rate is None else {"rate": rate}
+def _only_one(name: str, **options: Any) -> dict[str, Any]:
+    given = {option: value for option, value in options.items() if value is not None}
+    if len(given) != 1:
+        but = "not both" if len(options) == 2 else "only one of them"
+        raise ValueError(
+            f"{name!r} needs either {' or '.join(f'{option}=' for option in options)}, and {but}."
+        )
+    return given
 
 
 def _check_link(source: Component, target: Component, links: dict[str, dict[str, Any]]) -> None:

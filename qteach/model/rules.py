@@ -52,17 +52,42 @@ class Discipline:
     """How a station chooses whom to serve."""
 
     name: str
+    words: str = ""  # What a menu says beside the name.
     random: bool = False  # It draws random numbers.
+    reads_class: bool = False
+    reads_priority: bool = False
+    reads_weight: bool = False
+    reads_length: bool = False  # It needs each customer's service time before the service begins.
+    preempts: bool = False  # It interrupts a service, which later resumes.
+    shares: bool = False  # It serves everyone at once.
+
+    @property
+    def blind(self) -> bool:
+        """Whether it treats all customers alike, and serves each to the end."""
+        return not (self.reads_class or self.reads_length or self.preempts or self.shares)
 
 
-FIFO = Discipline("fifo")
-LIFO = Discipline("lifo")
-RANDOM_ORDER = Discipline("random", random=True)
+FIFO = Discipline("fifo", "first in, first out")
+LIFO = Discipline("lifo", "last in, first out")
+RANDOM_ORDER = Discipline("random", "in random order", random=True)
+PRIORITY = Discipline("priority", "by priority", reads_class=True, reads_priority=True)
+PREEMPTIVE = Discipline(
+    "preemptive", "by priority, interrupting", reads_class=True, reads_priority=True, preempts=True
+)
+SHARING = Discipline("ps", "processor sharing", shares=True)
+SJF = Discipline("sjf", "shortest job first", reads_length=True)
+SRPT = Discipline("srpt", "shortest remaining time", reads_length=True, preempts=True)
+CLASS_TURNS = Discipline("round-robin", "classes take turns", reads_class=True)
+WFQ = Discipline("wfq", "weighted fair queueing", reads_class=True, reads_weight=True, reads_length=True)
+OWN_DISCIPLINE = Discipline("own discipline", random=True, reads_class=True, reads_length=True)
 
-_DISCIPLINES = {discipline.name: discipline for discipline in (FIFO, LIFO, RANDOM_ORDER)}
+_DISCIPLINES = {
+    discipline.name: discipline
+    for discipline in (FIFO, LIFO, RANDOM_ORDER, PRIORITY, PREEMPTIVE, SHARING, SJF, SRPT, CLASS_TURNS, WFQ)
+}
 DISCIPLINES = tuple(_DISCIPLINES)
 
 
 def discipline_of(given: Named) -> Discipline:
     """The record of a discipline that has been checked."""
-    return _DISCIPLINES[str(given)]
+    return OWN_DISCIPLINE if callable(given) else _DISCIPLINES[given]

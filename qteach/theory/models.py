@@ -2,29 +2,20 @@
 
 import math
 
+from ..model.classes import blended, classes_at
 from ..model.components import Delay, Generator, Queue, Router, Server, Timed
 from ..model.distributions import Exponential
 from ..model.graph import reachable
 from ..model.model import Model
-from ..model.rules import FIFO
 from .markov import MarkovStation
 from .prediction import Prediction
-from .recognise import Fit
+from .totals import of_class, of_system
 from .traffic import Traffic
 
 STATION_FIGURES = ("W", "Wq", "L", "Lq", "blocking", "throughput", "utilisation")
 # The options that the formulas allow for.
-KNOWN = (
-    "time",
-    "size",
-    "count",
-    "waiting_places",
-    "discipline",
-    "policy",
-    "skip_full",
-    "reverse_order",
-    "caption",
-)
+KNOWN = {"time", "size", "priority", "weight", "count", "speed", "class_times", "waiting_places"}
+KNOWN |= {"discipline", "policy", "skip_full", "reverse_order", "caption"}
 
 
 def predict_model(model: Model) -> Prediction:
@@ -48,10 +39,12 @@ def _allow_for_the_end_of_replays(model: Model, whole: Prediction) -> None:
         if generator.time.runs_out:
             afterwards.set(generator.name, interarrival=Exponential(0))
     later = _in_steady_state(afterwards)
+    births = [whole[generator.name] for generator in model.of(Generator)]
     pairs = [(whole, later), *((whole[name], later[name]) for name in model.components)]
     for now, then in pairs:
+        kept = ("blocking", "throughput") if now in births else ("blocking",)
         if then.stable and not now.stable:
-            now.figures = {name: math.nan if name != "blocking" else v for name, v in now.figures.items()}
+            now.figures = {name: v if name in kept else math.nan for name, v in now.figures.items()}
             now.stable = True
             now.exact = False
             now.note = "No formula: the number inside grows only until the replay ends."
@@ -63,6 +56,7 @@ def _allow_for_its_distribution(model: Model, part: Timed, whole: Prediction) ->
     if not part.time.has_sure_moments:
         own_queue = [queue.name for queue in model.of(Queue) if part.name in model.links[queue.name]]
         affected = {part.name, *own_queue, *reachable(model.links, part.name)}
+        affected |= {generator.name for name in affected for generator in classes_at(model, name)}
         for prediction in [whole, *(whole[name] for name in affected)]:
             prediction.exact = False
             prediction.note += f" The mean and variance at {part.name!r} could not be integrated precisely."
@@ -71,15 +65,30 @@ def _allow_for_its_distribution(model: Model, part: Timed, whole: Prediction) ->
 def _in_steady_state(model: Model) -> Prediction:
     traffic = Traffic(model)
     whole = _whole(traffic)
-    whole.components = {name: _component(traffic, name) for name in model.components}
     if not traffic.offered:  # With no arrivals, W is what a lone customer would meet.
         trickle = model.copy()
         for generator in model.of(Generator):
             trickle.set(generator.name, rate=1e-100)
-        lone = _whole(Traffic(trickle))
+        lone = of_system(Traffic(trickle))
         whole.figures = {**whole.figures, "W": lone.W, "Wq": 0.0}
         if not (lone.exact and len(model.of(Generator)) == 1):
             whole.exact, whole.note = False, "Nothing arrives. W is roughly what a lone customer would meet."
+    for name, part in model.components.items():
+        is_class = isinstance(part, Generator)
+        whole.components[name] = of_class(traffic, name, whole) if is_class else _component(traffic, name)
+    return whole
+
+
+def _whole(traffic: Traffic) -> Prediction:
+    whole, model = of_system(traffic), traffic.model
+    if len(traffic.fits) == 1 and not model.of(Delay) and not traffic.feedback:
+        (only,) = model.of(Queue)
+        if math.isclose(traffic.inflow[only.name].rate, traffic.offered):
+            station = _station(traffic, only)
+            whole.chain = station.chain
+            whole.states = station.states
+            whole.sojourn = station.sojourn
+            whole.by_size = traffic.fits[only.name].by_size
     return whole
 
 
@@ -94,6 +103,8 @@ def _component(traffic: Traffic, name: str) -> Prediction:
     if isinstance(part, Router):
         return _router(traffic, name, exact, note)
     figures = {"throughput": inflow.rate}
+    if isinstance(part, Server):
+        part = blended(part, traffic.generators, [inflow.mix.get(g.name, 0) for g in traffic.generators])
     if isinstance(part, Server | Delay):
         figures |= {"W": part.time.mean, "L": inflow.rate * part.time.mean}
     if isinstance(part, Server):
@@ -109,7 +120,7 @@ def _station(traffic: Traffic, queue: Queue) -> Prediction:
     if found.steady_chain:
         station = MarkovStation(**vars(found.station), inputs=found.steady_chain)
         result.states = station.probability
-        plain = queue.waiting_places is None and queue.rule is FIFO
+        plain = found.steady_chain.K is None and found.in_order
         result.sojourn = station if plain and queue.name not in traffic.upstream[queue.name] else None
     return result
 
@@ -134,86 +145,3 @@ def _lossy_branches(traffic: Traffic, name: str) -> list[str]:
         for router in traffic.model.of(Router)
     }
     return [end for end in reachable(forks, name) if end not in forks and traffic.can_refuse(end)]
-
-
-def _whole(traffic: Traffic) -> Prediction:
-    model, inflow = traffic.model, traffic.inflow
-    fits = {name: traffic.fits[name] for name in model.components if name in traffic.fits}
-    used = {name: found for name, found in fits.items() if inflow[name].rate != 0} or fits
-    delays = {delay.name: inflow[delay.name].rate * delay.time.mean for delay in model.of(Delay)}
-    inside = {name: found.station.L for name, found in used.items()} | delays
-    waiting = {name: found.station.Lq for name, found in used.items()}
-    lost = sum(inflow[q].rate * found.station.blocking for q, found in used.items() if traffic.can_refuse(q))
-    done = sum(inflow[name].rate for name in traffic.order if not traffic.shares[name])
-    growth, completing = _growth(traffic), traffic.chances_of_completing()
-    stable = not growth and all(found.station.stable for found in used.values())
-
-    def per_completion(numbers: dict[str, float]) -> float:  # Little's law, over those that complete.
-        total = sum(number * completing[name] for name, number in numbers.items())
-        return math.inf if not stable else total / done if done else math.nan
-
-    figures = {
-        "W": per_completion(inside),
-        "Wq": per_completion(waiting),
-        "L": float(sum(inside.values())) if stable else math.inf,
-        "Lq": float(sum(waiting.values())) if stable else math.inf,
-        "blocking": lost / traffic.offered if traffic.offered else 0.0,
-        "throughput": float(done),
-    }
-    exact, note = (False, growth) if growth else _verdict(traffic, used)
-    result = Prediction(figures, exact, note, stable)
-    if len(fits) == 1 and not delays and not traffic.feedback:
-        (only,) = model.of(Queue)
-        if math.isclose(inflow[only.name].rate, traffic.offered):
-            station = _station(traffic, only)
-            result.chain = station.chain
-            result.states = station.states
-            result.sojourn = station.sojourn
-    return result
-
-
-def _growth(traffic: Traffic) -> str:
-    """Why there is no steady state, where that is certain although no one queue's load is known."""
-    if traffic.trapped and not any(traffic.can_refuse(name) for name in traffic.trapped):
-        return f"No steady state: what reaches {traffic.trapped[-1]!r} circles with no way out."
-    for router in traffic.model.of(Router):
-        branches, rate = traffic.shares[router.name], traffic.inflow[router.name].rate
-        open_queues = all(b in traffic.fits and not traffic.can_refuse(b) for b in branches)
-        if open_queues and any(math.isnan(share) for share in branches.values()):
-            capacity = sum(s.count * s.time.rate for b in branches for s in traffic.model.servers(b))
-            if rate >= capacity:
-                return (
-                    f"No steady state: the load ρ = {rate / capacity:.3g} on the branches of "
-                    f"{router.name!r} together is not below 1, so the queues keep growing."
-                )
-    return ""
-
-
-def _verdict(traffic: Traffic, used: dict[str, Fit]) -> tuple[bool, str]:
-    named = len(traffic.fits) > 1
-    notes = {name: f"{name!r}: {f.note}." if named else f"{f.note}." for name, f in used.items()}
-    doubtful = [
-        name for name in traffic.order if not traffic.shares[name] and not traffic.rate_is_exact(name)
-    ]
-    for name, found in used.items():
-        if not found.station.stable:  # The throughput and the losses are still finite, and must hold too.
-            return found.exact and not doubtful, notes[name]
-    for name, found in sorted(used.items(), key=lambda item: not math.isnan(item[1].station.W)):
-        if not found.exact:
-            return False, notes[name]
-    for name in doubtful:
-        return (
-            False,
-            f"No exact result: the arrivals at {name!r} {traffic.inflow[name].flaw or 'are uneven'}.",
-        )
-    for name in used:
-        if traffic.can_refuse(name) and not traffic.upstream[name].isdisjoint(traffic.fits):
-            return False, (
-                f"W is approximate: {name!r} drops entities that have queued elsewhere, "
-                "and their times there are taken to be like everyone's."
-            )
-    kinds = ", ".join(dict.fromkeys(found.note for found in used.values())) or "No queues"
-    unlimited = all(found.chain and found.chain.K is None for found in used.values())
-    if used and unlimited and (named or traffic.feedback):
-        return True, f"Open Jackson network: {kinds}."
-    return True, f"{kinds}{', plus the mean delays' if traffic.model.of(Delay) else ''}."

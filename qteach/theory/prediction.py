@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ..model.figures import Figures
 from ..model.values import number
+from .lengths import BySize
 
 
 class BirthDeath(NamedTuple):
@@ -26,6 +27,7 @@ class Prediction(Figures):
         self.chain: BirthDeath | None = None  # Where the system is one M/M station.
         self.states: Callable[[Any], Any] | None = None  # P(N = n), if that station is stable.
         self.sojourn: Any = None  # The station whose distribution of W is the whole system's, if any.
+        self.by_size: BySize | None = None  # Where the system is one station, and that is known.
 
     def percentile(self, percent: float) -> float:
         """A percentile of W for one first-come-first-served M/M/c queue, and otherwise nan."""

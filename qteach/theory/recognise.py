@@ -1,19 +1,17 @@
-"""Which formula fits one station, given the traffic that it is offered."""
+"""Which formula fits one first-in-first-out station, given the traffic that it is offered."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 
 from ..model.components import Queue, Server
-from ..model.rules import FIFO, LIFO, RANDOM_ORDER
 from ..model.values import MAX_SERVERS
 from .general import checked_gm1, two_moments
+from .lengths import BySize
 from .markov import birth_death, erlang_b
 from .prediction import BirthDeath
 from .station import Station, spare
 from .streams import Stream, is_exponential
-
-LIKE_FIFO = (FIFO, LIFO, RANDOM_ORDER)  # They read nothing of a customer, so their means are the same.
 
 
 @dataclass(frozen=True)
@@ -21,7 +19,15 @@ class Fit:
     station: Station
     exact: bool
     note: str
-    chain: BirthDeath | None = None  # If it is M/M/c/K.
+    chain: BirthDeath | None = None  # If the number inside moves as in M/M/c/K.
+    keeps_poisson: bool = False  # Whether Poisson traffic leaves it as Poisson traffic, if none is lost.
+
+    # What disciplines.py adds.
+    servers: list[Server] = field(default_factory=list)  # With the times of the classes that come.
+    by_class: dict[str, "Fit"] = field(default_factory=dict)
+    by_size: BySize | None = None
+    in_order: bool = False  # Whether it serves in order of arrival.
+    tangles: bool = True  # Whether it leaves a customer's class or size tied to the gaps around it.
 
     @property
     def steady_chain(self) -> BirthDeath | None:
@@ -29,9 +35,16 @@ class Fit:
         return self.chain if self.station.stable else None
 
 
-def fit(queue: Queue, servers: list[Server], arrivals: Stream) -> Fit:
+def fit(places: int | None, servers: list[Server], arrivals: Stream) -> Fit:
+    """The station under FIFO."""
+    service = servers[0].time
+    burke = is_exponential(service) and all(server.time == service for server in servers)
+    return replace(_fit(places, servers, arrivals), keeps_poisson=burke)
+
+
+def _fit(places: int | None, servers: list[Server], arrivals: Stream) -> Fit:
     lam, c = arrivals.rate, sum(server.count for server in servers)
-    K = None if queue.waiting_places is None else queue.waiting_places + c
+    K = None if places is None else places + c
     mu = sum(server.count * server.time.rate for server in servers) / c
     scv = sum(server.count * server.time.scv for server in servers) / c
     service = servers[0].time
@@ -46,14 +59,12 @@ def fit(queue: Queue, servers: list[Server], arrivals: Stream) -> Fit:
     name = f"{'G' if arrivals.flaw else 'M'}/{'M' if memoryless else 'G'}/{c}{f'/{K}' if K else ''}"
     chain = BirthDeath(lam, mu, c, K) if memoryless and not doubt else None
 
-    if queue.rule not in LIKE_FIFO:
-        return Fit(Station.unknown(), False, _none(f"its discipline is {queue.rule.name!r}"))
     if lam == 0:
         scv = min(scv, 1.0)  # It no longer matters, and an infinite one would give 0 × inf.
     if math.isinf(mu):
         return Fit(Station.from_wait(lam, mu, c, 0.0), not doubt, "Service takes no time, so nobody waits")
     if math.isnan(lam) or (math.isnan(arrivals.scv) and K is not None):
-        return Fit(Station.from_wait(lam, mu, c, math.nan, math.nan if K else 0.0), False, _none(doubt))
+        return Fit(Station.from_wait(lam, mu, c, math.nan, math.nan if K else 0.0), False, no_formula(doubt))
     if independent and scv == 0 and arrivals.gaps and arrivals.scv == 0 and lam <= c * mu * (1 + 1e-14):
         return Fit(Station.from_wait(lam, mu, c, 0.0), True, f"D/D/{c}: like clockwork, so nobody waits")
     if K is None and (spare(lam, mu, c) <= 0 or lam > c * mu * (1 - 1e-15)):  # To the rounding of a mean.
@@ -62,7 +73,7 @@ def fit(queue: Queue, servers: list[Server], arrivals: Stream) -> Fit:
         )
         return Fit(Station.overloaded(mu, c), not doubt or arrivals.gaps is not None, note, chain)
     if math.isnan(arrivals.scv):
-        return Fit(Station.from_wait(lam, mu, c, math.nan), False, _none(doubt))
+        return Fit(Station.from_wait(lam, mu, c, math.nan), False, no_formula(doubt))
     if chain:
         return Fit(birth_death(lam, mu, c, K), True, name, chain)
     if not doubt and c == K:
@@ -100,26 +111,34 @@ def server_shares(servers: list[Server], lam: float, station: Station) -> dict[s
     return {server.name: rate / sum(work) for server, rate in zip(servers, work, strict=True)}
 
 
-def departures(
-    queue: Queue, servers: list[Server], arrivals: Stream, station: Station, merged: bool
-) -> Stream:
-    """The traffic that leaves a station. By Burke's theorem a stable M/M/c keeps it Poisson.
+def departures(queue: Queue, found: Fit, arrivals: Stream, merged: bool) -> Stream:
+    """The traffic that leaves a station. By Burke's theorem a stable M/M/c keeps it Poisson, as sharing does.
 
     That holds for all its servers together, and so only if their outputs are `merged`.
     """
-    c, service = sum(server.count for server in servers), servers[0].time
+    station, service = found.station, found.servers[0].time
     flaw = arrivals.flaw
     if math.isfinite(arrivals.rate + arrivals.scv):
-        if queue.waiting_places is not None:
+        if queue.can_refuse:
             flaw = f"have passed the lossy queue {queue.name!r}, so they are not Poisson"
         elif not station.stable:
             flaw = f"come from the overloaded queue {queue.name!r}"
-        elif not (merged and is_exponential(service)) or any(s.time != service for s in servers):
+        elif not (merged and found.keeps_poisson and found.exact):
             flaw = flaw or f"come from the servers of {queue.name!r}, so they are not Poisson"
-    busy = station.utilisation**2  # Whitt's linking equation.
-    scv = 1 + (1 - busy) * (arrivals.scv - 1) + busy * (service.scv - 1) / math.sqrt(c)
-    return Stream(station.throughput, scv, flaw)
+    busy, c = station.utilisation**2, sum(server.count for server in found.servers)
+    service_scv = 1.0 if found.keeps_poisson else service.scv
+    scv = 1 + (1 - busy) * (arrivals.scv - 1) + busy * (service_scv - 1) / math.sqrt(c)  # Whitt's linking.
+    tangle = arrivals.tangle
+    if found.tangles and not tangle:
+        tangle = f"have passed {queue.name!r}, which ties a customer's size or class to the gaps around it"
+    mix = arrivals.mix
+    if not station.stable and len(mix) > 1 and station.throughput > 0:  # Some classes may be starved.
+        mix = {name: one.station.throughput / station.throughput for name, one in found.by_class.items()}
+        if not all(map(math.isfinite, mix.values())):
+            return Stream(math.nan, math.nan, flaw)
+    return Stream(station.throughput, scv, flaw, mix=mix, tangle=tangle)
 
 
-def _none(doubt: str) -> str:
+def no_formula(doubt: str) -> str:
+    """A note that says why there is none."""
     return f"No formula: {doubt}"

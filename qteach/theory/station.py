@@ -1,7 +1,7 @@
 """What every single-station formula returns, and how a formula for numbers comes to take arrays."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from typing import Any, Self
@@ -33,6 +33,13 @@ class Station:
     @classmethod
     def overloaded(cls, mu: float, c: int) -> Self:
         return cls(math.inf, math.inf, math.inf, math.inf, 0.0, c * mu, 1.0, False)
+
+    @classmethod
+    def together(cls, classes: Sequence["Station"]) -> Self:
+        """Of several classes at a station that refuses nobody."""
+        L, Lq = sum(one.L for one in classes), sum(one.Lq for one in classes)
+        rate, busy = sum(one.throughput for one in classes), sum(one.utilisation for one in classes)
+        return cls(L, Lq, L / rate, Lq / rate, 0.0, rate, min(busy, 1.0), all(one.stable for one in classes))
 
     @classmethod
     def unknown(cls) -> Self:

@@ -1,7 +1,8 @@
 """What theory knows about the traffic on a link, and how merging and splitting change it."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from ..model.components import Generator, Router
 from ..model.distributions import Distribution, Gamma
@@ -19,6 +20,8 @@ class Stream:
     flaw: str = ""
     gaps: Distribution | None = None  # Given when the gaps are independent and of known distribution.
     in_turns: bool = False  # Whether a router has dealt it out, so that each gap is a sum of gaps.
+    mix: Mapping[str, float] = field(default_factory=dict)  # Each class's share of it.
+    tangle: str = ""  # Like `flaw`, but for sizes and classes: why they are not independent of the gaps.
 
 
 def is_exponential(time: Distribution) -> bool:
@@ -26,6 +29,11 @@ def is_exponential(time: Distribution) -> bool:
 
 
 def source(generator: Generator) -> Stream:
+    """What a generator sends out."""
+    return replace(_timing(generator), mix={generator.name: 1.0})
+
+
+def _timing(generator: Generator) -> Stream:
     gaps = generator.time
     if is_exponential(gaps):
         return Stream(gaps.rate, gaps=gaps)
@@ -41,7 +49,13 @@ def merge(streams: list[Stream]) -> Stream:
         return flowing[0] if flowing else Stream(0.0)
     rate = sum(stream.rate for stream in flowing)
     flaws = [stream.flaw for stream in sorted(flowing, key=lambda s: math.isfinite(s.rate + s.scv))]
-    return Stream(rate, sum(s.rate * s.scv for s in flowing) / rate, next(filter(None, flaws), ""))
+    mix: dict[str, float] = {}
+    for stream in flowing if math.isfinite(rate) else ():
+        for name, share in stream.mix.items():
+            mix[name] = mix.get(name, 0.0) + share * stream.rate / rate
+    scv = sum(stream.rate * stream.scv for stream in flowing) / rate
+    tangle = next((stream.tangle for stream in flowing if stream.tangle), "")
+    return Stream(rate, scv, next(filter(None, flaws), ""), mix=mix, tangle=tangle)
 
 
 def offered_shares(policy: Policy, weights: dict[str, float], skips: bool = False) -> dict[str, float]:
@@ -70,11 +84,11 @@ def split(stream: Stream, router: Router, share: float, weights: dict[str, float
         return replace(stream, rate=rate, scv=share * stream.scv + 1 - share, gaps=None)
     used = {weight for weight in weights.values() if weight}
     if router.rule.tokens and used != {1}:
-        return Stream(rate, math.nan, f"come in bursts from the tokens of router {name}")
+        return Stream(rate, math.nan, f"come in bursts from the tokens of router {name}", mix=stream.mix)
     gaps = None
     # The traffic of a Jackson network is truly Poisson only where nobody can pass twice.
     known = (stream.gaps is not None and stream.gaps.is_gamma) or not (stream.flaw or looped)
     if known and (router.rule is ROUND_ROBIN or len(used) == 1):
         gaps = Gamma(1, stream.scv * share).with_rate(rate)  # Each gap is the sum of n gaps.
     flaw = f"take turns at router {name}, so they are not Poisson"
-    return Stream(rate, stream.scv * share, flaw, gaps, in_turns=True)
+    return replace(stream, rate=rate, scv=stream.scv * share, flaw=flaw, gaps=gaps, in_turns=True)

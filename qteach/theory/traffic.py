@@ -9,7 +9,8 @@ import numpy as np
 from ..model.components import Delay, Generator, Queue, Router, Timed
 from ..model.graph import flow_order, reachable, reverse
 from ..model.model import Model
-from .recognise import Fit, departures, fit, server_shares
+from .disciplines import fit_station
+from .recognise import Fit, departures, server_shares
 from .streams import Stream, merge, offered_shares, source, split
 
 
@@ -18,8 +19,10 @@ class Traffic:
         self.model, self.sources = model, reverse(model.links)
         self.order, self.feedback = flow_order(model.links)
         self.upstream = {name: reachable(self.sources, name) for name in model.components}
-        self.offered = sum(generator.time.rate for generator in model.of(Generator))
-        lossy = {queue.name for queue in model.of(Queue) if queue.waiting_places is not None}
+        self.generators = model.of(Generator)
+        self.offered = sum(generator.time.rate for generator in self.generators)
+        lossy = {queue.name for queue in model.of(Queue) if queue.can_refuse}
+        self._choosy = {queue.name for queue in model.of(Queue) if not queue.rule.blind}
         self._refusers = lossy | {r.name for r in model.of(Router) if lossy & model.behind_routers(r.name)}
         # How each component divides what it passes on. A queue's entry is refined once its load is known.
         self.shares = {name: self._shares(name) for name in model.components}
@@ -57,6 +60,8 @@ class Traffic:
             found = self.fits[queue]
             if (self.can_refuse(queue) or not found.station.stable) and not found.exact:
                 return False
+            if self.feedback and not found.station.stable and queue in self._choosy:
+                return False  # It starves some classes, and the loops' equations take all to pass alike.
             fed_alike = name not in self.shares[queue] and self._one_output(queue)
             # One who is fed back arrives just as a server frees, which shifts the work between them.
             divided_exactly = found.steady_chain and queue not in self.upstream[queue]
@@ -105,10 +110,9 @@ class Traffic:
             else:
                 out = self.inflow[name] = merge([self.streams[s, name] for s in self.sources[name]])
             if isinstance(part, Queue):
-                servers = self.model.servers(name)
-                found = self.fits[name] = fit(part, servers, out)
-                self.shares[name] = server_shares(servers, out.rate, found.station)
-                out = departures(part, servers, out, found.station, self._one_output(name))
+                found = self.fits[name] = fit_station(part, self.model.servers(name), out, self.generators)
+                self.shares[name] = server_shares(found.servers, out.rate, found.station)
+                out = departures(part, found, out, self._one_output(name))
             elif isinstance(part, Delay) and part.time.scv:
                 replayed = f"have passed the replayed delay {name!r}" if part.time.runs_out else ""
                 out = replace(out, gaps=None, flaw=out.flaw or replayed)
@@ -162,6 +166,7 @@ class Traffic:
                 if math.isfinite(before[name, target].rate):
                     rate = rates[self.order.index(name)] * kept[name] * self.shares[name][target]
                     self.streams[name, target] = replace(before[name, target], rate=max(float(rate), 0))
+            self._mix_the_loops(kept)
             self._sweep()
             change = np.nan_to_num([self._passing(name) - kept[name] for name in self.order])
             settled = all(_alike(before[link], stream) for link, stream in self.streams.items())
@@ -173,8 +178,25 @@ class Traffic:
             last_change = change
         return False
 
+    def _mix_the_loops(self, kept: dict[str, float]) -> None:
+        """Routers and losses are taken to treat all classes alike, so the same equations hold for each."""
+        if len(self.generators) == 1:
+            return
+        born = np.zeros((len(self.order), len(self.generators)))
+        for column, generator in enumerate(self.generators):
+            born[self.order.index(generator.name), column] = self.inflow[generator.name].rate
+        rates = np.linalg.solve(self._matrix(kept).T, np.nan_to_num(born))
+        for name, target in self.feedback:
+            row = rates[self.order.index(name)].tolist()
+            if self.streams[name, target].rate > 0 and sum(row) > 0:
+                pairs = zip(self.generators, row, strict=True)
+                mix = {
+                    g.name: rate / sum(row) for g, rate in pairs if g.name in self.upstream[name] and rate > 0
+                }
+                self.streams[name, target] = replace(self.streams[name, target], mix=mix)
+
 
 def _alike(a: Stream, b: Stream) -> bool:
-    return not (abs(a.scv - b.scv) > 1e-9 or abs(a.rate - b.rate) > 1e-11 * b.rate) and (
-        bool(a.flaw) == bool(b.flaw)
-    )
+    if abs(a.scv - b.scv) > 1e-9 or abs(a.rate - b.rate) > 1e-11 * b.rate:
+        return False
+    return bool(a.flaw) == bool(b.flaw) and bool(a.tangle) == bool(b.tangle)

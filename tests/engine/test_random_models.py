@@ -8,7 +8,8 @@ import pytest
 import qteach as qt
 from qteach.engine.arrays import obstacle
 from qteach.experiments.batch import make_plan, work
-from qteach.model.rules import POLICIES
+from qteach.model.components import Generator, Queue
+from qteach.model.rules import DISCIPLINES, POLICIES
 
 
 def random_model(seed, markov=0.6, policies=POLICIES, tangled=True):
@@ -63,6 +64,68 @@ def random_model(seed, markov=0.6, policies=POLICIES, tangled=True):
     return model
 
 
+def random_classes(seed, markov=0.6):
+    """A random model whose classes have priorities, sizes, times and room, under any discipline."""
+    rng, model = np.random.default_rng(seed + 1000), random_model(seed, markov)
+    names = [generator.name for generator in model.of(Generator)]
+    laws = [qt.Exponential(1), qt.Exponential(1), qt.Fixed(0.7), qt.Gamma(1.2, 2), qt.Empirical([0.5, 1.5])]
+    for name in names:
+        size, priority = laws[rng.integers(5)], rng.choice([1, 2, None])
+        model.set(name, size=size, priority=priority, weight=rng.uniform(1, 3))
+    for queue in model.of(Queue):
+        kind, times = rng.integers(3), {name: laws[rng.integers(5)] for name in names}
+        for server in model.servers(queue.name):
+            speed = server.time.rate * rng.choice([1, 1, 1.5])
+            if kind == 1:
+                model.set(server.name, speed=speed)
+            elif kind == 2:
+                model.set(server.name, service={name: law.divided_by(speed) for name, law in times.items()})
+        model.set(queue.name, discipline=any_discipline(rng, model, queue.name))
+        if queue.can_refuse and rng.random() < 0.4:
+            model.set(queue.name, waiting_places={name: rng.choice([0, 2, None]) for name in names})
+    return model
+
+
+def any_discipline(rng, model, queue):
+    return str(rng.choice([name for name in DISCIPLINES if name != "ps" or len(model.links[queue]) == 1]))
+
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*none of its classes has a priority")
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_every_class_keeps_littles_law_through_changes_of_discipline(seed):
+    sim = qt.Simulation([random_model, random_classes][seed % 2](seed), seed, record=True)
+    rng = np.random.default_rng(seed)
+    for step in range(500):
+        sim.step()
+        assert sim.generated == sim.completed + sim.dropped + sim.inside
+        for queue in sim.model.of(Queue):
+            idle = any(server.inside < server.count for server in sim[queue.name].servers)
+            assert not (idle and sim[queue.name].inside)
+        if step % 15 == 0:
+            part = sim.model[rng.choice(list(sim.model.components))]
+            if part.kind == "queue":
+                sim.set(part.name, discipline=any_discipline(rng, sim.model, part.name))
+            elif part.kind == "server":
+                sim.set(part.name, count=rng.integers(1, 4))
+            elif part.kind == "generator":
+                sim.set(part.name, rate=rng.uniform(0.5, 4), priority=rng.integers(3))
+
+    table, totals = sim.records(), sim.totals()
+    stays = (table.left.fillna(sim.now) - table.arrived).groupby(table.entity)
+    by_class = stays.sum().groupby(table.groupby("entity").component.first()).sum()
+
+    def total(counter):
+        return sum(value for (_, name), value in totals.items() if name == counter)
+
+    assert total("waiting area") + total("busy area") == pytest.approx(by_class.sum())
+    if len(by_class) > 1:
+        assert [totals[name, "class area"] for name in by_class.index] == pytest.approx(by_class.tolist())
+        assert total("class waiting") == pytest.approx(total("waiting area"))
+        assert total("lost") == sim.dropped == sim.dropped_by_cause["buffer"]
+
+
 @pytest.mark.parametrize("seed", range(25))
 def test_entities_are_conserved_at_every_event_and_through_edits(seed):
     sim, rng = qt.Simulation(random_model(seed), seed), np.random.default_rng(seed)
@@ -82,10 +145,12 @@ def test_entities_are_conserved_at_every_event_and_through_edits(seed):
 
 @pytest.mark.parametrize("seed", range(25))
 def test_a_run_is_the_same_however_it_is_cut(seed):
-    whole, pieces = (qt.Simulation(random_model(seed), seed, record=True) for _ in range(2))
+    model = [random_model, random_classes][seed % 2](seed)
+    whole, pieces = (qt.Simulation(model, seed, record=True) for _ in range(2))
     for pause in np.sort(np.random.default_rng(seed).uniform(0, 200, 20)):
         pieces.run(max(pause, pieces.now))
         pieces.step()
+        pieces.totals()
     for sim in (whole, pieces):
         sim.run(300)
     assert whole.records().equals(pieces.records())
@@ -152,9 +217,17 @@ def disagreements(model, seed):
 
 @pytest.mark.parametrize("group", range(6))
 def test_wherever_predict_is_exact_simulation_agrees(group):
+    assert all_claims(random_model, range(10 * group, 10 * group + 10)) > 80
+
+
+def test_also_with_classes_and_disciplines():
+    assert all_claims(random_classes, range(12)) > 80
+
+
+def all_claims(make, seeds):
     claimed = 0
-    for seed in range(10 * group, 10 * group + 10):
-        count, wrong = disagreements(random_model(seed, markov=0.8), seed)
+    for seed in seeds:
+        count, wrong = disagreements(make(seed, markov=0.8), seed)
         claimed += count
         assert not wrong, seed
-    assert claimed > 80
+    return claimed

@@ -161,3 +161,72 @@ def test_engine_and_theory_are_independent_witnesses(layer, allowed):
     nodes = [node for file in files for node in ast.walk(ast.parse(file.read_text(encoding="utf-8")))]
     imports = [node for node in nodes if isinstance(node, ast.ImportFrom) and node.level == 2]
     assert {node.module.split(".")[0] for node in imports} == allowed
+
+
+def ward():
+    model = qt.Model.single_queue(lam=0.3, mu=1)
+    model.generator("urgent", rate=0.2, priority=1)
+    model.connect("urgent", "queue")
+    return model
+
+
+def with_second(discipline, **options):
+    def edit(model):
+        model.server("second", **options)
+        model.connect("queue", "second")
+        model.set("queue", discipline=discipline)
+
+    return edit
+
+
+@pytest.mark.parametrize(
+    ("edit", "words"),
+    [
+        (lambda m: m.set("urgent", priority="high"), "Generator 'urgent': priority is 'high'"),
+        (lambda m: m.set("urgent", weight=0), "weight is 0. It must be more than 0"),
+        (lambda m: m.set("queue", discipline="pre-emptive"), "Did you mean 'preemptive'"),
+        (lambda m: m.set("queue", waiting_places={}), "empty dict"),
+        (lambda m: m.set("queue", waiting_places={"urgent": -1}), "waiting_places for 'urgent' is -1"),
+        (lambda m: m.set("queue", waiting_places={"urgent": 5}), "no value for the class 'arrivals'"),
+        (lambda m: m.set("server", service={"Urgent": qt.Fixed(1)}), "Did you mean 'urgent'"),
+        (lambda m: m.set("server", service={"urgent": 5}), "service for 'urgent' is 5, which is not a dist"),
+        (lambda m: m.set("server", speed=0), "speed is 0"),
+        (lambda m: m.set("server", speed=2, rate=1), "both a speed and service times"),
+        (lambda m: m.server("x", rate=1, speed=2), "only one of them"),
+        (lambda m: [m.set("server", speed=2), m.set("server", rate=1)], "no one rate"),
+        (with_second("ps", rate=1), "one server with count="),
+        (with_second("sjf", service=qt.Fixed(1)), "differ in more than speed"),
+        (with_second("preemptive", speed=1), "differ in more than speed"),
+        (
+            lambda m: [m.set("server", speed=1), m.set("urgent", size=0), m.connect("server", "queue")],
+            "no time",
+        ),
+    ],
+)
+def test_bad_options_for_classes_name_their_cause(edit, words):
+    model = ward()
+    with pytest.raises(ValueError, match=words):
+        edit(model)
+        model.checked()
+
+
+def test_a_dict_changes_only_the_classes_that_it_names():
+    model = ward()
+    model.set("queue", waiting_places={"urgent": 1, "arrivals": None})
+    model.set("queue", waiting_places={"urgent": 2})
+    assert model["queue"].waiting_places == {"urgent": 2, "arrivals": None}
+
+
+def test_measured_times_by_class_are_converted_to_the_models_unit():
+    model = ward()
+    model.set("server", service={"urgent": qt.Empirical([30, 90], unit="s"), "arrivals": qt.Fixed(1)})
+    model.time_unit = "min"
+    assert pytest.approx(1) == qt.predict(model)["server"].W
+
+
+def test_priorities_that_nobody_has_are_pointed_out():
+    model = ward()
+    model.set("queue", discipline="priority")
+    model.set("urgent", priority=None)
+    with pytest.warns(UserWarning, match="none of its classes has a priority"):
+        qt.Simulation(model)

@@ -1,10 +1,13 @@
-"""When measured times may not mean what the log meant.
+"""When a model may not mean what its author meant, as when measured times go to the wrong customers.
 
-A `Replay` at a server or delay hands out its times in the order in which entities start there.
+A `Replay` at a server or delay hands out its times in the order in which entities start there. At a
+scheduled station it does so in order of arrival.
 """
 
+from dataclasses import replace
 from itertools import combinations
 
+from .classes import classes_at, is_scheduled
 from .components import Delay, Generator, Queue, Router, Server, Timed
 from .graph import reachable, reverse
 from .loops import used_links
@@ -15,8 +18,8 @@ RESAMPLE = "or use Empirical, which ties no time to a row"
 
 
 def caveats(model: Model) -> list[str]:
-    """What whoever runs this model should be told about its measured times."""
-    found = _slips(model)
+    """What whoever runs this model should be told."""
+    found = _slips(model) + _slips_by_class(model) + _missing_priorities(model)
     for part in model.of(Timed):
         if part.time.unit not in (None, "s") and not model.states_its_unit:
             found.append(
@@ -29,7 +32,8 @@ def caveats(model: Model) -> list[str]:
 
 def _slips(model: Model) -> list[str]:
     """A sentence, with a remedy, for each replay that can give an entity another's time."""
-    replayed = [part for part in model.of(Timed) if part.time.runs_out and not isinstance(part, Generator)]
+    plain: list[Timed] = [server for server in model.of(Server) if not server.reads_customer]
+    replayed = [part for part in [*plain, *model.of(Delay)] if part.time.runs_out]
     if not replayed:
         return []
     links, found = used_links(model), {}
@@ -41,14 +45,39 @@ def _slips(model: Model) -> list[str]:
                 f"Make them one server with count=, {RESAMPLE}."
             )
     for part in replayed:
-        if part.name not in found and (cause := _cause(model, part, links)):
+        if part.name not in found and (cause := _cause(model, part, classes_at(model, part.name), links)):
             found[part.name] = f"The rows replayed at {part.name!r} can slip, because {cause}."
     return list(dict.fromkeys(found.values()))
 
 
-def _cause(model: Model, part: Timed, links: dict[str, dict[str, float]]) -> str:
+def _slips_by_class(model: Model) -> list[str]:
+    found = []
+    for server in model.of(Server):
+        for generator in model.of(Generator):
+            time = server.time_for(generator) if server.class_times else None
+            if time is None or not time.runs_out:
+                continue
+            if cause := _cause(model, replace(server, time=time), [generator], used_links(model)):
+                where = f"{server.name!r} for {generator.name!r}"
+                found.append(f"The rows replayed at {where} can slip, because {cause}.")
+    return found
+
+
+def _missing_priorities(model: Model) -> list[str]:
+    found = []
+    for queue in model.of(Queue):
+        classes = classes_at(model, queue.name) if queue.rule.reads_priority else []
+        if len(classes) > 1 and all(generator.priority is None for generator in classes):
+            found.append(
+                f"{queue.title} serves in order of arrival, because none of its classes has a priority. "
+                "Give a generator priority=1."
+            )
+    return found
+
+
+def _cause(model: Model, part: Timed, classes: list[Generator], links: dict[str, dict[str, float]]) -> str:
     before = reachable(reverse(links), part.name)
-    sources = [generator for generator in model.of(Generator) if generator.name in before]
+    sources = [generator for generator in classes if generator.name in before]
     if not any(source.time.runs_out for source in sources):  # Made-up arrivals have no rows.
         return ""
     if len(sources) > 1:
@@ -70,15 +99,16 @@ def _reordering(model: Model, name: str, outputs: int, replayed: Timed, arrivals
     part = model[name]
     if isinstance(part, Queue):
         servers = sum(server.count for server in model.servers(name))
-        if part.waiting_places is not None and part.waiting_places + servers < arrivals:
+        if part.can_refuse and (part.all_places or 0) + servers < arrivals:
             return f"{name!r} can refuse someone, whose time goes to the next. Give it waiting_places=None"
-        if part.rule is not FIFO:
+        on_arrival = replayed.name in model.links[name] and is_scheduled(part, model.servers(name))
+        if part.rule is not FIFO and not on_arrival:
             return f"{name!r} does not serve in order of arrival. Give it discipline='fifo'"
         if outputs > 1:
             return f"{name!r} feeds several server components. Make them one server with count="
     if isinstance(part, Router) and outputs > 1:
         return f"router {name!r} divides the arrivals. Replay them into a single line"
-    if part is replayed:
+    if part.name == replayed.name:
         return "entities come round to it again. Take the loop out"
     side_by_side = isinstance(part, Delay) or (isinstance(part, Server) and part.count > 1)
     if side_by_side and isinstance(part, Timed) and part.time.scv:

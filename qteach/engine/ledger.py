@@ -1,0 +1,91 @@
+"""Counters by class, and by the length of a job. A run with one class needs none of them."""
+
+from bisect import bisect_right
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from .entities import Entity
+
+
+class SizeBin(NamedTuple):
+    """It stands in the place of a part's name, for the counters of the jobs between two edges."""
+
+    place: int
+
+
+@dataclass(slots=True)
+class Account:
+    """Sums over the entities of one class or size that have left."""
+
+    completed: int = 0
+    lived: float = 0.0
+    waited: float = 0.0
+    lost: int = 0
+    lost_lived: float = 0.0
+    lost_waited: float = 0.0
+    worked: float = 0.0  # Service that is over, also of those who are still inside.
+
+    def completes(self, lived: float, waited: float) -> None:
+        self.completed += 1
+        self.lived += lived
+        self.waited += waited
+
+    def totals(self) -> dict[str, float]:
+        return {"completed": self.completed, "lived": self.lived, "lived waiting": self.waited}
+
+
+class Ledger:
+    """A job's length is its time in the system less its waiting. `size_edges` sorts those into bins."""
+
+    def __init__(self, classes: Iterable[Hashable], size_edges: Sequence[float]) -> None:
+        self.classes = {name: Account() for name in classes}
+        self.size_edges = size_edges
+        self.sizes = [Account() for _ in size_edges]  # Each ends at its edge.
+
+    def completes(self, entity: Entity, now: float) -> None:
+        lived = now - entity.born
+        self.classes[entity.source.name].completes(lived, entity.waited)
+        if self.sizes and (place := bisect_right(self.size_edges, lived - entity.waited)) < len(self.sizes):
+            self.sizes[place].completes(lived, entity.waited)
+
+    def is_lost(self, entity: Entity, now: float) -> None:
+        account = self.classes[entity.source.name]
+        account.lost += 1
+        account.lost_lived += now - entity.born
+        account.lost_waited += entity.waited
+
+    def was_served(self, entity: Entity, time: float) -> None:
+        self.classes[entity.source.name].worked += time
+
+    def totals(
+        self, now: float, waiting: Iterable[Entity], serving: Iterable[Entity], delayed: Iterable[Entity]
+    ) -> dict[tuple[Hashable, Any], float]:
+        """The counters, with the times so far of those who are inside."""
+        area = {name: one.lived + one.lost_lived for name, one in self.classes.items()}
+        waited = {name: one.waited + one.lost_waited for name, one in self.classes.items()}
+        work = {name: one.worked for name, one in self.classes.items()}
+        for entity in waiting:
+            area[entity.source.name] += now - entity.born
+            waited[entity.source.name] += entity.waited + (now - entity.arrived)
+        for entity in serving:
+            area[entity.source.name] += now - entity.born
+            waited[entity.source.name] += entity.waited + (entity.started - entity.arrived)
+            work[entity.source.name] += now - entity.started
+        for entity in delayed:
+            area[entity.source.name] += now - entity.born
+            waited[entity.source.name] += entity.waited
+
+        totals: dict[tuple[Hashable, Any], float] = {}
+        for name, account in self.classes.items():
+            counters = account.totals() | {
+                "lost": account.lost,
+                "class area": area[name],
+                "class waiting": waited[name],
+                "class work": work[name],
+                "lost waiting": account.lost_waited,
+            }
+            totals |= {(name, counter): value for counter, value in counters.items()}
+        for place, account in enumerate(self.sizes):
+            totals |= {(SizeBin(place), counter): value for counter, value in account.totals().items()}
+        return totals
