@@ -11,7 +11,7 @@ from ..live.views.chooser import ChosenCurve
 from ..live.views.view import View
 from ..model.model import Model
 from .abbreviations import control_for
-from .of_model import LiveModel, side_by_side
+from .of_model import LiveModel, side_by_side, usual_views
 
 KEYWORDS = ("views", "controls", "after", "charts", "plot", "against", "log_scale")  # The lab's own.
 NOTHING = inspect.Parameter.empty
@@ -33,7 +33,7 @@ class AnyFunction(LiveModel):
             self._add(name, options.pop(name, NOTHING), default)
         self._first = self._models({name: control.default for name, control in self._made.items()})
         self._sliders = {name: made for name, made in self._made.items() if isinstance(made, Slider)}
-        self._usual_views = ("trace", "curve", "readout") if self._sliders else ("trace", "readout")
+        self._usual_views = usual_views(self._first, has_curve=bool(self._sliders))
         super().__init__(**options)
 
     def _add(self, name: str, given: Any, default: Any) -> None:

@@ -9,8 +9,9 @@ from ..live.views.chooser import ChosenCurve
 from ..live.views.view import View
 from ..model.model import Model
 from ..model.values import one_of
-from .knobs import control, knobs
-from .of_model import LiveModel, side_by_side
+from .knob_controls import control
+from .knobs import knobs
+from .of_model import LiveModel, side_by_side, usual_views
 
 MOST_LOOSE = 9  # With more controls than this, each station's share a row.
 
@@ -33,7 +34,7 @@ class AnyModel(LiveModel):
         # A parameter that all systems have makes the best first curve.
         shared_first = sorted(self._asked, key=lambda name: -len(self._knobs[name].systems))
         self._sliders = {name: made for name in shared_first if isinstance(made := self._made[name], Slider)}
-        self._usual_views = ("trace", "curve", "readout") if self._sliders else ("trace", "readout")
+        self._usual_views = usual_views(self._models, has_curve=bool(self._sliders))
         super().__init__(**options)
 
     def _named(self, names: list[str] | None) -> list[str]:

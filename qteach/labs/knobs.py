@@ -1,21 +1,14 @@
-"""The parameters of a model that a control can change, and a sensible control for each."""
+"""The parameters of a model that a control can change."""
 
 import keyword
-import math
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..drawing.rounding import round_up
-from ..live.controls import Choice, Control, Settings, Slider, mean_note, scale_slider
-from ..model.components import Delay, Generator, Queue, Router, Server, Timed
+from ..model.components import ByClass, Delay, Generator, Queue, Router, Server, Timed
 from ..model.distributions import Gamma
-from ..model.metrics import towards
 from ..model.model import Model
-from ..model.rules import DISCIPLINES, POLICIES, policy_of
-from ..model.values import MAX_PLACES, MAX_SERVERS
-from ..model.weights import MAX_WEIGHT
 
 
 @dataclass
@@ -25,19 +18,29 @@ class Knob:
     component: str
     option: str
     value: Any
-    branch: str = ""
+    branch: str = ""  # Or the class, where each has its own value.
     usual: bool = field(default=True, compare=False)  # Whether it is shown without being asked for.
     systems: list[str] = field(default_factory=list, compare=False)
 
     def turn(self, model: Model, value: Any) -> None:
         part: Any = model[self.component]
-        if self.option == "weight":
+        if isinstance(part, Router) and self.option == "weight":
             model.set(part.name, weights={self.branch: value})
+        elif isinstance(part, Server) and self.branch:
+            model.set(
+                part.name, service={self.branch: dict(part.class_times or {})[self.branch].with_rate(value)}
+            )
+        elif isinstance(part, Queue) and self.branch:
+            model.set(part.name, waiting_places={self.branch: value})
         elif self.option == "duration":
             model.set(part.name, duration=part.time.with_mean(value))
         elif self.option == "scv":
             option = "interarrival" if isinstance(part, Generator) else "service"
             model.set(part.name, **{option: Gamma(1, value).with_mean(part.time.mean)})
+        elif self.option == "size":
+            model.set(part.name, size=part.size.with_mean(value))
+        elif self.option == "size_scv":
+            model.set(part.name, size=Gamma(1, value).with_mean(part.size.mean))
         else:
             model.set(part.name, **{self.option: value})
 
@@ -69,16 +72,19 @@ def _knobs_of(model: Model) -> list[Knob]:
     found = []
     for name, part in model.components.items():
         if isinstance(part, Delay) and part.time.unit_mean:
-            found.append(Knob(name, "duration", float(f"{part.time.mean:.12g}")))
+            found.append(Knob(name, "duration", _tidy(part.time.mean)))
+        elif isinstance(part, Server) and part.reads_customer:
+            found += _of_choosy_server(part)
         elif isinstance(part, Timed) and part.time.mean:
-            found.append(Knob(name, "rate", float(f"{part.time.rate:.12g}")))
+            found.append(Knob(name, "rate", _tidy(part.time.rate)))
             if isinstance(part.time, Gamma):  # Exponential and Fixed are kinds of Gamma.
                 found.append(Knob(name, "scv", part.time.scv, usual=type(part.time) is Gamma))
-        if isinstance(part, Server):
+        if isinstance(part, Generator):
+            found += _of_class(part, model)
+        elif isinstance(part, Server):
             found.append(Knob(name, "count", part.count))
         elif isinstance(part, Queue):
-            found.append(Knob(name, "waiting_places", part.waiting_places))
-            found.append(Knob(name, "discipline", part.discipline, usual=False))
+            found += _of_queue(part, model)
         elif isinstance(part, Router):
             if isinstance(part.policy, str):
                 found.append(Knob(name, "policy", part.policy))
@@ -86,69 +92,39 @@ def _knobs_of(model: Model) -> list[Knob]:
     return found
 
 
-def control(name: str, everything: dict[str, Knob], models: dict[str, Model], in_rows: bool) -> Control:
-    """With `in_rows`, the controls of one station or router share a row, and so their labels are short."""
-    knob = everything[name]
-    model = models[knob.systems[0]]
-    part, value, unit = model[knob.component], knob.value, model.time_unit
-    system = f"{knob.systems[0]}, " if len(knob.systems) < len(models) else ""
-    made: Control
-    if knob.option == "rate":
-        made = _rate(name, value, isinstance(part, Generator), model)
-    elif knob.option == "duration":
-        made = scale_slider(f"duration ({unit})", value, 3 * value or 1, zero=True)
-    elif knob.option == "scv":
-        made = Slider("variability scv", value, 0, max(5, math.ceil(value)), 0.1, most=1000)
-        made.note = "0 clockwork, 1 exponential"
-    elif knob.option == "count":
-        made = Slider(
-            "servers c", value, 1, round_up(max(1.5 * value, 4)), least=1, most=MAX_SERVERS, whole=True
+def _tidy(value: float) -> float:
+    return float(f"{value:.12g}")
+
+
+def _of_choosy_server(server: Server) -> list[Knob]:
+    if server.class_times is None:
+        return [Knob(server.name, "speed", server.speed)]
+    times = server.class_times.items()
+    return [Knob(server.name, "rate", _tidy(time.rate), name) for name, time in times if time.mean]
+
+
+def _of_class(generator: Generator, model: Model) -> list[Knob]:
+    name, size, classes = generator.name, generator.size, model.of(Generator)
+    found = []
+    if size.mean and any(server.speed is not None for server in model.of(Server)):
+        found.append(Knob(name, "size", _tidy(size.mean)))
+        if isinstance(size, Gamma):
+            found.append(Knob(name, "size_scv", size.scv, usual=type(size) is Gamma))
+    if len(classes) > 1:
+        ranked = any(one.priority is not None for one in classes)
+        weighted = any(one.weight != 1 for one in classes) or any(
+            q.rule.reads_weight for q in model.of(Queue)
         )
-    elif knob.option == "waiting_places":
-        high = round_up(max(2 * (value or 0), 20))
-        made = Slider("waiting places", value, 0, high, most=MAX_PLACES, whole=True, unlimited=True)
-    elif knob.option == "weight":
-        made = _weight(knob, model, everything)
-    else:
-        options = POLICIES if knob.option == "policy" else DISCIPLINES
-        made = Choice(knob.option, value, {option: option for option in options})
-    if not in_rows:
-        made.label = f"{system}{part.name}: {made.label}"
-        return made
-    servers = model.servers(part.name) if isinstance(part, Queue) else []
-    made.group = system + (servers[0].name if len(servers) == 1 else part.name)
-    made.note = mean_note(name, "", "") if knob.option == "rate" else ""
-    if knob.option == "rate":
-        made.label, made.unit = str(made.label).split(" (")[0], f" (per {unit})"
-    return made
+        found.append(Knob(name, "priority", generator.priority, usual=ranked))
+        found.append(Knob(name, "weight", generator.weight, usual=weighted))
+    return found
 
 
-def _rate(name: str, value: float, is_source: bool, model: Model) -> Slider:
-    unit = model.time_unit
-    if not is_source:
-        return scale_slider(
-            f"rate μ (per {unit})", value, 2 * value, zero=False, note=mean_note(name, "service", unit)
-        )
-    # Far enough to overload the slowest station, unless that would leave the present rate no room.
-    capacity = min((s.count * s.time.rate for s in model.of(Server) if s.time.mean), default=1)
-    high = 2 * value if capacity > 10 * value > 0 else max(2 * value, 1.2 * capacity)
-    return scale_slider(f"rate λ (per {unit})", value, high, zero=True, note=mean_note(name, "gap", unit))
-
-
-def _weight(knob: Knob, model: Model, everything: dict[str, Knob]) -> Slider:
-    heaviest, router = max(model.weights(knob.component).values()), knob.component
-    policies = [
-        name
-        for name, other in everything.items()
-        if (other.component, other.option) == (router, "policy") and set(other.systems) & set(knob.systems)
-    ]
-
-    def used(settings: Settings) -> bool:
-        return not policies or any(policy_of(settings[name]).weighted for name in policies)
-
-    tokens = any(policy_of(everything[name].value).tokens for name in policies)
-    high, step = (
-        (1, 0.01) if heaviest < 1 else (10, 1 if tokens else 0.1) if heaviest <= 9 else (MAX_WEIGHT, 1)
-    )
-    label = f"weight {towards(knob.branch)}"
-    return Slider(label, knob.value, 0, high, step, most=MAX_WEIGHT, enabled=used)
+def _of_queue(queue: Queue, model: Model) -> list[Knob]:
+    places = queue.waiting_places
+    by_class = places if isinstance(places, ByClass) else {"": places}
+    found = [Knob(queue.name, "waiting_places", own, name) for name, own in by_class.items()]
+    if isinstance(queue.discipline, str):
+        marked = any(one.priority is not None or one.weight != 1 for one in model.of(Generator))
+        found.append(Knob(queue.name, "discipline", queue.discipline, usual=marked or not queue.rule.blind))
+    return found

@@ -1,9 +1,12 @@
 """What the labs of a `Model` share, as against those of a network."""
 
 from ..live.lab import LiveLab
+from ..live.views.batches import Disciplines
 from ..live.views.calendar import Calendar
+from ..live.views.classes import ClassShares, ClassTrace, ClassWaits, class_figures
 from ..live.views.readout import Readout
 from ..live.views.repeats import Scatter, WarmUp
+from ..live.views.sizes import Sizes
 from ..live.views.sojourn import Percentiles, Sojourn
 from ..live.views.states import Chain, States
 from ..live.views.timeline import Little, Trace
@@ -29,6 +32,12 @@ class LiveModel(LiveLab):
             "percentiles": Percentiles(),
             "warm-up": WarmUp(),
             "scatter": Scatter(),
+            "classes": Readout(class_figures, title="By class"),
+            "class-waits": ClassWaits(),
+            "class-trace": ClassTrace(),
+            "class-shares": ClassShares(),
+            "sizes": Sizes(),
+            "disciplines": Disciplines(),
         }
 
 
@@ -54,3 +63,11 @@ def side_by_side(models: Model | dict[str, Model]) -> dict[str, Model]:
                 "Give them the same names, since the same name is what gives the same arrivals."
             )
     return {name: model.checked() for name, model in models.items()}
+
+
+def usual_views(models: dict[str, Model], has_curve: bool) -> tuple[str, ...]:
+    """What a lab shows of models that it knows nothing else about."""
+    views = ["trace", "curve", "readout"] if has_curve else ["trace", "readout"]
+    if all(len(model.of(Generator)) > 1 for model in models.values()):
+        views.append("classes")
+    return tuple(views)

@@ -9,7 +9,7 @@ from anywidget import AnyWidget
 from ipywidgets import Layout, VBox
 from traitlets import Dict, List, Unicode
 
-from ..model.distributions import Gamma
+from ..model.distributions import Exponential, Gamma
 from ..model.model import Model
 from ..widgets.assets import script, styles
 from ..widgets.hosting import hosting
@@ -56,6 +56,26 @@ def _feedback(**options: Any) -> Lab:
     return Lab(model, controls=[*rates, "verdict_weight_passed", "verdict_weight_to_mend"], **options)
 
 
+def _classes(**options: Any) -> Lab:
+    model = Model()
+    model.generator("urgent", rate=0.3, size=Exponential(mean=1), priority=1, weight=2)
+    model.generator("routine", rate=0.25, size=Exponential(mean=2), priority=2)
+    model.queue("queue", discipline="preemptive")
+    model.server("server", speed=1)
+    model.connect("urgent", "queue", "server")
+    model.connect("routine", "queue")
+    controls = [
+        "urgent_rate",
+        "urgent_size",
+        "queue_discipline",
+        "routine_rate",
+        "routine_size",
+        "urgent_weight",
+    ]
+    views = ["class-waits", "sizes", "classes", "class-trace", "disciplines", "class-shares"]
+    return Lab(model, controls=controls, views=views, **options)
+
+
 # Links name a lab by its key here, and its controls by their traits, so neither may change.
 LABS: dict[str, tuple[str, Callable[..., Any]]] = {
     "mm1": ("M/M/1", MM1Lab),
@@ -69,6 +89,7 @@ LABS: dict[str, tuple[str, Callable[..., Any]]] = {
     "chain": ("Chain", partial(MM1Lab, lam=0.8, mu=1, views=["chain", "calendar", "states"])),
     "runs": ("Short runs", partial(MM1Lab, lam=0.9, mu=1, views=["warm-up", "scatter"])),
     "feedback": ("Feedback", _feedback),
+    "classes": ("Classes", _classes),
 }
 
 

@@ -19,7 +19,7 @@ from ..theory.predict import predict
 from ..theory.prediction import Prediction
 from .controls import Choice, Control, Number, Settings, Slider, Switch
 from .glance import Glance
-from .refining import SLICE, Study, Worker
+from .refining import SLICE, Extras, Study, Worker
 from .row import Pinned, Row
 from .run import Run
 from .settings import Adjustable, differences
@@ -27,6 +27,7 @@ from .transport import SPEEDS, Status, Transport
 from .views.custom import Curve, CustomCurve
 from .views.misses import RESEED
 from .views.scene import DiagramScene
+from .views.sizes import size_edges
 from .views.view import Actions, Scene, View
 
 System = Model | Network
@@ -119,8 +120,12 @@ class LiveLab(Adjustable):
         return self.transport.pace
 
     def long_runs(self, run: Run) -> Study:
-        percentiles = any(view.needs_percentiles for view in self.views.values())
-        study = self.worker.study(run.standing, self.settings["seed"], thorough=True, percentiles=percentiles)
+        views = self.views.values()
+        extras = Extras(
+            percentiles=any(view.needs_percentiles for view in views),
+            size_edges=size_edges(self.runs[0].model) if any(view.needs_sizes for view in views) else (),
+        )
+        study = self.worker.study(run.standing, self.settings["seed"], thorough=True, extras=extras)
         study.watched.add(Metric("W"))
         study.hopeless = not run.theory.stable
         return study

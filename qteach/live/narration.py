@@ -4,9 +4,11 @@ from collections import deque
 from typing import Any
 
 from ..engine.admission import Queue
-from ..engine.entities import COMPLETES, DROPPED, Move
+from ..engine.entities import COMPLETES, DROPPED, ENTERS, RETURNS, Move
 from ..engine.generator import Generator
 from ..engine.service import Delay, Server
+from ..engine.sharing import Sharing
+from ..model import components
 from ..model.network import Network
 from .run import Run
 
@@ -32,7 +34,7 @@ class Narrator:
             instants.setdefault(move[0], {}).setdefault(move[1].number, []).append(move)
         whole = list(instants.items())[len(self.moves) == self.moves.maxlen and len(instants) > 1 :]
         return [
-            (time, " ".join(sorted(map(self._story, by_entity.values()), key=_cause)))
+            (time, " ".join(map(self._story, sorted(by_entity.values(), key=_steps_up))))
             for time, by_entity in whole
         ]
 
@@ -42,17 +44,23 @@ class Narrator:
 
     def _story(self, moves: list[Move]) -> str:
         _, _, what, first = moves[0]
-        said = ["moves on"] * (what is not COMPLETES and not isinstance(first, Generator | Server))
+        said = []
+        if what not in (COMPLETES, RETURNS) and not isinstance(first, Generator | Server):
+            said.append("moves on")
         for i, (_, _, what, part) in enumerate(moves):
             name = self._name(part.name)
             if what is DROPPED:
                 said += (
                     [f"finds {name} full", "is lost"] if isinstance(part, Queue) else [f"is lost at {name}"]
                 )
+            elif what is RETURNS:
+                said += ["is interrupted", f"goes back to {name}"]
             elif what is COMPLETES:
                 said.append("leaves" if said else "is done and leaves")
             elif isinstance(part, Generator):
-                said.append("arrives")
+                said.append(f"arrives from {name}" if self._has_classes else "arrives")
+            elif isinstance(part, Server) and isinstance(part.scheduler, Sharing):
+                said.append(f"gets a share of {name}")
             elif isinstance(part, Server):
                 said.append(f"starts at {name} at once" if i else f"steps up to {name}")
             elif isinstance(part, Queue) and i == len(moves) - 1:
@@ -62,6 +70,10 @@ class Narrator:
             elif not isinstance(part, Queue):
                 said.append(f"reaches {name}")
         return f"No. {moves[0][1].number} {', '.join(said[:-1])}{' and ' * (len(said) > 1)}{said[-1]}."
+
+    @property
+    def _has_classes(self) -> bool:
+        return not isinstance(self.run.model, Network) and len(self.run.model.of(components.Generator)) > 1
 
     def _name(self, name: Any) -> str:
         if not isinstance(self.run.model, Network):
@@ -73,6 +85,7 @@ class Narrator:
         return place if kind == "node" else f"the {kind} {place}"
 
 
-def _cause(story: str) -> bool:
+def _steps_up(moves: list[Move]) -> bool:
     """The engine starts the next customer before it passes the last one on, but cause reads better first."""
-    return " steps up to " in story
+    _, _, what, part = moves[0]
+    return what is ENTERS and isinstance(part, Server)

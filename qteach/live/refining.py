@@ -5,7 +5,7 @@ import weakref
 from collections.abc import Callable, Generator, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..experiments.batch import make_plan, only_replays, work
 from ..experiments.replication import Plan
@@ -55,6 +55,16 @@ class Task:
             self.done, self.error = True, str(error)
 
 
+class Extras(NamedTuple):
+    """What the long runs keep beyond the usual figures, at some cost."""
+
+    percentiles: bool = False
+    size_edges: tuple[float, ...] = ()
+
+
+NO_EXTRAS = Extras()
+
+
 class Study(Task):
     """Ten replications of one system, made longer until the `watched` figures have settled.
 
@@ -62,9 +72,9 @@ class Study(Task):
     decides that the next is the last, and each stage has random numbers of its own.
     """
 
-    def __init__(self, system: Model | Network, seed: int, *, thorough: bool, percentiles: bool) -> None:
+    def __init__(self, system: Model | Network, seed: int, *, thorough: bool, extras: Extras) -> None:
         # With no cycle through the generator, its arrays are freed as soon as a slider leaves it behind.
-        super().__init__(Study._stages(weakref.proxy(self), system, seed, thorough, percentiles))
+        super().__init__(Study._stages(weakref.proxy(self), system, seed, thorough, extras))
         self.rank = -1.5 * thorough
         self.is_point = not thorough
         self.watched: set[Metric] = set()
@@ -80,9 +90,7 @@ class Study(Task):
         self.watched.add(figure)
         return None if self.result is None else figure.of(self.result)
 
-    def _stages(
-        self, system: Any, seed: int, thorough: bool, percentiles: bool
-    ) -> Generator[Any, None, None]:
+    def _stages(self, system: Any, seed: int, thorough: bool, extras: Extras) -> Generator[Any, None, None]:
         replays, customers, last = only_replays(system), FIRST, False
         if thorough and isinstance(system, Network):
             plan = make_plan(system, GLIMPSE, seed=16 * seed + 15, percentiles=False)
@@ -93,7 +101,9 @@ class Study(Task):
             plan = make_plan(
                 system, None if replays else customers, seed=16 * seed + stage, percentiles=False
             )
-            if percentiles:  # Fewer times are kept than in a script, to spare the kernel's memory.
+            if extras.size_edges:
+                plan = replace(plan, size_edges=extras.size_edges, arrays=False)
+            if extras.percentiles:  # Fewer times are kept than in a script, to spare the kernel's memory.
                 plan = replace(plan, sample=200_000)
             self.result = yield from in_pieces(plan)
             self.customers = int(plan.expected)
@@ -126,9 +136,7 @@ def _cost(plan: Plan) -> float:
     queues = system.of(components.Queue)
     if not plan.arrays:
         return min(10.0 + 4 * len(queues), 70.0)
-    plain = all(
-        q.waiting_places is None and sum(s.count for s in system.servers(q.name)) == 1 for q in queues
-    )
+    plain = all(not q.can_refuse and sum(s.count for s in system.servers(q.name)) == 1 for q in queues)
     return min(len(queues) or 1, 4) if plain else 4.0
 
 
@@ -160,10 +168,10 @@ class Worker:
         return task
 
     def study(
-        self, system: Model | Network, seed: int, *, thorough: bool = False, percentiles: bool = False
+        self, system: Model | Network, seed: int, *, thorough: bool = False, extras: Extras = NO_EXTRAS
     ) -> Study:
-        key = (system.key(), seed, thorough, percentiles)
-        return self.task(key, lambda: Study(system, seed, thorough=thorough, percentiles=percentiles))
+        key = (system.key(), seed, thorough, extras)
+        return self.task(key, lambda: Study(system, seed, thorough=thorough, extras=extras))
 
     def forget(self) -> None:
         """Before the views draw afresh: whatever they do not ask for again is no longer worked on."""

@@ -8,7 +8,7 @@ import pytest
 
 import qteach as qt
 from qteach.live import refining, sharing
-from qteach.live.refining import Study, Task, Worker
+from qteach.live.refining import Extras, Study, Task, Worker
 from qteach.live.sharing import Turns
 
 PIECE = 0.004
@@ -98,7 +98,7 @@ def test_on_a_crowded_machine_nothing_is_begun_in_mid_drag(machine):
 
 
 def test_a_study_that_is_left_behind_is_freed_without_waiting_for_a_collection():
-    study = Study(qt.Model.single_queue(9, 10), seed=1, thorough=True, percentiles=False)
+    study = Study(qt.Model.single_queue(9, 10), seed=1, thorough=True, extras=Extras())
     while study.result is None:
         study.step()
     remains = weakref.ref(study.result)

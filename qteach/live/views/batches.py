@@ -1,23 +1,29 @@
-"""Tables that fill when a button is pressed: a batch run, and a comparison of routing policies."""
+"""Tables that fill when a button is pressed: a batch run, and comparisons of policies or disciplines."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Sequence
+from collections.abc import Generator as Steps
+from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 from ...drawing.panels import Button, Cell, Doubtful, Table
 from ...drawing.text import NO_VALUE, capital, doubt_note, shown_estimate, shown_theory
 from ...experiments.batch import make_plan
 from ...experiments.results import Result
-from ...model.components import Router
-from ...model.metrics import Metric
+from ...model.classes import classes_at
+from ...model.components import Generator, Queue, Router
+from ...model.metrics import Metric, of_class
 from ...model.model import Model
-from ...model.rules import POLICIES, policy_of
+from ...model.rules import DISCIPLINES, POLICIES, Discipline, discipline_of, policy_of
 from ...theory.predict import predict
+from ...theory.prediction import Prediction
 from ..refining import Task, in_pieces
 from .misses import Compared, compared, with_misses
 from .view import Actions, View, coming_of
 
 LENGTHS = (1000, 8000, 50_000)  # A first look, a better one, and the real thing.
+MOST_COLUMNS = 3  # Of classes.
 
 
 class Runs(Task):
@@ -33,7 +39,7 @@ class Runs(Task):
     def has_figures(self) -> bool:
         return bool(self.results)
 
-    def _work(self, systems: dict[str, Model], seed: int) -> Generator[float, None, None]:
+    def _work(self, systems: dict[str, Model], seed: int) -> Steps[float, None, None]:
         done, total = 0, len(systems) * sum(LENGTHS)
         for length in LENGTHS:
             results = {}
@@ -94,6 +100,13 @@ class OnRequest(View):
             return NO_VALUE
         return shown_estimate(figure.of(self.results[name]), figure.percent)
 
+    def growing_cell(self, name: str, figure: Metric, theory: Prediction | None) -> Cell:
+        """The cell, which says so if its figure has no steady state."""
+        cell = self.cell(name, figure)
+        if theory and not figure.part(theory).stable and isinstance(cell, Doubtful):
+            return replace(cell, text="grows")
+        return cell
+
 
 class Batch(OnRequest):
     button = Button("batch", "Run a batch")
@@ -145,9 +158,7 @@ class Comparison(OnRequest):
         self.beside_theory = []
         for name, model in systems.items():
             theory = predict(model) if self.results else None
-            cell = self.cell(name, delay)
-            if theory and not theory.stable and isinstance(cell, Doubtful):
-                cell = replace(cell, text="grows")
+            cell = self.growing_cell(name, delay, theory)
             if theory and not lossy:
                 self.beside_theory.append(compared(delay, self.results[name].W, theory))
             last = shown_theory(delay, theory, self.hide_theory) if theory else NO_VALUE
@@ -155,3 +166,48 @@ class Comparison(OnRequest):
         head = ["policy", f"W ({self.unit}) ± 95 %", "blocking" if lossy else "theory"]
         note = "Dropping work lowers W too." if lossy else ""
         return Table("Every policy on the same arrivals", head, rows, note)
+
+
+class Disciplines(OnRequest):
+    """Every discipline that has a meaning at the model's first queue."""
+
+    button = Button("disciplines", "Compare disciplines")
+
+    def systems(self) -> dict[str, Model]:
+        model, systems = self.run.model, {}
+        for queue, discipline in product(model.of(Queue)[:1], DISCIPLINES):
+            if _has_a_say(discipline_of(discipline), classes_at(model, queue.name)):
+                other = model.copy()
+                other.set(queue.name, discipline=discipline)
+                with suppress(ValueError):
+                    systems[discipline] = other.checked()
+        return systems
+
+    def table(self) -> Table:
+        names = [generator.name for generator in self.run.model.of(Generator)]
+        classes = [of_class("W", name) for name in names] if 1 < len(names) <= MOST_COLUMNS else []
+        delay, loss = Metric("W"), Metric("blocking")
+        lossy = not self.run.recipes[loss.address].zero
+        rows = []
+        self.beside_theory = []
+        for name, model in self._systems.items():
+            theory = predict(model) if self.results else None
+            row: list[Cell] = [name, *(self.growing_cell(name, one, theory) for one in [*classes, delay])]
+            if lossy:
+                row.append(self.cell(name, loss))
+            elif theory is None:
+                row.append(NO_VALUE)
+            else:
+                row.append(shown_theory(delay, theory, self.hide_theory))
+                self.beside_theory.append(compared(delay, self.results[name].W, theory))
+            rows.append(row)
+        head = ["discipline", *(str(one.owner) for one in classes), "all", "blocking" if lossy else "theory"]
+        note = f"The time in the system W ({self.unit}) ± 95 %."
+        return Table("Every discipline on the same arrivals", head, rows, note)
+
+
+def _has_a_say(rule: Discipline, classes: Sequence[Generator]) -> bool:
+    """One that has nothing to choose by would only repeat FIFO's row."""
+    if rule.reads_priority:
+        return len({generator.rank for generator in classes}) > 1
+    return len(classes) > 1 or not rule.reads_class

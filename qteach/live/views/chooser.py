@@ -1,16 +1,19 @@
 """A curve whose figure and parameter the student chooses."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 
 from ...drawing.text import capital
 from ...experiments.recipes import recipes
-from ...model.components import Queue, Router
-from ...model.metrics import by_name
+from ...model.components import Generator, Queue, Router
+from ...model.metrics import by_name, of_class
 from ...model.model import Model
 from ..controls import Choice, Slider, Switch
 from .curve import CurveView
 from .parameter import along
 from .quantity import Measured
+
+CLASS_FIGURES = ("W", "Wq", "L", "blocking", "utilisation")
 
 
 class ChosenCurve(CurveView):
@@ -29,6 +32,9 @@ class ChosenCurve(CurveView):
             if metric.owner is None
             or (metric.owner in parts and (not one_station or metric.name == "utilisation"))
         }
+        classes = [] if whole_only else [generator.name for generator in models[0].of(Generator)]
+        for name, figure in product(classes if len(classes) > 1 else [], CLASS_FIGURES):
+            self.figures[f"{name}.{figure}"] = of_class(figure, name)
         self.parameters = {name: along(name, slider) for name, slider in sliders.items()}
         first = next(iter(sliders))
         self.controls = {

@@ -20,7 +20,7 @@ GROWS = Doubtful("grows", "a longer run would give a larger figure")
 def usual_figures(model: Model) -> list[Metric]:
     queues = model.of(Queue)
     figures = [Metric(name) for name in ("W", "Wq", "L", "Lq")]
-    if any(queue.waiting_places is not None for queue in queues):
+    if any(queue.can_refuse for queue in queues):
         figures.append(Metric("blocking"))
     figures.append(Metric("throughput"))
     figures += [
@@ -33,8 +33,15 @@ def usual_figures(model: Model) -> list[Metric]:
 class Readout(View):
     """`little` names a row under L for throughput × W, which equals L if every drop happens on entry."""
 
-    def __init__(self, figures: Callable[[Any], Sequence[Metric]] = usual_figures, little: str = "") -> None:
-        self.choose, self.little = figures, little
+    def __init__(
+        self,
+        figures: Callable[[Any], Sequence[Metric]] = usual_figures,
+        little: str = "",
+        title: str = "Readout",
+    ) -> None:
+        self.choose = figures
+        self.little = little
+        self.title = title
 
     def restart(self) -> None:
         self.figures = self.choose(self.run.model)
@@ -55,7 +62,8 @@ class Readout(View):
             )
             if self.little and figure == Metric("L"):
                 rows.append([self.little, *self._little(study)])
-        table = Table("Readout", ["", "this run", "long run ± 95 %", "theory"], rows, self._note(study, rows))
+        head = ["", "this run", "long run ± 95 %", "theory"]
+        table = Table(self.title, head, rows, self._note(study, rows))
         if self.hide_theory or not study.done:
             return table
         return with_misses(table, [compared(one, study.estimate(one), run.theory) for one in self.figures])
@@ -99,4 +107,7 @@ class Readout(View):
 
     def _theory_note(self) -> str:
         theory = self.run.theory
+        if not any(figure.owner is None for figure in self.figures):  # The whole may be known, and they not.
+            parts = [figure.part(theory) for figure in self.figures]
+            theory = next((part for part in parts if not part.exact), theory)
         return f"Theory, exact: {theory.note}" if theory.exact else f"Theory: {theory.note}"

@@ -7,7 +7,7 @@ from ...drawing import charts
 from ...drawing.charts import Axis, Chart
 from ...drawing.diagram import branch_hues
 from ...engine.admission import Queue
-from ...engine.entities import ENTERS, Move
+from ...engine.entities import ENTERS, RETURNS, Move
 from ...engine.service import Server
 from ...model import components
 from ...theory.streams import offered_shares
@@ -132,6 +132,8 @@ class Lengths(Timeline):
         lengths, where = self.lengths, self.where
         changes: dict[Any, list[tuple[float, int]]] = {queue: [] for queue in lengths}
         for time, entity, what, part in moves:
+            if what is RETURNS:
+                continue
             if type(part) is not Server and (queue := where.pop(entity.number, None)):
                 lengths[queue] -= 1
                 changes[queue].append((time, lengths[queue]))

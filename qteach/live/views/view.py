@@ -70,7 +70,7 @@ class View(Follower):
     """One panel."""
 
     controls: Mapping[str, Control] = {}  # Its own, which become settings of the lab.
-    needs_percentiles = False
+    needs_percentiles = needs_sizes = False  # What the long runs must keep for it.
     pins = False  # Whether "pin this curve" keeps its curve.
 
     def draw(self) -> Panel:

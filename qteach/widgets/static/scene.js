@@ -2,11 +2,25 @@
 import { html, setText } from "./dom.js";
 import { Counts, calm, freshPen, palette } from "./stage.js";
 
-const [ENTERS, COMPLETES, DROPPED] = [0, 1, 2];
+const [ENTERS, COMPLETES, DROPPED, RETURNS] = [0, 1, 2, 3];
 const RADIUS = 5.5;
 const HASTE = 13; // A dot covers its remaining way at this many times that length a second,
 const SLOWEST = 240; // and at no fewer pixels a second than this.
 const FALL = 800; // milliseconds for which a lost customer is shown
+const AREA = 90; // In square pixels, of a customer of the usual size.
+const TALLEST = 26;
+
+// A customer whose size matters is a block of that area. It empties from the top as it is served.
+function block(pen, { x, y }, colour, paper, size, left, tallest) {
+  const width = Math.min(Math.max(8 * size ** 0.3, 4), 13);
+  const height = Math.min(Math.max((AREA * size) / width, 3), tallest);
+  const [west, north] = [x - width / 2, y - height / 2];
+  Object.assign(pen, { fillStyle: paper, strokeStyle: colour, lineWidth: 1.2 });
+  pen.fillRect(west, north, width, height);
+  pen.strokeRect(west, north, width, height);
+  pen.fillStyle = colour;
+  pen.fillRect(west, north + height * (1 - left), width, height * left);
+}
 
 export class DiagramScene {
   constructor() {
@@ -36,6 +50,7 @@ export class DiagramScene {
 
   move(motion, period) {
     if (this.script) this.play(Infinity);
+    this.earlierLooks = this.motion?.looks ?? {};
     this.motion = motion;
     this.script = { next: 0, began: performance.now(), period };
     this.colours = palette(this.el);
@@ -51,6 +66,7 @@ export class DiagramScene {
   play(share) {
     const { motion, script } = this;
     this.time = motion.from + (motion.to - motion.from) * Math.min(share, 1);
+    this.share = Math.min(share, 1);
     while (script.next < motion.moves.length && (share >= 1 || motion.moves[script.next][0] <= this.time)) {
       this.apply(...motion.moves[script.next++].slice(1));
     }
@@ -63,7 +79,7 @@ export class DiagramScene {
       this.places[part] = { count, ids: seats };
       for (const id of ids) {
         if (!seats.includes(id)) this.seat(part, id);
-        this.dots.set(id, { ...(before.get(id)?.part === +part ? before.get(id) : { way: [] }), part: +part });
+        this.dots.set(id, { ...(before.get(id)?.part === +part ? before.get(id) : { way: [] }), id, part: +part });
       }
       if (this.spec.parts[part].kind === "server") this.fillSeats(part);
     }
@@ -103,16 +119,19 @@ export class DiagramScene {
       if (parts[from].kind === "server") this.fillSeats(from);
       place.count--;
     }
-    dot.way.push(...(routes[`${from}>${part}`] ?? []));
-    Object.assign(dot, { part, hue: parts[part]?.hue ?? (what === ENTERS ? null : dot.hue) });
-    if (what !== ENTERS) {
+    const over = parts[part]?.y - 24; // One who is interrupted jumps back over the server's edge.
+    dot.way.push(...(what === RETURNS ? [[parts[from].right - 15, over], [parts[part].right - 8, over]] : (routes[`${from}>${part}`] ?? [])));
+    const stays = what === ENTERS || what === RETURNS;
+    Object.assign(dot, { id, part, look: this.motion.looks[id], hue: parts[part]?.hue ?? (stays ? null : dot.hue) });
+    if (!stays) {
       this.dots.delete(id);
       if (what === COMPLETES && part >= 0) dot.way.push(parts[part].slots[0]);
       if (this.leaving.length < 80 && dot.x != null) this.leaving.push({ ...dot, lost: what === DROPPED });
     } else {
       this.dots.set(id, dot);
-      if (["queue", "server", "delay"].includes(parts[part].kind)) {
-        this.seat(part, id);
+      if (["queue", "server", "pool", "delay"].includes(parts[part].kind)) {
+        if (what === RETURNS) this.place(part).ids.unshift(id);
+        else this.seat(part, id);
         this.place(part).count++;
       }
     }
@@ -151,6 +170,14 @@ export class DiagramScene {
     return true;
   }
 
+  // The share of its service that a customer has left, between the last frame's figure and this one's.
+  left(id, part) {
+    const before = this.earlierLooks[id]?.[2] ?? 1;
+    const after = this.motion.looks[id]?.[2] ?? (part.kind === "delay" ? 1 : 0);
+    if (this.share >= 1) return this.motion.looks[id]?.[2] ?? 1;
+    return part.kind === "queue" ? before : before + (after - before) * this.share;
+  }
+
   animate(now) {
     const seconds = Math.min((now - (this.last ?? now)) / 1000, 0.1);
     this.last = now;
@@ -167,26 +194,32 @@ export class DiagramScene {
       pen.arc(x, y, RADIUS, 0, 2 * Math.PI);
       pen.fill();
     };
+    const customer = (dot, [hue, size] = [], usual, left = 1, tallest = TALLEST) => {
+      const colour = colours[hue ?? usual ?? "simulation"];
+      if (size == null) disc(dot, colour);
+      else block(pen, dot, colour, colours.paper, size, left, tallest);
+    };
     pen.font = `600 11px ${colours.font}`;
     pen.lineCap = "round";
 
     const signs = []; // Counts of those that there is no room to draw.
     for (const [index, { count, ids }] of Object.entries(this.places)) {
       const part = spec.parts[index];
-      const colour = colours[part.hue ?? "simulation"];
+      const tallest = part.seats > 3 ? 13 : TALLEST; // Such a server has two rows of seats.
       const hidden = part.kind === "delay" ? 0 : count - part.slots.length;
       const many = part.kind === "server" && Math.max(part.seats, count) > part.slots.length;
-      const label = hidden > 0 && part.kind === "queue" ? Math.min(Math.ceil(`${count}`.length / 2) + 1, part.slots.length) : 0;
+      const label = hidden > 0 && part.kind !== "server" ? Math.min(Math.ceil(`${count}`.length / 2) + 1, part.slots.length) : 0;
       ids.forEach((id, seat) => {
         const dot = this.dots.get(id);
         if (!dot) return;
         const home = many || (label && seat >= part.slots.length - label) ? null : this.home(id, seat, part);
         const there = this.walk(dot, home ?? [part.left, part.y], seconds);
         this.moving ||= !there;
-        if (home || !there) disc(dot, colour);
+        const look = this.motion.looks[id];
+        if (home || !there) customer(dot, look, part.hue, this.left(id, part), tallest);
         const [start, end] = this.spans.get(id) ?? [];
-        if (part.kind === "server" && part.slots.length === 1 && end > start && this.time >= start) {
-          Object.assign(pen, { strokeStyle: colour, lineWidth: 3 });
+        if (part.kind === "server" && part.slots.length === 1 && look?.[2] == null && end > start && this.time >= start) {
+          Object.assign(pen, { strokeStyle: colours[look?.[0] ?? part.hue ?? "simulation"], lineWidth: 3 });
           pen.beginPath();
           pen.arc(...part.slots[0], 11, -Math.PI / 2, Math.PI * (2 * Math.min((this.time - start) / (end - start), 1) - 0.5));
           pen.stroke();
@@ -199,7 +232,7 @@ export class DiagramScene {
     this.leaving = this.leaving.filter((dot) => {
       const there = this.walk(dot, null, seconds);
       if (there && dot.lost) this.bounce({ x: dot.x - RADIUS, y: dot.y });
-      if (!there) disc(dot, colours[dot.hue ?? "simulation"]);
+      if (!there) customer(dot, dot.look, dot.hue);
       return !there;
     });
     for (const [{ left, right, y }, words, alone] of signs) {

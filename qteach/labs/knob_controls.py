@@ -1,0 +1,124 @@
+"""A sensible control for each parameter of a model."""
+
+import math
+
+from ..drawing.rounding import round_up
+from ..live.controls import Choice, Control, Settings, Slider, mean_note, scale_slider
+from ..model.components import Generator, Queue, Router, Server
+from ..model.metrics import towards
+from ..model.model import Model
+from ..model.rules import DISCIPLINES, POLICIES, discipline_of, policy_of
+from ..model.values import MAX_PLACES, MAX_SERVERS, MAX_VALUE
+from ..model.weights import MAX_WEIGHT
+from .knobs import Knob
+
+
+def control(name: str, everything: dict[str, Knob], models: dict[str, Model], in_rows: bool) -> Control:
+    """With `in_rows`, the controls of one station or router share a row, and so their labels are short."""
+    knob = everything[name]
+    model = models[knob.systems[0]]
+    part, value, unit = model[knob.component], knob.value, model.time_unit
+    system = f"{knob.systems[0]}, " if len(knob.systems) < len(models) else ""
+    made: Control
+    if knob.option == "rate":
+        made = _rate(name, value, isinstance(part, Generator), model)
+    elif knob.option == "duration":
+        made = scale_slider(f"duration ({unit})", value, 3 * value or 1, zero=True)
+    elif knob.option == "scv":
+        made = Slider("variability scv", value, 0, max(5, math.ceil(value)), 0.1, most=1000)
+        made.note = "0 clockwork, 1 exponential"
+    elif knob.option == "size_scv":
+        made = Slider("size’s scv", value, 0, max(10, math.ceil(value)), 0.1, most=1000)
+        made.note = "0 all alike, 1 exponential"
+    elif knob.option == "size":
+        made = scale_slider("mean size", value, 3 * value, zero=False)
+    elif knob.option == "speed":
+        made = scale_slider(f"speed (per {unit})", value, 2 * value, zero=False)
+    elif isinstance(part, Generator):
+        made = _standing(knob, model, everything)
+    elif knob.option == "count":
+        made = Slider(
+            "servers c", value, 1, round_up(max(1.5 * value, 4)), least=1, most=MAX_SERVERS, whole=True
+        )
+    elif knob.option == "waiting_places":
+        high = round_up(max(2 * (value or 0), 20))
+        made = Slider("waiting places", value, 0, high, most=MAX_PLACES, whole=True, unlimited=True)
+    elif knob.option == "weight":
+        made = _weight(knob, model, everything)
+    elif knob.option == "policy":
+        made = Choice("policy", value, {option: option for option in POLICIES})
+    else:
+        made = Choice("discipline", value, {option: option for option in DISCIPLINES})
+        made.note = lambda settings: discipline_of(settings[name]).words
+    if knob.branch and not isinstance(part, Router):
+        words, bracket, per = str(made.label).partition(" (")
+        made.label = f"{words.replace('waiting ', '')} for {knob.branch}{bracket}{per}"
+    if not in_rows:
+        made.label = f"{system}{part.name}: {made.label}"
+        return made
+    servers = model.servers(part.name) if isinstance(part, Queue) else []
+    made.group = system + (servers[0].name if len(servers) == 1 else part.name)
+    made.note = mean_note(name, "", "") if knob.option == "rate" else ""
+    if knob.option in ("rate", "speed"):
+        made.label, made.unit = str(made.label).split(" (")[0], f" (per {unit})"
+    return made
+
+
+def _rate(name: str, value: float, is_source: bool, model: Model) -> Slider:
+    unit = model.time_unit
+    if not is_source:
+        return scale_slider(
+            f"rate μ (per {unit})", value, 2 * value, zero=False, note=mean_note(name, "service", unit)
+        )
+    # Far enough to overload the slowest station, unless that would leave the present rate no room.
+    capacity = min((s.count * s.time.rate for s in model.of(Server) if s.time.mean), default=1)
+    high = 2 * value if capacity > 10 * value > 0 else max(2 * value, 1.2 * capacity)
+    return scale_slider(f"rate λ (per {unit})", value, high, zero=True, note=mean_note(name, "gap", unit))
+
+
+def _weight(knob: Knob, model: Model, everything: dict[str, Knob]) -> Slider:
+    heaviest, router = max(model.weights(knob.component).values()), knob.component
+    policies = [
+        name
+        for name, other in everything.items()
+        if (other.component, other.option) == (router, "policy") and set(other.systems) & set(knob.systems)
+    ]
+
+    def used(settings: Settings) -> bool:
+        return not policies or any(policy_of(settings[name]).weighted for name in policies)
+
+    tokens = any(policy_of(everything[name].value).tokens for name in policies)
+    high, step = (
+        (1, 0.01) if heaviest < 1 else (10, 1 if tokens else 0.1) if heaviest <= 9 else (MAX_WEIGHT, 1)
+    )
+    label = f"weight {towards(knob.branch)}"
+    return Slider(label, knob.value, 0, high, step, most=MAX_WEIGHT, enabled=used)
+
+
+def _standing(knob: Knob, model: Model, everything: dict[str, Knob]) -> Slider:
+    """A class's priority or weight. It is greyed out while no queue's discipline reads it."""
+    menus = [
+        name
+        for name, other in everything.items()
+        if other.option == "discipline" and set(other.systems) & set(knob.systems)
+    ]
+    has_own = any(callable(queue.discipline) for queue in model.of(Queue))
+    has_own = has_own or any(callable(router.policy) for router in model.of(Router))
+
+    def used(settings: Settings) -> bool:
+        chosen = [discipline_of(settings[name]) for name in menus]
+        if knob.option == "weight":
+            return has_own or any(rule.reads_weight for rule in chosen)
+        return has_own or any(rule.reads_priority for rule in chosen)
+
+    if knob.option == "weight":
+        high = round_up(max(10, knob.value))
+        return Slider("weight", knob.value, high / 100, high, high / 100, least=1e-6, enabled=used)
+    given = [generator.priority for generator in model.of(Generator) if generator.priority is not None]
+    whole = all(priority.is_integer() for priority in given)
+    value = int(knob.value) if whole and knob.value is not None else knob.value
+    low, high = min([1, *given]), max([len(model.of(Generator)), *given])
+    note = "lowest first"
+    return Slider(
+        "priority", value, low, high, most=MAX_VALUE, whole=whole, unlimited=True, enabled=used, note=note
+    )
