@@ -89,8 +89,8 @@ class Figures:
         self.checked |= set(numbers.split())
 
     def unchecked(self):
-        """Whole numbers up to 14 are left out: they count steps and lessons."""
-        text = re.sub(r"\]\([^)]*\)|about \d+ minutes\*", "", self.text)
+        """Whole numbers up to 14 are left out, as they count steps, and so are the numbers of lessons."""
+        text = re.sub(r"\]\([^)]*\)|about \d+ minutes\*|[Ll]esson \d+( of \d+)?|\[(← )?\d+\. ", "", self.text)
         return {n for n in re.findall(NUMBER, text) if not (n.isdigit() and int(n) <= 14)} - self.checked
 
 

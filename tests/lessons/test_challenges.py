@@ -33,6 +33,12 @@ ONE_ANSWER = {
     ("12", 0): ("delay", [0, 0.115]),
     ("12", 1): ("mu", [12.33, 12.45]),
     ("14", 0): ("barista_count", []),
+    ("15", 0): ("urgent", [0.605, 0.615]),
+    ("15", 1): ("lam", [0.795, 0.808]),
+    ("16", 0): ("lam", [0.935, 0.945]),
+    ("16", 1): ("scv", []),
+    ("17", 0): ("weight", []),
+    ("17", 1): ("size", []),
 }
 
 # The settings that the numbered steps of each lesson ask for, in order, for each of its labs.
@@ -57,6 +63,9 @@ STEPS = {
     ],
     "13": [[{"detection_delay": 2}], [{"routing": "adaptive"}, {"smoothing": 0.9}]],
     "14": [[]],
+    "15": [[*({"discipline": name} for name in ("priority", "preemptive", "priority")), {"lam": 0.98}]],
+    "16": [[{"discipline": name, "scv": scv} for scv in (1, 10) for name in ("sjf", "srpt", "ps", "fifo")]],
+    "17": [[{"download": 1.5}, {"discipline": "round-robin"}, {"discipline": "wfq"}, {"call": 1}]],
 }
 
 

@@ -99,6 +99,9 @@ def test_it_ends_with_what_to_look_up(lesson):
         ("12", "Burke’s theorem"),
         ("12", "Jackson network"),
         ("12", "Kleinrock’s independence assumption"),
+        ("15", "conservation law"),
+        ("16", "insensitivity"),
+        ("17", "max-min fairness"),
     ],
 )
 def test_an_idea_gets_its_standard_name_once_it_has_been_met(notebook, number, name):

@@ -17,9 +17,9 @@ def numbers(text):
 
 def test_the_front_page_gives_each_lessons_own_title_and_length(notebook):
     cards = re.findall(CARD, notebook("index").prose)
-    assert len(cards) == 14
+    assert len(cards) == 17
     for number, title, name, minutes, _ in cards:
-        opening = f"# {title}\n\n*Lesson {number} of 14 · about {minutes} minutes*"
+        opening = f"# {title}\n\n*Lesson {number} of 17 · about {minutes} minutes*"
         assert notebook(name.removesuffix(".ipynb")).prose.startswith(opening)
 
 
