@@ -2,7 +2,8 @@
 
 A lab works in short turns. While a student has nothing to read, it takes one turn after another. Filling
 in a curve and narrowing an interval can wait, so then it rests between turns. The rest doubles after a turn
-that had to queue for a processor, and shrinks by a fifth after one that did not.
+that had to queue for a processor, and shrinks by a fifth after one that did not. While a curve lacks points,
+the rest is at most a tenth of a second for each process that shared the processor.
 """
 
 import time
@@ -11,6 +12,7 @@ from .refining import Worker
 
 TURN = 0.02  # Seconds, and so about the longest that a slider waits for one.
 SHORTEST_REST, LONGEST_REST = 0.004, 3.0
+REST_FOR_POINTS = 0.1
 CROWDED = 1.5  # A turn had to queue if it lasted this many times as long as it computed.
 STILL = 0.3  # On a crowded machine, a slider must have stood this long before anything is worked out for it.
 
@@ -21,6 +23,7 @@ class Turns:
     def __init__(self, worker: Worker) -> None:
         self._worker = worker
         self._rest = SHORTEST_REST
+        self._crowd = 1.0  # About how many shared the processor during the last turn.
         self._ended = self._changed = time.perf_counter()
 
     @property
@@ -36,7 +39,8 @@ class Turns:
         """Seconds until the next turn, which are 0 or fewer once it is due."""
         due = self._changed + min(self._rest, STILL)
         if not self._worker.urgent:
-            due = max(due, self._ended + self._rest)
+            rest = min(self._rest, REST_FOR_POINTS * self._crowd) if self._worker.awaited else self._rest
+            due = max(due, self._ended + rest)
         return due - time.perf_counter()
 
     def take(self) -> None:
@@ -46,5 +50,6 @@ class Turns:
         self._ended = time.perf_counter()
         lasted, computed = self._ended - began, time.thread_time() - spent
         if lasted >= TURN:  # A shorter one ran out of work, and says little.
-            factor = 2 if lasted > CROWDED * computed else 0.8
+            self._crowd = lasted / max(computed, lasted / 30)
+            factor = 2 if self._crowd > CROWDED else 0.8
             self._rest = min(max(factor * self._rest, SHORTEST_REST), LONGEST_REST)

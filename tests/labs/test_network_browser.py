@@ -105,4 +105,5 @@ def test_the_data_centre_shows_its_whole_readout(page, site):
     page.goto(site + "scenes.ipynb")
     page.get_by_label("Scene").select_option("a data centre")
     expect(page.get_by_role("row", name="W, leaf 4")).to_be_attached()
-    assert page.locator(".qt-scroll").evaluate("(table) => table.scrollHeight <= table.clientHeight")
+    readout = page.locator(".qt-panel .qt-scroll")
+    assert readout.evaluate("(table) => table.scrollHeight <= table.clientHeight")

@@ -89,6 +89,14 @@ def test_a_first_figure_gets_its_full_share_of_a_crowded_machine_before_any_othe
     assert refinement.progress == point.progress == 0
 
 
+def test_one_busy_neighbour_does_not_keep_a_curve_waiting_for_its_points(machine):
+    point, machine.rivals = Task(machine.endless()), 1
+    point.is_point = True
+    turns = working(point)
+    machine.share(turns, 30)
+    assert 10 * machine.share(turns, 10) > 0.4  # Seconds of work, which is more than any curve's points take.
+
+
 def test_on_a_crowded_machine_nothing_is_begun_in_mid_drag(machine):
     turns, machine.rivals = working(Task(machine.endless())), 2
     machine.share(turns, 10)
