@@ -11,10 +11,13 @@ intervals marked reliable, the share of those that hold the exact figure, and th
 import argparse
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import qteach as qt
+from qteach.experiments.batch import make_plan, work
+from qteach.experiments.results import by_size
 
+SIZE_EDGES = (0.5, 1.5, 2, 4, 4.5)
 ENOUGH = 20  # Below this many reliable intervals, a count says more than a percentage.
 
 
@@ -22,7 +25,7 @@ ENOUGH = 20  # Below this many reliable intervals, a count says more than a perc
 class Case:
     name: str
     model: qt.Model
-    figures: str  # Names, or p99 for a percentile.
+    figures: str  # Names, p99 for a percentile, 0.Wq for a class's, or size2 for the jobs in that bin.
     lengths: tuple[int, ...]
     replications: int = 10
 
@@ -59,6 +62,18 @@ def rare(share: float, service: object = None, load: float = 0.3, delay: object 
     else:
         model.delay("rare", delay)
         model.connect("split", "rare", weight=share)
+    return model
+
+
+def classes(discipline: str, rho: float, *shares: float) -> qt.Model:
+    """M/M/1 with the classes "0", "1", ..., in order of priority."""
+    model = qt.Model()
+    model.queue("queue", discipline=discipline)
+    model.server("server", rate=1)
+    model.connect("queue", "server")
+    for place, share in enumerate(shares or [1]):
+        model.generator(str(place), rate=rho * share, priority=place)
+        model.connect(str(place), "queue")
     return model
 
 
@@ -106,6 +121,18 @@ def groups() -> dict[str, list[Case]]:
             Case("1 % to a lognormal delay", rare(0.01, delay=lognorm(1, scale=50)), "W", (5000, 100_000)),
             Case("2 % to a lognormal delay, scv = 54", rare(0.02, delay=lognorm(2)), "W", (30_000,)),
         ],
+        "classes": [
+            Case("priority, 20 and 80 %", classes("priority", 0.8, 0.2, 0.8), "0.Wq 1.Wq 1.L", (2600, 6000)),
+            Case("preemptive, 20 and 80 %", classes("preemptive", 0.8, 0.2, 0.8), "0.Wq 1.Wq", (2600, 6000)),
+            Case("sjf, ρ = 0.8", classes("sjf", 0.8), "W size0 size4", (1000, 4000)),
+            Case("srpt, ρ = 0.8", classes("srpt", 0.8), "W size0 size4", (1000, 4000)),
+            Case("srpt, ρ = 0.9", classes("srpt", 0.9), "W", (2000, 6000)),
+            Case("ps, ρ = 0.8", classes("ps", 0.8), "W size0 size4", (1500, 4000)),
+        ],
+        "rare-classes": [
+            Case(f"{name}, 1, 98 and 1 %", classes(name, 0.7, 0.01, 0.98, 0.01), "0.W 0.Wq 2.Wq", (52_000,))
+            for name in ("priority", "preemptive")
+        ],
         "others": [
             Case("M/M/50, ρ = 0.8", mm1(0.8, c=50), "W Wq", (8000,)),
             Case("ρ = 100, K = 4", mm1(100, 4), "W", (5000,)),
@@ -128,9 +155,30 @@ def groups() -> dict[str, list[Case]]:
 
 
 def read(source: object, figure: str) -> object:
+    if "." in figure:
+        name, own = figure.split(".")
+        return getattr(source[name], own)
+    if figure.startswith("size"):
+        place = int(figure.removeprefix("size"))
+        return (
+            source.by_size.in_bins(SIZE_EDGES)[1][place]
+            if hasattr(source, "exact")
+            else by_size(source)[place].W
+        )
     if figure.startswith("p"):
         return source.percentile(float(figure[1:]))
     return getattr(source["server"] if figure == "utilisation" else source, figure)
+
+
+def simulated(case: Case, customers: int, seed: int) -> object:
+    if "size" not in case.figures:
+        return qt.simulate(case.model, customers, case.replications, seed, progress=False)
+    job = work(replace(make_plan(case.model, customers, case.replications, seed), size_edges=SIZE_EDGES))
+    try:
+        while True:
+            next(job)
+    except StopIteration as end:
+        return end.value
 
 
 def rows(case: Case, seeds: int) -> Iterator[list[str]]:
@@ -139,7 +187,7 @@ def rows(case: Case, seeds: int) -> Iterator[list[str]]:
     for customers in case.lengths:
         found = {figure: [] for figure in case.figures.split()}
         for seed in range(seeds):
-            result = qt.simulate(case.model, customers, case.replications, seed, progress=False)
+            result = simulated(case, customers, seed)
             for figure, estimates in found.items():
                 estimates.append(read(result, figure))
         for figure, estimates in found.items():

@@ -21,7 +21,7 @@ class Diagram:
         self.model, self.layout = model, Layout(model, width)
         self.index = {name: i for i, name in enumerate(model.components)}
         self.hues = class_hues(model) or branch_hues(model)
-        # Where a server is shared, its queue's cells hold those who share it.
+        # Where a server is shared, it and its queue are drawn as one pool.
         self.pools = {s.name: q for q in model.of(Queue) if q.rule.shares for s in model.servers(q.name)}
         self.routes = {(a, b): route for (a, b), route in self.layout.routes.items() if b not in self.pools}
 
@@ -54,9 +54,9 @@ class Diagram:
             for box in [layout.boxes[name]]
         ]
         for name, queue in self.pools.items():
-            server, cells = parts[index[name]], parts[index[queue.name]]
-            slots = _slots(self.model[name], layout.boxes[name]) + _slots(queue, layout.boxes[queue.name])
-            server |= {"kind": "pool", "left": cells["left"], "slots": slots}
+            left, box = layout.boxes[queue.name].left, layout.boxes[name]
+            slots = [(box.right - CELL * (i + 1), box.y) for i in range(int((box.right - left) // CELL) - 1)]
+            parts[index[name]] |= {"kind": "pool", "left": left, "slots": slots, "seats": 0}
         routes = {f"{index[a]}>{index.get(b, -1)}": route for (a, b), route in self.routes.items()}
         return {"width": layout.width, "height": layout.height, "parts": parts, "routes": routes}
 
@@ -64,7 +64,7 @@ class Diagram:
         hue = self.hues.get(part.name)
         ink = "currentColor" if hue is None else f"var(--qt-{hue}, currentColor)"
         fill = ink if hue is not None and isinstance(part, Generator) else PAPER
-        outline = "" if part in self.pools.values() else _body(part, box)
+        outline = "" if part.name in self.pools or part in self.pools.values() else _body(part, box)
         room = box.room + self.layout.gutter - 6
         halo = f"paint-order:stroke;stroke:{PAPER};stroke-width:3px"
 
@@ -189,9 +189,9 @@ def _body(part: Component, box: Box) -> str:
 
 
 def _pool(queue: Box, server: Box) -> str:
-    """One outline round a shared server and its queue's cells."""
-    left, width = queue.left, server.right + 2 - queue.left
-    place = f'x="{left:.1f}" y="{server.y - 17:.1f}" width="{width:.1f}" height="34" rx="17"'
+    """One outline in place of a shared server and its queue."""
+    width = server.right - queue.left
+    place = f'x="{queue.left:.1f}" y="{server.y - 15:.1f}" width="{width:.1f}" height="30" rx="15"'
     return f'<rect {place} style="stroke:currentColor;fill:currentColor;fill-opacity:.06" {OUTLINE}/>'
 
 

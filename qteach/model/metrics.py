@@ -97,7 +97,7 @@ def of_class(figure: str, name: str) -> Metric:
     'Wq of urgent'
     """
     symbol, meaning, _ = WORDS[figure]
-    words = f"servers’ time for {name}" if figure == "utilisation" else f"{symbol or meaning} of {name}"
+    words = f"busy with {name}" if figure == "utilisation" else f"{symbol or meaning} of {name}"
     return Metric(figure, name, called=words)
 
 

@@ -59,7 +59,8 @@ def _added_up(
     waiting = {name: found.station.Lq for name, found in used.items()}
     lost = sum(rates[q] * found.station.blocking for q, found in used.items() if traffic.can_refuse(q))
     exits = [name for name in rates if not traffic.shares[name]]
-    done, completing = sum(rates[name] for name in exits), traffic.chances_of_completing()
+    done = sum(rates[name] for name in exits)
+    completing = traffic.chances_of_completing() if lost else dict.fromkeys(traffic.order, 1.0)
     stable = not growth and all(found.station.stable for found in used.values())
 
     def per_completion(numbers: dict[str, float]) -> float:  # Little's law, over those that complete.
@@ -75,6 +76,8 @@ def _added_up(
         "throughput": float(done),
     }
     exact, note = (False, growth) if growth else _verdict(traffic, used, exits)
+    if exact and done and math.isnan(figures["W"]):
+        exact, note = False, "No formula for W: another class's losses are not known."
     return Prediction(figures, exact, note, stable)
 
 

@@ -216,7 +216,8 @@ def test_two_systems_get_the_same_arrivals_and_the_same_scales(screen):
 
 def test_a_curve_over_servers_starts_at_the_first_stable_count_and_fills_its_axis(screen):
     shown = screen(qt.Lab(qt.Model.single_queue(47, 1, 50), plot="Wq", against="server_count"))
-    shown.lab.settle()
+    shown.lab._live.worker.work(math.inf, only_awaited=True)
+    shown.ask()
     line, axis = dict(known(shown.series("curve", "theory"))), shown.panel("curve")["x"]
     assert min(line) == 48 and shown.series("curve", "simulated")["x"][:3] == [48, 49, 50]
     assert [line[c] for c in (48, 49)] == pytest.approx([qt.theory.mmc(47, 1, c).Wq for c in (48, 49)])

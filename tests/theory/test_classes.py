@@ -193,6 +193,16 @@ def test_in_overload_short_jobs_first_does_not_claim_fifos_throughput():
     assert not theory.stable and not theory.exact and math.isnan(theory.throughput)
 
 
+def test_a_class_with_a_station_to_itself_is_exact_whatever_befalls_another():
+    model = station("wfq", [0.4, 0.4], places=3)
+    model.generator("apart", rate=0.5)
+    model.queue("own line")
+    model.server("own", rate=1)
+    model.connect("apart", "own line", "own")
+    apart = qt.predict(model)["apart"]
+    assert apart.exact and pytest.approx(2) == apart.W
+
+
 def test_a_class_that_never_comes_has_no_times():
     theory = qt.predict(station("priority", [0, 0.5]))
     assert math.isnan(theory["0"].W) and (theory["0"].L, theory["1"].W, theory.W) == (0, 2, 2)

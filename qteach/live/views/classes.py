@@ -120,5 +120,5 @@ class ClassShares(ClassTimeline):
             track.add([(self.run.sim.now, share)], 2 * self.grain)
 
     def draw(self) -> Chart:
-        up = Axis("share of the servers’ time", 0, 1, percent=True)
+        up = Axis("share of the time", 0, 1, percent=True)
         return self.plot("Shares since the last change", up, self.lines("line"))
