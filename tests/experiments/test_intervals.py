@@ -177,3 +177,31 @@ def test_a_quick_part_that_few_reach_does_no_harm():
     model = with_a_side_branch(0.002, qt.Exponential(1), load=0.001)
     trusted, truth = [e for e in estimates(model, 5000, 100) if e.reliable], qt.predict(model).W
     assert len(trusted) >= 90 and np.mean([e.low <= truth <= e.high for e in trusted]) >= 0.87
+
+
+def with_a_rare_class(discipline):
+    model = qt.Model.single_queue(0.495, 1)
+    model.generator("rare", rate=0.005, priority=1)
+    model.connect("rare", "queue")
+    model.set("queue", discipline=discipline)
+    return model
+
+
+def test_a_class_is_judged_by_its_own_customers():
+    result = qt.simulate(with_a_rare_class("priority"), 4000, seed=1)
+    assert result.W.reliable and result["arrivals"].W.reliable
+    assert not result["rare"].W.reliable and result["rare"].W.note == "too few came from 'rare'"
+
+
+def test_reliable_intervals_cover_a_class_of_one_per_cent():
+    results = [qt.simulate(with_a_rare_class("fifo"), 52_000, 5, seed) for seed in range(30)]
+    found = [result["rare"].Wq for result in results if result["rare"].Wq.reliable]
+    assert len(found) > 25 and sum(not e.low <= 1 <= e.high for e in found) <= 5  # Over 5: one time in 300.
+
+
+def test_a_class_that_has_not_had_to_wait_is_not_sure_of_that():
+    model = with_a_rare_class("preemptive")
+    model.set("arrivals", rate=0.001)
+    model.set("server", service={"rare": qt.Fixed(1e-4), "arrivals": qt.Exponential(1)})
+    found = qt.simulate(model, 1000, seed=1)["rare"].Wq
+    assert found.mean == 0 and not found.reliable

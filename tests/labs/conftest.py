@@ -60,6 +60,14 @@ def charts(request):
     return request.param
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The default run tries what does not concern the charts with one renderer only."""
+    for item in items:
+        if item.get_closest_marker("not_about_charts") and item.callspec.params["charts"] == "svg":
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture
 def clinic():
     """Three stations, with feedback."""

@@ -17,7 +17,18 @@ model.server("</svg><b>bold</b>", rate=4)
 model.connect(*model.components)
 qt.Lab({"<u>A</u>": model, "B": model}, against="n1_1_waiting_places", views=["curve", "calendar"])
 """
+CLASSES = """
+model = qt.Model()
+model.generator("urgent", interarrival=qt.Replay([3]), size=1, priority=1)
+model.generator("<b>slow</b>", interarrival=qt.Replay([1, 1]), size=4)
+model.queue("queue", discipline="preemptive")
+model.server("server", speed=1)
+model.connect("urgent", "queue", "server")
+model.connect("<b>slow</b>", "queue")
+qt.Lab(model, controls=["queue_discipline"], views=["class-trace", "classes"], playing=False)
+"""
 NOTEBOOKS = {
+    "classes": CLASSES,
     "mm1": "qt.MM1Lab()",
     "buffer": "qt.BufferLab(lam=20, K=2, views=['loss-room', 'readout'])",
     "router": "qt.RouterLab(lam=3, mu=5, weights=[50, 50], speed=4, views=['shares', 'readout'])",
@@ -42,6 +53,17 @@ COUNT_DOTS = """const pen = CanvasRenderingContext2D.prototype;
 const { arc, clearRect } = pen;
 pen.clearRect = function (...box) { window.dots = 0; clearRect.apply(this, box); };
 pen.arc = function (...circle) { window.dots += circle[2] === 5.5; arc.apply(this, circle); };"""
+# Keeps the blocks of the scene's latest painting: x, area, the share that is filled, and the colour.
+KEEP_BLOCKS = """const pen = CanvasRenderingContext2D.prototype;
+const { clearRect, strokeRect, fillRect } = pen;
+pen.clearRect = function (...box) { window.blocks = []; clearRect.apply(this, box); };
+pen.strokeRect = function (...box) { this.outline = box; strokeRect.apply(this, box); };
+pen.fillRect = function (...box) {
+  const [x, , width, height] = this.outline ?? [];
+  if (this.outline) window.blocks.push([x, width * height, box[3] / height, this.fillStyle]);
+  this.outline = null;
+  fillRect.apply(this, box);
+};"""
 RED_PIXELS = """(canvas) => {
   const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
   return data.some((value, i) => i % 4 === 0 && value > 170 && data[i + 1] < 70 && data[i + 3] > 200);
@@ -146,6 +168,7 @@ def test_a_served_lab_plays_follows_a_slider_and_pauses(page, site, charts):
     plays_follows_a_slider_and_pauses(page, charts)
 
 
+@pytest.mark.not_about_charts
 def test_in_stock_voila_too(page, servers, folder, free_port, charts, allowed_errors):
     allowed_errors.append("fontawesome-free")  # Its own template asks for this, in vain.
     options = ["--no-browser", "--Voila.ip=127.0.0.1", f"--port={free_port()}"]
@@ -154,6 +177,7 @@ def test_in_stock_voila_too(page, servers, folder, free_port, charts, allowed_er
     plays_follows_a_slider_and_pauses(show(page, url), charts)
 
 
+@pytest.mark.not_about_charts
 def test_in_jupyterlab_too_and_running_the_cell_again_leaves_one_loop_and_a_restart_is_noticed(
     page, jupyterlab, folder, wait_for, charts, monkeypatch, allowed_errors
 ):
@@ -188,6 +212,7 @@ def test_in_jupyterlab_too_and_running_the_cell_again_leaves_one_loop_and_a_rest
     expect(page.locator(".qt-body")).to_have_attribute("inert", "")
 
 
+@pytest.mark.not_about_charts
 def test_a_lab_out_of_sight_asks_for_nothing_and_then_goes_on(page, site, wait_for):
     page.add_init_script(f"({SPY})()")
     show(page, f"{site}mm1.ipynb")
@@ -285,6 +310,7 @@ def test_on_a_phone_nothing_overflows_and_reduced_motion_starts_paused(new_page,
     expect(page.locator(".qt-chart :is(.qt-axis, .axislabel)").last).to_have_css("fill", "rgb(225, 228, 232)")
 
 
+@pytest.mark.not_about_charts
 def test_everyone_inside_is_drawn_also_those_who_step_up_from_a_queue(new_page, site):
     page = new_page(reduced_motion="reduce")
     page.add_init_script(COUNT_DOTS)
@@ -295,6 +321,33 @@ def test_everyone_inside_is_drawn_also_those_who_step_up_from_a_queue(new_page, 
         inside = int(page.locator('[data-count="inside"] b').inner_text())
         page.wait_for_function(f"window.dots === {inside}", timeout=10_000)
     assert 2 < inside < 20
+
+
+@pytest.mark.not_about_charts
+def test_the_scene_shows_class_size_interruption_and_sharing(new_page, site, wait_for):
+    page = new_page(reduced_motion="reduce")
+    page.add_init_script(KEEP_BLOCKS)
+    show(page, site + "classes.ipynb")
+    expect(page.get_by_role("rowheader", name="Wq of <b>slow</b>")).to_be_visible()
+
+    def step(told, filled):
+        """The blocks from the server backwards, once they are as full as that."""
+        page.get_by_role("button", name="Step").click()
+        expect(page.locator(".qt-account")).to_contain_text(told)
+
+        def blocks():
+            found = sorted(page.evaluate("window.blocks ?? []"), reverse=True)
+            return [round(block[2], 2) for block in found] == filled and found
+
+        return wait_for(blocks, f"blocks as full as {filled}")
+
+    step("No. 1 arrives", [1])
+    step("No. 2 arrives", [0.75, 1])
+    urgent, interrupted, waiting = step("No. 1 is interrupted and goes back to the queue", [1, 0.5, 1])
+    assert urgent[3] != interrupted[3] == waiting[3] and interrupted[1] > 2 * urgent[1]
+    page.get_by_label("queue: discipline").select_option("ps")
+    expect(page.locator(".qt-stage")).to_contain_text("all are served at once")
+    step("No. 3 is done", [0.25, 0.75])
 
 
 @pytest.mark.parametrize("hash_seed", ["0", "2"])

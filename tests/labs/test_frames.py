@@ -10,7 +10,7 @@ from qteach.live import lab as machinery
 from qteach.live.run import MAX_INSIDE
 
 EVERY_VIEW = ["trace", "readout", "states", "chain", "calendar", "little", "sojourn", "percentiles"]
-EVERY_VIEW += ["warm-up", "scatter"]
+EVERY_VIEW += ["warm-up", "scatter", "classes", "class-waits", "class-trace", "class-shares", "sizes"]
 
 
 @pytest.fixture

@@ -56,6 +56,7 @@ def test_a_click_cuts_a_cable_and_another_repairs_it(page, site, wait_for):
     assert page.locator(".qt-lab img").count() == 0
 
 
+@pytest.mark.not_about_charts
 def test_the_keyboard_cuts_and_every_scene_fits_the_screen(page, site):
     page.goto(site + "scenes.ipynb")
     page.get_by_role("button", name="Pin this curve").focus()
@@ -88,6 +89,7 @@ def test_the_edges_of_stacked_bars_are_not_saved_as_an_interval(page, site):
     assert {row["low"] + row["high"] for row in rows} == {""}
 
 
+@pytest.mark.not_about_charts
 def test_every_cable_is_cut_by_a_click_at_its_middle_and_repaired_by_one_on_its_cross(page, site):
     page.goto(site + "scenes.ipynb")
     page.get_by_label("Scene").select_option("a data centre")
@@ -101,6 +103,7 @@ def test_every_cable_is_cut_by_a_click_at_its_middle_and_repaired_by_one_on_its_
         expect(page.locator(".qt-cut")).to_have_count(0)
 
 
+@pytest.mark.not_about_charts
 def test_the_data_centre_shows_its_whole_readout(page, site):
     page.goto(site + "scenes.ipynb")
     page.get_by_label("Scene").select_option("a data centre")
