@@ -75,12 +75,12 @@ def microseconds_among(crowd: int, seed: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=11)
     seeds = range(1, parser.parse_args().rounds + 1)
     ours("ps", 5000, 1)  # Late imports are not timed.
     rows = []
     for name in ("priority", "preemptive", "ps"):
-        pairs = [(speed(ours, name, 200_000, seed), speed(with_ciw, name, 25_000, seed)) for seed in seeds]
+        pairs = [(speed(ours, name, 100_000, seed), speed(with_ciw, name, 20_000, seed)) for seed in seeds]
         ratios = [we / they for we, they in pairs]
         medians = [f"{statistics.median(column) / 1000:.0f}" for column in zip(*pairs, strict=True)]
         rows.append(

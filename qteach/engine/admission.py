@@ -29,6 +29,7 @@ class Queue(Part):
         self.waiting: Line = FirstInFirstOut()
         self.servers: list[Server] = []
         self.scheduler: Scheduler | None = None  # A plain station has none.
+        self.class_places: Any = None  # If each class has room of its own.
         self.offered = self.refused = 0
         self.other_waiting = 0.0  # Waiting that is over, by entities that no server has finished.
 
@@ -44,7 +45,8 @@ class Queue(Part):
         self.title = settings.title
         self.places = NO_LIMIT if settings.all_places is None else settings.all_places
         by_class = isinstance(settings.waiting_places, components.ByClass)
-        self.class_places: Any = settings.waiting_places if by_class else None
+        self.class_places = settings.waiting_places if by_class else None
+        self.may_refuse = by_class or settings.can_refuse
         if self.scheduler is None:
             line = self.blind_line(settings.rule)
             for entity in self.waiting:
@@ -75,7 +77,7 @@ class Queue(Part):
         self.offered += 1
         entity.arrived = now
         if self.scheduler is not None:
-            if not self.scheduler.has_room(entity):
+            if self.may_refuse and not self.scheduler.has_room(entity):
                 return self._refuse(entity, now, sender)
             if self.journal is not None:
                 self.journal.append((now, entity, ENTERS, self))

@@ -2,8 +2,6 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable
-from functools import partial
 from heapq import heapify, heappop, heappush, nsmallest
 from itertools import count
 from typing import Any, NamedTuple
@@ -32,11 +30,14 @@ class Calendar:
     def __init__(self) -> None:
         self.heap: list[Entry] = []  # Its first entry is never a cancelled one.
         self.cancelled: set[int] = set()
-        self.add: Callable[[Entry], None] = partial(heappush, self.heap)
         # At one instant, services end first, then delays, and births come last.
         self.service_tickets = count(0)
         self.delay_tickets = count(FIRST_DELAY)
         self.birth_tickets = count(FIRST_BIRTH)
+
+    def add(self, entry: Entry) -> None:
+        """The parts that have an event for every entity push onto `heap` themselves, which is faster."""
+        heappush(self.heap, entry)
 
     @property
     def next_time(self) -> float:
@@ -55,6 +56,9 @@ class Calendar:
 
     def cancel(self, ticket: int) -> None:
         """Call off an event that has not yet happened. On average it costs no more than adding one."""
+        if self.heap[0][1] == ticket and not self.cancelled:
+            heappop(self.heap)
+            return
         self.cancelled.add(ticket)
         self.skim()
         if len(self.cancelled) > 32 + len(self.heap) // 2:

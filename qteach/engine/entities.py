@@ -23,7 +23,8 @@ class Entity:
 
     __slots__ = (
         *("number", "source", "size", "born", "waited", "arrived", "started", "cause"),
-        *("turn", "length", "left", "earlier_wait", "earlier_work", "seat", "reading"),
+        *("turn", "length", "left", "earlier_wait", "earlier_work"),
+        *("server", "ticket", "due", "goal", "served_mark", "waited_mark"),
         *("flow", "path"),
     )
     number: int
@@ -41,8 +42,14 @@ class Entity:
     left: float  # How much of that it still needs.
     earlier_wait: float  # At this station, before `arrived`.
     earlier_work: float  # The same, of service.
-    seat: Any  # While it is served: its `Seat`, or under sharing the progress at which it is done.
-    reading: Any  # Under sharing: the station's progress when its times were last booked.
+    server: Any  # While it is served. `ticket` and `due` are those of the event that will end that.
+    ticket: int
+    due: float
+
+    # While it shares a server: the station's progress at which it is done, and at its last booking.
+    goal: float
+    served_mark: float
+    waited_mark: float
 
     # In a network.
     flow: Any

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable
+from heapq import heappush
 from typing import TYPE_CHECKING, Any
 
 from ..model import components
 from ..model.distributions import Distribution
 from .calendar import Entry, Event
 from .entities import ENTERS, Entity
+from .ledger import Account
 from .parts import Held, Timed
 from .randomness import Variates, stream
 
@@ -26,6 +28,7 @@ class Generator(Timed):
         super().__init__(clock, name)
         self.tickets = clock.calendar.birth_tickets
         self.generated = 0
+        self.account = Account() if clock.ledger is None else clock.ledger.classes[name]
         self.next_birth: Entry | None = None
         self.owed: float | None = None  # While the rate is 0: what remains of the gap, in means.
 
@@ -61,7 +64,7 @@ class Generator(Timed):
 
     def _give_birth_at(self, time: float) -> None:
         self.next_birth = (time, next(self.tickets), self, None)
-        self.schedule(self.next_birth)
+        self.calendar.add(self.next_birth)
 
     def fire(self, _: None, now: float) -> None:
         """Send a new entity on its way, and put the next birth on the calendar."""
@@ -71,7 +74,7 @@ class Generator(Timed):
             departure.part.fire(departure.entity, now)
             return
         self.next_birth = birth = (now + self.scale * next(self.draws), next(self.tickets), self, None)
-        self.schedule(birth)
+        heappush(self.heap, birth)
         self.generated += 1
         entity = Entity()
         entity.number = self.clock.generated = self.clock.generated + 1

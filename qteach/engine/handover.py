@@ -38,7 +38,8 @@ class Station:
             laws = tuple(time and (time.source, time.scale) for time in times)
             servers.append((server.name, server.count, server.speed, laws))
         classes = tuple((generator.name, generator.rank, generator.weight) for generator in self.classes)
-        return self.queue.discipline, tuple(servers), classes
+        room_by_class = isinstance(self.queue.waiting_places, components.ByClass)
+        return self.queue.discipline, room_by_class, tuple(servers), classes
 
 
 @dataclass
@@ -76,7 +77,7 @@ def shortage(server: components.Server, needed: float, left: float) -> ValueErro
 def pause(queue: Queue, now: float) -> Crowd:
     """Stop all service at a station, before its settings change."""
     scheduler = queue.scheduler or _in_place_of_none(queue)
-    servers = {entity: scheduler.server_of(entity) for entity in scheduler.serving}
+    servers = {entity: entity.server for entity in scheduler.serving}
     scheduler.interrupt_all(now)
     for entity, server in servers.items():
         entity.left *= scheduler.pace(server, entity)
@@ -97,7 +98,7 @@ def _in_place_of_none(queue: Queue) -> Scheduler:
         entity.earlier_wait = entity.earlier_work = 0.0
         entity.left = entity.length = math.nan
     for entity in scheduler.serving:
-        entity.length = entity.seat.due - entity.started
+        entity.length = entity.due - entity.started
     return scheduler
 
 
@@ -124,7 +125,7 @@ def resume(queue: Queue, station: Station, crowd: Crowd, now: float) -> None:
             scheduler.wait(entity, now)
             if entity in crowd.servers and queue.journal is not None:
                 queue.journal.append((now, entity, RETURNS, queue))
-    scheduler.fill(now)
+    scheduler.arrange(now)
 
 
 def _stretch(old: components.Server, new: components.Server, generator: components.Generator) -> float:

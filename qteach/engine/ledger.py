@@ -26,11 +26,6 @@ class Account:
     lost_waited: float = 0.0
     worked: float = 0.0  # Service that is over, also of those who are still inside.
 
-    def completes(self, lived: float, waited: float) -> None:
-        self.completed += 1
-        self.lived += lived
-        self.waited += waited
-
     def totals(self) -> dict[str, float]:
         return {"completed": self.completed, "lived": self.lived, "lived waiting": self.waited}
 
@@ -45,18 +40,20 @@ class Ledger:
 
     def completes(self, entity: Entity, now: float) -> None:
         lived = now - entity.born
-        self.classes[entity.source.name].completes(lived, entity.waited)
+        account = entity.source.account
+        account.completed += 1
+        account.lived += lived
+        account.waited += entity.waited
         if self.sizes and (place := bisect_right(self.size_edges, lived - entity.waited)) < len(self.sizes):
-            self.sizes[place].completes(lived, entity.waited)
+            self.sizes[place].completed += 1
+            self.sizes[place].lived += lived
+            self.sizes[place].waited += entity.waited
 
     def is_lost(self, entity: Entity, now: float) -> None:
-        account = self.classes[entity.source.name]
+        account = entity.source.account
         account.lost += 1
         account.lost_lived += now - entity.born
         account.lost_waited += entity.waited
-
-    def was_served(self, entity: Entity, time: float) -> None:
-        self.classes[entity.source.name].worked += time
 
     def totals(
         self, now: float, waiting: Iterable[Entity], serving: Iterable[Entity], delayed: Iterable[Entity]

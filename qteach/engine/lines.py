@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from heapq import heappop, heappush, nsmallest
 from itertools import chain, islice, zip_longest
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
@@ -33,6 +34,7 @@ class Line(Protocol):
 
 
 class FirstInFirstOut(deque[Entity]):
+    __slots__ = ()
     add = deque.append
     take = deque.popleft
 
@@ -41,6 +43,7 @@ class FirstInFirstOut(deque[Entity]):
 
 
 class LastInFirstOut(FirstInFirstOut):
+    __slots__ = ()
     take = deque.pop
 
 
@@ -56,12 +59,8 @@ class AtRandom(FirstInFirstOut):
         return entity
 
 
-def by_priority(entity: Entity) -> float:
-    return entity.source.rank
-
-
-def by_length(entity: Entity) -> float:
-    return entity.left
+by_priority = attrgetter("source.rank")
+by_length = attrgetter("left")
 
 
 class Ranked:
@@ -69,17 +68,13 @@ class Ranked:
 
     def __init__(self, rank: Callable[[Entity], float]) -> None:
         self.rank = rank
-        self.heap: list[tuple[float, int, Entity]] = []
+        self.heap: list[tuple[float, int, Entity]] = []  # Rank, turn, entity.
 
     def add(self, entity: Entity) -> None:
         heappush(self.heap, (self.rank(entity), entity.turn, entity))
 
     def take(self) -> Entity:
         return heappop(self.heap)[2]
-
-    @property
-    def lowest_rank(self) -> float:
-        return self.heap[0][0]
 
     def front(self, most: int) -> list[Entity]:
         return [entity for _, _, entity in nsmallest(most, self.heap)]

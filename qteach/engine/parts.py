@@ -71,7 +71,7 @@ class Timed(Part):
     def __init__(self, clock: Clock, name: Hashable) -> None:
         super().__init__(clock, name)
         self.calendar = clock.calendar
-        self.schedule = clock.calendar.add
+        self.heap = clock.calendar.heap
         self.rng = stream(clock.streams, name)
 
     def set_law(self, law: Distribution, owner: str) -> None:

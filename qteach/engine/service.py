@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
+from heapq import heappush
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -112,18 +113,18 @@ class Server(Holder):
     def start(self, entity: Entity, now: float) -> None:
         """Begin a service, of a length that is drawn now."""
         entity.started = now
-        self.schedule((now + self.scale * next(self.draws), next(self.tickets), self, entity))
+        heappush(self.heap, (now + self.scale * next(self.draws), next(self.tickets), self, entity))
         if self.journal is not None:
             self.journal.append((now, entity, ENTERS, self))
 
     def fire(self, entity: Entity, now: float) -> None:
         """End a service."""
         if self.scheduler is not None:
-            self.scheduler.finish(entity, self, now)
+            self.scheduler.finish(entity, now)
             self.output.accept(entity, now, self)
             return
         if self.ledger is not None:
-            self.ledger.was_served(entity, now - entity.started)
+            entity.source.account.worked += now - entity.started
         wait = entity.started - entity.arrived
         entity.waited += wait
         self.waited += wait
@@ -132,7 +133,11 @@ class Server(Holder):
         # The next in line goes first, so an entity that is fed straight back finds its place free.
         waiting = self.queue.waiting
         if waiting and self.inside <= self.count:
-            self.start(waiting.take(), now)
+            following = waiting.take()  # This is `start`, written out: a call would cost 4 % of a run.
+            following.started = now
+            heappush(self.heap, (now + self.scale * next(self.draws), next(self.tickets), self, following))
+            if self.journal is not None:
+                self.journal.append((now, following, ENTERS, self))
         else:
             self.inside -= 1
         self.output.accept(entity, now, self)
@@ -146,7 +151,7 @@ class Delay(Holder):
     def accept(self, entity: Entity, now: float, sender: Part) -> bool:
         self.inside += 1
         entity.started = now
-        self.schedule((now + self.scale * next(self.draws), next(self.tickets), self, entity))
+        heappush(self.heap, (now + self.scale * next(self.draws), next(self.tickets), self, entity))
         if self.journal is not None:
             self.journal.append((now, entity, ENTERS, self))
         return True

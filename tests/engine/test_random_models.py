@@ -107,6 +107,8 @@ def test_every_class_keeps_littles_law_through_changes_of_discipline(seed):
             part = sim.model[rng.choice(list(sim.model.components))]
             if part.kind == "queue":
                 sim.set(part.name, discipline=any_discipline(rng, sim.model, part.name))
+                by_class = {generator.name: rng.integers(4) for generator in sim.model.of(Generator)}
+                sim.set(part.name, waiting_places=[None, 3, by_class][rng.integers(3)])
             elif part.kind == "server":
                 sim.set(part.name, count=rng.integers(1, 4))
             elif part.kind == "generator":
