@@ -4,6 +4,7 @@ import math
 from html import escape
 from typing import Any
 
+from ..model.classes import class_names
 from ..model.components import ByClass, Component, Delay, Generator, Queue, Router, Server
 from ..model.graph import reachable
 from ..model.model import Model
@@ -132,8 +133,7 @@ class Diagram:
 
 def class_hues(model: Model) -> dict[str, int]:
     """A number for each generator, if there are several."""
-    generators = model.of(Generator)
-    return {generator.name: i % 7 for i, generator in enumerate(generators)} if len(generators) > 1 else {}
+    return {name: place % 7 for place, name in enumerate(class_names(model))}
 
 
 def branch_hues(model: Model) -> dict[str, int]:

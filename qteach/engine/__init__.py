@@ -1,1 +1,6 @@
-"""Simulation. Read `clock`, then `parts`, then `simulation`; the rest builds on those three."""
+"""Simulation.
+
+A plain queue takes these, in this order: `entities`, `calendar`, `clock`, `parts`, `generator`, `admission`
+and `service`. `simulation` builds them from a model. The disciplines add `lines`, `scheduling` and `sharing`,
+and `handover` changes one in mid-run. Routers, networks and the fast path in `arrays` each stand alone.
+"""

@@ -11,6 +11,7 @@ from ..live.views.sojourn import Percentiles, Sojourn
 from ..live.views.states import Chain, States
 from ..live.views.timeline import Little, Trace
 from ..live.views.view import View
+from ..model.classes import class_names
 from ..model.components import Generator
 from ..model.model import Model
 
@@ -68,6 +69,6 @@ def side_by_side(models: Model | dict[str, Model]) -> dict[str, Model]:
 def usual_views(models: dict[str, Model], has_curve: bool) -> tuple[str, ...]:
     """What a lab shows of models that it knows nothing else about."""
     views = ["trace", "curve", "readout"] if has_curve else ["trace", "readout"]
-    if all(len(model.of(Generator)) > 1 for model in models.values()):
+    if all(class_names(model) for model in models.values()):
         views.append("classes")
     return tuple(views)

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 
 from ..drawing.panels import Cell, Doubtful, Table
 from ..drawing.text import NO_VALUE, capital, shown, shown_estimate, shown_theory
-from ..model.metrics import Metric
+from ..model.classes import class_names
+from ..model.metrics import Metric, of_class
+from ..model.model import Model
 from .context import Context
 from .views.readout import GROWS
 
@@ -15,7 +17,7 @@ NARROW = 860  # Pixels. A wider lab has its readout beside its charts.
 
 @dataclass
 class Glance:
-    """`names` are figures of the whole system, and `own` are functions by their labels."""
+    """`names` are such as "W" and "urgent.Wq", and `own` are functions by their labels."""
 
     names: list[str] = field(default_factory=list)
     own: dict[str, Callable[[], object]] = field(default_factory=dict)
@@ -27,17 +29,29 @@ class Glance:
             return None
         hidden = bool(lab.settings["hide_theory"])
         rows: list[list[Cell]] = []
-        for figure in map(Metric, dict.fromkeys(names)):
+        for figure in map(_metric, dict.fromkeys(names)):
             for run in lab.runs:
                 result = lab.long_runs(run).result
                 long_run = "…" if result is None else shown_estimate(figure.of(result), figure.percent)
                 theory = shown_theory(figure, run.theory, hidden)
                 if theory == "∞" and isinstance(long_run, Doubtful):
                     long_run = GROWS
-                label = capital(figure.name) + figure.unit(run.model.time_unit)
+                label = capital(figure.called or figure.name) + figure.unit(run.model.time_unit)
                 rows.append([run.named(label), long_run, theory])
         rows += [[label, "", "hidden" if hidden else _text(read)] for label, read in self.own.items()]
         return Table("At a glance", ["", "long run" if names else "", "theory"], rows)
+
+
+def figure_names(lab: Context) -> list[str]:
+    """What can be asked about: the whole system's figures, and each class's."""
+    model = lab.runs[0].model
+    classes = class_names(model) if isinstance(model, Model) else []
+    return [*NAMES, *(f"{name}.{figure}" for name in classes for figure in (*NAMES, "utilisation"))]
+
+
+def _metric(name: str) -> Metric:
+    owner, _, figure = name.rpartition(".")
+    return of_class(figure, owner) if owner else Metric(figure)
 
 
 def _text(read: Callable[[], object]) -> str:

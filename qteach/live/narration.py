@@ -8,7 +8,7 @@ from ..engine.entities import COMPLETES, DROPPED, ENTERS, RETURNS, Move
 from ..engine.generator import Generator
 from ..engine.service import Delay, Server
 from ..engine.sharing import Sharing
-from ..model import components
+from ..model.classes import class_names
 from ..model.network import Network
 from .run import Run
 
@@ -73,7 +73,7 @@ class Narrator:
 
     @property
     def _has_classes(self) -> bool:
-        return not isinstance(self.run.model, Network) and len(self.run.model.of(components.Generator)) > 1
+        return not isinstance(self.run.model, Network) and bool(class_names(self.run.model))
 
     def _name(self, name: Any) -> str:
         if not isinstance(self.run.model, Network):

@@ -2,8 +2,8 @@
 
 A lab works in short turns. While a student has nothing to read, it takes one turn after another. Filling
 in a curve and narrowing an interval can wait, so then it rests between turns. The rest doubles after a turn
-that had to queue for a processor, and shrinks by a fifth after one that did not. While a curve lacks points,
-the rest is at most a tenth of a second for each process that shared the processor.
+that had to queue for a processor, and shrinks by a fifth after one that did not. It has a ceiling in
+proportion to the number of processes that shared the processor, so that work never all but stops.
 """
 
 import time
@@ -11,8 +11,9 @@ import time
 from .refining import Worker
 
 TURN = 0.02  # Seconds, and so about the longest that a slider waits for one.
-SHORTEST_REST, LONGEST_REST = 0.004, 3.0
-REST_FOR_POINTS = 0.1
+SHORTEST_REST = 0.004
+# The longest rest for each process of the crowd: usually, and while a curve lacks points.
+LONGEST_REST, REST_FOR_POINTS = 0.3, 0.1
 CROWDED = 1.5  # A turn had to queue if it lasted this many times as long as it computed.
 STILL = 0.3  # On a crowded machine, a slider must have stood this long before anything is worked out for it.
 
@@ -50,6 +51,6 @@ class Turns:
         self._ended = time.perf_counter()
         lasted, computed = self._ended - began, time.thread_time() - spent
         if lasted >= TURN:  # A shorter one ran out of work, and says little.
-            self._crowd = lasted / max(computed, lasted / 30)
+            self._crowd = lasted / max(computed, lasted / 10)
             factor = 2 if self._crowd > CROWDED else 0.8
-            self._rest = min(max(factor * self._rest, SHORTEST_REST), LONGEST_REST)
+            self._rest = min(max(factor * self._rest, SHORTEST_REST), LONGEST_REST * self._crowd)

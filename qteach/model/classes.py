@@ -25,6 +25,12 @@ def classes_at(model: Model, name: str) -> list[Generator]:
     return [generator for generator in model.of(Generator) if generator.name in before]
 
 
+def class_names(model: Model) -> list[str]:
+    """The generators, if there are several. A lone one's figures are those of the whole system."""
+    names = [generator.name for generator in model.of(Generator)]
+    return names if len(names) > 1 else []
+
+
 def is_scheduled(queue: Queue, servers: Sequence[Server]) -> bool:
     """Whether a station has to tell its customers apart, or to serve them in pieces."""
     by_class = isinstance(queue.waiting_places, ByClass)

@@ -101,12 +101,14 @@ def of_class(figure: str, name: str) -> Metric:
     return Metric(figure, name, called=words)
 
 
-def by_name(systems: Sequence[Collection[Address]]) -> dict[str, Metric]:
+def by_name(systems: Sequence[Collection[Address]], classes: Collection[str] = ()) -> dict[str, Metric]:
     """Given each system's addresses, the figures that all have, by names such as "W" and "queue.W"."""
-    return {
-        ".".join(str(word) for word in address if word is not None): Metric(
-            address.figure, address.owner, address.detail
-        )
-        for address in systems[0]
-        if all(address in others for others in systems)
-    }
+    found = {}
+    for address in systems[0]:
+        if all(address in others for others in systems):
+            name = ".".join(str(word) for word in address if word is not None)
+            if address.owner in classes:
+                found[name] = of_class(address.figure, str(address.owner))
+            else:
+                found[name] = Metric(address.figure, address.owner, address.detail)
+    return found

@@ -14,7 +14,9 @@ from ..drawing.scales import written
 from ..drawing.text import argument_name
 from ..experiments.recipes import recipes
 from ..experiments.results import Sweep
+from ..model.classes import class_names
 from ..model.metrics import Metric, by_name
+from ..model.model import Model
 from ..model.values import one_of
 from ..theory.predict import predict
 
@@ -57,7 +59,8 @@ def plot(sweep: Sweep, figure: str = "W", ax: "Axes | None" = None) -> "Axes":
 def _chart(sweep: Sweep, figure: str) -> Chart:
     if not sweep.values:
         raise ValueError("The sweep has no values, so there is nothing to plot.")
-    metrics = by_name([recipes(system) for system in sweep.systems])
+    classes = class_names(sweep.systems[0]) if isinstance(sweep.systems[0], Model) else []
+    metrics = by_name([recipes(system) for system in sweep.systems], classes)
     metric = metrics[one_of(figure, "The figure", metrics)]
     across = "value" if sweep.build is None else argument_name(sweep.build)
     if all(isinstance(v, Real) and not isinstance(v, bool) and math.isfinite(v) for v in sweep.values):

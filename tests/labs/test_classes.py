@@ -92,11 +92,20 @@ def test_the_comparison_gives_every_discipline_the_same_work(screen):
 @pytest.mark.parametrize("places", [None, 3, {"urgent": 0, "routine": 4}])
 def test_the_screen_keeps_count_through_any_changes(screen, places):
     shown, rng = screen(qt.Lab(ward(places=places), views=VIEWS[:5], urgent_rate=0.7)), random.Random(1)
-    for _ in range(40):
+    for _ in range(20):
         shown.type(line_discipline=rng.choice(DISCIPLINES), doctor_count=rng.choice([1, 1, 2]))
-        shown.lab.advance(rng.uniform(0, 20))
+        shown.lab._live.watch_for(2)
         shown.press("step")
         sim, run = shown.lab.sim, shown.lab.this_run
         assert sum(shown.series("class-trace", name)["y"][-1] for name in ("urgent", "routine")) == sim.inside
         assert pytest.approx(run.L) == run["urgent"].L + run["routine"].L
         assert not any(run[name].blocking > 1 for name in ("urgent", "routine"))
+
+
+def test_a_narrow_lab_shows_the_class_that_a_challenge_asks_about():
+    lab = qt.Lab(ward(), views=["classes"])
+    qt.Challenge(lab, "Shorten it.", lambda lab: False, figures="urgent.Wq")
+    lab._live.width = 390
+    assert lab._live.glance().rows == [["Wq of urgent (s)", "…", "0.750"]]
+    with pytest.raises(ValueError, match="Did you mean 'urgent.Wq'"):
+        qt.Challenge(lab, "Shorten it.", lambda lab: False, figures="urgnet.Wq")

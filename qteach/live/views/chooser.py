@@ -1,19 +1,17 @@
 """A curve whose figure and parameter the student chooses."""
 
 from collections.abc import Mapping, Sequence
-from itertools import product
 
 from ...drawing.text import capital
 from ...experiments.recipes import recipes
-from ...model.components import Generator, Queue, Router
-from ...model.metrics import by_name, of_class
+from ...model.classes import class_names
+from ...model.components import Queue, Router
+from ...model.metrics import by_name
 from ...model.model import Model
 from ..controls import Choice, Slider, Switch
 from .curve import CurveView
 from .parameter import along
 from .quantity import Measured
-
-CLASS_FIGURES = ("W", "Wq", "L", "blocking", "utilisation")
 
 
 class ChosenCurve(CurveView):
@@ -26,15 +24,13 @@ class ChosenCurve(CurveView):
         if whole_only:
             parts = set()
         one_station = len(parts) == 1 and len(models[0].of(Queue)) == 1
+        classes = [] if whole_only else class_names(models[0])
         self.figures = {
             name: metric
-            for name, metric in by_name([recipes(model) for model in models]).items()
-            if metric.owner is None
+            for name, metric in by_name([recipes(model) for model in models], classes).items()
+            if metric.owner in (None, *classes)
             or (metric.owner in parts and (not one_station or metric.name == "utilisation"))
         }
-        classes = [] if whole_only else [generator.name for generator in models[0].of(Generator)]
-        for name, figure in product(classes if len(classes) > 1 else [], CLASS_FIGURES):
-            self.figures[f"{name}.{figure}"] = of_class(figure, name)
         self.parameters = {name: along(name, slider) for name, slider in sliders.items()}
         first = next(iter(sliders))
         self.controls = {

@@ -10,7 +10,7 @@ import traitlets
 
 from ...drawing.text import SYMBOLS
 from ...live.controls import PLAYBACK
-from ...live.glance import NAMES, Glance
+from ...live.glance import NAMES, Glance, figure_names
 from ...model.values import one_of
 from ..assets import script, styles
 from .card import Card, fingerprint, words
@@ -20,8 +20,9 @@ class Challenge(Card):
     """A task that ticks itself off once `goal(lab)` has held for a moment.
 
     `solution` is for tests, and never reaches the page: settings that meet the goal, or a function that
-    does what is needed to the lab. A phone shows `figures` under the sliders: names such as "Wq", or
-    functions of the lab by their labels. `stored_as` is the `key` that it had before its goal was edited.
+    does what is needed to the lab. A phone shows `figures` under the sliders: names such as "Wq" and
+    "urgent.Wq", or functions of the lab by their labels. `stored_as` is the `key` that it had before its
+    goal was edited.
     """
 
     _esm = script("challenge")
@@ -128,7 +129,8 @@ def _asked_about(figures: Any, lab: Any) -> Glance:
     if not isinstance(figures, Sequence):
         raise ValueError(f'figures is {figures!r:.60}. Give names such as "Wq", or a dict of functions.')
     names = [figures] if isinstance(figures, str) else figures
-    return Glance(names=[one_of(name, "A figure", NAMES) for name in names])
+    known = figure_names(lab._live) if hasattr(lab, "_live") else NAMES
+    return Glance(names=[one_of(name, "A figure", known) for name in names])
 
 
 def _in_words(value: Any) -> str:

@@ -232,7 +232,7 @@ export class DiagramScene {
     this.leaving = this.leaving.filter((dot) => {
       const there = this.walk(dot, null, seconds);
       if (there && dot.lost) this.bounce({ x: dot.x - RADIUS, y: dot.y });
-      if (!there) customer(dot, dot.look, dot.hue);
+      if (!there) customer(dot, dot.look, dot.hue, dot.lost ? 1 : 0);
       return !there;
     });
     for (const [{ left, right, y }, words, alone] of signs) {
