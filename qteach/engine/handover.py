@@ -55,8 +55,13 @@ def refuse_shortage(queue: Queue, station: Station) -> None:
     """Raise ValueError if the servers could not give a length to everyone who is waiting without one."""
     if paces(station.servers, station.classes) is None:
         return
-    lacking = [one for one in queue.waiting if queue.scheduler is None or math.isnan(one.left)]
-    first = station.servers[0]
+    first, classes = station.servers[0], {generator.name: generator for generator in station.classes}
+    lacking = [
+        entity
+        for entity in queue.waiting
+        if queue.scheduler is None
+        or _needs_length(entity, queue.servers[0].settings, first, classes[entity.source.name])
+    ]
     if first.class_times is not None:
         for name, count in Counter(entity.source.name for entity in lacking).items():
             if name not in first.class_times:
@@ -110,12 +115,13 @@ def resume(queue: Queue, station: Station, crowd: Crowd, now: float) -> None:
     first, classes = queue.servers[0], {generator.name: generator for generator in station.classes}
     for entity in crowd.entities:
         server = crowd.servers.get(entity, first)
-        if not math.isnan(entity.left):
-            stretch = _stretch(crowd.settings[server], server.settings, classes[entity.source.name])
+        old, generator = crowd.settings[server], classes[entity.source.name]
+        if entity in crowd.servers or not _needs_length(entity, old, first.settings, generator):
+            stretch = _stretch(old, server.settings, generator)
             entity.left *= stretch / scheduler.pace(server, entity)
             entity.length = max(entity.length * stretch, entity.left)
-        elif scheduler.paces is not None:
-            entity.left = entity.length = first.length_for(entity)
+        else:
+            entity.left = entity.length = math.nan if scheduler.paces is None else first.length_for(entity)
 
         # A server too many finishes its customer, unless services may be cut short.
         may_stay = isinstance(scheduler, Sharing) or server.inside < server.count
@@ -126,6 +132,18 @@ def resume(queue: Queue, station: Station, crowd: Crowd, now: float) -> None:
             if entity in crowd.servers and queue.journal is not None:
                 queue.journal.append((now, entity, RETURNS, queue))
     scheduler.arrange(now)
+
+
+def _needs_length(
+    entity: Entity, old: components.Server, new: components.Server, generator: components.Generator
+) -> bool:
+    """Of one who waits. As at a plain station, a new kind of time applies to all who have not begun."""
+    if math.isnan(entity.left):
+        return True
+    before, after = old.time_for(generator), new.time_for(generator)
+    if entity.earlier_work or before is None or after is None or (old.speed and new.speed):
+        return False
+    return old.speed != new.speed or before.source != after.source or not before.mean
 
 
 def _stretch(old: components.Server, new: components.Server, generator: components.Generator) -> float:

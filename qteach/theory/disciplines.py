@@ -87,6 +87,9 @@ class _Case:
             return self._with_classes(
                 Fit(Station.unknown(), False, no_formula("a class has no service time"), servers=self.servers)
             )
+        if self.arrivals.sifted and self.brings_length:
+            note = no_formula("its arrivals have been sorted by class or size on their way")
+            return self._with_classes(Fit(Station.unknown(), False, note, servers=self.servers))
         if not isinstance(places, int | None):
             return self._with_classes(self._room_by_class())
         fifo = fit(places, self.servers, self.arrivals)

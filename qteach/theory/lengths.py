@@ -100,15 +100,23 @@ def mean_waits(loads: Sequence[Load], waits: Waits) -> tuple[list[float], bool]:
 
     The error falls with the square of a cell's width, so two tables tell it and it is taken off.
     """
-    found = []
+    found, lengths = [], []
     for fineness in (1, 2, 4):
         jobs = table(tuple(load.time for load in loads), fineness)
         each = waits(loads, jobs)
         if not np.isfinite(each).all():  # The variance is infinite.
             return [math.inf] * len(loads), True
         found.append(jobs.chances @ each)
-    rough, fine = (4 * found[1] - found[0]) / 3, (4 * found[2] - found[1]) / 3
-    return fine.tolist(), bool(np.allclose(rough, fine, rtol=TOLERANCE, atol=0))
+        lengths.append(jobs.chances @ jobs.lengths)
+    rough, fine = _extrapolated(found[0], found[1]), _extrapolated(found[1], found[2])
+    # All three tables end at the same place, so only the true mean can show that a heavy tail was cut.
+    means = [load.time.mean for load in loads]
+    is_whole = np.allclose(_extrapolated(lengths[1], lengths[2]), means, rtol=TOLERANCE / 10, atol=0)
+    return fine.tolist(), bool(is_whole and np.allclose(rough, fine, rtol=TOLERANCE, atol=0))
+
+
+def _extrapolated(rough: np.ndarray, twice_as_fine: np.ndarray) -> np.ndarray:
+    return (4 * twice_as_fine - rough) / 3
 
 
 @dataclass(frozen=True)

@@ -104,6 +104,9 @@ def _component(traffic: Traffic, name: str) -> Prediction:
         return _router(traffic, name, exact, note)
     figures = {"throughput": inflow.rate}
     if isinstance(part, Server):
+        (queue,) = [queue for queue in traffic.model.of(Queue) if name in traffic.model.links[queue.name]]
+        if exact and inflow.sifted and (part.reads_customer or queue.rule.shares):
+            exact, note = False, "Approximate: those that it finishes are taken to be like all that come."
         part = blended(part, traffic.generators, [inflow.mix.get(g.name, 0) for g in traffic.generators])
     if isinstance(part, Server | Delay):
         figures |= {"W": part.time.mean, "L": inflow.rate * part.time.mean}

@@ -136,7 +136,11 @@ def departures(queue: Queue, found: Fit, arrivals: Stream, merged: bool) -> Stre
         mix = {name: one.station.throughput / station.throughput for name, one in found.by_class.items()}
         if not all(map(math.isfinite, mix.values())):
             return Stream(math.nan, math.nan, flaw)
-    return Stream(station.throughput, scv, flaw, mix=mix, tangle=tangle)
+    by_timing = queue.can_refuse or not merged  # Who is lost, or goes which way, depends on when they come.
+    sifted = arrivals.sifted or (by_timing and arrivals.has_pattern) or (not merged and not queue.rule.blind)
+    if queue.rule.shares and not station.stable:  # The long jobs are the ones that pile up.
+        sifted = True
+    return Stream(station.throughput, scv, flaw, mix=mix, tangle=tangle, sifted=sifted)
 
 
 def no_formula(doubt: str) -> str:

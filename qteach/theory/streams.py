@@ -22,6 +22,12 @@ class Stream:
     in_turns: bool = False  # Whether a router has dealt it out, so that each gap is a sum of gaps.
     mix: Mapping[str, float] = field(default_factory=dict)  # Each class's share of it.
     tangle: str = ""  # Like `flaw`, but for sizes and classes: why they are not independent of the gaps.
+    sifted: bool = False  # Whether some classes or sizes may have been favoured, so that `mix` is a guess.
+
+    @property
+    def has_pattern(self) -> bool:
+        """Whether dealing it out by turns or by timing could sort its classes or sizes."""
+        return bool(self.tangle or (self.flaw and len(self.mix) > 1))
 
 
 def is_exponential(time: Distribution) -> bool:
@@ -54,8 +60,9 @@ def merge(streams: list[Stream]) -> Stream:
         for name, share in stream.mix.items():
             mix[name] = mix.get(name, 0.0) + share * stream.rate / rate
     scv = sum(stream.rate * stream.scv for stream in flowing) / rate
+    sifted = any(stream.sifted for stream in flowing)
     tangle = next((stream.tangle for stream in flowing if stream.tangle), "")
-    return Stream(rate, scv, next(filter(None, flaws), ""), mix=mix, tangle=tangle)
+    return Stream(rate, scv, next(filter(None, flaws), ""), mix=mix, tangle=tangle, sifted=sifted)
 
 
 def offered_shares(policy: Policy, weights: dict[str, float], skips: bool = False) -> dict[str, float]:
@@ -82,9 +89,11 @@ def split(stream: Stream, router: Router, share: float, weights: dict[str, float
         return Stream(math.nan, math.nan, f"depend on the state of the queues, through router {name}")
     if router.rule in BY_CHANCE:
         return replace(stream, rate=rate, scv=share * stream.scv + 1 - share, gaps=None)
+    stream = replace(stream, sifted=stream.sifted or stream.has_pattern)
     used = {weight for weight in weights.values() if weight}
     if router.rule.tokens and used != {1}:
-        return Stream(rate, math.nan, f"come in bursts from the tokens of router {name}", mix=stream.mix)
+        flaw = f"come in bursts from the tokens of router {name}"
+        return replace(stream, rate=rate, scv=math.nan, flaw=flaw, gaps=None)
     gaps = None
     # The traffic of a Jackson network is truly Poisson only where nobody can pass twice.
     known = (stream.gaps is not None and stream.gaps.is_gamma) or not (stream.flaw or looped)

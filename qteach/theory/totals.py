@@ -35,6 +35,8 @@ def of_class(traffic: Traffic, generator: str, whole: Prediction) -> Prediction:
         own.exact, own.note = False, "Nobody of this class arrives, so it has no times."
     else:
         own = _added_up(traffic, used, rates, born, "")
+        if own.exact and any(traffic.inflow[name].sifted for name in rates):
+            own.exact, own.note = False, "Approximate: this class is taken to go the same ways as the others."
         if growth := _growth(traffic):  # It may or may not be this class that piles up.
             own = Prediction(dict.fromkeys(own.figures, math.nan), False, growth)
     counts = {name: sum(server.count for server in model.servers(name)) for name in used}

@@ -199,4 +199,4 @@ class Traffic:
 def _alike(a: Stream, b: Stream) -> bool:
     if abs(a.scv - b.scv) > 1e-9 or abs(a.rate - b.rate) > 1e-11 * b.rate:
         return False
-    return bool(a.flaw) == bool(b.flaw) and bool(a.tangle) == bool(b.tangle)
+    return bool(a.flaw) == bool(b.flaw) and bool(a.tangle) == bool(b.tangle) and a.sifted == b.sifted

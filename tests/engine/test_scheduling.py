@@ -329,3 +329,17 @@ def test_sharing_among_a_thousand_keeps_one_event_on_the_calendar():
     sim = qt.Simulation(traced([(np.arange(1000) / 1e4, sizes)], "ps"))
     sim.run(until=1)
     assert len(sim.in_service()[sim["link"]]) == 1000 and len(sim.calendar.heap) < 40
+
+
+@pytest.mark.parametrize("discipline", ["fifo", "priority", "sjf"])
+def test_a_new_distribution_applies_to_all_who_have_not_begun(discipline):
+    model = qt.Model.single_queue(lam=20, mu=1)
+    model.set("queue", discipline=discipline)
+    sim = qt.Simulation(model, seed=1, record=True)
+    sim.run(until=1)
+    sim.set("arrivals", rate=0)
+    for time in (0, 2):
+        sim.set("server", service=qt.Fixed(time))
+    sim.run()
+    later = sim.records().query("component == 'server'").sort_values("left").tail(8)
+    assert (later.left - later.arrived).tolist() == pytest.approx([2] * 8)

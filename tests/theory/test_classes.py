@@ -215,3 +215,45 @@ def test_the_times_by_size_average_to_the_mean(discipline):
     lengths, times = theory.by_size.in_bins(tuple(edges))
     chances = -np.diff(np.exp(-edges), prepend=1)[: len(lengths)]
     assert (chances @ lengths, chances @ times) == pytest.approx((1, theory.W), rel=1e-4)
+
+
+def test_turns_can_sort_classes_that_come_like_clockwork():
+    model = qt.Model()
+    model.router("turns")
+    for name, delay in {"a": 1, "b": 9}.items():
+        model.generator(name, interarrival=qt.Fixed(1))
+        model.delay(f"way {delay}", delay)
+        model.connect(name, "turns", f"way {delay}")
+    theory = qt.predict(model)
+    assert qt.simulate(model, 100)["a"].W.mean == 1
+    assert theory.exact and not theory["a"].exact
+
+
+def test_an_overloaded_shared_server_passes_on_mostly_short_jobs():
+    model = two_links("ps", "fifo", M(1))
+    model.set("small", rate=2)
+    model.set("large", rate=0)
+    model.set("link 2", speed=0.7)
+    theory = qt.predict(model)
+    assert qt.simulate(model, 2000, 2, seed=1)["link 2"].utilisation.mean < 0.8
+    assert theory["queue 2"].stable and not theory["link 1"].exact and not theory["link 2"].exact
+
+
+@pytest.mark.parametrize("places", [None, 1])
+def test_after_priorities_a_spare_server_or_a_limit_does_not_treat_the_classes_alike(places):
+    model = station("preemptive", [0.45, 0.45])
+    model.queue("middle", places)
+    model.server("main", rate=3)
+    model.queue("last")
+    model.server("choosy", service={"0": qt.Fixed(1), "1": qt.Fixed(0.01)})
+    model.connect("server", "middle", "main", "last", "choosy")
+    if places is None:
+        model.server("spare", rate=3)
+        model.connect("middle", "spare")
+    theory = qt.predict(model)
+    assert theory["main"].exact and not theory["choosy"].exact and not theory["0"].exact
+
+
+@pytest.mark.parametrize(("shape", "exact"), [(1.2, False), (1.5, False), (3, True)])
+def test_a_tail_that_the_table_cuts_short_is_not_called_exact(shape, exact):
+    assert qt.predict(station("srpt", [0.8 * (shape - 1) / shape], stats.pareto(shape))).exact == exact
