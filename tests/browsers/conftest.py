@@ -12,6 +12,14 @@ from selenium.webdriver.common.actions.action_builder import ActionBuilder
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
+BRING_TO_REST = """
+const [element, done] = arguments;
+const place = () => JSON.stringify([element.getBoundingClientRect().x, element.getBoundingClientRect().y]);
+element.scrollIntoView({ block: "center" });
+const before = place();
+requestAnimationFrame(() => setTimeout(() => done(element.isConnected && place() === before), 250));
+"""
+
 
 class Student:
     """What a student does with a page, by CSS selector and visible text."""
@@ -32,13 +40,16 @@ class Student:
         return found[0] if found else None
 
     def see(self, selector, text=""):
-        """Wait for an element, and bring it into view."""
-        element = self.wait_for(lambda: self.shown(selector, text), f"{selector} with {text!r}")
-        try:
-            self.driver.execute_script("arguments[0].scrollIntoView({ block: 'center' })", element)
-        except StaleElementReferenceException:  # It has been drawn again.
-            return self.see(selector, text)
-        return element
+        """Wait for an element to be in view and at rest. A page moves while its labs are first drawn."""
+
+        def at_rest():
+            element = self.shown(selector, text)
+            try:
+                return element and self.driver.execute_async_script(BRING_TO_REST, element) and element
+            except StaleElementReferenceException:  # It has been drawn again.
+                return None
+
+        return self.wait_for(at_rest, f"{selector} with {text!r}")
 
     def point(self, element, *places):
         """Press, move and let go, at shares of the element's width and height."""

@@ -34,9 +34,10 @@ def work_lesson_2(student, site):
     student.see(".qt-outcome", "and then a wall")
     student.see("mjx-container[display=true]")
 
-    student.see(".qt-challenge", "The theatre promises")
     student.see(".qt-lab")
     student.wait_for(lambda: student.count(".qt-lab .bqplot .dot") >= 20, "the simulated points")
+    student.see(".qt-challenge", "The theatre promises")
+    student.click(".qt-challenge button", "Go to the lab")
     student.enter("lam", "6")
     student.see(".qt-lab td:last-child", "0.250")
     student.see(".qt-goal", "Solved with λ = 6, μ = 10.")
@@ -47,6 +48,7 @@ def work_lesson_2(student, site):
 def cut_a_cable(student, site):
     student.driver.get(site + "sandbox.ipynb?v=1&lab=network&K=none")
     student.see(".qt-lab td:last-child", "0.433")
+    student.see(".qt-lab .bqplot")
     student.click("button", "Play")
     student.click('.qt-cable[data-name="A–B"]')
     student.see(".qt-account", "before the routers learned")
