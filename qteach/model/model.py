@@ -6,10 +6,12 @@ from collections.abc import Set as AbstractSet
 from itertools import pairwise
 from typing import Any, Self, TypeVar
 
-from .classes import blended, check_classes, classes_at
-from .components import Component, Delay, Generator, Queue, Router, Server, Sink, Timed, edited, in_unit
-from .graph import flow_order, reachable
+from .classes import blended, classes_at
+from .components import Component, Delay, Generator, Queue, Router, Server, Sink
+from .graph import reachable
+from .options import edited, in_unit
 from .rules import Named
+from .soundness import check_link, check_model
 from .values import MAX_COMPONENTS, MAX_SERVERS, limit, one_of, whole
 from .weights import Weights, by_branch, read_weights
 from .weights import weight as checked_weight
@@ -147,7 +149,7 @@ class Model:
         for source, target in pairwise(chain):
             outputs = links[source.name]
             if target.name not in outputs:
-                _check_link(source, target, links)
+                check_link(source, target, links)
             if target.name not in outputs or weight is not None:
                 links[source.name] = outputs | {target.name: weight}
             weight = None
@@ -171,30 +173,15 @@ class Model:
 
     def checked(self) -> Self:
         """A copy with every weight settled, or an error if the model cannot run as it stands."""
-        if not self.of(Generator):
-            raise ValueError("The model has no generator. Add one: model.generator('arrivals', rate=1).")
-        served = {name for queue in self.of(Queue) for name in self.links[queue.name]}
-        for part in self.components.values():
-            if isinstance(part, Queue) and not self.links[part.name]:
-                raise ValueError(f"{part.title} has no server. Connect it to one.")
-            if isinstance(part, Server) and part.name not in served:
-                raise ValueError(f"{part.title} has no queue to pull from. Connect a queue to it.")
-        for timed in self.of(Timed):
-            timed.time.refuse_negative(timed.title)
-        for generator in self.of(Generator):
-            generator.size.refuse_negative(f"{generator.title}: size")
-        check_classes(self)
+        check_model(self)
         other = self.copy()
         for server in self.of(Server):
             if server.reads_customer:
                 classes = classes_at(self, server.name)
                 other.components[server.name] = blended(server, classes, [g.time.rate for g in classes])
         for router in self.of(Router):
-            weights = self.weights(router.name)
-            _check_weights(router, weights)
-            other.links[router.name] = {**weights}
+            other.links[router.name] = {**self.weights(router.name)}
         other._declared = {}
-        self._refuse_instant_loops()
         return other
 
     def weights(self, router: str) -> dict[str, float]:
@@ -243,22 +230,6 @@ class Model:
         self.components[name] = in_unit(edited(component, options), self._time_unit)
         self.links[name] = {}
 
-    def _takes_time(self, part: Timed) -> bool:
-        if not isinstance(part, Server) or not part.reads_customer:
-            return part.time.mean > 0
-        times = [part.time_for(generator) for generator in classes_at(self, part.name)]
-        return all(time is None or time.mean > 0 for time in times)
-
-    def _refuse_instant_loops(self) -> None:
-        slow = {part.name for part in self.of(Timed) if self._takes_time(part)}
-        instant = {name: [] if name in slow else list(targets) for name, targets in self.links.items()}
-        for _, start in sorted(flow_order(instant)[1]):
-            loop = [name for name in reachable(instant, start) if start in reachable(instant, name)]
-            raise ValueError(
-                f"The loop through {sorted(loop)} takes no time, so the clock would never move. "
-                "Put a server or a delay of more than 0 in it."
-            )
-
 
 def _only_one(name: str, **options: Any) -> dict[str, Any]:
     given = {option: value for option, value in options.items() if value is not None}
@@ -268,34 +239,3 @@ def _only_one(name: str, **options: Any) -> dict[str, Any]:
             f"{name!r} needs either {' or '.join(f'{option}=' for option in options)}, and {but}."
         )
     return given
-
-
-def _check_link(source: Component, target: Component, links: dict[str, dict[str, Any]]) -> None:
-    problem = None
-    if isinstance(source, Sink):
-        problem = "nothing leaves a sink"
-    elif isinstance(target, Generator):
-        problem = "a generator takes no input. Connect to the component after it"
-    elif isinstance(target, Server) and isinstance(source, Router):
-        problem = "a server cannot pull from a router. Give each server a queue, and route to the queues"
-    elif isinstance(target, Server) and not isinstance(source, Queue):
-        problem = "a server pulls from a queue. Put a queue between them (waiting_places=0 for no waiting)"
-    elif isinstance(source, Queue) and not isinstance(target, Server):
-        problem = "only a server can take work from a queue. Put a server between them"
-    elif isinstance(target, Server) and any(target.name in outputs for outputs in links.values()):
-        problem = "a server pulls from exactly one queue, and this one has a queue already"
-    elif links[source.name] and not isinstance(source, Router | Queue):
-        problem = f"it already feeds {next(iter(links[source.name]))!r}. Use a router to divide traffic"
-    if problem:
-        raise ValueError(f"{source.title} cannot feed {target.kind} {target.name!r}: {problem}.")
-
-
-def _check_weights(router: Router, weights: dict[str, float]) -> None:
-    if weights and not any(weights.values()):
-        raise ValueError(f"{router.title}: all weights are zero. Give at least one branch a weight above 0.")
-    for branch, value in weights.items():
-        if router.rule.tokens and not value.is_integer():
-            raise ValueError(
-                f"{router.title}: the weight of branch {branch!r} is fractional ({value:g}). "
-                "Under 'wrr' a weight counts tokens, so it must be a whole number."
-            )
