@@ -18,6 +18,7 @@ from .model.distributions import Empirical, Exponential, Fixed, Gamma, Replay
 from .model.estimate import Estimate
 from .model.model import Model
 from .model.network import Network
+from .model.schedule import Schedule
 from .stills import sweeps as _sweeps
 from .theory.predict import predict
 
@@ -52,6 +53,7 @@ __all__ = [
     "Network",
     "NetworkSimulation",
     "Replay",
+    "Schedule",
     "Simulation",
     "gaps",
     "predict",

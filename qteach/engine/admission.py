@@ -10,15 +10,17 @@ import numpy as np
 
 from ..model import components, rules
 from ..model.classes import no_value_for
+from ..model.distributions import Distribution
 from .entities import ENTERS, Cause, Entity
 from .lines import AtRandom, FirstInFirstOut, LastInFirstOut, Line
 from .parts import Held, Part
+from .patience import Patience
 from .randomness import stream, uniforms
 
 if TYPE_CHECKING:
     from .clock import Clock
     from .scheduling import Scheduler
-    from .service import Server
+    from .service import Holder, Server
 
 NO_LIMIT = 2**29  # Python compares small whole numbers fastest.
 
@@ -30,7 +32,13 @@ class Queue(Part):
         self.servers: list[Server] = []
         self.scheduler: Scheduler | None = None  # A plain station has none.
         self.class_places: Any = None  # If each class has room of its own.
-        self.offered = self.refused = 0
+        self.lost_output: Part | None = None  # Where those go whom it would otherwise drop.
+        self.patience: Patience | None = None
+        self.deadlines: dict[Entity, int] = {}  # The tickets of those whose patience is running out.
+        self.held: dict[Entity, Holder] = {}  # Those that wait elsewhere for room here, in order.
+        self.offered = self.refused = self.abandoned = 0  # Those who balk count as refused.
+        self.gave_up = 0  # Those who abandoned it and left the model.
+        self.abandoned_waiting = 0.0
         self.other_waiting = 0.0  # Waiting that is over, by entities that no server has finished.
 
     @cached_property
@@ -41,17 +49,37 @@ class Queue(Part):
     def uniforms(self) -> Iterator[float]:
         return uniforms(self.rng)
 
+    @cached_property
+    def whims(self) -> Iterator[float]:
+        return uniforms(stream(self.clock.streams, self.name, "balking"))
+
     def configure(self, settings: components.Queue) -> None:
+        self.settings = settings
         self.title = settings.title
+        self.holds = settings.holds
+        self.may_balk = settings.balking is not None
+        if self.may_balk:
+            self.clock.dropped_by_cause.setdefault(Cause.BALKED.value, 0)
+        self._set_patience(settings.patience)
         self.places = NO_LIMIT if settings.all_places is None else settings.all_places
         by_class = isinstance(settings.waiting_places, components.ByClass)
         self.class_places = settings.waiting_places if by_class else None
-        self.may_refuse = by_class or settings.can_refuse
+        self.may_refuse = by_class or settings.has_limit
         if self.scheduler is None:
             line = self.blind_line(settings.rule)
             for entity in self.waiting:
                 line.add(entity)
             self.waiting = line
+
+    def _set_patience(self, law: Distribution | None) -> None:
+        if self.patience is not None and law is not None:
+            self.patience.set_law(law)
+        elif self.patience is not None:
+            self.patience.stop()
+            self.patience = None
+        elif law is not None:
+            self.patience = Patience(self, law)
+            self.clock.dropped_by_cause.setdefault(Cause.ABANDONED.value, 0)
 
     def blind_line(self, rule: rules.Discipline) -> Line:
         """An empty line, for a discipline that treats all entities alike."""
@@ -79,9 +107,14 @@ class Queue(Part):
         if self.scheduler is not None:
             if self.may_refuse and not self.scheduler.has_room(entity):
                 return self._refuse(entity, now, sender)
+            if self.may_balk and next(self.whims) < self.settings.chance_of_balking(self.length):
+                self.refused += 1
+                return self.lose(entity, now, sender, Cause.BALKED)
             if self.journal is not None:
                 self.journal.append((now, entity, ENTERS, self))
             self.scheduler.admit(entity, now)
+            if self.patience is not None:
+                self.patience.begin(entity, now)
             return True
         waiting = self.waiting
         if not waiting:
@@ -99,10 +132,38 @@ class Queue(Part):
             return True
         return self._refuse(entity, now, sender)
 
+    def let_in(self, entity: Entity, now: float) -> None:
+        """Take in one who has been held. Having waited for a place, it does not balk."""
+        assert self.scheduler is not None
+        self.offered += 1
+        entity.arrived = now
+        if self.journal is not None:
+            self.journal.append((now, entity, ENTERS, self))
+        self.scheduler.admit(entity, now)
+        if self.patience is not None:
+            self.patience.begin(entity, now)
+
     def _refuse(self, entity: Entity, now: float, sender: Part) -> bool:
+        if self.holds and (holder := sender.keep(entity, now, self)):
+            self.offered -= 1  # It counts when it comes in.
+            self.held[entity] = holder
+            return True
         self.refused += 1
-        sender.drop(entity, now, self, Cause.BUFFER)
-        return False
+        return self.lose(entity, now, sender, Cause.BUFFER)
+
+    def lose(self, entity: Entity, now: float, sender: Part, cause: Cause) -> bool:
+        """Drop an entity, or send it along the link for the lost. True if it was sent."""
+        if self.lost_output is None:
+            sender.drop(entity, now, self, cause)
+            return False
+        if self.journal is not None:
+            self.journal.append((now, entity, cause, self))
+        self.lost_output.accept(entity, now, self)
+        return True
+
+    @property
+    def has_fallback(self) -> bool:
+        return self.holds or self.lost_output is not None
 
     def has_room(self, entity: Entity | None = None) -> bool:
         if self.scheduler is not None:
@@ -129,9 +190,16 @@ class Queue(Part):
             area += server.waited
             for entity in held.get(server, ()):
                 area += entity.started - entity.arrived
-        return {
+            for entity in server.kept:
+                area += now - entity.arrived
+        totals = {
             "offered": self.offered,
             "refused": self.refused,
             "waiting area": area,
-            "dropped": self.dropped,
+            "dropped": self.dropped - self.gave_up,
         }
+        if self.patience is not None or self.abandoned:
+            totals["abandoned"] = self.abandoned
+            totals["abandoned waiting"] = self.abandoned_waiting
+            totals["left unserved"] = self.gave_up
+        return totals

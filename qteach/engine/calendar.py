@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from .entities import Entity
 
-FIRST_DELAY, FIRST_BIRTH = 2**50, 2**51  # Of their tickets.
+FIRST_CHANGE, FIRST_DEADLINE, FIRST_DELAY, FIRST_BIRTH = -(2**50), 2**49, 2**50, 2**51  # Of their tickets.
 
 
 class Event(NamedTuple):
@@ -17,7 +17,7 @@ class Event(NamedTuple):
     time: float
     ticket: int  # Of two events at one instant, the lower ticket goes first.
     part: Any
-    entity: Entity | None  # The one whose service or delay ends. Other events have none.
+    entity: Entity | None  # The one whose service, delay or patience ends. Other events have none.
 
 
 # The fields of an `Event`, in its order. Naming them at every event would slow a run by a quarter.
@@ -30,8 +30,10 @@ class Calendar:
     def __init__(self) -> None:
         self.heap: list[Entry] = []  # Its first entry is never a cancelled one.
         self.cancelled: set[int] = set()
-        # At one instant, services end first, then delays, and births come last.
+        # Events of one instant happen in this order.
+        self.change_tickets = count(FIRST_CHANGE)  # Of a schedule.
         self.service_tickets = count(0)
+        self.deadline_tickets = count(FIRST_DEADLINE)  # The end of someone's patience.
         self.delay_tickets = count(FIRST_DELAY)
         self.birth_tickets = count(FIRST_BIRTH)
 
@@ -45,7 +47,7 @@ class Calendar:
         return self.heap[0][0] if self.heap else math.inf
 
     def ends_a_stay_by(self, time: float) -> bool:
-        """Whether the next event is the end of a service or delay, and is due by then."""
+        """Whether the next event is the end of a service, delay or patience, and is due by then."""
         return self.next_time <= time and bool(self.heap) and Event(*self.heap[0]).entity is not None
 
     def pop(self) -> Event:

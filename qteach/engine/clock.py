@@ -14,6 +14,8 @@ from .generator import Generator
 from .ledger import Ledger
 from .parts import Held, Part, Sink
 from .randomness import checked_seed
+from .service import Holder
+from .stalling import Deadlock
 
 if TYPE_CHECKING:
     import pandas
@@ -47,8 +49,9 @@ class Clock:
         self.generated = 0
         self.dropped_by_cause = {cause.value: 0 for cause in self.causes}
         self.journal: list[Move] | None = [] if record else None
-        self.lifetimes: list[float] | None = None  # If kept: birth, completion, birth, completion, ...
+        self.lifetimes: list[float] | None = None  # If kept: the birth, completion and wait of each.
         self.ledger: Ledger | None = None  # If figures are kept by class or by size.
+        self.closed = False  # Whether any who leave will come again.
         self.parts: dict[Hashable, Part] = {}
         self.exit = Sink(self, None)  # Where a component with no output completes its entities.
         self._failure: ValueError | None = None
@@ -56,7 +59,7 @@ class Clock:
     def run(self, until: float | None = None) -> None:
         """Let every event up to and including the time `until` happen, or all of them if replays end."""
         if until is None or until == math.inf:
-            if self._arrival_rate() or not self.empties():
+            if self.arrival_rate() or not self.empties():
                 raise ValueError("This run would never end. Say when to stop: run(until=100).")
             self.advance(END_OF_TIME)
             return
@@ -69,12 +72,12 @@ class Clock:
 
     def refuse_long(self, duration: float) -> None:
         """Raise ValueError if running on for this long is past the limits."""
-        if duration * (self._arrival_rate() + self.own_event_rate()) > MAX_CUSTOMERS:
+        if duration * (self.arrival_rate(self.now + duration) + self.own_event_rate()) > MAX_CUSTOMERS:
             until = self.now + duration
             raise ValueError(f"until={until:g} means over {MAX_CUSTOMERS:,} arrivals. Stop earlier.")
 
-    def _arrival_rate(self) -> float:
-        """Of the generators that never end."""
+    def arrival_rate(self, until: float = math.inf) -> float:
+        """Of the generators that never end, on average up to this time."""
         sources = [part.law for part in self.parts.values() if isinstance(part, Generator)]
         return sum(law.rate for law in sources if not law.runs_out)
 
@@ -95,6 +98,8 @@ class Clock:
                 raise ValueError(f"The records have passed {MAX_RECORDS:,} rows. Run with record=False.")
             try:
                 self._loop(until, int(min(births, self.generated + STRIDE)), int(min(events, STRIDE)))
+            except Deadlock:
+                raise
             except ValueError as failure:  # An event stopped halfway, so the counts can no longer be trusted.
                 self._failure = failure
                 raise
@@ -142,9 +147,9 @@ class Clock:
 
     def in_service(self) -> dict[Part, list[Service]]:
         """Who is at each server and in each delay."""
-        found = defaultdict(list)
+        found: dict[Part, list[Service]] = defaultdict(list)
         for event in self.calendar.events():
-            if event.entity is not None:
+            if event.entity is not None and isinstance(event.part, Holder):
                 found[event.part].append(Service(event.entity, event.entity.started, event.time))
         return found
 

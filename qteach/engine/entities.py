@@ -7,12 +7,16 @@ from typing import Any, NamedTuple
 
 ENTERS, COMPLETES, DROPPED = "enters", "completes", "dropped"
 RETURNS = "returns"  # To the queue, when its service is interrupted.
+HELD = "held"  # At the server or delay that has finished with it, since the next queue is full.
+GONE = (COMPLETES, DROPPED)
 
 
 class Cause(StrEnum):
-    """Why an entity was dropped."""
+    """Why an entity was dropped, or took a link for the lost."""
 
     BUFFER = "buffer"
+    BALKED = "balked"
+    ABANDONED = "abandoned"
     CUT = "cut"
     NO_ROUTE = "no route"
     HOP_LIMIT = "hop limit"
@@ -56,7 +60,8 @@ class Entity:
     path: list[Any]  # The nodes that it has passed.
 
 
-# A line of the journal: time, entity, what happened, and at which part. For a drop, that part refused it.
+# A line of the journal: time, entity, what happened, and at which part. For a drop, that part lost it.
+# When an entity takes a queue's link for the lost, what happened is the `Cause`.
 Move = tuple[float, Entity, str, Any]
 
 

@@ -33,19 +33,34 @@ class Generator(Timed):
         self.owed: float | None = None  # While the rate is 0: what remains of the gap, in means.
 
     def configure(self, settings: components.Generator) -> None:
-        first, size = not hasattr(self, "law"), settings.size
-        if first or not size.draws_like(self.size):
+        first = not hasattr(self, "law")
+        self._configure_class(settings)
+        self.can_tie = not settings.time.continuous
+        if settings.schedule is None:
+            self.set_law(settings.time, settings.title)
+        else:
+            self.follow(settings.schedule.at(self.clock.now))
+        if first:
+            self._begin(self.clock.now)
+
+    def _configure_class(self, settings: components.Generator) -> None:
+        size = settings.size
+        if not hasattr(self, "size") or not size.draws_like(self.size):
             self.size: Distribution = size
             self.fixed_size = None if size.random or size.runs_out else size.mean
             if not self.fixed_size:
                 rng = stream(self.clock.streams, self.name, "size")
                 self.sizes = Variates(size, rng, f"{settings.title}: size").one_by_one()
+        self.settings = settings
         self.rank = settings.rank
         self.weight = settings.weight
-        self.can_tie = not settings.time.continuous
-        self.set_law(settings.time, settings.title)
-        if first:
-            self._begin(self.clock.now)
+
+    def follow(self, rate: float) -> None:
+        """Take up a schedule's rate. The present gap is stretched, which keeps Poisson arrivals so."""
+        self.set_law(self.settings.time.with_rate(rate), self.settings.title)
+
+    def take_back(self, now: float) -> None:
+        """One of its entities has left the model."""
 
     def rescale(self, old: Distribution, now: float) -> None:
         if self.next_birth is not None:

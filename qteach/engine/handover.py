@@ -173,6 +173,9 @@ def _line(queue: Queue, station: Station, found: Paces | None) -> Line:
         return ClassTurns([generator.name for generator in station.classes])
     if rule is rules.WFQ:
         slowness = {name: fmean(by_class.values() or [1]) for name, by_class in (found or {}).items()}
-        capacity = sum(server.count / slowness.get(server.name, 1) for server in station.servers)
-        return Ranked(FairFinish(queue.clock, capacity))
+
+        def speed() -> float:
+            return sum(server.working / slowness.get(str(server.name), 1) for server in queue.servers)
+
+        return Ranked(FairFinish(queue.clock, speed))
     return queue.blind_line(rule)

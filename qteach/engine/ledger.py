@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from .entities import Entity
+from .entities import Cause, Entity
 
 
 class SizeBin(NamedTuple):
@@ -18,10 +18,12 @@ class SizeBin(NamedTuple):
 class Account:
     """Sums over the entities of one class or size that have left."""
 
+    place: int = 0  # Among the classes.
     completed: int = 0
     lived: float = 0.0
     waited: float = 0.0
-    lost: int = 0
+    lost: int = 0  # By refusal or balking.
+    gave_up: int = 0
     lost_lived: float = 0.0
     lost_waited: float = 0.0
     worked: float = 0.0  # Service that is over, also of those who are still inside.
@@ -34,7 +36,8 @@ class Ledger:
     """A job's length is its time in the system less its waiting. `size_edges` sorts those into bins."""
 
     def __init__(self, classes: Iterable[Hashable], size_edges: Sequence[float]) -> None:
-        self.classes = {name: Account() for name in classes}
+        self.classes = {name: Account(place) for place, name in enumerate(classes)}
+        self.kinds: list[int] | None = None  # If kept: the class of each entity that completes.
         self.size_edges = size_edges
         self.sizes = [Account() for _ in size_edges]  # Each ends at its edge.
 
@@ -44,14 +47,19 @@ class Ledger:
         account.completed += 1
         account.lived += lived
         account.waited += entity.waited
+        if self.kinds is not None:
+            self.kinds.append(account.place)
         if self.sizes and (place := bisect_right(self.size_edges, lived - entity.waited)) < len(self.sizes):
             self.sizes[place].completed += 1
             self.sizes[place].lived += lived
             self.sizes[place].waited += entity.waited
 
-    def is_lost(self, entity: Entity, now: float) -> None:
+    def is_lost(self, entity: Entity, now: float, cause: Cause) -> None:
         account = entity.source.account
-        account.lost += 1
+        if cause is Cause.ABANDONED:
+            account.gave_up += 1
+        else:
+            account.lost += 1
         account.lost_lived += now - entity.born
         account.lost_waited += entity.waited
 
@@ -77,6 +85,7 @@ class Ledger:
         for name, account in self.classes.items():
             counters = account.totals() | {
                 "lost": account.lost,
+                "gave up": account.gave_up,
                 "class area": area[name],
                 "class waiting": waited[name],
                 "class work": work[name],

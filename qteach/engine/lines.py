@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from heapq import heappop, heappush, nsmallest
+from heapq import heapify, heappop, heappush, nsmallest
 from itertools import chain, islice, zip_longest
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Protocol
@@ -23,6 +23,9 @@ class Line(Protocol):
 
     def take(self) -> Entity:
         """The next to be served leaves the line."""
+
+    def remove(self, entity: Entity, /) -> None:
+        """This one gives up."""
 
     def front(self, most: int) -> list[Entity]:
         """The first few, as they would stand."""
@@ -76,6 +79,10 @@ class Ranked:
     def take(self) -> Entity:
         return heappop(self.heap)[2]
 
+    def remove(self, entity: Entity) -> None:
+        self.heap = [entry for entry in self.heap if entry[2] is not entity]
+        heapify(self.heap)
+
     def front(self, most: int) -> list[Entity]:
         return [entity for _, _, entity in nsmallest(most, self.heap)]
 
@@ -93,9 +100,10 @@ class FairFinish:
     weight. Later arrivals slow it down for all, and so never change the order (Parekh and Gallager, 1993).
     """
 
-    def __init__(self, clock: "Clock", capacity: float) -> None:
+    def __init__(self, clock: "Clock", speed: Callable[[], float]) -> None:
         self.clock = clock
-        self.capacity = capacity  # In units of the first server.
+        self.speed = speed  # Of the servers that are at work, in units of the first.
+        self.capacity = speed()
         self.virtual = self.since = 0.0
         self.last: dict[Any, float] = {}  # For each class that would be busy, the rank of its latest.
 
@@ -104,6 +112,11 @@ class FairFinish:
         source = entity.source
         self.last[source] = self.last.get(source, self.virtual) + entity.left / source.weight
         return self.last[source]
+
+    def retune(self, now: float) -> None:
+        """Servers have come or gone."""
+        self._advance(now)
+        self.capacity = self.speed()
 
     def _advance(self, now: float) -> None:
         work = (now - self.since) * self.capacity
@@ -138,6 +151,10 @@ class ClassTurns:
         self.turns.rotate(-1)
         self.count -= 1
         return entity
+
+    def remove(self, entity: Entity) -> None:
+        self.lines[entity.source.name].remove(entity)
+        self.count -= 1
 
     def front(self, most: int) -> list[Entity]:
         return list(islice(filter(None, chain.from_iterable(zip_longest(*self.turns))), most))
@@ -183,6 +200,9 @@ class OwnChoice:
             )
         del self.customers[choice.number]
         return self.entities.pop(choice.number)
+
+    def remove(self, entity: Entity) -> None:
+        del self.customers[entity.number], self.entities[entity.number]
 
     def front(self, most: int) -> list[Entity]:
         return list(islice(self, most))

@@ -10,7 +10,9 @@ from .entities import COMPLETES, DROPPED, Cause, Entity
 from .randomness import Variates, stream
 
 if TYPE_CHECKING:
+    from .admission import Queue
     from .clock import Clock
+    from .service import Holder
 
 Held = dict["Part", list[Entity]]  # Who is at each server and in each delay.
 
@@ -37,10 +39,21 @@ class Part:
         self.dropped += 1
         self.clock.dropped_by_cause[cause] += 1
         if self.clock.ledger is not None:
-            self.clock.ledger.is_lost(entity, now)
+            self.clock.ledger.is_lost(entity, now, cause)
         if self.journal is not None:
             entity.cause = cause
             self.journal.append((now, entity, DROPPED, where))
+        if self.clock.closed:
+            entity.source.take_back(now)
+
+    def keep(self, entity: Entity, now: float, full: Queue) -> Holder | None:
+        """Hold on to an entity that it has just sent to a full queue. Says who holds it, if anyone can."""
+        return None
+
+    @property
+    def has_fallback(self) -> bool:
+        """Whether an entity that finds no room here may be held or sent on, and not dropped."""
+        return False
 
     def has_room(self, entity: Entity | None = None) -> bool:
         """Whether it would take this entity in now, or else any."""
@@ -105,8 +118,11 @@ class Sink(Part):
         if (lifetimes := clock.lifetimes) is not None:
             lifetimes.append(entity.born)
             lifetimes.append(now)
+            lifetimes.append(entity.waited)
         if self.journal is not None:
             self.journal.append((now, entity, COMPLETES, self))
+        if clock.closed:
+            entity.source.take_back(now)
         return True
 
     def totals(self, now: float, held: Held) -> dict[Any, float]:

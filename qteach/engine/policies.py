@@ -34,7 +34,11 @@ def wrr(router: Router, entity: Entity) -> int | None:
     """The first branch that has a token and room spends the token. If none has both, refill them all."""
     scan: Sequence[int] = range(len(router.branches))[:: -1 if router.settings.reverse_order else 1]
     if router.settings.skip_full:
-        scan = [i for i in scan if router.branches[i].has_room(entity)]
+        free = [i for i in scan if router.branches[i].has_room(entity)]
+        if any(router.weights[i] for i in free):
+            scan = free
+        else:  # A full branch is better than none, if it holds the entity or sends it on.
+            scan = free + [i for i in scan if router.branches[i].has_fallback]
     if scan and not any(router.tokens[i] for i in scan):
         router.tokens = list(router.weights)
     for i in scan:

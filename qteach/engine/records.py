@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..model.values import number, whole
-from .entities import COMPLETES, DROPPED, ENTERS, RETURNS
+from .entities import COMPLETES, DROPPED, ENTERS, HELD, RETURNS
 
 if TYPE_CHECKING:
     import pandas
@@ -34,9 +34,11 @@ def visits(clock: Clock) -> pandas.DataFrame:
     rows: list[list[Any]] = []
     latest: dict[int, list[Any]] = {}
     for time, entity, what, part in _kept(clock.journal):
+        if what == HELD and latest[entity.number][1] == part.name:
+            continue
         if row := latest.pop(entity.number, None):
             row[3:] = time, "dropped" if what == DROPPED else "left"
-        if what in (ENTERS, RETURNS):
+        if what in (ENTERS, RETURNS, HELD):
             rows.append(
                 latest.setdefault(entity.number, [entity.number, part.name, time, math.nan, "inside"])
             )

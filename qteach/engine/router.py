@@ -17,7 +17,9 @@ from .randomness import stream, uniforms
 from .records import RouterHistory
 
 if TYPE_CHECKING:
+    from .admission import Queue
     from .clock import Clock
+    from .service import Holder
 
 
 def upper_bounds(weights: list[float]) -> list[float]:
@@ -68,6 +70,7 @@ class Router(Part, RouterHistory):
     def accept(self, entity: Entity, now: float, sender: Part) -> bool:
         if self.journal is not None:
             self.journal.append((now, entity, ENTERS, self))
+        self.sender = sender
         branches, choose = self.branches, self.choose
         if not branches:
             choice, taken = None, self.output.accept(entity, now, self)
@@ -82,6 +85,14 @@ class Router(Part, RouterHistory):
         if self.history is not None:
             self.history.append((now, entity.size, choice, taken))
         return taken
+
+    def keep(self, entity: Entity, now: float, full: Queue) -> Holder | None:
+        """The choice of branch stands, and whatever sent the entity here holds it."""
+        return self.sender.keep(entity, now, full)
+
+    @property
+    def has_fallback(self) -> bool:
+        return any(end.has_fallback for end in self._ends(usable_only=True))
 
     def has_room(self, entity: Entity | None = None) -> bool:
         return any(end.has_room(entity) for end in self._ends(usable_only=True))

@@ -1,4 +1,4 @@
-"""Stations that tell their customers apart, or interrupt them.
+"""Stations that tell their customers apart, interrupt them or lose them, or whose servers can stop.
 
 A plain station draws a service time when the service begins, and needs none of this. Here it is drawn on
 arrival, so a customer needs the same service under every discipline.
@@ -15,7 +15,7 @@ from ..model.classes import Paces
 from .calendar import Event
 from .entities import ENTERS, RETURNS, Entity
 from .generator import ROUNDING, Generator
-from .lines import Line, Ranked, by_priority
+from .lines import FairFinish, Line, Ranked, by_priority
 
 if TYPE_CHECKING:
     from .admission import Queue
@@ -32,6 +32,7 @@ class Scheduler:
         self.servers = queue.servers
         self.calendar = queue.clock.calendar
         self.journal = queue.journal
+        self.deadlines = queue.deadlines
         self.serving: dict[Entity, None] = {}
         self.waiting = 0  # As `len(line)`, which is slower.
         # Where each class has room of its own: how many of its places are in use.
@@ -63,7 +64,20 @@ class Scheduler:
         if self.placed is not None:
             self.placed[entity.source] += 1
 
+    def withdraw(self, entity: Entity) -> None:
+        """Take an entity out of the line, unserved."""
+        self.line.remove(entity)
+        self.waiting -= 1
+        if self.placed is not None:
+            self.placed[entity.source] -= 1
+
     # Service.
+
+    def rearrange(self, now: float) -> None:
+        """Go on after servers have come or gone."""
+        if isinstance(self.line, Ranked) and isinstance(self.line.rank, FairFinish):
+            self.line.rank.retune(now)
+        self.arrange(now)
 
     def arrange(self, now: float) -> None:
         """Give every free server the next in line."""
@@ -90,6 +104,8 @@ class Scheduler:
 
     def seat(self, entity: Entity, server: Server, now: float) -> None:
         """Begin or resume a service."""
+        if self.deadlines and entity in self.deadlines:
+            self.calendar.cancel(self.deadlines.pop(entity))
         server.inside += 1
         self.serving[entity] = None
         entity.server = server
@@ -187,7 +203,8 @@ class Preempting(Scheduler):
         for entity in self.serving:
             own = entity.source.rank if self.line.rank is by_priority else self.left_of(entity, now)
             is_worse = own > rank or (own == rank and worst is not None and entity.turn > worst.turn)
-            if is_worse and entity.due > now * ROUNDING:  # One who is just finishing is left to finish.
+            # One who is just finishing is left to finish, and so is one whose server is going off duty.
+            if is_worse and entity.due > now * ROUNDING and entity.server.working:
                 worst = entity
                 rank = own
         return worst

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
 from heapq import heappush
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,7 +12,8 @@ import numpy as np
 from ..model import components
 from ..model.classes import no_value_for
 from ..model.distributions import Distribution
-from .entities import ENTERS, Entity
+from . import stalling
+from .entities import ENTERS, HELD, Entity
 from .parts import Held, Part, Timed
 from .randomness import Variates, stream
 
@@ -27,6 +29,21 @@ class ClassDraws(NamedTuple):
     draws: Iterator[float]
 
 
+@dataclass
+class Stops:
+    """A server's time stalled, and its time on duty."""
+
+    may_stall: bool = False
+    stalled: float = 0.0  # For how long it kept those that it has let go.
+    counts_duty: bool = False
+    duty: float = 0.0  # Until `since`. From then, `level` have been on duty.
+    since: float = 0.0
+    level: int = 0
+
+    def duty_at(self, now: float) -> float:
+        return self.duty + self.level * (now - self.since)
+
+
 class Holder(Timed):
     """A server or a delay."""
 
@@ -37,6 +54,21 @@ class Holder(Timed):
         self.inside = self.served = 0
         self.worked = self.waited = 0.0  # Summed over those served.
         self.other_work = 0.0  # Work that is over, on entities that it has not finished.
+        self.kept: dict[Entity, Queue] = {}  # Those that it has finished, with the full queue of each.
+
+    def keep(self, entity: Entity, now: float, full: Queue) -> Holder:
+        self.inside += 1
+        self.kept[entity] = full
+        entity.arrived = now
+        if self.journal is not None:
+            self.journal.append((now, entity, HELD, self))
+        return self
+
+    def release(self, entity: Entity, now: float) -> Queue | None:
+        """Let go of an entity that it has kept. A server says which station can now move."""
+        del self.kept[entity]
+        self.inside -= 1
+        return None
 
     def totals(self, now: float, held: Held) -> dict[Any, float]:
         area = self.worked + self.other_work
@@ -60,10 +92,15 @@ class Server(Holder):
         self.ledger = clock.ledger
         self.scheduler: Scheduler | None = None  # Its queue's.
         self.class_draws: dict[Hashable, ClassDraws] = {}
+        self.can_stop = False  # Whether its station's servers can stall or go off duty, or let others in.
+        self.stops = Stops()  # Kept apart, as Python reads an object's fields slower once it has thirty.
 
     def configure(self, settings: components.Server) -> None:
         self.settings = settings
-        self.count = settings.count
+        self.count = (
+            settings.count if settings.schedule is None else int(settings.schedule.at(self.clock.now))
+        )
+        self._count_working()
         for name, law in (settings.class_times or {}).items():
             self._set_class_law(name, law)
         if settings.reads_customer:
@@ -74,6 +111,58 @@ class Server(Holder):
         while self.scheduler is None and self.inside < self.count and self.queue.waiting:
             self.inside += 1
             self.start(self.queue.waiting.take(), self.clock.now)
+
+    def _count_working(self) -> None:
+        self.working = max(self.count - len(self.kept), 0)  # On duty, and not stalled.
+
+    def follow(self, count: float) -> None:
+        """Take up a schedule's count. A server too many first finishes its customer."""
+        self.count = int(count)
+        self._count_working()
+        stalling.settle(self.queue, self.clock.now)
+
+    def keep(self, entity: Entity, now: float, full: Queue) -> Holder:
+        super().keep(entity, now, full)
+        self._count_working()
+        return self
+
+    def release(self, entity: Entity, now: float) -> Queue:
+        super().release(entity, now)
+        self._count_working()
+        stay = now - entity.arrived  # It is time at the station and not service, so it counts as waiting.
+        entity.waited += stay
+        self.waited += stay
+        self.stops.stalled += stay
+        return self.queue
+
+    @property
+    def busy(self) -> int:
+        """How many of its servers are at work on a customer."""
+        served = self.inside - len(self.kept)
+        return min(served, self.working) if self.queue.settings.rule.shares else served
+
+    def is_stuck(self, now: float) -> bool:
+        """Whether it will finish nobody until it can let one go."""
+        schedule = self.settings.schedule
+        if len(self.kept) < (self.count if schedule is None else schedule.peak_from(now)):
+            return False
+        return not self.busy
+
+    def note_duty(self, now: float) -> None:
+        """After a change: count the time of those on duty, and of those who stay on to finish."""
+        stops = self.stops
+        stops.duty = stops.duty_at(now)
+        stops.since = now
+        stops.level = max(self.count, self.busy + len(self.kept))
+
+    def totals(self, now: float, held: Held) -> dict[Any, float]:
+        totals, stops = super().totals(now, held), self.stops
+        if stops.may_stall:
+            totals["stalled"] = stops.stalled
+            totals["stalled area"] = stops.stalled + sum(now - entity.arrived for entity in self.kept)
+        if stops.counts_duty:
+            totals["duty area"] = stops.duty_at(now)
+        return totals
 
     def _set_class_law(self, name: str, law: Distribution) -> None:
         """Each class has a stream of its own, so that its times do not depend on the other classes."""
@@ -120,8 +209,11 @@ class Server(Holder):
     def fire(self, entity: Entity, now: float) -> None:
         """End a service."""
         if self.scheduler is not None:
-            self.scheduler.finish(entity, now)
-            self.output.accept(entity, now, self)
+            if self.can_stop:
+                stalling.end_service(self, entity, now)
+            else:
+                self.scheduler.finish(entity, now)
+                self.output.accept(entity, now, self)
             return
         if self.ledger is not None:
             entity.source.account.worked += now - entity.started
@@ -162,3 +254,13 @@ class Delay(Holder):
         self.served += 1
         self.worked += now - entity.started
         self.output.accept(entity, now, self)
+
+    def release(self, entity: Entity, now: float) -> None:
+        super().release(entity, now)
+        self.worked += now - entity.arrived  # It has room for all, so being kept only makes the delay longer.
+
+    def totals(self, now: float, held: Held) -> dict[Any, float]:
+        totals = super().totals(now, held)
+        for entity in self.kept:
+            totals["busy area"] += now - entity.arrived
+        return totals

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from heapq import heappop, heappush
 from typing import TYPE_CHECKING
 
@@ -43,8 +44,8 @@ class Sharing(Scheduler):
     def has_room(self, entity: Entity | None) -> bool:
         """There is room for as many as could wait or be served under any other discipline."""
         if entity is None or self.placed is None:
-            return len(self.heap) < self.queue.places + self.server.count
-        return self.placed[entity.source] < self.queue.places_for(entity) + self.server.count
+            return len(self.heap) < self.queue.places + self.server.working
+        return self.placed[entity.source] < self.queue.places_for(entity) + self.server.working
 
     def admit(self, entity: Entity, now: float) -> None:
         entity.turn = self.queue.offered
@@ -64,6 +65,8 @@ class Sharing(Scheduler):
 
     def seat(self, entity: Entity, server: Server, now: float) -> None:
         self._catch_up(now)
+        if self.deadlines and entity in self.deadlines:
+            self.calendar.cancel(self.deadlines.pop(entity))
         entity.server = server
         entity.started = now
         entity.served_mark = self.served
@@ -75,6 +78,10 @@ class Sharing(Scheduler):
             self.placed[entity.source] += 1
         server.inside += 1
 
+    def rearrange(self, now: float) -> None:
+        self._catch_up(now)
+        self.arrange(now)
+
     def arrange(self, now: float) -> None:
         """Put the next to finish on the calendar, in place of whoever was there."""
         if self.ticket is not None:
@@ -82,7 +89,10 @@ class Sharing(Scheduler):
             self.ticket = None
         if self.heap:
             server = self.server
-            self.share = server.count / server.inside if server.inside > server.count else 1.0
+            crowd = len(self.serving)
+            self.share = server.working / crowd if crowd > server.working else 1.0
+            if not server.working:
+                return
             goal, _, entity = self.heap[0]
             due = now + (goal - self.served) / self.share if goal > self.served else now
             self.ticket = next(server.tickets)
@@ -105,7 +115,7 @@ class Sharing(Scheduler):
             entity.left = self.left_of(entity, now)
         self.serving.clear()
         self.heap.clear()
-        self.server.inside = 0
+        self.server.inside = len(self.server.kept)
         self.arrange(now)
 
     def left_of(self, entity: Entity, now: float) -> float:
@@ -113,6 +123,8 @@ class Sharing(Scheduler):
 
     def services(self, now: float) -> list[Service]:
         """Everyone here, with when each would be done if nobody came or went."""
+        if not self.share:
+            return [Service(one, one.started, math.inf) for one in self.serving]
         return [Service(one, one.started, now + self.left_of(one, now) / self.share) for one in self.serving]
 
     def book_all(self, now: float) -> None:

@@ -1,5 +1,6 @@
 """`Simulation`: one live run of a `Model`."""
 
+import math
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -10,22 +11,27 @@ from ..model.caveats import caveats
 from ..model.classes import is_scheduled
 from ..model.components import ByClass, Component
 from ..model.distributions import Distribution
-from ..model.loops import refuse_endless_circling, without_exit
+from ..model.effort import arrival_rate, refuse_endless_circling
+from ..model.loops import without_exit
 from ..model.model import Model
+from ..model.stalls import can_stall
 from ..model.values import warn
-from . import handover
+from . import handover, stalling
 from .admission import Queue
-from .clock import Clock, Totals
+from .clock import END_OF_TIME, Clock, Totals
 from .entities import Service
 from .generator import Generator
 from .ledger import Ledger
 from .parts import Held, Part, Sink
+from .population import Population
 from .router import Router
 from .service import Delay, Server
 from .sharing import Sharing
+from .timetable import Timetable
 
 PARTS = {
     "generator": Generator,
+    "population": Population,
     "queue": Queue,
     "server": Server,
     "delay": Delay,
@@ -61,6 +67,7 @@ class Simulation(Clock):
         if len(classes) > 1 or size_edges:
             self.ledger = Ledger(classes, size_edges)
         self._signatures: dict[Queue, Hashable] = {}  # Of the stations that have a scheduler.
+        self._timetables: dict[str, Timetable] = {}
         for component in model.components.values():
             PARTS[component.kind](self, component.name)
         self._adopt(model.checked(), {})
@@ -74,16 +81,19 @@ class Simulation(Clock):
         model.set(name, **options)
         self._adopt(self._ready(model), self.model.components)
 
-    def connect(self, *names: str, weight: float | None = None) -> None:
+    def connect(self, *names: str, weight: float | None = None, when: str | None = None) -> None:
         """Link components now, for instance to give a router another branch."""
         model = self.model.copy()
-        model.connect(*names, weight=weight)
+        model.connect(*names, weight=weight, when=when)
         self.update(model)
 
     def fits(self, model: Model) -> bool:
         """Whether `update` can take `model`: the same components, and no link removed."""
         kinds = [[(c.name, c.kind) for c in m.components.values()] for m in (model, self.model)]
-        return kinds[0] == kinds[1] and all(
+        if kinds[0] != kinds[1]:
+            return False
+        queues = zip(model.of(components.Queue), self.model.of(components.Queue), strict=True)
+        return all(old.lost_to in (None, new.lost_to) for new, old in queues) and all(
             list(model.links[name])[: len(targets)] == list(targets)
             for name, targets in self.model.links.items()
         )
@@ -104,7 +114,7 @@ class Simulation(Clock):
         model = model.checked()
         for settings in model.of(components.Queue):
             queue, servers = self[settings.name], model.servers(settings.name)
-            if queue.scheduler is not None or is_scheduled(settings, servers):
+            if queue.scheduler is not None or is_scheduled(model, settings):
                 handover.refuse_shortage(queue, handover.Station.of(model, settings))
                 continue
             waiting = queue.inside
@@ -133,6 +143,8 @@ class Simulation(Clock):
                     server.queue = part
             elif outputs:
                 part.output = outputs[0]
+        for settings in model.of(components.Queue):
+            self[settings.name].lost_output = self.parts.get(settings.lost_to)
         stations = self._stations_to_schedule()
         crowds = {queue: handover.pause(queue, self.now) for queue in stations}
         for name, component in self.model.components.items():
@@ -142,16 +154,63 @@ class Simulation(Clock):
             for queue, station in stations.items():
                 handover.resume(queue, station, crowds[queue], self.now)
                 self._signatures[queue] = station.signature
+            self._prepare_for_stops()
         except ValueError as failure:  # A user's own discipline has failed, and the station is half made.
             self._failure = failure
             raise
+
+    def _prepare_for_stops(self) -> None:
+        """Start the timetables, and mark the servers that can stall or go off duty. A mark stays."""
+        stalls, schedules = can_stall(self.model), self.model.schedules
+        for name, timetable in list(self._timetables.items()):
+            if timetable.schedule != schedules.get(name):
+                self.calendar.remove(self._timetables.pop(name))
+        for name, schedule in schedules.items():
+            if name not in self._timetables:
+                self._timetables[name] = Timetable(self, name, schedule, self[name].follow)
+        for queue in self._signatures:
+            if queue.holds or any(
+                server.name in stalls or server.name in schedules for server in queue.servers
+            ):
+                for server in queue.servers:
+                    server.can_stop = True
+                    server.stops.may_stall |= server.name in stalls
+        stalling.fill(self._stoppable(), self.now)
+        for server in (self[settings.name] for settings in self.model.of(components.Server)):
+            server.stops.counts_duty = bool(schedules)
+            server.note_duty(self.now)
+
+    def _stoppable(self) -> list[Queue]:
+        return [queue for queue in self._signatures if any(server.can_stop for server in queue.servers)]
+
+    def advance(self, until: float, births: float = math.inf, events: float = math.inf) -> None:
+        stalling.refuse_deadlock(self._stoppable(), self.now)  # An edit may have ended one, or caused one.
+        super().advance(until, births, events)
+
+    def step(self) -> bool:
+        stalling.refuse_deadlock(self._stoppable(), self.now)
+        return super().step()
+
+    def close_doors(self) -> None:
+        """Let nobody else arrive, so that those inside can be seen through."""
+        self.closed = False
+        for generator in self.model.of(components.Generator):
+            self.calendar.remove(self[generator.name])
+            if generator.name in self._timetables:
+                self.calendar.remove(self._timetables[generator.name])
+
+    @property
+    def waiting(self) -> int:
+        """How many are at a station, less the servers that are at work."""
+        queues = [part for part in self.parts.values() if isinstance(part, Queue)]
+        return sum(queue.length - sum(server.busy for server in queue.servers) for queue in queues)
 
     def _stations_to_schedule(self) -> dict[Queue, handover.Station]:
         """Those that need a new scheduler. A station that has had one never goes back to having none."""
         found = {}
         for settings in self.model.of(components.Queue):
             queue = self[settings.name]
-            if queue.scheduler is not None or is_scheduled(settings, self.model.servers(settings.name)):
+            if queue.scheduler is not None or is_scheduled(self.model, settings):
                 station = handover.Station.of(self.model, settings)
                 if station.signature != self._signatures.get(queue):
                     found[queue] = station
@@ -179,14 +238,28 @@ class Simulation(Clock):
         if self.ledger is None:
             return totals
         held = self.held()
+        queues = [part for part in self.parts.values() if isinstance(part, Queue)]
+        servers = [server for queue in queues for server in queue.servers]
+        delays = [part for part in self.parts.values() if isinstance(part, Delay)]
         return totals | self.ledger.totals(
             self.now,
-            waiting=chain(*(part.waiting for part in self.parts.values() if isinstance(part, Queue))),
+            waiting=chain(*(queue.waiting for queue in queues), *(server.kept for server in servers)),
             serving=chain(*(entities for part, entities in held.items() if isinstance(part, Server))),
-            delayed=chain(*(entities for part, entities in held.items() if isinstance(part, Delay))),
+            delayed=chain(*(held.get(delay, ()) for delay in delays), *(delay.kept for delay in delays)),
         )
 
+    def arrival_rate(self, until: float = math.inf) -> float:
+        endless = [one for one in self.model.of(components.Generator) if not one.time.runs_out]
+        return sum(arrival_rate(self.model, generator, until) for generator in endless)
+
+    def own_event_rate(self) -> float:
+        return sum(schedule.changes_per_time for schedule in self.model.schedules.values())
+
     def empties(self) -> bool:
+        # A schedule may repeat for ever, or leave nobody on duty while the lost keep trying.
+        schedules = self.model.schedules.values()
+        if any(schedule.period or not schedule.peak_from(END_OF_TIME) for schedule in schedules):
+            return False
         return not without_exit(self.model)
 
     def refuse_long(self, duration: float) -> None:
@@ -207,6 +280,8 @@ def _with_replays_of(old: Component, new: Component) -> Component:
         if new.class_times is not None:
             times = {name: kept(before.get(name), time) for name, time in new.class_times.items()}
             new = replace(new, class_times=ByClass(times))
+    if isinstance(new, components.Queue) and isinstance(old, components.Queue) and new.patience is not None:
+        new = replace(new, patience=kept(old.patience, new.patience))
     if isinstance(new, components.Timed) and isinstance(old, components.Timed):
         new = replace(new, time=kept(old.time, new.time))
     return new

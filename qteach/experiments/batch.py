@@ -10,7 +10,7 @@ from ..engine.arrays import obstacle
 from ..engine.randomness import checked_seed
 from ..model import components
 from ..model.caveats import caveats
-from ..model.loops import refuse_endless_circling
+from ..model.effort import refuse_endless_circling
 from ..model.model import Model
 from ..model.network import Network
 from ..model.values import MAX_CUSTOMERS, number, one_of, warn, whole

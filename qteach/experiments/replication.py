@@ -113,7 +113,7 @@ class EventRun:
     def lifetimes(self) -> list[tuple[np.ndarray, np.ndarray]]:
         kept = self.sim.lifetimes or []
         times = np.frombuffer(struct.pack(f"{len(kept)}d", *kept))  # Faster than numpy's own conversion.
-        return [(times[::2].copy(), times[1::2])]
+        return [(times[::3].copy(), times[1::3])]
 
 
 @lru_cache(maxsize=32)

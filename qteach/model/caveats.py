@@ -10,22 +10,23 @@ from itertools import combinations
 from .classes import classes_at, is_scheduled
 from .components import Delay, Generator, Queue, Router, Server, Timed
 from .graph import reachable, reverse
-from .loops import used_links
+from .loops import diverting, unserved_paths, used_links
 from .model import Model
 from .rules import FIFO
+from .stalls import can_stall, next_queues
 
 RESAMPLE = "or use Empirical, which ties no time to a row"
 
 
 def caveats(model: Model) -> list[str]:
     """What whoever runs this model should be told."""
-    found = _slips(model) + _slips_by_class(model) + _missing_priorities(model)
-    for part in model.of(Timed):
-        if part.time.unit not in (None, "s") and not model.states_its_unit:
+    found = _slips(model) + _slips_by_class(model) + _missing_priorities(model) + _about_leaving(model)
+    for part, time in model.times():
+        if time.unit not in (None, "s") and not model.states_its_unit:
             found.append(
-                f"{part.title} has times in {part.time.unit}, but the model was given no time_unit. They are "
+                f"{part.title} has times in {time.unit}, but the model was given no time_unit. They are "
                 f"used as they are, and labelled as seconds. Set the model's time_unit, as in "
-                f"Model(time_unit={part.time.unit!r})."
+                f"Model(time_unit={time.unit!r})."
             )
     return found
 
@@ -75,6 +76,23 @@ def _missing_priorities(model: Model) -> list[str]:
     return found
 
 
+def _about_leaving(model: Model) -> list[str]:
+    found = []
+    for queue in model.of(Queue):
+        if queue.patience is not None and queue.rule.shares:
+            found.append(f"{queue.title} serves everyone at once, so nobody's patience runs out.")
+        if queue.holds and not any(queue in next_queues(model, name) for name in can_stall(model)):
+            found.append(f"{queue.title} drops when it is full, as no server or delay before it could hold.")
+    for queue in diverting(model):
+        for name in sorted(unserved_paths(model, queue)):
+            if not model.links[name]:
+                found.append(
+                    f"Those whom {queue.name!r} loses and who end at {name!r} count as completed, in W and "
+                    "the service level too. Only a queue with no such link counts them as lost."
+                )
+    return found
+
+
 def _cause(model: Model, part: Timed, classes: list[Generator], links: dict[str, dict[str, float]]) -> str:
     before = reachable(reverse(links), part.name)
     sources = [generator for generator in classes if generator.name in before]
@@ -99,9 +117,15 @@ def _reordering(model: Model, name: str, outputs: int, replayed: Timed, arrivals
     part = model[name]
     if isinstance(part, Queue):
         servers = sum(server.count for server in model.servers(name))
-        if part.can_refuse and (part.all_places or 0) + servers < arrivals:
+        if part.balking is not None:
+            return f"someone can balk at {name!r}, whose time goes to the next. Take the balking out"
+        if part.patience is not None and replayed.name not in model.links[name]:
+            return f"someone can give up at {name!r}, whose time goes to the next. Take the patience out"
+        feeders = [source for source, targets in model.paths.items() if name in targets]
+        always_held = part.holds and can_stall(model).issuperset(feeders)
+        if part.has_limit and not always_held and (part.all_places or 0) + servers < arrivals:
             return f"{name!r} can refuse someone, whose time goes to the next. Give it waiting_places=None"
-        on_arrival = replayed.name in model.links[name] and is_scheduled(part, model.servers(name))
+        on_arrival = replayed.name in model.links[name] and is_scheduled(model, part)
         if part.rule is not FIFO and not on_arrival:
             return f"{name!r} does not serve in order of arrival. Give it discipline='fifo'"
         if outputs > 1:

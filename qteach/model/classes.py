@@ -11,6 +11,7 @@ from .blend import blend
 from .components import ByClass, Component, Generator, Queue, Router, Server
 from .graph import reachable, reverse
 from .rules import OWN_DISCIPLINE, OWN_POLICY
+from .stalls import can_stall
 from .values import one_of
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ Paces = dict[str, dict[str, float]]  # By server and then class: how many times 
 
 def classes_at(model: Model, name: str) -> list[Generator]:
     """The generators from which links lead to a component."""
-    before = reachable(reverse(model.links), name)
+    before = reachable(reverse(model.paths), name)
     return [generator for generator in model.of(Generator) if generator.name in before]
 
 
@@ -31,10 +32,15 @@ def class_names(model: Model) -> list[str]:
     return names if len(names) > 1 else []
 
 
-def is_scheduled(queue: Queue, servers: Sequence[Server]) -> bool:
-    """Whether a station has to tell its customers apart, or to serve them in pieces."""
-    by_class = isinstance(queue.waiting_places, ByClass)
-    return by_class or not queue.rule.blind or any(server.reads_customer for server in servers)
+def is_scheduled(model: Model, queue: Queue) -> bool:
+    """Whether a station does more than serve all comers alike and to the end, with fixed servers."""
+    servers = model.servers(queue.name)
+    if isinstance(queue.waiting_places, ByClass) or not queue.rule.blind:
+        return True
+    if queue.patience is not None or queue.balking is not None or queue.holds:
+        return True
+    stalling = can_stall(model)
+    return any(one.reads_customer or one.schedule is not None or one.name in stalling for one in servers)
 
 
 def blended(server: Server, generators: Sequence[Generator], rates: Sequence[float]) -> Server:
@@ -111,7 +117,7 @@ def _check_names(model: Model, part: Component, option: str, values: Mapping[str
         one_of(name, f"{part.title}: a class named in {option}", names)
     # A user's own policy may keep a class away. If it does not, the run says so.
     choosy = {router.name for router in model.of(Router) if router.rule is OWN_POLICY}
-    links = {name: targets for name, targets in model.links.items() if name not in choosy}
+    links = {name: targets for name, targets in model.paths.items() if name not in choosy}
     for name in names:
         if name not in values and part.name in reachable(links, name):
             raise no_value_for(part.title, option, name)

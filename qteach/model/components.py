@@ -1,12 +1,16 @@
 """The kinds of component, as immutable records."""
 
 import math
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, fields
 from typing import TypeVar
 
+import numpy as np
+
 from .distributions import Distribution, Exponential, Fixed
 from .rules import Discipline, Named, Policy, discipline_of, policy_of
+from .schedule import Schedule
+from .values import number
 
 T = TypeVar("T")
 
@@ -60,11 +64,12 @@ class Timed(Component):
 
 @dataclass(frozen=True)
 class Generator(Timed):
-    """Its entities are a class."""
+    """Its entities are a class. With a `schedule`, `time` gives the gaps at its peak."""
 
     size: Distribution = Fixed(1)
     priority: float | None = None
     weight: float = 1.0
+    schedule: Schedule | None = None
 
     @property
     def rank(self) -> float:
@@ -73,12 +78,23 @@ class Generator(Timed):
 
 
 @dataclass(frozen=True)
+class Population(Generator):
+    """Each of its members thinks for a `time`, comes, and after leaving thinks again."""
+
+    members: int = 0
+
+
+@dataclass(frozen=True)
 class Server(Timed):
-    """With a `speed` or `class_times`, `time` is only their blend, which `Model.checked` works out."""
+    """With a `speed` or `class_times`, `time` is only their blend, which `Model.checked` works out.
+
+    With a `schedule`, `count` is its peak.
+    """
 
     count: int = 1
     speed: float | None = None
     class_times: ByClass[Distribution] | None = None
+    schedule: Schedule | None = None
 
     @property
     def reads_customer(self) -> bool:
@@ -101,15 +117,49 @@ class Delay(Timed):
 class Queue(Component):
     waiting_places: int | None | ByClass[int | None] = None
     discipline: Named = "fifo"
+    patience: Distribution | None = None
+    balking: Callable[[int], float] | None = None
+    when_full: str = "drop"
+    lost_to: str | None = None  # Where its `when="lost"` link leads.
 
     @property
     def rule(self) -> Discipline:
         return discipline_of(self.discipline)
 
     @property
-    def can_refuse(self) -> bool:
-        """Whether any class has a limit."""
+    def has_limit(self) -> bool:
+        """Whether any class has one."""
         return any(places is not None for places in self._limits)
+
+    @property
+    def can_refuse(self) -> bool:
+        """Whether an arrival may fail to join it, for want of room or of will."""
+        return self.balking is not None or self.has_limit
+
+    @property
+    def can_lose(self) -> bool:
+        """Whether an arrival may go unserved."""
+        return self.patience is not None or self.can_refuse
+
+    @property
+    def holds(self) -> bool:
+        """Whether it can be full, and then stalls what comes before it."""
+        return self.when_full == "hold" and self.has_limit
+
+    def chance_of_balking(self, present: int) -> float:
+        """What the user's function gives for this many at the station, checked."""
+        if self.balking is None:
+            return 0.0
+        try:
+            chance = self.balking(present)
+        except Exception as error:
+            raise ValueError(
+                f"{self.title}: balking({present}) failed with {error!r}. It is given the number at the "
+                "station and returns the chance of not joining, as in lambda n: n / (n + 1)."
+            ) from error
+        if isinstance(chance, float | bool | np.bool_) and 0 <= chance <= 1:
+            return float(chance)
+        return number(chance, f"{self.title}: the chance balking({present})", most=1)
 
     @property
     def all_places(self) -> int | None:

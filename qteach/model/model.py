@@ -1,17 +1,20 @@
 """`Model`: named components and the links between them."""
 
 import copy
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from collections.abc import Set as AbstractSet
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any, Self, TypeVar
 
 from .classes import blended, classes_at
-from .components import Component, Delay, Generator, Queue, Router, Server, Sink
+from .components import Component, Delay, Generator, Population, Queue, Router, Server, Sink, Timed
+from .distributions import Distribution
 from .graph import reachable
 from .options import edited, in_unit
 from .rules import Named
-from .soundness import check_link, check_model
+from .schedule import Schedule
+from .soundness import check_link, check_lost_link, check_model
 from .values import MAX_COMPONENTS, MAX_SERVERS, limit, one_of, whole
 from .weights import Weights, by_branch, read_weights
 from .weights import weight as checked_weight
@@ -67,7 +70,7 @@ class Model:
     def generator(
         self,
         name: str,
-        rate: float | None = None,
+        rate: float | Schedule | None = None,
         *,
         interarrival: Any = None,
         size: Any = 1,
@@ -81,13 +84,41 @@ class Model:
         gaps = _only_one(name, rate=rate, interarrival=interarrival)
         self._add(Generator(name), size=size, priority=priority, weight=weight, **gaps)
 
-    def queue(self, name: str, waiting_places: Any = None, *, discipline: Named = "fifo") -> None:
+    def population(
+        self,
+        name: str,
+        count: int,
+        think: Any = 0,
+        *,
+        size: Any = 1,
+        priority: float | None = None,
+        weight: float = 1,
+    ) -> None:
+        """Add a class of `count` members. Each thinks, comes, and when it has left thinks again.
+
+        `think` is the mean of an exponential time, or a distribution. The rest is as for a generator.
+        """
+        self._add(Population(name), count=count, think=think, size=size, priority=priority, weight=weight)
+
+    def queue(
+        self,
+        name: str,
+        waiting_places: Any = None,
+        *,
+        discipline: Named = "fifo",
+        patience: Any = None,
+        balking: Callable[[int], float] | None = None,
+        when_full: str = "drop",
+    ) -> None:
         """Add a waiting room, unlimited by default. Those in service take no waiting place.
 
         A dict gives each class places of its own. `discipline` is a name, or a function `(waiting, rng)`
-        that returns one of those waiting.
+        that returns one of those waiting. `patience` is a distribution of the longest that one will wait,
+        and `balking(n)` the chance of not joining n at the station. With `when_full="hold"`, one who finds
+        no room stays at the server before.
         """
-        self._add(Queue(name), waiting_places=waiting_places, discipline=discipline)
+        leaving = {"patience": patience, "balking": balking, "when_full": when_full}
+        self._add(Queue(name), waiting_places=waiting_places, discipline=discipline, **leaving)
 
     def server(
         self,
@@ -95,7 +126,7 @@ class Model:
         rate: float | None = None,
         *,
         service: Any = None,
-        count: int = 1,
+        count: int | Schedule = 1,
         speed: float | None = None,
     ) -> None:
         """Add `count` like servers: each exponential at `rate`, or with times from `service`.
@@ -133,8 +164,11 @@ class Model:
         """Add an exit that counts what reaches it."""
         self._add(Sink(name))
 
-    def connect(self, *names: str, weight: float | None = None) -> None:
-        """Link components in a chain. `weight` is for the first link, which must leave a router."""
+    def connect(self, *names: str, weight: float | None = None, when: str | None = None) -> None:
+        """Link components in a chain. `weight` and `when` are for the first link.
+
+        A weight is for a router's branch. With `when="lost"`, the link takes those that a queue would lose.
+        """
         if len(names) < 2:
             raise ValueError(f"connect was given {names}. It needs the names of two components or more.")
         chain = [self[name] for name in names]
@@ -145,6 +179,13 @@ class Model:
                     "Start this chain at the router."
                 )
             weight = checked_weight(weight, names[0], names[1])
+        if when is not None:
+            one_of(when, "connect: when", ["lost"])
+            queue = check_lost_link(chain[0], chain[1])
+            if len(names) > 2:
+                self.connect(*names[1:])
+            self.components[queue.name] = replace(queue, lost_to=names[1])
+            return
         links = dict(self.links)
         for source, target in pairwise(chain):
             outputs = links[source.name]
@@ -202,6 +243,26 @@ class Model:
     def servers(self, queue: str) -> list[Server]:
         return [part for name in self.links[queue] if isinstance(part := self.components[name], Server)]
 
+    @property
+    def paths(self) -> dict[str, list[str]]:
+        """Where an entity can go next from each component: along its links, or a queue's for the lost."""
+        paths = {name: list(targets) for name, targets in self.links.items()}
+        for queue in self.of(Queue):
+            if queue.lost_to is not None:
+                paths[queue.name].append(queue.lost_to)
+        return paths
+
+    @property
+    def schedules(self) -> dict[str, Schedule]:
+        """By the names of the generators and servers that have one."""
+        parts: list[Generator | Server] = [*self.of(Generator), *self.of(Server)]
+        return {part.name: part.schedule for part in parts if part.schedule is not None}
+
+    def times(self) -> list[tuple[Component, Distribution]]:
+        """Every distribution of gaps, services, delays and patience, with its component."""
+        found: list[tuple[Component, Distribution]] = [(part, part.time) for part in self.of(Timed)]
+        return found + [(queue, queue.patience) for queue in self.of(Queue) if queue.patience is not None]
+
     def behind_routers(self, router: str) -> AbstractSet[str]:
         """Where a router's branches end, through any further routers."""
         forks = {part.name: self.links[part.name] for part in self.of(Router)}
@@ -217,6 +278,7 @@ class Model:
 
     def __repr__(self) -> str:
         links = [f"{source} → {', '.join(targets)}" for source, targets in self.links.items() if targets]
+        links += [f"{queue.name} → {queue.lost_to} when lost" for queue in self.of(Queue) if queue.lost_to]
         return f"<Model: {'; '.join(links) or ', '.join(self.components) or 'empty'}>"
 
     def _add(self, component: Component, **options: Any) -> None:

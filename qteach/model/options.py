@@ -2,33 +2,38 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from numbers import Real
 from typing import Any, TypeVar
 
-from .components import ByClass, Component, Delay, Generator, Queue, Router, Server, Sink, Timed
-from .distributions import Distribution, distribution
+from .components import ByClass, Component, Delay, Generator, Population, Queue, Router, Server, Sink, Timed
+from .distributions import Distribution, Exponential, Fixed, distribution
 from .rules import DISCIPLINES, POLICIES
+from .schedule import Schedule
 from .units import SECONDS, short_form
-from .values import MAX_SERVERS, MAX_VALUE, flag, limit, number, one_of, whole
+from .values import MAX_MEMBERS, MAX_SERVERS, MAX_VALUE, flag, limit, number, one_of, whole
 
 T = TypeVar("T")
 
 OPTIONS = {
     Generator: ("rate", "interarrival", "size", "priority", "weight"),
+    Population: ("count", "think", "size", "priority", "weight"),
     Server: ("rate", "service", "speed", "count"),
     Delay: ("duration",),
-    Queue: ("waiting_places", "discipline"),
+    Queue: ("waiting_places", "discipline", "patience", "balking", "when_full"),
     Router: ("policy", "weights", "skip_full", "reverse_order", "caption"),
     Sink: (),
 }
 
 _READERS: dict[str, Callable[[Any, str], Any]] = {
     "size": distribution,
-    "count": lambda value, what: whole(value, what, least=1, most=MAX_SERVERS),
     "priority": lambda value, what: None if value is None else number(value, what),
     "weight": lambda value, what: _within(value, what, 1e-6, 1e6),
     "waiting_places": limit,
     "discipline": lambda value, what: value if callable(value) else one_of(value, what, DISCIPLINES),
     "policy": lambda value, what: value if callable(value) else one_of(value, what, POLICIES),
+    "patience": lambda value, what: None if value is None else _patience(value, what),
+    "balking": lambda value, what: None if value is None else _function(value, what),
+    "when_full": lambda value, what: one_of(value, what, ("drop", "hold")),
     "skip_full": flag,
     "reverse_order": flag,
     "caption": lambda value, what: None if value is None else str(value),
@@ -45,12 +50,20 @@ def edited(component: Component, options: dict[str, Any]) -> Component:
     for option, value in options.items():
         one_of(option, f"{component.title}: an option", OPTIONS[type(component)])
         what = f"{component.title}: {option}"
-        if isinstance(component, Queue) and option == "waiting_places" and isinstance(value, Mapping):
+        if isinstance(value, Schedule):
+            changes |= _scheduled(component, option, value, what)
+        elif isinstance(component, Queue) and option == "waiting_places" and isinstance(value, Mapping):
             changes[option] = _by_class(component.waiting_places, value, what, limit)
         elif option in _READERS:
             changes[option] = _READERS[option](value, what)
+        elif isinstance(component, Population):
+            changes |= _of_population(option, value, what)
+        elif isinstance(component, Server) and option == "count":
+            changes |= {"count": whole(value, what, least=1, most=MAX_SERVERS), "schedule": None}
         elif isinstance(component, Server):
             changes |= _service(component, option, value, what)
+        elif isinstance(component, Generator):
+            changes |= {"time": _time(component, option, value, what), "schedule": None}
         elif isinstance(component, Timed):
             changes["time"] = _time(component, option, value, what)
     return replace(component, **changes)
@@ -58,7 +71,7 @@ def edited(component: Component, options: dict[str, Any]) -> Component:
 
 def in_unit(component: Component, time_unit: str | None) -> Component:
     """`component`, with any measured times converted to the model's unit if both are known."""
-    if time_unit is None or not isinstance(component, Timed):
+    if time_unit is None:
         return component
 
     def converted(time: Distribution) -> Distribution:
@@ -72,6 +85,10 @@ def in_unit(component: Component, time_unit: str | None) -> Component:
             )
         return time.in_unit(short_form(time_unit))
 
+    if isinstance(component, Queue) and component.patience is not None:
+        return replace(component, patience=converted(component.patience))
+    if not isinstance(component, Timed):
+        return component
     if isinstance(component, Server) and component.class_times is not None:
         times = {name: converted(time) for name, time in component.class_times.items()}
         return replace(component, class_times=ByClass(times))
@@ -119,3 +136,45 @@ def _time(component: Timed, option: str, value: Any, what: str) -> Distribution:
     if time.mean == 0 and is_generator and not time.runs_out:
         raise ValueError(f"{what} is {time!r}, a loop that takes no time. The mean must be more than 0.")
     return time
+
+
+def _scheduled(component: Component, option: str, schedule: Schedule, what: str) -> dict[str, Any]:
+    if isinstance(component, Server) and option == "count":
+        for time, value in schedule.values.items():
+            whole(value, f"{what} from the time {time:g}", most=MAX_SERVERS)
+        return {"schedule": schedule, "count": max(int(schedule.peak), 1)}
+    if isinstance(component, Generator) and option == "rate":
+        if component.time.runs_out:
+            raise ValueError(f"{what} cannot be a Schedule, since its gaps are replayed. Use Empirical gaps.")
+        return {"schedule": schedule, "time": component.time.with_rate(schedule.peak)}
+    raise ValueError(f"{what} cannot be a Schedule. Only a generator's rate and a server's count can.")
+
+
+def _of_population(option: str, value: Any, what: str) -> dict[str, Any]:
+    if option == "count":
+        return {"members": whole(value, what, least=1, most=MAX_MEMBERS)}
+    if isinstance(value, Real):
+        mean = number(value, what)
+        return {"time": Exponential(mean=mean) if mean else Fixed(0)}
+    think = distribution(value, what, numbers=False)
+    if think.runs_out:
+        raise ValueError(f"{what} is {think!r}, but members never stop coming. Use Empirical to resample it.")
+    if think.rate == 0:
+        raise ValueError(f"{what} is {think!r}, which never ends. The rate must be more than 0.")
+    return {"time": think}
+
+
+def _patience(value: Any, what: str) -> Distribution | None:
+    patience = distribution(value, what, numbers=False)
+    if patience.mean == 0:
+        raise ValueError(f"{what} is {patience!r}. If nobody will wait at all, give waiting_places=0.")
+    return patience if patience.rate else None  # Endless patience is none at all.
+
+
+def _function(value: Any, what: str) -> Any:
+    if not callable(value):
+        raise ValueError(
+            f"{what} is {value!r:.60}. Give a function of the number at the station, which returns the "
+            "chance of not joining, such as lambda n: n / (n + 1)."
+        )
+    return value

@@ -188,7 +188,7 @@ def test_a_downloaded_file_loads_in_another_browser(new_page, site, tmp_path):
     load(home, DOWNLOAD)
     expect(home.get_by_text("Not quite. Mind the spare.")).to_be_visible()
     expect(home.locator("[data-role=simulation] circle")).to_have_count(10)
-    home.get_by_label("Your name").fill("Zoë 李 \"<b>")
+    home.get_by_label("Your name").fill('Zoë 李 "<b>')
     with home.expect_download() as download:
         press(home, "Download my answers")
     download.value.save_as(tmp_path / "renamed (1).html")
