@@ -13,7 +13,7 @@ from .graph import reachable, reverse
 from .loops import diverting, unserved_paths, used_links
 from .model import Model
 from .rules import FIFO
-from .stalls import can_stall, next_queues
+from .stalls import can_stall, next_queues, refuses
 
 RESAMPLE = "or use Empirical, which ties no time to a row"
 
@@ -121,9 +121,7 @@ def _reordering(model: Model, name: str, outputs: int, replayed: Timed, arrivals
             return f"someone can balk at {name!r}, whose time goes to the next. Take the balking out"
         if part.patience is not None and replayed.name not in model.links[name]:
             return f"someone can give up at {name!r}, whose time goes to the next. Take the patience out"
-        feeders = [source for source, targets in model.paths.items() if name in targets]
-        always_held = part.holds and can_stall(model).issuperset(feeders)
-        if part.has_limit and not always_held and (part.all_places or 0) + servers < arrivals:
+        if refuses(model, part) and (part.all_places or 0) + servers < arrivals:
             return f"{name!r} can refuse someone, whose time goes to the next. Give it waiting_places=None"
         on_arrival = replayed.name in model.links[name] and is_scheduled(model, part)
         if part.rule is not FIFO and not on_arrival:

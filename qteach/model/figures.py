@@ -13,11 +13,14 @@ class Figures:
 
     def __init__(self, figures: Mapping[str, Any]) -> None:
         self.figures = figures
+        self.implied: Mapping[str, Any] = {}  # Figures that can be asked for, but would only clutter a list.
         self.components: dict[Hashable, Self] = {}
         self.flows: dict[Hashable, Self] = {}
 
     def __getattr__(self, name: str) -> Any:
         figures = self.__dict__.get("figures", {})
+        if name in self.__dict__.get("implied", {}):
+            return self.implied[name]
         if name not in figures:
             raise AttributeError(f"There is no figure {name!r} here. There are: {', '.join(figures)}.")
         return figures[name]

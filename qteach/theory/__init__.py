@@ -2,10 +2,12 @@
 
 from .general import gm1, kingman, mg1
 from .jackson import jackson
-from .markov import erlang_b, erlang_c, mm1, mm1k, mmc, mmck
+from .markov import erlang_a, erlang_b, erlang_c, mm1, mm1k, mmc, mmck
+from .mva import mva
 from .transient import transient
 
 __all__ = [
+    "erlang_a",
     "erlang_b",
     "erlang_c",
     "gm1",
@@ -16,5 +18,6 @@ __all__ = [
     "mm1k",
     "mmc",
     "mmck",
+    "mva",
     "transient",
 ]

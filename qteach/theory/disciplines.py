@@ -8,7 +8,9 @@ from functools import partial
 from ..model import rules
 from ..model.classes import blended
 from ..model.components import Generator, Queue, Server
+from ..model.distributions import Distribution
 from . import priorities
+from .leaving import Rates, TooSpread, solve
 from .lengths import BySize, Load, linear_waits, mean_waits, sjf_waits, srpt_waits
 from .markov import birth_death
 from .priorities import Wait
@@ -90,6 +92,8 @@ class _Case:
         if self.arrivals.sifted and self.brings_length:
             note = no_formula("its arrivals have been sorted by class or size on their way")
             return self._with_classes(Fit(Station.unknown(), False, note, servers=self.servers))
+        if self.queue.balking is not None or self._patience is not None:
+            return self._leaving()
         if not isinstance(places, int | None):
             return self._with_classes(self._room_by_class())
         fifo = fit(places, self.servers, self.arrivals)
@@ -109,6 +113,62 @@ class _Case:
         if self._keeps_the_count:
             return self._with_classes(self._reordered(fifo))
         return self._with_classes(self._unknown(fifo))
+
+    @property
+    def _patience(self) -> Distribution | None:
+        """If it can run out."""
+        return None if self.queue.rule.shares or self.queue.waiting_places == 0 else self.queue.patience
+
+    def _leaving(self) -> Fit:
+        """With balking or patience, the only formula is the birth-death chain's."""
+        places, patience, lam = self.queue.waiting_places, self._patience, self.arrivals.rate
+        unknown = Fit(Station.unknown(), False, "", servers=self.servers)
+        is_markov = (
+            self.poisson and self.memoryless and all(s.time == self.servers[0].time for s in self.servers)
+        )
+        if not (is_markov and math.isfinite(lam) and (patience is None or is_exponential(patience))):
+            note = no_formula("its customers can leave, and not all its times are exponential")
+            return self._in_proportion(replace(unknown, note=note))
+        counted = (*LIKE_FIFO, rules.SHARING, rules.PRIORITY, rules.CLASS_TURNS)
+        if self.rule not in counted or not isinstance(places, int | None):
+            note = no_formula("its customers can leave, and it tells them apart")
+            return self._in_proportion(replace(unknown, note=note))
+
+        K = None if places is None else places + self.c
+        balking = None if self.queue.balking is None else self.queue.chance_of_balking
+        try:
+            solved = solve(
+                Rates(lam, self.servers[0].time.rate, self.c, K, patience.rate if patience else 0, balking)
+            )
+        except TooSpread:
+            return self._in_proportion(replace(unknown, note=no_formula("its line is too long to sum over")))
+        note = f"M/M/{self.c}" if K is None else f"M/M/{self.c}/{K}"
+        if patience is not None:
+            note = f"Erlang A ({note}+M)"
+        if balking is not None:
+            note += " with balking"
+        if not solved.station.stable:
+            note = "No steady state: too few balk, so the queue keeps growing"
+        found = Fit(solved.station, solved.station.stable, note, servers=self.servers, solved=solved)
+        found = replace(found, in_order=self.rule is rules.FIFO)
+        if patience is not None and not found.in_order:
+            station = replace(found.station, W=math.nan, Wq=math.nan)
+            note = f"{note}, but with no formula for W unless it serves in order of arrival"
+            found = replace(found, station=station, exact=False, note=note)
+        return self._in_proportion(found)
+
+    def _in_proportion(self, found: Fit) -> Fit:
+        """Unless the station favours a class, each has its share of the numbers and the same times."""
+        whole, by_class = found.station, {}
+        for load in self.loads:
+            share = load.rate / self.arrivals.rate if self.arrivals.rate else math.nan
+            parts = {name: getattr(whole, name) * share for name in ("L", "Lq", "throughput", "utilisation")}
+            by_class[load.name] = Fit(replace(whole, **parts), found.exact, found.note)
+            if self.rule.reads_class:
+                by_class[load.name] = Fit(
+                    Station.unknown(), False, no_formula("it favours some who can leave")
+                )
+        return replace(found, by_class=by_class)
 
     @property
     def _keeps_the_count(self) -> bool:

@@ -7,21 +7,10 @@ from typing import Any
 import numpy as np
 
 from ..model.values import MAX_SERVERS, number, whole
+from .balance import balance
+from .leaving import Rates, solve
 from .station import Station, checked, elementwise, spare
-
-
-def balance(ratios: np.ndarray) -> np.ndarray:
-    """Weights with w[n] / w[n-1] = ratios[n-1], for ratios that never rise.
-
-    Working outwards from the largest weight, which is set to 1, nothing overflows and nothing is
-    subtracted. The textbook forms do both, near ρ = 1 and for large K or c.
-    """
-    peak = int(np.count_nonzero(ratios > 1))
-    weights = np.ones(len(ratios) + 1)
-    weights[peak + 1 :] = ratios[peak:].cumprod()
-    if peak:
-        weights[:peak] = (1 / ratios[peak - 1 :: -1]).cumprod()[::-1]
-    return weights
+from .waits import ExponentialWaits, Waits, WaitsByPlace
 
 
 def _states(lam: float, mu: float, c: int, K: int | None) -> np.ndarray:
@@ -52,8 +41,39 @@ def _must_wait(lam: float, mu: float, c: int) -> float:
     return lam / mu if c == 1 else float(_states(lam, mu, c, None)[-1])
 
 
+def _rates(lam: Any, mu: Any, c: Any, K: Any, theta: Any = 0) -> Rates:
+    return Rates(*checked(lam, mu, c, K), number(theta, "The rate of giving up theta"))
+
+
+def _means(*inputs: Any) -> Station:
+    rates = _rates(*inputs)
+    return solve(rates).station if rates.theta else birth_death(rates.lam, rates.mu, rates.c, rates.K)
+
+
+def waits_of(*inputs: Any) -> Waits:
+    """The distribution of the wait under FIFO, given λ, μ, c, K and perhaps θ."""
+    lam, mu, c, K, theta, _ = rates = _rates(*inputs)
+    if theta and (waits := solve(rates).waits):
+        return waits
+    if K is None:
+        return ExponentialWaits(_must_wait(lam, mu, c), spare(lam, mu, c))
+    p = _states(lam, mu, c, K)
+    return WaitsByPlace(float(p[:c].sum()), p[c:K], c * mu, 0.0)
+
+
+def _service_level(t: Any, *inputs: Any) -> float:
+    return waits_of(*inputs).service_level(number(t, "The time t"))
+
+
+def _wait_percentile(percent: Any, *inputs: Any) -> float:
+    return waits_of(*inputs).percentile(number(percent, "The percentile", most=100))
+
+
 def _probability(n: Any, *inputs: Any) -> float:
-    n, (lam, mu, c, K) = whole(n, "The state n"), checked(*inputs)
+    n = whole(n, "The state n")
+    lam, mu, c, K, theta, _ = rates = _rates(*inputs)
+    if theta:
+        return solve(rates).probability(n)
     if K is not None:
         return float(_states(lam, mu, c, K)[n]) if n <= K else 0.0
     idle = spare(lam, mu, c) / (c * mu)
@@ -67,7 +87,12 @@ def _probability(n: Any, *inputs: Any) -> float:
 
 
 def _sojourn_inputs(*inputs: Any) -> tuple[float, float, float]:
-    lam, mu, c, K = checked(*inputs)
+    lam, mu, c, K, theta, _ = _rates(*inputs)
+    if theta:
+        raise ValueError(
+            f"theta is {theta:g}. The distribution of W is given only where nobody gives up. "
+            "That of the wait is in service_level and wait_percentile."
+        )
     if K is not None:
         raise ValueError(f"K is {K}. The distribution of W is given only for queues with no limit.")
     return mu, spare(lam, mu, c), _must_wait(lam, mu, c)
@@ -117,6 +142,21 @@ class MarkovStation(Station):
         """The time in the system that `percent` out of 100 stay within, under the terms of `tail`."""
         return elementwise(_percentile, percent, *self.inputs)
 
+    def service_level(self, t: Any) -> Any:
+        """The share of all arrivals that are served after a wait of at most `t`, first come first served."""
+        return elementwise(_service_level, t, *self.inputs)
+
+    def wait_percentile(self, percent: Any) -> Any:
+        """The wait that `percent` out of 100 of those who are served stay within, in that order."""
+        return elementwise(_wait_percentile, percent, *self.inputs)
+
+
+@dataclass(frozen=True)
+class ImpatientStation(MarkovStation):
+    """One that prints its abandonment too."""
+
+    abandonment: Any = 0.0
+
 
 def mmck(lam: Any, mu: Any, c: Any, K: Any) -> MarkovStation:
     """c servers and room for K in all. K=None is no limit.
@@ -124,7 +164,7 @@ def mmck(lam: Any, mu: Any, c: Any, K: Any) -> MarkovStation:
     >>> round(mmck(3, 2, c=2, K=5).blocking, 4)
     0.0851
     """
-    means = elementwise(lambda *inputs: birth_death(*checked(*inputs)), lam, mu, c, K)
+    means = elementwise(_means, lam, mu, c, K)
     return MarkovStation(**vars(means), inputs=(lam, mu, c, K))
 
 
@@ -153,6 +193,16 @@ def mmc(lam: Any, mu: Any, c: Any) -> MarkovStation:
     0.35112
     """
     return mmck(lam, mu, c, None)
+
+
+def erlang_a(lam: Any, mu: Any, c: Any, theta: Any) -> MarkovStation:
+    """M/M/c, in which each who waits gives up at the rate `theta`. So the mean patience is 1/theta.
+
+    >>> round(erlang_a(5, 0.5, c=10, theta=0.5).abandonment, 6)
+    0.12511
+    """
+    inputs = (lam, mu, c, None, theta)
+    return ImpatientStation(**vars(elementwise(_means, *inputs)), inputs=inputs)
 
 
 def _erlangs(a: Any, c: Any) -> tuple[float, float, int]:

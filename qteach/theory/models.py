@@ -1,27 +1,75 @@
 """Theory for a `Model`: its traffic turned into figures, each with a verdict on how far it holds."""
 
 import math
+from functools import partial
 
 from ..model.classes import blended, classes_at
-from ..model.components import Delay, Generator, Queue, Router, Server, Timed
+from ..model.components import Delay, Generator, Population, Queue, Router, Server, Timed
 from ..model.distributions import Exponential
 from ..model.graph import reachable
 from ..model.model import Model
-from .markov import MarkovStation
-from .prediction import Prediction
+from ..model.stalls import can_stall
+from ..model.values import whole as whole_number
+from .days import predict_day
+from .markov import MarkovStation, waits_of
+from .populations import predict_closed
+from .prediction import STATION_FIGURES, Prediction
+from .station import elementwise
+from .through_time import MOST_WORK
 from .totals import of_class, of_system
 from .traffic import Traffic
+from .unknown import forget_what_is_coupled, unknown_model
 
-STATION_FIGURES = ("W", "Wq", "L", "Lq", "blocking", "throughput", "utilisation")
 # The options that the formulas allow for.
 KNOWN = {"time", "size", "priority", "weight", "count", "speed", "class_times", "waiting_places"}
 KNOWN |= {"discipline", "policy", "skip_full", "reverse_order", "caption"}
+KNOWN |= {"patience", "balking", "when_full", "lost_to", "schedule", "members"}
 
 
 def predict_model(model: Model) -> Prediction:
-    whole = _in_steady_state(model)
-    if not whole.stable and any(generator.time.runs_out for generator in model.of(Generator)):
+    """The steady state of a checked model."""
+    if model.schedules:
+        whole = _never_steady(model)
+    elif model.of(Population):
+        whole = predict_closed(model)
+    else:
+        whole = forget_what_is_coupled(model, _in_steady_state(model))
+    replayed = any(generator.time.runs_out for generator in model.of(Generator))
+    if replayed and not whole.stable and not model.schedules:
         _allow_for_the_end_of_replays(model, whole)
+    return _finished(model, whole)
+
+
+def predict_period(model: Model, horizon: float, most_work: float = MOST_WORK) -> Prediction:
+    """A checked model from empty up to the `horizon`."""
+    return _finished(model, predict_day(model, horizon, most_work))
+
+
+def _never_steady(model: Model) -> Prediction:
+    name = next(iter(model.schedules))
+    note = f"No steady state: {name!r} follows a schedule. Give predict and simulate a horizon=."
+    whole = unknown_model(model, note)
+    whole.stable = False
+    return whole
+
+
+def _place_rare_figures(model: Model, whole: Prediction) -> None:
+    """Abandonment is listed only if anyone has a patience, and stalling only where it can happen."""
+    impatient = any(queue.patience is not None for queue in model.of(Queue))
+    for part in [whole, *(whole[one.name] for one in [*model.of(Generator), *model.of(Queue)])]:
+        figures = dict(part.figures)
+        abandonment = figures.pop("abandonment", math.nan if math.isnan(part.blocking) else 0.0)
+        part.figures = figures | {"abandonment": abandonment} if impatient else figures
+        part.implied = {} if impatient else {"abandonment": 0.0}
+    stalling = can_stall(model)
+    for queue in model.of(Queue):
+        servers = [name for name in model.links[queue.name] if name in stalling]
+        for part in map(whole.__getitem__, [queue.name, *servers] if servers else []):
+            part.figures = {**part.figures, "stalled": math.nan if math.isnan(part.L) else 0.0}
+
+
+def _finished(model: Model, whole: Prediction) -> Prediction:
+    _place_rare_figures(model, whole)
     for part in model.of(Timed):
         _allow_for_its_distribution(model, part, whole)
     for component in model.components.values():
@@ -38,7 +86,7 @@ def _allow_for_the_end_of_replays(model: Model, whole: Prediction) -> None:
     for generator in model.of(Generator):
         if generator.time.runs_out:
             afterwards.set(generator.name, interarrival=Exponential(0))
-    later = _in_steady_state(afterwards)
+    later = forget_what_is_coupled(afterwards, _in_steady_state(afterwards))
     births = [whole[generator.name] for generator in model.of(Generator)]
     pairs = [(whole, later), *((whole[name], later[name]) for name in model.components)]
     for now, then in pairs:
@@ -81,10 +129,13 @@ def _in_steady_state(model: Model) -> Prediction:
 
 def _whole(traffic: Traffic) -> Prediction:
     whole, model = of_system(traffic), traffic.model
-    if len(traffic.fits) == 1 and not model.of(Delay) and not traffic.feedback:
-        (only,) = model.of(Queue)
-        if math.isclose(traffic.inflow[only.name].rate, traffic.offered):
-            station = _station(traffic, only)
+    if len(traffic.fits) != 1 or traffic.feedback:
+        return whole
+    (only,) = model.of(Queue)
+    if math.isclose(traffic.inflow[only.name].rate, traffic.offered):
+        station = _station(traffic, only)
+        whole.waits = station.waits
+        if not model.of(Delay):
             whole.chain = station.chain
             whole.states = station.states
             whole.sojourn = station.sojourn
@@ -118,13 +169,19 @@ def _component(traffic: Traffic, name: str) -> Prediction:
 def _station(traffic: Traffic, queue: Queue) -> Prediction:
     found = traffic.fits[queue.name]
     figures = {figure: getattr(found.station, figure) for figure in STATION_FIGURES}
+    figures["abandonment"] = found.station.abandonment if queue.patience else 0.0
     result = Prediction(figures, found.exact, found.note + ".", found.station.stable)
     result.chain = found.chain
+    in_line = found.in_order and queue.name not in traffic.upstream[queue.name]
+    if (solved := found.solved) is not None:
+        result.states = partial(elementwise, lambda n: solved.probability(whole_number(n, "The state n")))
+        result.waits = solved.waits if in_line else None
+    elif found.chain and in_line and not traffic.feedback:
+        result.waits = waits_of(*found.chain)
     if found.steady_chain:
         station = MarkovStation(**vars(found.station), inputs=found.steady_chain)
         result.states = station.probability
-        plain = found.steady_chain.K is None and found.in_order
-        result.sojourn = station if plain and queue.name not in traffic.upstream[queue.name] else None
+        result.sojourn = station if found.steady_chain.K is None and in_line else None
     return result
 
 
@@ -136,7 +193,7 @@ def _router(traffic: Traffic, name: str, exact: bool, note: str) -> Prediction:
     elif not all(traffic.fits[queue].exact for queue in _lossy_branches(traffic, name)):
         exact, note = False, "Approximate, because the losses of its branches are."
     # What a further router drops is counted against that router.
-    own = [branch for branch, p in offered.items() if p and traffic.can_refuse(branch)]
+    own = [branch for branch, p in offered.items() if p and traffic.can_lose(branch)]
     dropped = sum(offered[b] * (traffic.fits[b].station.blocking if b in traffic.fits else 0) for b in own)
     figures = {"shares": shares, "passed_rate": rate * accepted, "dropped_rate": dropped and rate * dropped}
     return Prediction(figures, exact, note)
@@ -147,4 +204,4 @@ def _lossy_branches(traffic: Traffic, name: str) -> list[str]:
         router.name: [branch for branch, share in traffic.shares[router.name].items() if share]
         for router in traffic.model.of(Router)
     }
-    return [end for end in reachable(forks, name) if end not in forks and traffic.can_refuse(end)]
+    return [end for end in reachable(forks, name) if end not in forks and traffic.can_lose(end)]

@@ -2,11 +2,21 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..model.figures import Figures
+from ..model.moments import moments
 from ..model.values import number
 from .lengths import BySize
+from .station import elementwise
+from .through_time import Course
+from .waits import Waits
+
+if TYPE_CHECKING:
+    import pandas
+
+SYSTEM_FIGURES = ("W", "Wq", "L", "Lq", "blocking", "throughput")
+STATION_FIGURES = (*SYSTEM_FIGURES, "utilisation")
 
 
 class BirthDeath(NamedTuple):
@@ -16,6 +26,15 @@ class BirthDeath(NamedTuple):
     mu: float
     c: int
     K: int | None
+
+
+class Bounds(NamedTuple):
+    """What limits a closed system, whatever its distributions. Times are those of one round."""
+
+    think: float
+    demand: float  # All the service and delay.
+    slowest: float  # The demand on one server of the `bottleneck`.
+    bottleneck: str
 
 
 class Prediction(Figures):
@@ -28,11 +47,40 @@ class Prediction(Figures):
         self.states: Callable[[Any], Any] | None = None  # P(N = n), if that station is stable.
         self.sojourn: Any = None  # The station whose distribution of W is the whole system's, if any.
         self.by_size: BySize | None = None  # Where the system is one station, and that is known.
+        self.waits: Waits | None = None  # Where all wait at one first-in-first-out M/M station.
+        self.bounds: Bounds | None = None  # Of a closed system.
+        self.course: Course | None = None  # Of a day, where it is known.
 
     def percentile(self, percent: float) -> float:
         """A percentile of W for one first-come-first-served M/M/c queue, and otherwise nan."""
         percent = number(percent, "The percentile", most=100)
         return self.sojourn.percentile(percent) if self.sojourn else math.nan
+
+    def service_level(self, t: Any) -> Any:
+        """The share of arrivals served after a wait of at most `t`: for one FIFO M/M station, or else nan."""
+
+        def at(t: Any) -> float:
+            t = number(t, "The time t")
+            return self.waits.service_level(t) if self.waits else math.nan
+
+        return elementwise(at, t)
+
+    def wait_percentile(self, percent: float) -> float:
+        """The wait that `percent` out of 100 of those who complete stay within, on the same terms."""
+        percent = number(percent, "The percentile", most=100)
+        return self.waits.percentile(percent) if self.waits else math.nan
+
+    def over_time(self, interval: float | None = None) -> "pandas.DataFrame":
+        """After `predict(model, horizon=)`: the mean numbers L and Lq at the end of each `interval`."""
+        import pandas
+
+        if self.course is None:
+            raise ValueError(
+                "over_time needs predict(model, horizon=), for Poisson arrivals at one exponential station."
+            )
+        times = moments(self.course.end, interval)
+        rows = [(means.inside, means.waiting) for means in map(self.course.at, times)]
+        return pandas.DataFrame(rows, pandas.Index(times, name="time"), ["L", "Lq"])
 
     def __repr__(self) -> str:
         figures = ", ".join(f"{k}={v:.4g}" for k, v in self.figures.items() if not isinstance(v, dict))

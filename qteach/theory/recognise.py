@@ -7,6 +7,7 @@ from itertools import accumulate, pairwise
 from ..model.components import Queue, Server
 from ..model.values import MAX_SERVERS
 from .general import checked_gm1, two_moments
+from .leaving import Solved
 from .lengths import BySize
 from .markov import birth_death, erlang_b
 from .prediction import BirthDeath
@@ -26,6 +27,7 @@ class Fit:
     servers: list[Server] = field(default_factory=list)  # With the times of the classes that come.
     by_class: dict[str, "Fit"] = field(default_factory=dict)
     by_size: BySize | None = None
+    solved: Solved | None = None  # The chain of a station at which customers balk or give up.
     in_order: bool = False  # Whether it serves in order of arrival.
     tangles: bool = True  # Whether it leaves a customer's class or size tied to the gaps around it.
 
@@ -119,7 +121,7 @@ def departures(queue: Queue, found: Fit, arrivals: Stream, merged: bool) -> Stre
     station, service = found.station, found.servers[0].time
     flaw = arrivals.flaw
     if math.isfinite(arrivals.rate + arrivals.scv):
-        if queue.can_refuse:
+        if queue.can_lose:
             flaw = f"have passed the lossy queue {queue.name!r}, so they are not Poisson"
         elif not station.stable:
             flaw = f"come from the overloaded queue {queue.name!r}"
@@ -136,8 +138,10 @@ def departures(queue: Queue, found: Fit, arrivals: Stream, merged: bool) -> Stre
         mix = {name: one.station.throughput / station.throughput for name, one in found.by_class.items()}
         if not all(map(math.isfinite, mix.values())):
             return Stream(math.nan, math.nan, flaw)
-    by_timing = queue.can_refuse or not merged  # Who is lost, or goes which way, depends on when they come.
+    by_timing = queue.can_lose or not merged  # Who is lost, or goes which way, depends on when they come.
     sifted = arrivals.sifted or (by_timing and arrivals.has_pattern) or (not merged and not queue.rule.blind)
+    if queue.patience is not None and not queue.rule.blind:  # Those who are put last give up most.
+        sifted = True
     if queue.rule.shares and not station.stable:  # The long jobs are the ones that pile up.
         sifted = True
     return Stream(station.throughput, scv, flaw, mix=mix, tangle=tangle, sifted=sifted)

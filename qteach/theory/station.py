@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from typing import Any, Self
 
@@ -13,7 +13,7 @@ from ..model.values import MAX_SERVERS, limit, number, whole
 
 @dataclass(frozen=True)
 class Station:
-    """Steady-state means. W and Wq are per admitted customer."""
+    """Steady-state means. W and Wq are over those who are served."""
 
     L: Any
     Lq: Any
@@ -23,6 +23,7 @@ class Station:
     throughput: Any
     utilisation: Any
     stable: Any
+    abandonment: Any = field(default=0.0, repr=False)
 
     @classmethod
     def from_wait(cls, lam: float, mu: float, c: int, Wq: float, blocking: float = 0.0) -> Self:
@@ -43,7 +44,7 @@ class Station:
 
     @classmethod
     def unknown(cls) -> Self:
-        return cls(math.nan, math.nan, math.nan, math.nan, math.nan, math.nan, math.nan, True)
+        return cls(math.nan, math.nan, math.nan, math.nan, math.nan, math.nan, math.nan, True, math.nan)
 
 
 def checked(lam: Any, mu: Any, c: Any = 1, K: Any = None) -> tuple[float, float, int, int | None]:

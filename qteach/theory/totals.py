@@ -2,7 +2,7 @@
 
 import math
 
-from ..model.components import Delay, Router, Server
+from ..model.components import Delay, Queue, Router, Server
 from ..model.graph import reachable
 from .prediction import Prediction
 from .recognise import Fit
@@ -39,6 +39,7 @@ def of_class(traffic: Traffic, generator: str, whole: Prediction) -> Prediction:
             own.exact, own.note = False, "Approximate: this class is taken to go the same ways as the others."
         if growth := _growth(traffic):  # It may or may not be this class that piles up.
             own = Prediction(dict.fromkeys(own.figures, math.nan), False, growth)
+    own.waits = whole.waits  # Poisson arrivals of every class see the same line.
     counts = {name: sum(server.count for server in model.servers(name)) for name in used}
     busy = sum(found.station.utilisation * counts[name] for name, found in used.items())
     utilisation = busy / (sum(server.count for server in model.of(Server)) or 1)
@@ -59,23 +60,29 @@ def _added_up(
     delays = {d.name: rates[d.name] * d.time.mean for d in traffic.model.of(Delay) if d.name in rates}
     inside = {name: found.station.L for name, found in used.items()} | delays
     waiting = {name: found.station.Lq for name, found in used.items()}
-    lost = sum(rates[q] * found.station.blocking for q, found in used.items() if traffic.can_refuse(q))
+    lost = sum(rates[q] * found.station.blocking for q, found in used.items() if traffic.can_lose(q))
+    impatient = {queue.name for queue in traffic.model.of(Queue) if queue.patience} & used.keys()
+    gave_up = sum(rates[name] * used[name].station.abandonment for name in sorted(impatient))
     exits = [name for name in rates if not traffic.shares[name]]
     done = sum(rates[name] for name in exits)
-    completing = traffic.chances_of_completing() if lost else dict.fromkeys(traffic.order, 1.0)
+    completing = traffic.chances_of_completing() if lost or gave_up else dict.fromkeys(traffic.order, 1.0)
     stable = not growth and all(found.station.stable for found in used.values())
 
-    def per_completion(numbers: dict[str, float]) -> float:  # Little's law, over those that complete.
+    def per_completion(numbers: dict[str, float], time: str) -> float:
+        """Little's law, over those that complete. Those who give up count in L, but not in W."""
+        for name in impatient:
+            numbers = numbers | {name: used[name].station.throughput * getattr(used[name].station, time)}
         total = sum(number * completing[name] for name, number in numbers.items())
         return math.inf if not stable else total / done if done else math.nan
 
     figures = {
-        "W": per_completion(inside),
-        "Wq": per_completion(waiting),
+        "W": per_completion(inside, "W"),
+        "Wq": per_completion(waiting, "Wq"),
         "L": float(sum(inside.values())) if stable else math.inf,
         "Lq": float(sum(waiting.values())) if stable else math.inf,
         "blocking": lost / offered if offered else 0.0,
         "throughput": float(done),
+        "abandonment": gave_up / offered if offered else 0.0,
     }
     exact, note = (False, growth) if growth else _verdict(traffic, used, exits)
     if exact and done and math.isnan(figures["W"]):
@@ -85,11 +92,11 @@ def _added_up(
 
 def _growth(traffic: Traffic) -> str:
     """Why there is no steady state, where that is certain although no one queue's load is known."""
-    if traffic.trapped and not any(traffic.can_refuse(name) for name in traffic.trapped):
+    if traffic.trapped and not any(traffic.can_lose(name) for name in traffic.trapped):
         return f"No steady state: what reaches {traffic.trapped[-1]!r} circles with no way out."
     for router in traffic.model.of(Router):
         branches, rate = traffic.shares[router.name], traffic.inflow[router.name].rate
-        open_queues = all(b in traffic.fits and not traffic.can_refuse(b) for b in branches)
+        open_queues = all(b in traffic.fits and not traffic.can_lose(b) for b in branches)
         # A policy of the user's own may send each class where it is served fastest.
         servers = [server for branch in branches if open_queues for server in traffic.model.servers(branch)]
         if (
@@ -122,13 +129,13 @@ def _verdict(traffic: Traffic, used: dict[str, Fit], exits: list[str]) -> tuple[
             f"No exact result: the arrivals at {name!r} {traffic.inflow[name].flaw or 'are uneven'}.",
         )
     for name in used:
-        if traffic.can_refuse(name) and not traffic.upstream[name].isdisjoint(traffic.fits):
+        if traffic.can_lose(name) and not traffic.upstream[name].isdisjoint(traffic.fits):
             return False, (
                 f"W is approximate: {name!r} drops entities that have queued elsewhere, "
                 "and their times there are taken to be like everyone's."
             )
     kinds = ", ".join(dict.fromkeys(found.note for found in used.values())) or "No queues"
-    if used and (named or traffic.feedback) and not any(map(traffic.can_refuse, used)):
+    if used and (named or traffic.feedback) and not any(map(traffic.can_lose, used)):
         if all(traffic.fits[name].chain for name in used):
             return True, f"Open Jackson network: {kinds}."
         if all(traffic.fits[name].keeps_poisson for name in used):

@@ -21,9 +21,9 @@ class Traffic:
         self.upstream = {name: reachable(self.sources, name) for name in model.components}
         self.generators = model.of(Generator)
         self.offered = sum(generator.time.rate for generator in self.generators)
-        lossy = {queue.name for queue in model.of(Queue) if queue.can_refuse}
+        lossy = {queue.name for queue in model.of(Queue) if queue.can_lose}
         self._choosy = {queue.name for queue in model.of(Queue) if not queue.rule.blind}
-        self._refusers = lossy | {r.name for r in model.of(Router) if lossy & model.behind_routers(r.name)}
+        self._losers = lossy | {r.name for r in model.of(Router) if lossy & model.behind_routers(r.name)}
         # How each component divides what it passes on. A queue's entry is refined once its load is known.
         self.shares = {name: self._shares(name) for name in model.components}
         self.streams = {(name, target): Stream(0.0) for name in model.links for target in model.links[name]}
@@ -34,19 +34,19 @@ class Traffic:
         if self.feedback:
             self._settle_loops()
 
-    def can_refuse(self, name: str) -> bool:
-        """Whether it is a queue with a limit, or a router with one behind it."""
-        return name in self._refusers
+    def can_lose(self, name: str) -> bool:
+        """Whether it is a queue that can lose anyone, or a router with one behind it."""
+        return name in self._losers
 
     def accepted(self, name: str) -> float:
         """The chance that what is offered to `name` is finally taken in, through any further routers."""
 
         @cache  # Many paths can lead to one router.
         def chance(name: str) -> float:
-            if not self.can_refuse(name):
+            if not self.can_lose(name):
                 return 1.0
             if name in self.fits:
-                return self._passing(name)
+                return self._passing(name) + self.fits[name].station.abandonment
             return sum(share * chance(branch) for branch, share in self.shares[name].items() if share)
 
         return chance(name)
@@ -58,7 +58,7 @@ class Traffic:
             return False
         for queue in before & self.fits.keys():
             found = self.fits[queue]
-            if (self.can_refuse(queue) or not found.station.stable) and not found.exact:
+            if (self.can_lose(queue) or not found.station.stable) and not found.exact:
                 return False
             if self.feedback and not found.station.stable and queue in self._choosy:
                 return False  # It starves some classes, and the loops' equations take all to pass alike.
@@ -70,8 +70,10 @@ class Traffic:
         return math.isfinite(self.inflow[name].rate)
 
     def chances_of_completing(self) -> dict[str, float]:
-        """For an entity that has just been taken in by each component."""
-        admitted = dict.fromkeys(self.order, 1.0) | {queue: self.accepted(queue) for queue in self.fits}
+        """For an entity that each component has taken in, and will not lose."""
+        admitted = dict.fromkeys(self.order, 1.0) | {
+            q: self._passing(q) for q in self.fits if self.can_lose(q)
+        }
         if all(share == 1 for share in admitted.values()):
             return admitted
         if any(math.isnan(stream.rate) for stream in self.streams.values()):
@@ -89,9 +91,7 @@ class Traffic:
     def _shares(self, name: str) -> dict[str, float]:
         part, targets = self.model.components[name], self.model.links[name]
         if isinstance(part, Router):
-            return offered_shares(
-                part.rule, self.model.weights(name), part.skip_full and self.can_refuse(name)
-            )
+            return offered_shares(part.rule, self.model.weights(name), part.skip_full and self.can_lose(name))
         return {target: 1 / len(targets) for target in targets}
 
     def _one_output(self, queue: str) -> bool:

@@ -6,19 +6,25 @@ from typing import Any
 
 import numpy as np
 
-from ..model.values import number
-from .markov import balance, birth_death
+from ..model.schedule import Schedule
+from ..model.values import MAX_SERVERS, number, whole
+from .markov import birth_death
 from .station import checked, elementwise
+from .through_time import Course, Day, poisson, reach
 
 MAX_STEPS, MAX_WORK = 500_000, 3e9
 
 
 def transient(lam: Any, mu: Any, t: Any, c: Any = 1, K: Any = None) -> Any:
-    """The mean number in the system at time `t`, starting from empty.
+    """The mean number in the system at time `t`, starting from empty. `lam` and `c` may be Schedules.
 
     >>> round(transient(0.9, 1, t=100), 2)
     6.44
+    >>> round(transient(Schedule({0: 0.5, 60: 1.5, 90: 0.5}), 1, t=90), 3)
+    17.445
     """
+    if isinstance(lam, Schedule) or isinstance(c, Schedule):
+        return _scheduled(lam, mu, t, c, K)
     horizons: dict[tuple[Any, ...], float] = defaultdict(float)
 
     def note(t: Any, *inputs: Any) -> None:
@@ -38,9 +44,31 @@ def transient(lam: Any, mu: Any, t: Any, c: Any = 1, K: Any = None) -> Any:
     return elementwise(at, t, lam, mu, c, K)
 
 
-def _reach(mean: float) -> int:
-    """A count that a Poisson variable with this mean all but never exceeds."""
-    return int(mean + 9 * math.sqrt(mean) + 30)
+def _scheduled(lam: Any, mu: Any, t: Any, c: Any, K: Any) -> Any:
+    ends: dict[Day, float] = defaultdict(float)
+
+    def note(t: Any, *inputs: Any) -> None:
+        day = _day(*inputs)
+        ends[day] = max(ends[day], number(t, "The time t"))
+
+    elementwise(note, t, lam, mu, c, K)
+    courses = {day: Course(day, end) for day, end in ends.items()}
+    return elementwise(lambda t, *inputs: courses[_day(*inputs)].at(t).inside, t, lam, mu, c, K)
+
+
+def _day(lam: Any, mu: Any, c: Any, K: Any) -> Day:
+    rate = lam if isinstance(lam, Schedule) else Schedule({0: checked(lam, mu)[0]})
+    if not isinstance(c, Schedule):
+        _, mu, c, K = checked(0, mu, c, K)
+        return Day((rate,), mu, Schedule({0: c}), None if K is None else K - c)
+    for time, count in c.values.items():
+        whole(count, f"The number of servers c from the time {time:g}", most=MAX_SERVERS)
+    if K is not None:
+        raise ValueError(
+            f"K is {K}, but it counts the servers, which have a schedule. Give a Model its waiting_places, "
+            "and use predict(model, horizon=)."
+        )
+    return Day((rate,), checked(0, mu)[1], c)
 
 
 def _settling_time(lam: float, mu: float, c: int, K: int | None) -> float:
@@ -61,10 +89,10 @@ def _means_by_step(t: float, lam: float, mu: float, c: int, K: int | None) -> np
     Only positive terms are added, so the result keeps its digits at very small t.
     """
     clock, rho = lam + c * mu, lam / (c * mu)
-    top = min(_reach(lam * t), K or math.inf)
+    top = min(reach(lam * t), K or math.inf)
     if rho < 1:
         top = min(top, c + 40 + 40 / (1 - rho))
-    steps = _reach(clock * t)
+    steps = reach(clock * t)
     if K and rho > 2:  # In deep overload the ticks are nearly all arrivals, and soon fill it for good.
         steps = min(steps, 10 * K + 1000)
     if steps > MAX_STEPS or steps * top > MAX_WORK:
@@ -85,9 +113,7 @@ def _means_by_step(t: float, lam: float, mu: float, c: int, K: int | None) -> np
 
 
 def _poisson_average(means: np.ndarray, ticks: float) -> float:
-    first = max(0, 2 * int(ticks) - _reach(ticks))
-    if first >= len(means):
+    if 2 * int(ticks) - reach(ticks) >= len(means):
         return float(means[-1])
-    counts = np.arange(first, _reach(ticks) + 1)
-    weights = balance(ticks / counts[1:])
-    return float(weights @ means[np.minimum(counts, len(means) - 1)] / weights.sum())
+    counts, chances = poisson(ticks)
+    return float(chances @ means[np.minimum(counts, len(means) - 1)])

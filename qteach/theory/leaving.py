@@ -1,0 +1,91 @@
+"""M/M/c/K with customers who balk or give up: a birth-death chain with other rates."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .balance import balance
+from .station import Station
+from .waits import WaitsByPlace
+
+MOST_PLACES = 2**21  # In the line.
+MOST_WITH_BALKING = 2**14  # Each then costs a call of the user's function.
+FAR = 10**9
+
+
+class TooSpread(ValueError):
+    """The line is too long to be summed over."""
+
+
+class Rates(NamedTuple):
+    """Each who waits gives up at the rate `theta`, and `balking(n)` is the chance of not joining n."""
+
+    lam: float
+    mu: float
+    c: int
+    K: int | None = None
+    theta: float = 0.0
+    balking: Callable[[int], float] | None = None
+
+
+@dataclass(frozen=True)
+class Solved:
+    station: Station
+    states: np.ndarray  # P(N = n), as far as it matters.
+    waits: WaitsByPlace | None  # Under FIFO. None if there is no steady state.
+
+    def probability(self, n: int) -> float:
+        return float(self.states[n]) if n < len(self.states) else 0.0
+
+
+def solve(rates: Rates) -> Solved:
+    """The steady state, from ever more of the chain until the rest is negligible."""
+    lam, mu, c, K, theta, balking = rates
+    places, balks = 64, np.empty(0)
+    while True:
+        n = np.arange(min(c + places, math.inf if K is None else K) + 1)
+        more = [balking(i) for i in range(len(balks), len(n))] if balking else np.zeros(len(n) - len(balks))
+        balks = np.append(balks, more)
+        deaths = np.minimum(n, c) * mu + np.maximum(n - c, 0) * theta
+        weights = balance(lam * (1 - balks[:-1]) / deaths[1:], falling=balking is None)
+        if n[-1] == K:
+            balks[-1] = 1.0
+        if n[-1] == K or (weights[-1] < 1 and weights[-1] <= 1e-18 * weights[c:].max()):
+            return _figures(rates, weights / weights.sum(), balks)
+        if places >= (MOST_WITH_BALKING if balking else MOST_PLACES):
+            return _endless(rates, places)
+        places *= 2
+
+
+def _figures(rates: Rates, p: np.ndarray, balks: np.ndarray) -> Solved:
+    lam, mu, c, K, theta, _ = rates
+    n = np.arange(len(p))
+    joining = p * (1 - balks)
+    waits = WaitsByPlace(float(joining[:c].sum()), joining[c:K], c * mu, theta)
+    busy, Lq = float(p @ np.minimum(n, c)), float(p @ np.maximum(n - c, 0))
+    station = Station(
+        L=busy + Lq,
+        Lq=Lq,
+        W=waits.mean + 1 / mu,
+        Wq=waits.mean,
+        blocking=float(p @ balks),
+        throughput=busy * mu,
+        utilisation=min(busy / c, 1.0),
+        stable=True,
+        abandonment=theta * Lq / lam if lam else 0.0,
+    )
+    return Solved(station, p, waits)
+
+
+def _endless(rates: Rates, places: int) -> Solved:
+    lam, mu, c, K, theta, balking = rates
+    if K is None and not theta and balking and lam * (1 - balking(FAR)) >= c * mu:
+        station = Station(math.inf, math.inf, math.inf, math.inf, balking(FAR), c * mu, 1.0, False)
+        return Solved(station, np.empty(0), None)
+    raise TooSpread(
+        f"The line spreads over more than {places:,} places, which is the limit of this formula. "
+        "Lower the load, or let customers leave sooner."
+    )
