@@ -106,9 +106,9 @@ class ArrayRun:
         self.now = window.end
         return self._gains
 
-    def lifetimes(self) -> list[tuple[np.ndarray, np.ndarray]]:
-        """The births and completions of those that completed in the last `advance`."""
-        return [(batch.born, batch.time) for batch in self.finished]
+    def lifetimes(self) -> list[Batch]:
+        """Those that completed in the last `advance`, at each exit."""
+        return self.finished
 
     def _extend(self, name: str, count: int) -> None:
         births = self.births[name]

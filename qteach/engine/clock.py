@@ -121,6 +121,12 @@ class Clock:
             self.now = now
             part.fire(entity, now)
 
+    def keep_lifetimes(self) -> None:
+        """Begin afresh to note each entity that completes."""
+        self.lifetimes = []
+        if self.ledger is not None:
+            self.ledger.kinds = []
+
     def empties(self) -> bool:
         """Whether the calendar runs dry once arrivals stop."""
         return True

@@ -11,7 +11,7 @@ from ..model.caveats import caveats
 from ..model.classes import is_scheduled
 from ..model.components import ByClass, Component
 from ..model.distributions import Distribution
-from ..model.effort import arrival_rate, refuse_endless_circling
+from ..model.effort import arrival_rate, refuse_endless_circling, refuse_endless_retries
 from ..model.loops import without_exit
 from ..model.model import Model
 from ..model.stalls import can_stall
@@ -264,6 +264,7 @@ class Simulation(Clock):
 
     def refuse_long(self, duration: float) -> None:
         super().refuse_long(duration)
+        refuse_endless_retries(self.model, duration, runs=1)
         refuse_endless_circling(self.model, duration, runs=1)
 
 

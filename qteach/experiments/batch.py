@@ -4,39 +4,52 @@ from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import CancelledError, Executor
 from dataclasses import dataclass, replace
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any
 
 from ..engine.arrays import obstacle
 from ..engine.randomness import checked_seed
 from ..model import components
 from ..model.caveats import caveats
-from ..model.effort import refuse_endless_circling
+from ..model.effort import refuse_endless_circling, refuse_endless_retries
 from ..model.model import Model
 from ..model.network import Network
 from ..model.values import MAX_CUSTOMERS, number, one_of, warn, whole
+from .days import live_day
 from .progress import reporter
-from .replication import SAMPLE, Plan, Replication, replicate
+from .replication import SAMPLE, Plan, Replication, finish, replicate
 from .results import Result, Sweep
 
 MAX_REPLICATIONS, MAX_VALUES, MAX_TOTAL = 10_000, 1000, 10 * MAX_CUSTOMERS
+RUNS, DAYS, WARM_UP = 10, 200, 0.1  # Unless told.
 PIECE = 32_768  # Customers at a time: enough to hide numpy's overhead, few enough to stay in the cache.
-
-T = TypeVar("T")
 
 
 def make_plan(
     system: Model | Network,
     customers: int | None = None,
-    replications: int = 10,
+    replications: int | None = None,
     seed: int | None = None,
     until: float | None = None,
-    warmup_fraction: float = 0.1,
+    warmup_fraction: float | None = None,
     engine: str = "auto",
     percentiles: bool = True,
+    horizon: float | None = None,
 ) -> Plan:
     if not isinstance(system, Model | Network):
         raise ValueError(f"simulate needs a Model or a Network, not {system!r:.60}.")
     system = system.checked()
+    if horizon is not None:
+        until = _horizon(
+            system, horizon, customers=customers, until=until, warmup_fraction=warmup_fraction or None
+        )
+        warmup_fraction = 0.0
+    elif until is None and isinstance(system, Model) and system.schedules:
+        raise ValueError(
+            f"{next(iter(system.schedules))!r} follows a schedule, so there is no steady state to measure. "
+            "Say how long the day is: simulate(model, horizon=240)."
+        )
+    if replications is None:
+        replications = RUNS if horizon is None else DAYS
     if customers is not None and until is not None:
         raise ValueError("Both customers and until were given. Give one of them.")
     if until is not None:
@@ -46,18 +59,34 @@ def make_plan(
     elif not only_replays(system):
         customers = 100_000
     replications = whole(replications, "replications", least=1, most=MAX_REPLICATIONS)
-    warmup_fraction = number(warmup_fraction, "warmup_fraction", most=0.9)
+    warmup_fraction = number(
+        WARM_UP if warmup_fraction is None else warmup_fraction, "warmup_fraction", most=0.9
+    )
     reason = "it is a network" if isinstance(system, Network) else obstacle(system)
+    if horizon is not None:
+        reason = "it has a horizon"
     if one_of(engine, "engine", ("auto", "events", "arrays")) == "arrays" and reason:
         raise ValueError(f"engine='arrays' cannot run this: {reason}. Use engine='auto'.")
     if not _is_random(system):
         replications, warmup_fraction = 1, 0.0
     arrays, sample = not reason and engine != "events", SAMPLE if percentiles else 0
     plan = Plan(system, customers, until, warmup_fraction, replications, checked_seed(seed), arrays, sample)
+    plan = replace(plan, is_day=horizon is not None)
+    if isinstance(system, Model):
+        refuse_endless_retries(system, plan.duration, replications)
     _refuse_long([plan])
     if isinstance(system, Model):
         refuse_endless_circling(system, plan.duration, replications)
     return plan
+
+
+def _horizon(system: Model | Network, horizon: Any, **others: Any) -> float:
+    if not isinstance(system, Model):
+        raise ValueError("horizon is for a Model. Give a Network until=, with warmup_fraction=0.")
+    for name, value in others.items():
+        if value is not None:
+            raise ValueError(f"Both horizon and {name} were given. A period runs from empty to its horizon.")
+    return number(horizon, "horizon", positive=True)
 
 
 def only_replays(system: Model | Network) -> bool:
@@ -68,8 +97,8 @@ def _is_random(system: Model | Network) -> bool:
     if isinstance(system, Network):
         return True
     return (
-        any(part.time.random for part in system.of(components.Timed))
-        or any(queue.rule.random for queue in system.of(components.Queue))
+        any(time.random for _, time in system.times())
+        or any(queue.rule.random or queue.balking is not None for queue in system.of(components.Queue))
         or any(r.rule.random and len(system.links[r.name]) > 1 for r in system.of(components.Router))
     )
 
@@ -83,26 +112,21 @@ def _refuse_long(plans: list[Plan]) -> None:
         )
 
 
+def _run(plan: Plan, index: int, piece: int) -> Generator[float, None, Replication]:
+    return live_day(plan, index, piece) if plan.is_day else replicate(plan, index, piece)
+
+
 def work(plan: Plan, piece: int = PIECE) -> Generator[float, None, Result]:
     """Carry out a plan bit by bit, yielding the fraction done. Labs do this between frames."""
     runs = []
     for index in range(plan.replications):
-        run = replicate(plan, index, piece)
+        run = _run(plan, index, piece)
         try:
             while True:
                 yield (index + next(run)) / plan.replications
         except StopIteration as end:
             runs.append(end.value)
     return Result(plan, runs)
-
-
-def _finish(job: Generator[float, None, T], report: Callable[[float], object]) -> T:
-    while True:
-        try:
-            done = next(job)
-        except StopIteration as end:
-            return end.value
-        report(done)
 
 
 @dataclass
@@ -117,7 +141,7 @@ class _Brake:
 
 
 def _one_replication(plan: Plan, index: int, brake: _Brake) -> Replication:
-    return _finish(replicate(plan, index, PIECE), brake)
+    return finish(_run(plan, index, PIECE), brake)
 
 
 def _carry_out(plans: list[Plan], executor: Executor | None, show: Any) -> list[Result]:
@@ -136,7 +160,7 @@ def _carry_out(plans: list[Plan], executor: Executor | None, show: Any) -> list[
 
         if executor is None:
             for plan in plans:
-                results.append(_finish(work(plan), report))
+                results.append(finish(work(plan), report))
             return results
         brake = _Brake()
         jobs = [
@@ -159,22 +183,26 @@ def _carry_out(plans: list[Plan], executor: Executor | None, show: Any) -> list[
 def simulate(
     model: Model | Network,
     customers: int | None = None,
-    replications: int = 10,
+    replications: int | None = None,
     seed: int | None = None,
     *,
     until: float | None = None,
-    warmup_fraction: float = 0.1,
+    horizon: float | None = None,
+    warmup_fraction: float | None = None,
     engine: str = "auto",
     executor: Executor | None = None,
     progress: bool | Callable[[float], object] = True,
 ) -> Result:
     """Independent runs of `customers` each (100,000 unless told), or each up to the time `until`.
 
+    There are ten, and each drops its first tenth as a warm-up. With a `horizon` there are 200, with no
+    warm-up, and the figures are those of that period from empty.
+
     >>> result = simulate(Model.single_queue(lam=5, mu=10), customers=20_000, seed=1)
     >>> abs(result.W.mean - 0.2) < 0.01, result.W.reliable
     (True, True)
     """
-    plan = make_plan(model, customers, replications, seed, until, warmup_fraction, engine)
+    plan = make_plan(model, customers, replications, seed, until, warmup_fraction, engine, horizon=horizon)
     return _carry_out([plan], executor, progress)[0]
 
 
@@ -182,11 +210,12 @@ def sweep(
     build: Callable[[Any], Model | Network],
     values: Iterable[Any],
     customers: int | None = None,
-    replications: int = 10,
+    replications: int | None = None,
     seed: int | None = None,
     *,
     until: float | None = None,
-    warmup_fraction: float = 0.1,
+    horizon: float | None = None,
+    warmup_fraction: float | None = None,
     engine: str = "auto",
     executor: Executor | None = None,
     progress: bool | Callable[[float], object] = True,
@@ -203,7 +232,8 @@ def sweep(
     if len(values) > MAX_VALUES:
         raise ValueError(f"sweep takes at most {MAX_VALUES:,} values. Give fewer.")
     plans = [
-        make_plan(build(v), customers, replications, seed, until, warmup_fraction, engine) for v in values
+        make_plan(build(v), customers, replications, seed, until, warmup_fraction, engine, horizon=horizon)
+        for v in values
     ]
     _refuse_long(plans)
     # A long sweep keeps no more times for its percentiles than ten single results would.

@@ -2,10 +2,9 @@
 
 import math
 import sys
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,27 +15,36 @@ from ..model.model import Model
 from . import intervals
 from .influence import class_of, influences, to_watch, upstream
 from .intervals import PASSED, Estimate, Verdict, failed, interval, judged, rare_bound, settled, worst
-from .recipes import Ratio, add, each, recipes
+from .recipes import Ratio, add
 from .replication import BATCHES, Plan, Replication
-from .visits import Stop, enough_bursts, enough_of_class, enough_visits, stops
+from .tally import SizePoint, Tally
+from .visits import Stop, enough_bursts, enough_of_class, enough_rounds, enough_visits, stops
 
 
-class SizePoint(NamedTuple):
-    length: float  # The mean of a bin's jobs.
-    W: Estimate
+class Evidence(Tally):
+    """Of a steady state."""
 
-
-class Evidence:
     def __init__(self, plan: Plan, runs: list[Replication]) -> None:
-        self.plan, self.recipes = plan, recipes(plan.system)
-        counters = {counter for run in runs for counter in run.batches}
-        nothing = np.zeros(BATCHES)
-        # They are moved out of the runs, not copied, since a large network has many.
-        self.batches = {c: np.array([run.batches.pop(c, nothing) for run in runs]) for c in counters}
-        self.totals = {counter: values.sum(axis=1) for counter, values in self.batches.items()}
-        self.sojourns = [run.sojourns for run in runs]
+        super().__init__(plan, runs)
         self._settled: dict[Address, Verdict] = {}
         self._visited: dict[tuple[Hashable, bool], Verdict] = {}
+
+    def quotients(self, tops: np.ndarray, bottoms: np.ndarray) -> np.ndarray:
+        return np.asarray(tops / np.where(bottoms > 0, bottoms, np.nan))
+
+    def completing(self, owner: str | None) -> Ratio:
+        completed = self.recipes[Address(owner, "W")].bottom
+        losses = [self.recipes.get(Address(owner, figure)) for figure in ("blocking", "abandonment")]
+        return Ratio(completed, completed + [counter for loss in losses if loss for counter in loss.top])
+
+    def on_waits(self, owner: str | None, values: np.ndarray) -> Verdict:
+        return worst(self._verdict(Address(owner, "Wq")), self._left_behind(Address(owner, "Wq")))
+
+    def on_rarity(self, seen: float, doubt: str, tail: bool = False) -> Verdict:
+        if not tail:
+            return judged(seen, intervals.OCCURRENCES, doubt)
+        # Runs that missed the rare long clump both read low and seem to have many visits: widen doubly.
+        return judged(seen * min(10 / self.plan.replications, 1), intervals.TAIL_VISITS, doubt, weight=2)
 
     def estimate(self, address: Address) -> Estimate:
         ratio = self.recipes[address]
@@ -48,9 +56,11 @@ class Evidence:
         bottom = float(add(self.totals, ratio.bottom).sum()) * ratio.per
         if ratio.refusers and seen < intervals.OCCURRENCES[1]:
             few = failed("too few drops were seen" if seen else "no drops were seen")
+            if address.figure == "abandonment":
+                few = failed("too few were seen to give up" if seen else "nobody was seen to give up")
             found = interval(values, worst(verdict, few), most=most)
             bound = (
-                min(rare_bound(float(top.sum()), self._burst(ratio.refusers)) / bottom, most) if bottom else 0
+                min(rare_bound(float(top.sum()), self.burst(ratio.refusers)) / bottom, most) if bottom else 0
             )
             return found if math.isnan(found.high) else replace(found, high=max(found.high, bound))
         rarity = judged(seen, intervals.OCCURRENCES, "it happened too seldom")
@@ -69,18 +79,15 @@ class Evidence:
         for times in runs:
             tail = np.flatnonzero(times >= centre if percent >= 50 else times <= centre)
             visits += int(np.count_nonzero(np.bincount(tail * BATCHES // len(times))))
-        # Runs that missed the rare long clump both read low and seem to have many visits: widen doubly.
-        seen = visits * min(10 / len(runs), 1)
-        rarity = judged(seen, intervals.TAIL_VISITS, "the runs are too short for this percentile", weight=2)
+        rarity = self.on_rarity(visits, "the runs are too short for this percentile", tail=True)
         W = Address(None, "W")
         return interval(values, worst(self._verdict(W), rarity, self._left_behind(W)), centre=centre)
 
     def by_size(self) -> list[SizePoint]:
-        """The time in the system of the jobs in each bin of length that has any."""
         points = []
         for place in range(len(self.plan.size_edges)):
             jobs = SizeBin(place)
-            if completed := self._sum([jobs], "completed"):
+            if completed := self.total([jobs], "completed"):
                 ratio = Ratio([(jobs, "lived")], [(jobs, "completed")])
                 seen = int(np.count_nonzero(self.batches[jobs, "completed"]))
                 verdict = worst(
@@ -89,7 +96,7 @@ class Evidence:
                     judged(seen, intervals.SIZE_VISITS, "too few jobs were of this length"),
                     self._left_behind(Address(None, "W")),
                 )
-                length = (self._sum([jobs], "lived") - self._sum([jobs], "lived waiting")) / completed
+                length = (self.total([jobs], "lived") - self.total([jobs], "lived waiting")) / completed
                 points.append(SizePoint(length, interval(ratio.value(self.totals), verdict)))
         return points
 
@@ -104,25 +111,28 @@ class Evidence:
             return failed(f"it takes {intervals.MIN_REPLICATIONS} runs or more to judge them")
         if not plan.supply:
             return failed("nothing arrives")
+        if isinstance(plan.system, Model) and plan.system.schedules:
+            return failed("a schedule has no steady state, so give horizon= in place of until=")
+        for owner, time in plan.system.times() if isinstance(plan.system, Model) else ():
+            if time.runs_out:
+                return failed(f"every run replays the same times at {owner.name!r}")
         for part in timed:
-            if part.time.runs_out:
-                return failed(f"every run replays the same times at {part.name!r}")
             if math.isinf(part.time.scv):
                 return failed(f"the times of {part.name!r} have infinite variance")
         variability = max([1.0, *(part.time.scv for part in timed)])
         counted = plan.expected * (1 - plan.warmup_fraction)
         if counted < intervals.MIN_CUSTOMERS * variability:
             return failed("the runs are too short")
-        for queue, servers in self._stations.items():
-            served = self._sum(servers, "served")
-            if served < min(self._sum([queue], "refused"), intervals.OCCURRENCES[0]):
+        for queue, servers in self.stations.items():
+            served = self.total(servers, "served")
+            if served < min(self.total([queue], "refused"), intervals.OCCURRENCES[0]):
                 return failed("nearly all were refused, and too few were served")
         if self.totals[None, "time"].max() * sys.float_info.epsilon > 1e-4 * self._shortest_time():
             return failed("arrivals are so far apart that the clock is too coarse for the services")
         return PASSED
 
     def _mean_count(self, name: Hashable, counter: str) -> float:
-        return self._sum([name], counter) / self.plan.replications
+        return self.total([name], counter) / self.plan.replications
 
     @cached_property
     def _stops(self) -> list[Stop]:
@@ -139,6 +149,7 @@ class Evidence:
         before = upstream(model, address)
         generators = [generator for generator in model.of(Generator) if generator.name in before]
         verdicts = [enough_visits(own, others), enough_bursts(generators, self._mean_count)]
+        verdicts.append(enough_rounds(model, self._mean_count))
         if generator := self._one_of_several(address):
             verdicts.insert(0, enough_of_class(model, generator, self._mean_count))
         return worst(*verdicts)
@@ -148,17 +159,6 @@ class Evidence:
         model = self.plan.system
         return class_of(model, address) if isinstance(model, Model) and len(model.of(Generator)) > 1 else None
 
-    @cached_property
-    def _stations(self) -> dict[Hashable, list[Hashable]]:
-        """Each queue and its servers, as the counters name them."""
-        system = self.plan.system
-        if isinstance(system, Model):
-            return {queue.name: list(system.links[queue.name]) for queue in system.of(Queue)}
-        return {("queue", *ends): [("sender", *ends)] for ends in system.directions()}
-
-    def _sum(self, names: Iterable[Hashable], counter: str) -> float:
-        return float(add(self.totals, each(names, counter)).sum())
-
     def _left_behind(self, address: Address) -> Verdict:
         """W counts only those who finish, so it reads low while others are stuck, as under LIFO.
 
@@ -166,15 +166,18 @@ class Evidence:
         """
         ratio = self.recipes[address]
         whole = address.owner is None or class_of(self.plan.system, address) is not None
-        queues = [queue for queue in self._stations if whole or address.owner == queue]
+        queues = [queue for queue in self.stations if whole or address.owner == queue]
         if address.figure not in ("W", "Wq") or address.detail is not None or not queues:
             return PASSED
         if self._one_of_several(address):
-            counted = self._sum([address.owner], "lived waiting") + self._sum([address.owner], "lost waiting")
-            missing = self._sum([address.owner], "class waiting") - counted
+            counted = self.total([address.owner], "lived waiting") + self.total(
+                [address.owner], "lost waiting"
+            )
+            missing = self.total([address.owner], "class waiting") - counted
         else:
-            servers = [server for queue in queues for server in self._stations[queue]]
-            missing = self._sum(queues, "waiting area") - self._sum(servers, "waited")
+            servers = [server for queue in queues for server in self.stations[queue]]
+            missing = self.total(queues, "waiting area") - self.total(servers, "waited")
+            missing -= self.total(queues, "abandoned waiting")
         plain = interval(ratio.value(self.totals), PASSED)
         margin = (plain.high - plain.mean) * add(self.totals, ratio.bottom).sum()
         doubt = "some have waited for much of the run and are not counted yet"
@@ -185,18 +188,18 @@ class Evidence:
         owner, figure = address.owner, address.figure
         if figure in ("shares", "throughput", "passed_rate"):
             return self.plan.replications  # With exact turns or gaps, each run is off by part of a count.
-        visits = self._sum(self._stations.get(owner, [owner]), "served")
+        visits = self.total(self.stations.get(owner, [owner]), "served")
         if class_of(self.plan.system, address):
-            visits = self._sum([owner], "generated")
+            visits = self.total([owner], "generated")
         if figure not in ("L", "utilisation") or not visits:
             return 0
         visit, grain = float(top.sum()) / visits, float(self.plan.replications)
         if figure == "utilisation":  # Idleness can be as rare as a drop, and comes in bursts too.
-            idle = self.batches[None, "time"] * self.recipes[address].per - top
+            idle = add(self.batches, self.recipes[address].bottom) * self.recipes[address].per - top
             if np.count_nonzero(idle > 1e-6 * visit) < intervals.OCCURRENCES[1]:
-                queues = [queue for queue, servers in self._stations.items() if owner in (queue, *servers)]
+                queues = [queue for queue, servers in self.stations.items() if owner in (queue, *servers)]
                 seen = max(float(idle.sum()) / visit, 0)
-                grain = max(grain, rare_bound(seen, self._burst(queues or self._stations)) - seen)
+                grain = max(grain, rare_bound(seen, self.burst(queues or self.stations)) - seen)
         return grain * visit
 
     def _shortest_time(self) -> float:
@@ -241,9 +244,3 @@ class Evidence:
             return part.time.random
         queues = [part] if isinstance(part, Queue) else model.of(Queue)
         return any(q.all_places != 0 for q in queues) and any(g.time.random for g in model.of(Generator))
-
-    def _burst(self, queues: Iterable[Hashable]) -> float:
-        """Drops come in bursts, which last about as long as the queue is long."""
-        time = self.totals[None, "time"].sum()
-        areas = [np.sum(self.totals.get((queue, "waiting area"), 0)) for queue in queues]
-        return 2 + float(max(areas) / time) if time else 2

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 
 from ..model.classes import classes_at
-from ..model.components import Delay, Generator, Queue, Router
+from ..model.components import Delay, Generator, Population, Queue, Router
 from ..model.graph import reachable, reverse
 from ..model.metrics import Address
 from ..model.model import Model
@@ -33,19 +33,21 @@ def influences(system: Model | Network, address: Address) -> list[Hashable]:
             return holders
     if isinstance(system[owner], Router):  # What it passes on depends on what its branches refuse.
         lossy = {queue.name for queue in system.of(Queue) if queue.can_refuse}
-        if lossy & reachable(system.links, owner):
+        if lossy & reachable(system.paths, owner):
             return holders
     return [name for name in holders if name in names]
 
 
 def upstream(model: Model, address: Address) -> set[str]:
     """Where the figure is measured, and all that leads there."""
-    if not isinstance(address.owner, str):
+    # A closed system comes round again, and a queue that holds reaches back to what is before it.
+    looks_ahead = model.of(Population) or any(queue.holds for queue in model.of(Queue))
+    if not isinstance(address.owner, str) or looks_ahead:
         return set(model.components)
     places = {address.owner}
     if class_of(model, address):
-        places |= reachable(model.links, address.owner)
-    sources = reverse(model.links)
+        places |= reachable(model.paths, address.owner)
+    sources = reverse(model.paths)
     return places.union(*(reachable(sources, place) for place in places))
 
 
@@ -55,7 +57,7 @@ def to_watch(system: Model | Network, address: Address) -> list[Address]:
     if own is None or not isinstance(system, Model):
         return [Address(name, "L") for name in holders]
     queues = [queue for queue in system.of(Queue) if queue.name in holders]
-    if len(queues) == 1 and queues[0].rule is PREEMPTIVE and not queues[0].can_refuse:
+    if len(queues) == 1 and queues[0].rule is PREEMPTIVE and not queues[0].can_lose:
         # Those below it never hold it up, even if they pile up for ever.
         rivals = [g.name for g in classes_at(system, queues[0].name) if g.rank <= own.rank]
         return [Address(name, "L") for name in [own.name, *rivals]]

@@ -1,6 +1,6 @@
 """How each figure is worked out from a run's counters. No formula of queueing theory appears here."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -12,11 +12,13 @@ from ..model.graph import reachable
 from ..model.metrics import Address
 from ..model.model import Model
 from ..model.network import Network
+from ..model.stalls import can_stall, refuses
 
 Counter = tuple[Hashable, Any]
 TIME: list[Counter] = [(None, "time")]
 OVERTIME = "overtime"  # Work by servers that have been taken away, but first finish their customers.
 EARLIER_DROPS = "earlier drops"  # Of those who arrived before the averages began.
+EARLIER_LEAVERS = "earlier leavers"  # The same, of those who gave up.
 
 
 @dataclass(frozen=True)
@@ -43,19 +45,35 @@ class Ratio:
 
 
 class Room(NamedTuple):
-    """What a queue's waiting places rule out."""
+    """What a queue rules out."""
 
-    limited: bool
+    limited: bool  # Whether it can refuse anyone, or anyone can balk.
     no_waiting: bool
+    impatient: bool = False
+    diverts: bool = False  # Whether those whom it loses stay in the system.
+
+    @property
+    def drops(self) -> bool:
+        return self.limited and not self.diverts
+
+    @property
+    def has_leavers(self) -> bool:
+        return self.impatient and not self.diverts
 
 
 UNLIMITED = Room(limited=False, no_waiting=False)
 
 
-def _room(queue: Queue) -> Room:
+def _room(model: Model, queue: Queue, stalling: set[str]) -> Room:
     # With places by class, one who is interrupted or must share can wait without a place.
     can_displace = isinstance(queue.waiting_places, ByClass) and (queue.rule.preempts or queue.rule.shares)
-    return Room(queue.can_refuse, queue.all_places == 0 and not can_displace)
+    stops = any(name in stalling or name in model.schedules for name in model.links[queue.name])
+    return Room(
+        limited=refuses(model, queue),
+        no_waiting=queue.all_places == 0 and not can_displace and not stops,
+        impatient=queue.patience is not None and queue.all_places != 0 and not queue.rule.shares,
+        diverts=queue.lost_to is not None,
+    )
 
 
 def add(totals: Totals, counters: Sequence[Counter]) -> Any:
@@ -92,7 +110,7 @@ def _whole(
     sinks: list[Any],
 ) -> dict[Address, Ratio]:
     completed, waiting = each(sinks, "completed"), each(rooms, "waiting area")
-    finite = tuple(queue for queue, room in rooms.items() if room.limited)
+    finite = tuple(queue for queue, room in rooms.items() if room.drops)
     no_waiting = all(room.no_waiting for room in rooms.values())
     dropped, generated = each(droppers, "dropped"), each(sources, "generated")
     figures = {
@@ -112,18 +130,26 @@ def _model(model: Model) -> dict[Address, Ratio]:
     def names(*kinds: type) -> list[Any]:
         return [name for name, part in model.components.items() if isinstance(part, kinds)]
 
-    rooms = {queue.name: _room(queue) for queue in model.of(Queue)}
-    pushers = names(Generator, Server, Delay, Router)
+    stalling = can_stall(model)
+    rooms = {queue.name: _room(model, queue, stalling) for queue in model.of(Queue)}
+    pushers = names(Generator, Server, Delay, Router) + [name for name, room in rooms.items() if room.diverts]
     found = _whole(names(Generator), rooms, names(Server, Delay), pushers, [None, *names(Sink)])
+    left = each(rooms, "left unserved")
+    found[Address(None, "abandonment")] = _abandonment(left, each(names(Generator), "generated"), rooms, None)
     for name, part in model.components.items():
         if isinstance(part, Queue):
             servers = model.servers(name)
             figures = _station(name, [s.name for s in servers], sum(s.count for s in servers), rooms[name])
+            figures |= _of_staff(model, servers, stalling)
+            patient = not rooms[name].impatient
+            figures["abandonment"] = Ratio(
+                [(name, "abandoned")], [(name, "offered")], fraction=True, zero=patient, refusers=(name,)
+            )
         elif isinstance(part, Router):
             # A further router's drops are its own, unless this one looks ahead and drops in its place.
             looks = part.rule.tokens and part.skip_full
             offered = sorted(model.behind_routers(name)) if looks else model.links[name]
-            finite = tuple(queue for queue in offered if rooms.get(queue, UNLIMITED).limited)
+            finite = tuple(queue for queue in offered if rooms.get(queue, UNLIMITED).drops)
             figures = {
                 "passed_rate": Ratio([(name, "passed")], TIME),
                 "dropped_rate": Ratio([(name, "dropped")], TIME, zero=not finite, refusers=finite),
@@ -139,29 +165,52 @@ def _model(model: Model) -> dict[Address, Ratio]:
             counted = "completed" if isinstance(part, Sink) else "served"
             figures = {"throughput": Ratio([(name, counted)], TIME)}
             if isinstance(part, Server | Delay):
-                figures["W"] = Ratio([(name, "worked")], [(name, "served")])
-                figures["L"] = Ratio([(name, "busy area")], TIME)
+                figures["W"] = Ratio(each([name], "worked", "stalled"), [(name, "served")])
+                figures["L"] = Ratio(each([name], "busy area", "stalled area"), TIME)
             if isinstance(part, Server):
-                figures["utilisation"] = _station(None, [name], part.count, UNLIMITED)["utilisation"]
+                figures |= _of_staff(model, [part], stalling)
         found |= {Address(name, figure): ratio for figure, ratio in figures.items()}
     return found
+
+
+def _on_duty(model: Model, top: list[Counter], servers: list[Server]) -> Ratio:
+    """As a share of the time for which these servers are on duty."""
+    if model.schedules:
+        return Ratio(top, each([server.name for server in servers], "duty area"), fraction=True)
+    return Ratio(top, TIME, per=sum(server.count for server in servers) or 1, fraction=True)
+
+
+def _of_staff(model: Model, servers: list[Server], stalling: Collection[str] = ()) -> dict[str, Ratio]:
+    names = [server.name for server in servers]
+    overtime = () if model.schedules else each(names, OVERTIME)
+    figures = {"utilisation": replace(_on_duty(model, each(names, "busy area"), servers), less=overtime)}
+    if any(name in stalling for name in names):
+        figures["stalled"] = _on_duty(model, each(names, "stalled area"), servers)
+    return figures
+
+
+def _abandonment(
+    left: list[Counter], born: list[Counter], rooms: dict[Any, Room], owner: str | None
+) -> Ratio:
+    queues = tuple(queue for queue, room in rooms.items() if room.has_leavers)
+    return Ratio(left, born, fraction=True, zero=not queues, refusers=queues, less=[(owner, EARLIER_LEAVERS)])
 
 
 def _class(model: Model, name: str, whole: dict[Address, Ratio], rooms: dict[Any, Room]) -> dict[str, Ratio]:
     """The figures of a generator's own entities, from birth to the end. Its throughput counts births."""
     servers = model.of(Server)
-    count, reached = sum(server.count for server in servers) or 1, reachable(model.links, name)
+    reached = reachable(model.paths, name)
     idle = not any(server.name in reached for server in servers)
     figures = {"throughput": Ratio([(name, "generated")], TIME)}
     if len(model.of(Generator)) == 1:
-        figures |= {figure: whole[Address(None, figure)] for figure in ("W", "Wq", "L", "Lq", "blocking")}
-        names = [server.name for server in servers]
-        return figures | {
-            "utilisation": replace(_station(None, names, count, UNLIMITED)["utilisation"], zero=idle)
-        }
+        shared = ("W", "Wq", "L", "Lq", "blocking", "abandonment")
+        figures |= {figure: whole[Address(None, figure)] for figure in shared}
+        return figures | {"utilisation": replace(_of_staff(model, servers)["utilisation"], zero=idle)}
 
     queues = [queue for queue in model.of(Queue) if queue.name in reached]
-    finite = tuple(queue.name for queue in queues if queue.places_of(name) is not None)
+    limiting = [queue for queue in queues if queue.balking is not None or queue.places_of(name) is not None]
+    finite = tuple(queue.name for queue in limiting if rooms[queue.name].drops)
+    met = {queue.name: rooms[queue.name] for queue in queues}
     no_waiting = all(rooms[queue.name].no_waiting for queue in queues)
     completed: list[Counter] = [(name, "completed")]
     return figures | {
@@ -177,7 +226,8 @@ def _class(model: Model, name: str, whole: dict[Address, Ratio], rooms: dict[Any
             refusers=finite,
             less=[(name, EARLIER_DROPS)],
         ),
-        "utilisation": Ratio([(name, "class work")], TIME, per=count, fraction=True, zero=idle),
+        "abandonment": _abandonment([(name, "gave up")], [(name, "generated")], met, name),
+        "utilisation": replace(_on_duty(model, [(name, "class work")], servers), zero=idle),
     }
 
 

@@ -2,25 +2,30 @@
 
 import math
 import struct
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from ..engine.arrays import ArrayRun
-from ..engine.clock import END_OF_TIME, Totals
+from ..engine.arrays import ArrayRun, Batch, joined
+from ..engine.clock import END_OF_TIME, Clock, Totals
 from ..engine.network import REFRESH, NetworkSimulation
 from ..engine.simulation import Simulation
 from ..model import components
 from ..model.distributions import Distribution, Exponential
+from ..model.effort import arrival_rate, other_events
 from ..model.model import Model
 from ..model.network import Network
+from ..model.values import MAX_VALUE
 
 BATCHES = 100
 SAMPLE = 2_000_000  # The most times in the system that are kept for percentiles, over all replications.
 MAX_PIECES = 100_000
 EVENT_PIECE = 4096  # The event engine gains nothing from more at a time, and would spill out of the cache.
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -36,12 +41,23 @@ class Plan:
     arrays: bool
     sample: int = SAMPLE
     size_edges: tuple[float, ...] = ()  # For times by the length of a job. Only the event engine keeps them.
+    is_day: bool = (
+        False  # Whether `until` is a horizon, so that the period from empty is what is asked about.
+    )
+    moments: tuple[float, ...] = ()  # At which a day's numbers inside are kept.
 
     @cached_property
     def arrivals(self) -> list[Distribution]:
         if isinstance(self.system, Network):
             return [Exponential(rate) for rate in self.system.flows.values()]
-        return [generator.time for generator in self.system.of(components.Generator)]
+        laws = []
+        for generator in self.system.of(components.Generator):
+            if generator.schedule is None and not isinstance(generator, components.Population):
+                laws.append(generator.time)
+            else:
+                rate = arrival_rate(self.system, generator, self.until or math.inf)
+                laws.append(Exponential(min(rate, MAX_VALUE)))
+        return laws
 
     @cached_property
     def supply(self) -> float:
@@ -62,16 +78,32 @@ class Plan:
 
     @cached_property
     def effort(self) -> float:
-        """`expected`, plus the like cost of adaptive routing, which works on however little flows."""
-        if not isinstance(self.system, Network) or self.system.routing != "adaptive":
+        """`expected`, plus the like cost of retries, schedules and adaptive routing."""
+        if isinstance(self.system, Model):
+            return self.expected + other_events(self.system, self.duration)
+        if self.system.routing != "adaptive":
             return self.expected
         return self.expected + self.duration / REFRESH * len(self.system.links)
+
+    @property
+    def share_kept(self) -> float:
+        """Of the customers, for percentiles."""
+        return min(self.sample / self.replications / max(self.expected, 1), 1.0)
+
+
+class Sample(NamedTuple):
+    """Some or all of those who completed, in that order."""
+
+    sojourns: np.ndarray
+    waits: np.ndarray
+    kinds: np.ndarray | None  # The number of each one's class, if there are several.
 
 
 @dataclass
 class Replication:
     batches: Totals  # Each counter's gain in each batch after the warm-up.
-    sojourns: np.ndarray
+    sample: Sample
+    path: np.ndarray | None = None  # For each of the plan's moments, the numbers inside and waiting.
 
 
 class EventRun:
@@ -90,7 +122,8 @@ class EventRun:
 
     def advance(self, marks: np.ndarray, by_births: bool) -> Totals:
         sim, rows = self.sim, [list(self.last.values())]
-        sim.lifetimes = [] if self.keep else None
+        if self.keep:
+            sim.keep_lifetimes()
         for mark in marks.tolist():
             if not by_births:
                 sim.advance(mark)
@@ -110,10 +143,16 @@ class EventRun:
         moved = {counters[i]: gains[i] for i in np.flatnonzero(gains.any(axis=1))}
         return {(None, "time"): np.zeros(len(marks))} | moved
 
-    def lifetimes(self) -> list[tuple[np.ndarray, np.ndarray]]:
-        kept = self.sim.lifetimes or []
-        times = np.frombuffer(struct.pack(f"{len(kept)}d", *kept))  # Faster than numpy's own conversion.
-        return [(times[::3].copy(), times[1::3])]
+    def lifetimes(self) -> list[Batch]:
+        return [completions(self.sim)]
+
+
+def completions(sim: Clock) -> Batch:
+    """Those who have completed since it was last told to keep their lifetimes."""
+    kept = sim.lifetimes or []
+    times = np.frombuffer(struct.pack(f"{len(kept)}d", *kept))  # Faster than numpy's own conversion.
+    kinds = None if sim.ledger is None else np.array(sim.ledger.kinds or [], np.uint8)
+    return Batch(time=times[1::3], born=times[::3], waited=times[2::3], kinds=kinds)
 
 
 @lru_cache(maxsize=32)
@@ -142,34 +181,54 @@ def replicate(plan: Plan, index: int, piece: int) -> Generator[float, None, Repl
     by_births = plan.until is None and plan.supply > 0
     end = plan.expected if by_births else plan.until or 1.0
     pieces = min(max(math.ceil(plan.effort / piece), 1), MAX_PIECES)
-    keep = min(plan.sample / plan.replications / max(plan.expected, 1), 1.0)
 
     batches: Totals = {}
-    sojourns, warm_until = [np.empty(0)], -math.inf
+    samples: list[Sample] = []
+    warm_until = -math.inf
     for marks, slots in _schedule(end, plan.warmup_fraction, pieces, by_births):
         for counter, values in run.advance(marks, by_births).items():
             gained = np.bincount(slots, values, BATCHES + 1)
             batches[counter] = batches[counter] + gained if counter in batches else gained
         if slots[0] == 0:
             warm_until = batches[None, "time"][0] * (1 + 1e-12)
-        if keep and slots[-1]:
-            sojourns.append(_sample(run.lifetimes(), warm_until, keep))
+        if plan.share_kept and slots[-1]:
+            samples.append(sampled(run.lifetimes(), warm_until, plan.share_kept))
         yield float(marks[-1] / end)
-    return Replication({key: values[1:] for key, values in batches.items()}, np.concatenate(sojourns))
+    return Replication({key: values[1:] for key, values in batches.items()}, together(samples))
 
 
-def _sample(lifetimes: list[tuple[np.ndarray, np.ndarray]], after: float, keep: float) -> np.ndarray:
-    """Times in the system, in order of completion, from the births and completions at each exit."""
+def sampled(exits: list[Batch], after: float, keep: float) -> Sample:
+    """About the share `keep` of those who completed after this time, at any of the exits."""
     kept = []
-    for born, done in lifetimes:
-        first = done.searchsorted(after, "right")
-        born, done = born[first:], done[first:]
+    for batch in exits:
+        batch = batch.part(slice(batch.time.searchsorted(after, "right"), None))
         if keep < 1:  # Thinned by a hash of the birth time, so that both engines keep the same ones.
-            mixed = np.ascontiguousarray(born).view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-            chosen = np.flatnonzero(mixed < np.uint64(keep * 2**64))
-            born, done = born[chosen], done[chosen]
-        kept.append((done, done - born))
-    if len(kept) == 1:
-        return kept[0][1]
-    done, sojourns = map(np.concatenate, zip(*kept, strict=True))
-    return sojourns[done.argsort(kind="stable")]
+            mixed = np.ascontiguousarray(batch.born).view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+            batch = batch.part(np.flatnonzero(mixed < np.uint64(keep * 2**64)))
+        kept.append(batch)
+    if not kept:
+        return together([])
+    done = kept[0]
+    if len(kept) > 1:
+        done = joined(kept)
+        done = done.part(done.time.argsort(kind="stable"))
+    return Sample(done.time - done.born, done.waited, done.kinds)
+
+
+def together(samples: list[Sample]) -> Sample:
+    """One after another."""
+    if not samples:
+        return Sample(np.empty(0), np.empty(0), None)
+    sojourns, waits, kinds = zip(*samples, strict=True)
+    all_kinds = None if kinds[0] is None else np.concatenate(kinds, dtype=np.uint8, casting="unsafe")
+    return Sample(np.concatenate(sojourns), np.concatenate(waits), all_kinds)
+
+
+def finish(job: Generator[float, None, T], report: Callable[[float], object] = float) -> T:
+    """Do all of a job that can be paused, and `report` each fraction done."""
+    while True:
+        try:
+            done = next(job)
+        except StopIteration as end:
+            return end.value
+        report(done)

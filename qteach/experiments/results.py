@@ -1,6 +1,7 @@
 """`Result`: the figures of a set of replications, each worked out when it is first asked for."""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -11,9 +12,14 @@ from ..model.estimate import Estimate
 from ..model.figures import Figures
 from ..model.metrics import Address, Metric
 from ..model.model import Model
+from ..model.moments import moments
 from ..model.values import number
-from .evidence import Evidence, SizePoint
-from .replication import Plan, Replication
+from . import waiting
+from .day_evidence import DayEvidence
+from .days import live_day
+from .evidence import Evidence
+from .replication import EVENT_PIECE, Plan, Replication, finish
+from .tally import SizePoint, Tally
 
 if TYPE_CHECKING:
     import pandas
@@ -39,7 +45,7 @@ class _Lazy(Mapping[str, Any]):
         return len(self.makers)
 
 
-def _shares(evidence: Evidence, router: str, branches: list[str]) -> dict[str, Estimate]:
+def _shares(evidence: Tally, router: str, branches: list[str]) -> dict[str, Estimate]:
     return {branch: evidence.estimate(Address(router, "shares", branch)) for branch in branches}
 
 
@@ -47,32 +53,64 @@ class Part(Figures):
     """The estimates for one component or flow."""
 
     figures: _Lazy
+    implied: _Lazy
     components: dict[Hashable, Any]
     flows: dict[Hashable, Any]
 
     def __init__(self) -> None:
         super().__init__(_Lazy())
+        self.implied = _Lazy()
 
     def __repr__(self) -> str:
         return "\n".join(f"{name:<14}{value}" for name, value in self.figures.items())
 
 
-class Result(Part):
+class Customers(Part):
+    """The estimates for one class, or for all together."""
+
+    def __init__(self, evidence: Tally, name: str | None) -> None:
+        super().__init__()
+        self._evidence = evidence
+        self._name = name
+        self._waits: dict[tuple[str, float], waiting.Measured] = {}
+
+    def service_level(self, t: float) -> Estimate:
+        """The share of all arrivals that complete having waited at most `t`."""
+        return self._of_waits("service_level", number(t, "The time t")).estimate
+
+    def wait_percentile(self, percent: float) -> Estimate:
+        """The wait that `percent` out of 100 of those who complete stayed within."""
+        return self._of_waits("wait_percentile", number(percent, "The percentile", most=100)).estimate
+
+    def _of_waits(self, figure: str, argument: float) -> waiting.Measured:
+        if (figure, argument) not in self._waits:
+            measure = waiting.service_level if figure == "service_level" else waiting.wait_percentile
+            self._waits[figure, argument] = measure(self._evidence, argument, self._name)
+        return self._waits[figure, argument]
+
+
+class Result(Customers):
     """What `simulate` measured. Each figure is an `Estimate`."""
 
     def __init__(self, plan: Plan, runs: list[Replication]) -> None:
-        super().__init__()
-        self._evidence = evidence = Evidence(plan, runs)
+        evidence = DayEvidence(plan, runs) if plan.is_day else Evidence(plan, runs)
+        super().__init__(evidence, None)
+        self.horizon = plan.until if plan.is_day else None
         self.seed, self.replications = plan.seed, plan.replications
         self.engine = "arrays" if plan.arrays else "events"
         if isinstance(plan.system, Model):
             self.components = {name: Part() for name in plan.system.components}
+            self.components |= {name: Customers(evidence, name) for name in evidence.classes}
             for name in (router.name for router in plan.system.of(components.Router)):
                 branches = list(plan.system.links[name])
                 self.components[name].figures.makers["shares"] = partial(_shares, evidence, name, branches)
+        queues = plan.system.of(components.Queue) if isinstance(plan.system, Model) else []
+        unlisted = () if any(queue.patience for queue in queues) else ("abandonment",)
         for address in evidence.recipes:
             if address.figure != "shares":
-                self._owner(address).figures.makers[address.figure] = partial(evidence.estimate, address)
+                part = self._owner(address)
+                figures = part.implied if address.figure in unlisted else part.figures
+                figures.makers[address.figure] = partial(evidence.estimate, address)
 
     def _owner(self, address: Address) -> Part:
         if address.owner is not None:
@@ -82,6 +120,22 @@ class Result(Part):
     def percentile(self, percent: float) -> Estimate:
         """The time in the system that `percent` out of 100 completed entities stayed within."""
         return self._evidence.percentile(number(percent, "The percentile", most=100))
+
+    def over_time(self, interval: float | None = None) -> "pandas.DataFrame":
+        """After `simulate(horizon=)`: the mean numbers L and Lq at the end of each `interval`.
+
+        Each has _low, _high and _reliable. No paths are stored, so this runs the same days again.
+        """
+        import pandas
+
+        if self.horizon is None:
+            raise ValueError("over_time is for a period from empty. Ask for one: simulate(model, horizon=).")
+        times = moments(self.horizon, interval)
+        plan = replace(self._evidence.plan, moments=tuple(times.tolist()), sample=0)
+        days = DayEvidence(plan, [finish(live_day(plan, i, EVENT_PIECE)) for i in range(plan.replications)])
+        pairs = zip(days.at_moments(0), days.at_moments(1), strict=True)
+        rows = [_columns({"L": inside, "Lq": in_line}) for inside, in_line in pairs]
+        return pandas.DataFrame(rows, pandas.Index(times, name="time"))
 
     def to_frame(self) -> "pandas.DataFrame":
         """One row per figure: component, figure, mean, low, high, reliable."""
@@ -93,8 +147,23 @@ class Result(Part):
 
 def on_each_run(result: Result, metric: Metric) -> np.ndarray:
     """A figure's value in each replication."""
-    evidence = result._evidence
-    return np.asarray(evidence.recipes[metric.address].value(evidence.totals))
+    if metric.argument is not None:
+        return np.asarray(metric.part(result)._of_waits(metric.name, metric.argument).by_run)
+    return result._evidence.values(result._evidence.recipes[metric.address])
+
+
+def through_the_day(result: Result) -> list[Estimate]:
+    """The mean number inside, at each of the moments that the plan had."""
+    assert isinstance(result._evidence, DayEvidence)
+    return result._evidence.at_moments(0)
+
+
+def _columns(figures: Mapping[str, Estimate]) -> dict[str, Any]:
+    row: dict[str, Any] = {}
+    for name, one in figures.items():
+        row |= {name: one.mean, f"{name}_low": one.low, f"{name}_high": one.high}
+        row[f"{name}_reliable"] = one.reliable
+    return row
 
 
 def by_size(result: Result) -> list[SizePoint]:
@@ -111,6 +180,7 @@ class Sweep(Sequence[Result]):
         self, values: list[Any], results: list[Result], build: Callable[[Any], Any] | None = None
     ) -> None:
         self.values = values
+        self.horizon = results[0].horizon if results else None
         self.systems = [result._evidence.plan.system for result in results]
         self.build = build
         self._results = results
@@ -128,16 +198,8 @@ class Sweep(Sequence[Result]):
         """One row per value: the whole system's figures, each with _low, _high and _reliable."""
         import pandas
 
-        rows = [{"value": value} for value in self.values]
-        for row, result in zip(rows, self._results, strict=True):
-            for name, e in result.figures.items():
-                row |= {
-                    name: e.mean,
-                    f"{name}_low": e.low,
-                    f"{name}_high": e.high,
-                    f"{name}_reliable": e.reliable,
-                }
-        return pandas.DataFrame(rows)
+        pairs = zip(self.values, self._results, strict=True)
+        return pandas.DataFrame([{"value": value} | _columns(result.figures) for value, result in pairs])
 
     def __repr__(self) -> str:
         return "\n".join(f"{value}: W = {result.W}" for value, result in zip(self.values, self, strict=True))

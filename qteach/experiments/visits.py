@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
-from ..model.components import Delay, Generator, Queue, Server
+from ..model.components import Delay, Generator, Population, Queue, Server
 from ..model.distributions import Distribution, Exponential, Fixed
 from ..model.graph import reachable
 from ..model.loops import in_use
@@ -42,7 +42,9 @@ def _of_model(model: Model, count: Count) -> list[Stop]:
     found = []
     for queue in model.of(Queue):
         offered = count(queue.name, "offered")
-        per_admitted = offered / max(offered - count(queue.name, "refused"), 1)
+        per_admitted = offered / max(
+            offered - count(queue.name, "refused") - count(queue.name, "abandoned"), 1
+        )
         for server in model.servers(queue.name):
             served = count(server.name, "served")
             words = repr(server.name)
@@ -100,7 +102,7 @@ def enough_bursts(generators: Sequence[Generator], count: Count) -> Verdict:
 
 def enough_of_class(model: Model, generator: Generator, count: Count) -> Verdict:
     """A class needs customers of its own, and enough of them to meet its own long services."""
-    reached = reachable(model.links, generator.name)
+    reached = reachable(model.paths, generator.name)
     times = [server.time_for(generator) for server in model.of(Server) if server.name in reached]
     times += [delay.time for delay in model.of(Delay) if delay.name in reached]
     born, completed = count(generator.name, "generated"), count(generator.name, "completed")
@@ -112,4 +114,14 @@ def enough_of_class(model: Model, generator: Generator, count: Count) -> Verdict
             verdicts.append(failed(f"too few came from {generator.name!r}"))
         doubt = f"too few from {generator.name!r} were served to meet their rare long times"
         verdicts.append(judged(completed / time.tail_weight, intervals.LONG_SERVICES, doubt))
+    return worst(*verdicts)
+
+
+def enough_rounds(model: Model, count: Count) -> Verdict:
+    """A population's members all start together, and must come round often enough to forget that."""
+    verdicts = []
+    for population in model.of(Population):
+        rounds = count(population.name, "generated") / population.members
+        doubt = f"the runs are too short for each of {population.name!r} to come round many times"
+        verdicts.append(judged(rounds, intervals.ROUNDS, doubt))
     return worst(*verdicts)

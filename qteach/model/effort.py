@@ -62,16 +62,19 @@ def _retries(model: Model, duration: float) -> dict[str, float]:
     return found
 
 
-def refuse_endless_circling(model: Model, duration: float, runs: int) -> None:
-    """Raise ValueError if loops would make runs of this length take far more work than their arrivals."""
-    limit = MAX_CUSTOMERS * min(10 / runs, 1)
+def refuse_endless_retries(model: Model, duration: float, runs: int) -> None:
+    """Raise ValueError if runs of this length would hold little else."""
     for name, retries in _retries(model, duration).items():
-        if retries > limit / 10:
+        if retries * runs > MAX_CUSTOMERS:
             raise ValueError(
                 f"Those whom {name!r} loses try again until they are served, which in a run would be about "
                 f"{retries:.1g} times. Lower its load, lengthen the delay, or ask for shorter runs."
             )
-    links = used_links(model)
+
+
+def refuse_endless_circling(model: Model, duration: float, runs: int) -> None:
+    """Raise ValueError if loops would make runs of this length take far more work than their arrivals."""
+    links, limit = used_links(model), MAX_CUSTOMERS * min(10 / runs, 1)
     if not 0 < duration < math.inf or not flow_order(links)[1]:
         return
     visits = _visits(model, _births(model, duration), duration)

@@ -13,12 +13,17 @@ WORDS = {
     "L": ("L", "number in system", "count"),
     "Lq": ("Lq", "number waiting", "count"),
     "blocking": ("", "blocking", "share"),
+    "abandonment": ("", "abandonment", "share"),
+    "stalled": ("", "time stalled", "share"),
+    "service_level": ("", "service level", "share"),
+    "wait_percentile": ("", "percentile of the wait", "time"),
     "throughput": ("", "throughput", "rate"),
     "utilisation": ("", "utilisation", "share"),
     "passed_rate": ("", "passed", "rate"),
     "dropped_rate": ("", "dropped", "rate"),
     "shares": ("", "share", "share"),
 }
+OF_WAITS = ("service_level", "wait_percentile")  # These are methods, and take an argument.
 
 
 class Address(NamedTuple):
@@ -46,6 +51,7 @@ class Metric:
     owner: Any = None
     branch: Any = None
     called: str = ""  # In place of the usual words.
+    argument: float | None = None  # The time of a service level, or the percent of a percentile.
 
     @property
     def address(self) -> Address:
@@ -86,7 +92,9 @@ class Metric:
 
     def of(self, figures: Figures) -> Any:
         """Its value in a prediction, a result or a live run."""
-        value = self.part(figures).figures[self.name]
+        value = getattr(self.part(figures), self.name)
+        if self.argument is not None:
+            return value(self.argument)
         return value[self.branch] if self.name == "shares" else value
 
 
@@ -99,6 +107,20 @@ def of_class(figure: str, name: str) -> Metric:
     symbol, meaning, _ = WORDS[figure]
     words = f"busy with {name}" if figure == "utilisation" else f"{symbol or meaning} of {name}"
     return Metric(figure, name, called=words)
+
+
+def served_within(t: float, unit: str) -> Metric:
+    """The service level.
+
+    >>> served_within(20, "s").title
+    'served within 20 s'
+    """
+    return Metric("service_level", called=f"served within {t:.4g} {unit}", argument=t)
+
+
+def wait_percentile(percent: float) -> Metric:
+    """The wait that so many out of 100 stay within."""
+    return Metric("wait_percentile", called=f"wait that {percent:g} % stay within", argument=percent)
 
 
 def by_name(systems: Sequence[Collection[Address]], classes: Collection[str] = ()) -> dict[str, Metric]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 from .figures import Figures
-from .metrics import WORDS, Metric
+from .metrics import OF_WAITS, WORDS, Metric
 
 
 class Reading:
@@ -19,7 +19,9 @@ class Reading:
         self._flow = flow
 
     def __getattr__(self, name: str) -> Any:
-        if name not in self._shape.figures or name not in WORDS:
+        if name in OF_WAITS and self._flow is None and hasattr(self._shape, name):
+            return lambda argument: self._value(Metric(name, self._owner, argument=argument))
+        if name not in WORDS or not (name in self._shape.figures or name in self._shape.implied):
             known = ", ".join(one for one in self._shape.figures if one in WORDS)
             raise AttributeError(f"There is no figure {name!r} here. There are: {known}.")
         if name == "shares":

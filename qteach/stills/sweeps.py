@@ -15,21 +15,23 @@ from ..drawing.text import argument_name
 from ..experiments.recipes import recipes
 from ..experiments.results import Sweep
 from ..model.classes import class_names
-from ..model.metrics import Metric, by_name
+from ..model.metrics import OF_WAITS, Metric, by_name, served_within, wait_percentile
 from ..model.model import Model
-from ..model.values import one_of
+from ..model.values import number, one_of
 from ..theory.predict import predict
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 BETWEEN = 101  # Places at which theory's line is worked out.
+BETWEEN_DAYS = 21  # Each of these follows a chain through the whole day.
 
 
-def plot(sweep: Sweep, figure: str = "W", ax: "Axes | None" = None) -> "Axes":
+def plot(sweep: Sweep, figure: str = "W", ax: "Axes | None" = None, *, at: float | None = None) -> "Axes":
     """A figure against the swept values: points, their intervals and theory.
 
     A component's figure has a name such as "server.utilisation". Without `ax`, pyplot makes a new figure.
+    "service_level" needs its time as `at`, and "wait_percentile" its percent.
     """
     from matplotlib.axes import Axes
 
@@ -37,7 +39,7 @@ def plot(sweep: Sweep, figure: str = "W", ax: "Axes | None" = None) -> "Axes":
 
     if ax is not None and not isinstance(ax, Axes):
         raise ValueError(f"ax is {ax!r:.60}. Give one of matplotlib's Axes, or leave it out.")
-    chart = _chart(sweep, figure)
+    chart = _chart(sweep, figure, at)
     if ax is None:
         from matplotlib import pyplot
 
@@ -56,12 +58,10 @@ def plot(sweep: Sweep, figure: str = "W", ax: "Axes | None" = None) -> "Axes":
     return ax
 
 
-def _chart(sweep: Sweep, figure: str) -> Chart:
+def _chart(sweep: Sweep, figure: str, at: float | None) -> Chart:
     if not sweep.values:
         raise ValueError("The sweep has no values, so there is nothing to plot.")
-    classes = class_names(sweep.systems[0]) if isinstance(sweep.systems[0], Model) else []
-    metrics = by_name([recipes(system) for system in sweep.systems], classes)
-    metric = metrics[one_of(figure, "The figure", metrics)]
+    metric = _metric(sweep, figure, at)
     across = "value" if sweep.build is None else argument_name(sweep.build)
     if all(isinstance(v, Real) and not isinstance(v, bool) and math.isfinite(v) for v in sweep.values):
         xs = [float(value) for value in sweep.values]
@@ -76,11 +76,25 @@ def _chart(sweep: Sweep, figure: str) -> Chart:
     return Chart("", x, Axis(metric.label(sweep.systems[0].time_unit), percent=metric.percent), drawn)
 
 
+def _metric(sweep: Sweep, figure: str, at: float | None) -> Metric:
+    first = sweep.systems[0]
+    if figure == "service_level":
+        return served_within(number(at, "at, the longest wait that is in time,"), first.time_unit)
+    if figure == "wait_percentile":
+        return wait_percentile(number(at, "at, the percentile,", most=100))
+    if at is not None:
+        raise ValueError(f"at is {at!r}, but only {' and '.join(OF_WAITS)} take one. Leave it out.")
+    classes = class_names(first) if isinstance(first, Model) else []
+    metrics = by_name([recipes(system) for system in sweep.systems], classes)
+    return metrics[one_of(figure, "The figure", [*metrics, *OF_WAITS])]
+
+
 def _theory(sweep: Sweep, metric: Metric, xs: list[float], numeric: bool) -> Series:
     """A line if we can tell what lies between the values. Straight joins would be a wrong curve."""
     systems = dict(zip(xs, sweep.systems, strict=True))
     between = _between(sweep) if numeric else None
-    predictions = {x: predict(system) for x, system in sorted(((between or {}) | systems).items())}
+    places = sorted(((between or {}) | systems).items())
+    predictions = {x: predict(system, horizon=sweep.horizon) for x, system in places}
     values = {x: _value(metric, prediction) for x, prediction in predictions.items()}
     exact = all(metric.part(predictions[x]).exact for x, y in values.items() if math.isfinite(y))
     if between is None:
@@ -95,7 +109,7 @@ def _theory(sweep: Sweep, metric: Metric, xs: list[float], numeric: bool) -> Ser
 def _value(metric: Metric, prediction: Any) -> float:
     try:
         return float(metric.of(prediction))
-    except KeyError:  # The component is not there between the values.
+    except (KeyError, AttributeError):  # The component or the figure is not there between the values.
         return math.nan
 
 
@@ -113,6 +127,6 @@ def _between(sweep: Sweep) -> dict[float, Any] | None:
     for value, system in zip(sweep.values, sweep.systems, strict=True):
         if (again := built(value)) is None or again.key() != system.key():
             return None
-    places = np.linspace(float(low), float(high), BETWEEN).tolist()
+    places = np.linspace(float(low), float(high), BETWEEN if sweep.horizon is None else BETWEEN_DAYS).tolist()
     wholes = {round(x) for x in places if low <= round(x) <= high}
     return {float(x): system for x in [*places, *wholes] if (system := built(x)) is not None}

@@ -1,4 +1,4 @@
-"""Leaving, schedules, populations and holding, event by event: in cases worked out on paper, and beside Ciw."""
+"""Leaving, schedules, populations and holding, event by event: worked out on paper, and beside Ciw."""
 
 import math
 
@@ -206,7 +206,7 @@ def test_a_deadlock_is_told_with_its_loop_and_can_be_mended():
     for _ in range(2):
         with pytest.raises(
             ValueError,
-            match="Deadlock at time 5, in the loop 'to ward' → 'line' → 'to ward'|'line' → 'to ward' → 'line'",
+            match="Deadlock at time 5, in the loop .*'line' → 'to ward'",
         ):
             sim.run(100)
     assert (sim.now, sim.generated, sim.inside) == (5, 2, 2)

@@ -1,14 +1,16 @@
 """Properties that every model must have, tried on models drawn at random."""
 
 import math
+from functools import partial
 
 import numpy as np
 import pytest
 
 import qteach as qt
 from qteach.engine.arrays import obstacle
+from qteach.engine.stalling import Deadlock
 from qteach.experiments.batch import make_plan, work
-from qteach.model.components import Generator, Queue
+from qteach.model.components import Generator, Population, Queue
 from qteach.model.rules import DISCIPLINES, POLICIES
 
 
@@ -90,7 +92,91 @@ def any_discipline(rng, model, queue):
     return str(rng.choice([name for name in DISCIPLINES if name != "ps" or len(model.links[queue]) == 1]))
 
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*none of its classes has a priority")
+def random_operations(seed, markov=0.6, share=0.35, timed=True):
+    """A random model with each of patience, balking, holding, links for the lost, members and schedules."""
+    rng, drawn = np.random.default_rng(seed + 2000), [random_model, random_classes][seed % 2](seed, markov)
+
+    def now_and_then():
+        return rng.random() < share
+
+    model = drawn.copy()
+    for source in drawn.of(Generator):
+        if now_and_then():
+            think = [qt.Exponential(mean=4), qt.Gamma(3, 0.3), qt.Fixed(5)][rng.integers(3)]
+            model.components[source.name] = Population(
+                **vars(source) | {"time": think}, members=int(rng.integers(1, 9))
+            )
+        elif timed and now_and_then():
+            model.set(source.name, rate=qt.Schedule({0: 0.3, 10: 2, 20: 0}, period=25))
+    for queue in drawn.of(Queue):
+        if now_and_then():
+            model.set(queue.name, patience=qt.Exponential(1) if rng.random() < markov else qt.Fixed(0.5))
+        if now_and_then():
+            model.set(queue.name, balking=lambda n: n / (n + 3))
+        if now_and_then():
+            model.set(queue.name, when_full="hold", waiting_places=queue.waiting_places or rng.integers(2))
+        if now_and_then() and rng.random() < 0.6:
+            model.delay(f"after {queue.name}", qt.Exponential(0.5))
+            model.connect(queue.name, f"after {queue.name}", queue.name, when="lost")
+        if timed and now_and_then():
+            model.set(drawn.servers(queue.name)[0].name, count=qt.Schedule({0: 3, 7: 0, 9: 1}, period=14))
+    return model
+
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*(has a priority|could hold|patience runs out)")
+
+
+def edit_at_random(sim, rng):
+    part = sim.model[rng.choice(list(sim.model.components))]
+    if part.kind == "queue":
+        patience = [None, qt.Exponential(2), qt.Fixed(1)][rng.integers(3)]
+        sim.set(part.name, discipline=any_discipline(rng, sim.model, part.name), patience=patience)
+        sim.set(
+            part.name, waiting_places=rng.integers(3), when_full=str(rng.choice(["drop", "hold", "hold"]))
+        )
+    elif part.kind == "server":
+        sim.set(part.name, count=[1, 2, qt.Schedule({0: 0, 1: 3, 2: 1}, period=4)][rng.integers(3)])
+    elif part.kind == "generator":
+        sim.set(part.name, rate=[4, qt.Schedule({0: 6, 2: 0}, period=3)][rng.integers(2)])
+    elif part.kind == "population":
+        sim.set(part.name, count=rng.integers(1, 20), think=rng.uniform(0.1, 2))
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_with_every_feature_mixed_nobody_is_mislaid_and_littles_law_holds(seed):
+    sim, rng, area, waiting = (
+        qt.Simulation(random_operations(seed), seed, record=True),
+        np.random.default_rng(seed),
+        0,
+        0,
+    )
+    for step in range(500):
+        before, inside, in_line = sim.now, sim.inside, sim.waiting
+        try:
+            sim.step()
+        except Deadlock:
+            assert sum(len(sim[queue.name].held) for queue in sim.model.of(Queue)) > 0
+        area += inside * (sim.now - before)
+        waiting += in_line * (sim.now - before)
+        assert sim.generated == sim.completed + sim.dropped + sim.inside
+        assert sim.dropped == sum(sim.dropped_by_cause.values())
+        for queue in (sim[one.name] for one in sim.model.of(Queue)):
+            assert not (queue.inside and any(server.inside < server.count for server in queue.servers))
+            assert not any(map(queue.has_room, queue.held)) and set(queue.deadlines) <= set(queue.waiting)
+        if step % 12 == 0:
+            edit_at_random(sim, rng)
+
+    table, totals = sim.records(), sim.totals()
+
+    def total(counter):
+        return sum(value for (_, name), value in totals.items() if name == counter)
+
+    assert (table.left.fillna(sim.now) - table.arrived).sum() == pytest.approx(area)
+    assert (total("waiting area"), total("busy area")) == pytest.approx((waiting, area - waiting), abs=1e-8)
+    assert total("dropped") + total("left unserved") == sim.dropped
+    if sim.ledger:
+        assert (total("class area"), total("class waiting")) == pytest.approx((area, waiting), abs=1e-8)
+        assert (total("lost"), total("gave up")) == (total("dropped"), total("left unserved"))
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -203,7 +289,7 @@ def test_the_two_engines_agree_to_rounding(seed, model):
 def disagreements(model, seed):
     """How many figures were claimed exact, and those of them that are over 6.5 standard errors off."""
     theory = qt.predict(model)
-    if not theory.stable:
+    if not theory.stable or not any(part.exact for part in theory.components.values()):
         return 0, []
     result, wrong, claimed = qt.simulate(model, 2500, 16, seed), [], 0
     measured = {(owner, figure): estimate for owner, figure, estimate in result.rows()}
@@ -224,6 +310,10 @@ def test_wherever_predict_is_exact_simulation_agrees(group):
 
 def test_also_with_classes_and_disciplines():
     assert all_claims(random_classes, range(12)) > 80
+
+
+def test_also_with_leaving_holding_and_members():
+    assert all_claims(partial(random_operations, share=0.3, timed=False), range(24)) > 80
 
 
 def all_claims(make, seeds):

@@ -1,0 +1,89 @@
+"""The counters of all replications, side by side. A steady state and a day are judged from them alike."""
+
+from collections.abc import Hashable, Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..model.components import Generator, Queue
+from ..model.estimate import Estimate
+from ..model.metrics import Address
+from ..model.model import Model
+from .intervals import Verdict
+from .recipes import Ratio, add, each, recipes
+from .replication import Plan, Replication
+
+
+class SizePoint(NamedTuple):
+    length: float  # The mean of a bin's jobs.
+    W: Estimate
+
+
+class Tally:
+    """A subclass says how a figure follows from the runs, and when to believe it."""
+
+    def __init__(self, plan: Plan, runs: list[Replication]) -> None:
+        self.plan, self.recipes = plan, recipes(plan.system)
+        counters = {counter for run in runs for counter in run.batches}
+        nothing = np.zeros_like(runs[0].batches[None, "time"])
+        # They are moved out of the runs, not copied, since a large network has many.
+        self.batches = {c: np.array([run.batches.pop(c, nothing) for run in runs]) for c in counters}
+        self.totals = {counter: values.sum(axis=1) for counter, values in self.batches.items()}
+        self.samples = [run.sample for run in runs]
+        self.sojourns = [sample.sojourns for sample in self.samples]
+
+    def estimate(self, address: Address) -> Estimate:
+        raise NotImplementedError
+
+    def percentile(self, percent: float) -> Estimate:
+        """Of the time in the system."""
+        raise NotImplementedError
+
+    def by_size(self) -> list[SizePoint]:
+        """The time in the system of the jobs in each bin of length that has any."""
+        raise NotImplementedError
+
+    def quotients(self, tops: np.ndarray, bottoms: np.ndarray) -> np.ndarray:
+        """A value for each run, whose mean estimates the ratio."""
+        raise NotImplementedError
+
+    def completing(self, owner: str | None) -> Ratio:
+        """The share of arrivals that complete, of a class or of all."""
+        raise NotImplementedError
+
+    def on_waits(self, owner: str | None, values: np.ndarray) -> Verdict:
+        """What can be said against a figure of the waits that has these values on the runs."""
+        raise NotImplementedError
+
+    def on_rarity(self, seen: float, doubt: str, tail: bool = False) -> Verdict:
+        """The same, if what it counts was `seen` in so many batches. A percentile's `tail` is stricter."""
+        raise NotImplementedError
+
+    def values(self, ratio: Ratio) -> np.ndarray:
+        """A figure's value for each run."""
+        return self.quotients(add(self.totals, ratio.top), add(self.totals, ratio.bottom) * ratio.per)
+
+    def total(self, names: Iterable[Hashable], counter: str) -> float:
+        """Over all runs."""
+        return float(add(self.totals, each(names, counter)).sum())
+
+    @cached_property
+    def stations(self) -> dict[Hashable, list[Hashable]]:
+        """Each queue and its servers, as the counters name them."""
+        system = self.plan.system
+        if isinstance(system, Model):
+            return {queue.name: list(system.links[queue.name]) for queue in system.of(Queue)}
+        return {("queue", *ends): [("sender", *ends)] for ends in system.directions()}
+
+    @cached_property
+    def classes(self) -> list[str]:
+        """In the order in which samples number them. A lone one's figures are the whole system's."""
+        system = self.plan.system
+        return [generator.name for generator in system.of(Generator)] if isinstance(system, Model) else []
+
+    def burst(self, queues: Iterable[Hashable]) -> float:
+        """Drops come in bursts, which last about as long as the queue is long."""
+        time = self.totals[None, "time"].sum()
+        areas = [np.sum(self.totals.get((queue, "waiting area"), 0)) for queue in queues]
+        return 2 + float(max(areas, default=0) / time) if time else 2
