@@ -11,10 +11,12 @@ intervals marked reliable, the share of those that hold the exact figure, and th
 import argparse
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import qteach as qt
 from qteach.experiments.batch import make_plan, work
+from qteach.experiments.replication import finish
 from qteach.experiments.results import by_size
 
 SIZE_EDGES = (0.5, 1.5, 2, 4, 4.5)
@@ -25,9 +27,13 @@ ENOUGH = 20  # Below this many reliable intervals, a count says more than a perc
 class Case:
     name: str
     model: qt.Model
-    figures: str  # Names, p99 for a percentile, 0.Wq for a class's, or size2 for the jobs in that bin.
+    # Names, p99 for a percentile, 0.Wq for a class's, size2 for the jobs in that bin, within0.5 for a service
+    # level, wait90 for a percentile of the wait, or at60 for the number inside at that time.
+    figures: str
     lengths: tuple[int, ...]
     replications: int = 10
+    horizon: float | None = None  # With one, `lengths` are numbers of days.
+    truths: dict[str, float] = field(default_factory=dict)  # Where `predict` has no formula.
 
 
 def mm1(rho: float, K: int | None = None, c: int = 1) -> qt.Model:
@@ -77,10 +83,81 @@ def classes(discipline: str, rho: float, *shares: float) -> qt.Model:
     return model
 
 
+def leaving(model: qt.Model, theta: float = 0, **options: object) -> qt.Model:
+    model.set("queue", patience=qt.Exponential(theta), **options)
+    return model
+
+
+def retrial() -> qt.Model:
+    model = mm1(0.6, K=1)
+    model.delay("later", qt.Exponential(mean=2))
+    model.connect("queue", "later", "queue", when="lost")
+    return model
+
+
+def closed(count: int, think: float, means: list[float], **second: object) -> qt.Model:
+    model = qt.Model()
+    model.population("users", count, think)
+    for place, mean in enumerate(means):
+        model.queue(f"queue {place}", **(second if place else {}))
+        model.server(str(place), rate=1 / mean)
+        model.connect(str(place - 1) if place else "users", f"queue {place}", str(place))
+    return model
+
+
+def operations() -> dict[str, list[Case]]:
+    rush = qt.Model.single_queue(qt.Schedule({0: 0.5, 60: 1.5, 90: 0.5}), 1)
+    shifts = leaving(qt.Model.single_queue(qt.Schedule({0: 2, 10: 5, 20: 1}), 1), 0.3, waiting_places=8)
+    shifts.set("server", count=qt.Schedule({0: 3, 12: 5, 18: 2}))
+    hold, days = {"waiting_places": 0, "when_full": "hold"}, (20, 40, 100)
+    # In a day of M/M/1/1, those who are served have not waited.
+    lost = qt.predict(mm1(1, K=1), horizon=20).blocking
+    return {
+        "waits": [
+            Case("ρ = 0.5", mm1(0.5), "within2 within10 wait50 wait55 wait90 wait99", (1000, 4000)),
+            Case("ρ = 0.9", mm1(0.9), "within5 within40 wait50 wait90", (6000, 30_000)),
+            Case("M/M/50, ρ = 0.96", mm1(0.96, c=50), "within0.333 wait30 wait90", (40_000,)),
+            Case("ρ = 0.9, K = 10", mm1(0.9, 10), "within3 wait90", (1000, 5000)),
+        ],
+        "leaving": [
+            Case(
+                "Erlang A, c = 10", leaving(mm1(1, c=10), 1), "abandonment Wq within0.2 wait90", (1000, 3000)
+            ),
+            Case(
+                "Erlang A, c = 50", leaving(mm1(0.96, c=50), 0.5), "abandonment Lq within0.2", (4000, 10_000)
+            ),
+            Case("Erlang A, ρ = 2", leaving(mm1(2), 0.05), "abandonment W", (2000, 5000)),
+            Case("Erlang A, rare", leaving(mm1(0.5, c=5), 0.05), "abandonment", (6000,)),
+            Case("Balking", leaving(mm1(2), balking=lambda n: n / (n + 1)), "L blocking", (1000,)),
+            Case("Retries", retrial(), "later.L W", (2000, 5000), truths={"later.L": 2.7, "W": 5.5}),
+        ],
+        "closed": [
+            Case("8 in a line of three", closed(8, 0, [10, 16, 8]), "W throughput", (600, 2000)),
+            Case("40 think for 2", closed(40, 2, [0.05, 0.1]), "W throughput", (2000, 5000)),
+            Case("20 think for 2", closed(20, 2, [0.05, 0.1]), "W", (1000, 3000)),
+            Case("100 at two like stations", closed(100, 0, [1, 1]), "W", (5000, 12_000)),
+            Case(
+                "Holding",
+                closed(3, 0, [1, 1], **hold),
+                "throughput 0.stalled",
+                (1000,),
+                truths={"throughput": 2 / 3, "0.stalled": 1 / 3},
+            ),
+        ],
+        "days": [
+            Case("The rush", rush, "L at30 at90 at120 at180", days, horizon=240),
+            Case("ρ = 0.9 for 60", mm1(0.9), "L Lq throughput", days, horizon=60),
+            Case("ρ = 0.3 for 10", mm1(0.3), "L Lq at10", (*days, 400), horizon=10),
+            Case("Shifts", shifts, "Lq abandonment blocking queue.utilisation", (*days, 400), horizon=30),
+            Case("No waiting", mm1(1, K=1), "within0", days, horizon=20, truths={"within0": 1 - lost}),
+        ],
+    }
+
+
 def groups() -> dict[str, list[Case]]:
     from scipy.stats import lognorm
 
-    return {
+    return operations() | {
         "load": [
             Case("ρ = 0.5", mm1(0.5), "W", (1000, 20_000)),
             Case("ρ = 0.9", mm1(0.9), "W", (20_000, 100_000)),
@@ -154,7 +231,21 @@ def groups() -> dict[str, list[Case]]:
     }
 
 
+@lru_cache(maxsize=1)
+def over_time(source: object) -> object:
+    return source.over_time(10)
+
+
 def read(source: object, figure: str) -> object:
+    if figure.startswith("within"):
+        return source.service_level(float(figure.removeprefix("within")))
+    if figure.startswith("wait"):
+        return source.wait_percentile(float(figure.removeprefix("wait")))
+    if figure.startswith("at"):
+        row = over_time(source).loc[float(figure.removeprefix("at"))]
+        return (
+            row.L if hasattr(source, "exact") else qt.Estimate(row.L, row.L_low, row.L_high, row.L_reliable)
+        )
     if "." in figure:
         name, own = figure.split(".")
         return getattr(source[name], own)
@@ -171,19 +262,20 @@ def read(source: object, figure: str) -> object:
 
 
 def simulated(case: Case, customers: int, seed: int) -> object:
+    if case.horizon:
+        return qt.simulate(
+            case.model, replications=customers, seed=seed, horizon=case.horizon, progress=False
+        )
     if "size" not in case.figures:
         return qt.simulate(case.model, customers, case.replications, seed, progress=False)
-    job = work(replace(make_plan(case.model, customers, case.replications, seed), size_edges=SIZE_EDGES))
-    try:
-        while True:
-            next(job)
-    except StopIteration as end:
-        return end.value
+    return finish(
+        work(replace(make_plan(case.model, customers, case.replications, seed), size_edges=SIZE_EDGES))
+    )
 
 
 def rows(case: Case, seeds: int) -> Iterator[list[str]]:
-    theory = qt.predict(case.model)
-    assert theory.exact, theory.note
+    theory = qt.predict(case.model, horizon=case.horizon)
+    assert theory.exact or case.truths, theory.note
     for customers in case.lengths:
         found = {figure: [] for figure in case.figures.split()}
         for seed in range(seeds):
@@ -191,7 +283,7 @@ def rows(case: Case, seeds: int) -> Iterator[list[str]]:
             for figure, estimates in found.items():
                 estimates.append(read(result, figure))
         for figure, estimates in found.items():
-            truth = read(theory, figure)
+            truth = case.truths.get(figure) or read(theory, figure)
             covered = [e.low <= truth <= e.high for e in estimates]
             trusted = [hit for hit, e in zip(covered, estimates, strict=True) if e.reliable]
             if len(trusted) >= ENOUGH:
@@ -199,7 +291,7 @@ def rows(case: Case, seeds: int) -> Iterator[list[str]]:
             else:
                 coverage = f"{sum(trusted)} of {len(trusted)}" if trusted else "–"
             shares = percent(len(trusted), seeds), coverage, percent(sum(covered), seeds)
-            yield [case.name, figure, f"{customers:,}", *shares]
+            yield [case.name, figure, f"{customers:,}{' days' if case.horizon else ''}", *shares]
 
 
 def percent(part: int, whole: int) -> str:
