@@ -5,6 +5,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from heapq import heappop
+from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
 from ..model.values import MAX_CUSTOMERS, number
@@ -112,10 +113,13 @@ class Clock:
 
     def _loop(self, until: float, births: int, events: int) -> None:
         heap, cancelled = self.calendar.heap, self.calendar.cancelled
-        for _ in range(events):
-            if not heap or heap[0][0] > until or self.generated >= births:
+        for _ in repeat(None, events):
+            if not heap or self.generated >= births:
                 return
-            now, _, part, entity = heappop(heap)  # This is `Calendar.pop`, written out for speed.
+            now, ticket, part, entity = heappop(heap)  # This is `Calendar.pop`, written out for speed.
+            if now > until:
+                self.calendar.add((now, ticket, part, entity))
+                return
             if cancelled:
                 self.calendar.skim()
             self.now = now

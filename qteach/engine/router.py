@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Hashable
+from bisect import bisect_right
+from collections.abc import Hashable, Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from ..model import components
 from .entities import ENTERS, Cause, Entity
 from .parts import Held, Part
-from .policies import chooser
+from .policies import Chooser, chooser, round_robin, weighted
 from .randomness import stream, uniforms
 from .records import RouterHistory
 
@@ -42,10 +44,13 @@ def as_whole_numbers(weights: list[float]) -> list[int]:
 class Router(Part, RouterHistory):
     def __init__(self, clock: Clock, name: Hashable) -> None:
         super().__init__(clock, name)
+        self.choose: Chooser = round_robin
+        self.bounds: list[float] = []
         self.branches: list[Part] = []
         self.weights: list[float] = []
         self.accepted: list[int] = []
-        self.passed, self.bytes, self.turn = 0, 0.0, -1
+        self.let_through = 0  # While it had no branches.
+        self.bytes, self.turn = 0.0, -1
         self.history = None if clock.journal is None else []
         self.rng = stream(clock.streams, name)
         self.uniforms = uniforms(self.rng)
@@ -66,21 +71,24 @@ class Router(Part, RouterHistory):
         self.tokens = list(self.weights)
         self.whole_weights = as_whole_numbers(self.weights)
         self.credit = [0] * len(self.weights)
+        # The commonest policy, without the cost of a Python call for each entity.
+        self.dealt: Iterator[int] | None = None
+        if self.choose is weighted:
+            self.dealt = map(partial(bisect_right, self.bounds), self.uniforms)
 
     def accept(self, entity: Entity, now: float, sender: Part) -> bool:
         if self.journal is not None:
             self.journal.append((now, entity, ENTERS, self))
         self.sender = sender
-        branches, choose = self.branches, self.choose
-        if not branches:
+        if not self.branches:
             choice, taken = None, self.output.accept(entity, now, self)
-        elif (choice := choose(self, entity)) is None:
+            self.let_through += 1
+        elif (choice := self.choose(self, entity) if self.dealt is None else next(self.dealt)) is None:
             taken = False
             self.drop(entity, now, self, Cause.BUFFER)
-        elif taken := branches[choice].accept(entity, now, self):
+        elif taken := self.branches[choice].accept(entity, now, self):
             self.accepted[choice] += 1
         if taken:
-            self.passed += 1
             self.bytes += entity.size
         if self.history is not None:
             self.history.append((now, entity.size, choice, taken))
@@ -127,6 +135,10 @@ class Router(Part, RouterHistory):
         return {
             branch.name: count / total for branch, count in zip(self.branches, self.accepted, strict=True)
         }
+
+    @property
+    def passed(self) -> int:
+        return self.let_through + sum(self.accepted)
 
     @property
     def packets(self) -> int:
