@@ -5,7 +5,7 @@ from html import escape
 from typing import Any
 
 from ..model.classes import class_names
-from ..model.components import ByClass, Component, Delay, Generator, Queue, Router, Server
+from ..model.components import ByClass, Component, Delay, Generator, Population, Queue, Router, Server
 from ..model.graph import reachable
 from ..model.model import Model
 from ..model.rules import FIFO
@@ -29,7 +29,7 @@ class Diagram:
     def svg(self) -> str:
         layout = self.layout
         drawn = [_pool(layout.boxes[queue.name], layout.boxes[name]) for name, queue in self.pools.items()]
-        drawn += [_arrow(route) for route in self.routes.values()]
+        drawn += [_arrow(route, ends in layout.lost) for ends, route in self.routes.items()]
         drawn += [self._component(part, layout.boxes[name]) for name, part in self.model.components.items()]
         size = f'viewBox="0 0 {layout.width:.0f} {layout.height:.0f}" width="{layout.width:.0f}"'
         style = "max-width:100%;font:12px system-ui,sans-serif;text-anchor:middle;fill:currentColor"
@@ -64,7 +64,7 @@ class Diagram:
     def _component(self, part: Component, box: Box) -> str:
         hue = self.hues.get(part.name)
         ink = "currentColor" if hue is None else f"var(--qt-{hue}, currentColor)"
-        fill = ink if hue is not None and isinstance(part, Generator) else PAPER
+        fill = ink if hue is not None and part.kind == "generator" else PAPER
         outline = "" if part.name in self.pools or part in self.pools.values() else _body(part, box)
         room = box.room + self.layout.gutter - 6
         halo = f"paint-order:stroke;stroke:{PAPER};stroke-width:3px"
@@ -76,13 +76,19 @@ class Diagram:
 
         details = self._details(part)
         detail = next((d for d in details if len(d) * LETTER * 0.9 <= room), details[-1])
+        # A scene writes over a component's details, but under a router's or a sink's.
         live = f'font-size="11" data-caption="{self.index[part.name]}"'
+        apart = part.kind in ("router", "sink")
         return (
             f"<g><title>{escape(f'{part.title}: {details[0]}')}</title>"
             f'<g style="stroke:{ink};fill:{fill}" {OUTLINE}>{outline}</g>'
             + text(_shortened(part.name, room), -20, 'font-weight="600" font-size="11.5"')
-            + text(_shortened(detail, room * 1.2), 27, 'font-size="11" fill-opacity=".75"')
-            + (text("", 40 if detail else 27, live) if part.kind in ("router", "sink") else "")
+            + text(
+                _shortened(detail, room * 1.2),
+                27,
+                ('font-size="11"' if apart else live) + ' fill-opacity=".75"',
+            )
+            + (text("", 40 if detail else 27, live) if apart else "")
             + "</g>"
         )
 
@@ -91,11 +97,18 @@ class Diagram:
         unit = self.model.time_unit
         if isinstance(part, Delay):
             return [f"{plain(part.time.mean, 3)} {unit}"]
+        if isinstance(part, Population):
+            members = f"N = {part.members}"
+            return [f"{members}, think {plain(part.time.mean, 3)} {unit}", members]
+        if isinstance(part, Generator) and part.schedule is not None:
+            return ["λ by schedule"]
         if isinstance(part, Generator):
             rate = f"λ = {plain(part.time.rate, 4)}"
             return [f"{rate}/{unit}{self._standing(part)}", f"{rate}/{unit}", rate, rate.replace(" = ", "=")]
         if isinstance(part, Server):
             many = f"c = {part.count}, " if part.count > 1 else ""
+            if part.schedule is not None:
+                many = f"c ≤ {part.count}, "
             if part.class_times is not None:
                 return [f"{many}times by class", f"{many}by class"]
             rate = (
@@ -103,7 +116,9 @@ class Diagram:
             )
             return [f"{many}{rate}/{unit}", f"{many}{rate}", f"{many}{rate}".replace(" = ", "=")]
         if isinstance(part, Queue):
-            return self._queue_details(part)
+            details = self._queue_details(part)
+            habits = self._habits(part)
+            return [*(f"{words}, {habits}" for words in details if habits), *details]
         if isinstance(part, Router):
             return [part.rule.name]
         return [""]
@@ -114,6 +129,16 @@ class Diagram:
         if generator.priority is not None and any(rule.reads_priority for rule in read):
             return f", priority {generator.priority:g}"
         return f", weight {generator.weight:g}" if any(rule.reads_weight for rule in read) else ""
+
+    def _habits(self, queue: Queue) -> str:
+        words = []
+        if queue.patience is not None:
+            words.append(f"patience {plain(queue.patience.mean, 3)} {self.model.time_unit}")
+        if queue.balking is not None:
+            words.append("balking")
+        if queue.holds:
+            words.append("holds")
+        return ", ".join(words)
 
     def _queue_details(self, queue: Queue) -> list[str]:
         places, name = (
@@ -126,8 +151,10 @@ class Diagram:
         if isinstance(places, ByClass):
             each = " + ".join("∞" if own is None else str(own) for own in places.values())
             return [f"{each} places by class{order}", f"{each} places", each]
-        K = places + sum(server.count for server in self.model.servers(queue.name))
-        s = "" if places == 1 else "s"
+        servers, s = self.model.servers(queue.name), "" if places == 1 else "s"
+        if any(server.schedule for server in servers):
+            return [f"{places} waiting place{s}{order}", f"{places} place{s}"]
+        K = places + sum(server.count for server in servers)
         return [f"{places} waiting place{s}, K = {K}{order}", f"{places} place{s}, K = {K}", f"K = {K}"]
 
 
@@ -158,6 +185,8 @@ def _slots(part: Component, box: Box) -> list[Point]:
     across = int((box.right - box.left) // CELL)
     if isinstance(part, Queue):
         return [(box.right - CELL * (i + 0.5), box.y) for i in range(across)]
+    if isinstance(part, Population):
+        return [(box.left + 4 + CELL * (i + 0.5), box.y + dy) for i in range(across) for dy in (-7, 7)]
     if isinstance(part, Server) and part.count > 1:
         rows = [0.0] if part.count <= across else [-7.5, 7.5]
         return [(box.left + 4 + CELL * (i + 0.5), box.y + dy) for i in range(across) for dy in rows][
@@ -181,6 +210,7 @@ def _body(part: Component, box: Box) -> str:
         return f'{frame}<g stroke-opacity=".35" stroke-width="1">{seats}</g>'
     return {
         "generator": f'<path d="M{left + 3} {y - 14}L{right} {y}L{left + 3} {y + 14}Z"/>',
+        "population": f'<rect x="{left}" y="{y - 16}" width="{right - left:.1f}" height="32" rx="16"/>',
         "server": f'<circle cx="{x}" cy="{y}" r="15"/>',
         "delay": f'<rect x="{left}" y="{y - 8}" width="{right - left:.1f}" height="16" rx="8"/>',
         "router": f'<path d="M{left} {y}L{x} {y - 15}L{right} {y}L{x} {y + 15}Z"/>',
@@ -195,7 +225,7 @@ def _pool(queue: Box, server: Box) -> str:
     return f'<rect {place} style="stroke:currentColor;fill:currentColor;fill-opacity:.06" {OUTLINE}/>'
 
 
-def _arrow(route: list[Point]) -> str:
+def _arrow(route: list[Point], for_the_lost: bool) -> str:
     """A line with its corners rounded and a head at its end."""
     path = "M{:.1f} {:.1f}".format(*route[0])
     for before, (x, y), after in zip(route, route[1:], route[2:], strict=False):
@@ -205,7 +235,15 @@ def _arrow(route: list[Point]) -> str:
             ends.append(f"{x + (other[0] - x) * share:.1f} {y + (other[1] - y) * share:.1f}")
         path += f"L{ends[0]}Q{x:.1f} {y:.1f} {ends[1]}"
     x, y = route[-1]
-    return f'<path d="{path}L{x - 1:.1f} {y:.1f}m-5 -3.5l5 3.5l-5 3.5" {LINE}/>'
+    path, head = f"{path}L{x - 1:.1f} {y:.1f}", "m-5 -3.5l5 3.5l-5 3.5"
+    if not for_the_lost:
+        return f'<path d="{path}{head}" {LINE}/>'
+    (left, _), (_, level), (right, _) = route[:3]
+    place = f'x="{(left + right) / 2:.1f}" y="{level - 4:.1f}"'
+    return (
+        f'<path d="{path}" stroke-dasharray="4 3" {LINE}/><path d="M{x - 1:.1f} {y:.1f}{head}" {LINE}/>'
+        f'<text {place} font-size="11" fill-opacity=".75">lost</text>'
+    )
 
 
 def as_html(model: Model) -> str:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from itertools import accumulate
 
-from ..model.components import Component, Delay, Queue, Router, Server, Sink
+from ..model.classes import classes_at
+from ..model.components import Component, Delay, Population, Queue, Router, Server, Sink
 from ..model.graph import flow_order, reverse
 from ..model.model import Model
 
@@ -32,24 +33,27 @@ class Box:
 class Layout:
     def __init__(self, model: Model, width: float) -> None:
         self.model = model
-        order, feedback = flow_order(model.links)
-        self.forward = {a: [b for b in model.links[a] if (a, b) not in feedback] for a in model.links}
+        links = model.paths
+        order, feedback = flow_order(links)
+        self.lost = {(queue.name, queue.lost_to) for queue in model.of(Queue) if queue.lost_to is not None}
+        self.forward = {a: [b for b in links[a] if (a, b) not in feedback] for a in links}
         self.columns = self._columns(order)
         self.boxes = {name: Box(i, 0) for i, column in enumerate(self.columns) for name in column}
         self._spread_rows()
         self._fit(width)
         self._lanes: list[list[list[tuple[float, float]]]] = [[] for _ in self.bands]
-        detours = {
-            (a, b): self._reserve_lane(a, b) for a in order for b in model.links[a] if not self._direct(a, b)
-        }
+        returns = _returns(model)
+        pairs = [*((a, b) for a in order for b in links[a]), *returns.items()]
+        detours = {(a, b): self._reserve_lane(a, b) for a, b in pairs if not self._direct(a, b)}
         self._stack_bands()
         self.routes: dict[tuple[str, str], list[Point]] = {}
+        for a, b in pairs:
+            route = self._detour(a, b, detours[a, b]) if (a, b) in detours else self._curve(a, b)
+            if (a, b) in self.lost:
+                route = self._from_the_door(a, b, route if (a, b) in detours else None)
+            self.routes[a, EXIT if a in returns else b] = route
         for a in order:
-            for b in model.links[a]:
-                self.routes[a, b] = (
-                    self._detour(a, b, detours[a, b]) if (a, b) in detours else self._curve(a, b)
-                )
-            if not model.links[a] and not isinstance(model.components[a], Sink | Queue):
+            if not links[a] and a not in returns and not isinstance(model.components[a], Sink | Queue):
                 box = self.boxes[a]
                 self.routes[a, EXIT] = [(box.right, box.y), (box.x + box.room / 2 + self.gutter * 0.6, box.y)]
 
@@ -79,11 +83,18 @@ class Layout:
             for column in columns:
                 wishes = {}
                 for name in column:
-                    rows = [self.boxes[other].row for other in neighbours[name]] or [self.boxes[name].row]
+                    rows = [self._beside(name, other) for other in neighbours[name]] or [self.boxes[name].row]
                     wishes[name] = sum(rows) / len(rows)
                 column.sort(key=wishes.__getitem__)
                 for name, row in zip(column, _apart([wishes[name] for name in column]), strict=True):
                     self.boxes[name].row = row
+
+    def _beside(self, name: str, other: str) -> float:
+        """The row that would suit one neighbour. The lost go a row down, to keep the main line straight."""
+        row = self.boxes[other].row
+        if (other, name) in self.lost:
+            return row + 1
+        return row - 1 if (name, other) in self.lost else row
 
     def _fit(self, width: float) -> None:
         """Choose the columns' widths and the bands that they wrap into."""
@@ -123,6 +134,10 @@ class Layout:
         start, end = self.boxes[a], self.boxes[b]
         if end.column <= start.column or self.band_of[start.column] != self.band_of[end.column]:
             return False
+        if (a, b) in self.lost:
+            below = [self.boxes[name].row for name in self.columns[start.column]]
+            in_the_way = any(start.row < row < end.row + 0.5 for row in below)
+            return end.row > start.row + 0.8 and not in_the_way and self._clear(start, end, end.row)
         return self._clear(start, end, start.row) or self._clear(start, end, end.row)
 
     def _clear(self, start: Box, end: Box, row: float) -> bool:
@@ -167,6 +182,15 @@ class Layout:
         ]
         return [(start.right, start.y), *bend, (end.left, end.y)]
 
+    def _from_the_door(self, a: str, b: str, detour: list[Point] | None) -> list[Point]:
+        """The lost leave a queue by its open end, clear of the words under it."""
+        start, end = self.boxes[a], self.boxes[b]
+        x = min(start.left - 5, start.x - 84)
+        x = max(x, self.spans[start.column][0] - 5)
+        if detour is None:
+            return [(x, start.y), (x, end.y), (end.left, end.y)]
+        return [(x, start.y), (x, detour[2][1]), *detour[3:]]
+
     def _detour(self, a: str, b: str, lane: int) -> list[Point]:
         start, end = self.boxes[a], self.boxes[b]
         y = self._floors[self.band_of[start.column]] + LANE * (lane + 0.7)
@@ -175,6 +199,17 @@ class Layout:
         shift = min(self.gutter, 30) * 0.2
         down, up = self.spans[start.column][1] + shift, self.spans[end.column][0] - 3 - shift * (1 + out)
         return [(start.right, start.y), (down, start.y), (down, y), (up, y), (up, end.y), (end.left, end.y)]
+
+
+def _returns(model: Model) -> dict[str, str]:
+    """Each end of the model that only one population reaches, with that population."""
+    found = {}
+    for name in model.components if model.of(Population) else ():
+        classes = classes_at(model, name)
+        is_end = not model.links[name] and not isinstance(model[name], Queue)
+        if is_end and len(classes) == 1 and isinstance(classes[0], Population):
+            found[name] = classes[0].name
+    return found
 
 
 def _apart(wishes: list[float]) -> list[float]:
@@ -214,4 +249,6 @@ def _body_width(part: Component, room: float) -> float:
     if isinstance(part, Server) and part.count > 1:
         across = part.count if part.count <= 3 else (min(part.count, MOST_SERVERS) + 1) // 2
         return min(across, int((room - 8) // CELL)) * CELL + 8
+    if isinstance(part, Population):
+        return min(4, int((room - 8) // CELL)) * CELL + 8
     return min(room, 70) if isinstance(part, Delay) else 30

@@ -29,6 +29,8 @@ def service_level(tally: Tally, t: float, owner: str | None) -> Measured:
     completed, arrived = add(tally.batches, completing.top), add(tally.batches, completing.bottom)
     late = np.array([_by_batch(one > limit, completed.shape[1]) for one in waits])
     sizes = np.array([len(one) for one in waits])
+    if not tally.plan.sample or (completed.any() and not sizes.any()):
+        return _nothing(len(waits))
     overall = late.sum() / max(sizes.sum(), 1)  # It stands in where thinning has left a run nobody.
     late_share = np.where(sizes, late.sum(axis=1) / np.maximum(sizes, 1), overall)
     values = tally.quotients(completed.sum(axis=1) * (1 - late_share), arrived.sum(axis=1))
@@ -64,8 +66,7 @@ def quantile(tally: Tally, runs: Sequence[np.ndarray], percent: float, owner: st
     """
     everyone, share = np.concatenate(runs), percent / 100
     if not len(everyone):
-        nothing = np.full(len(runs), np.nan)
-        return Measured(interval(nothing, worst()), nothing)
+        return _nothing(len(runs))
     centre = float(np.quantile(everyone, share))
     sizes = np.array([len(one) for one in runs], float)
     below = tally.quotients(np.array([np.count_nonzero(one <= centre) for one in runs], float), sizes)
@@ -87,6 +88,12 @@ def quantile(tally: Tally, runs: Sequence[np.ndarray], percent: float, owner: st
     # For a function of the percentile: values with its mean, and with the spread of its interval.
     by_run = centre - (below - np.nanmean(below)) * ((high - low) / (2 * half) if half else 0.0)
     return Measured(Estimate(centre, low, high, plain.reliable, plain.note), by_run)
+
+
+def _nothing(runs: int) -> Measured:
+    """Nobody completed, or the runs kept no sample, as a lab's do not unless a view needs one."""
+    values = np.full(runs, np.nan)
+    return Measured(interval(values, worst()), values)
 
 
 def _waits(tally: Tally, owner: str | None) -> list[np.ndarray]:

@@ -11,13 +11,13 @@ from ..live.views.chooser import ChosenCurve
 from ..live.views.view import View
 from ..model.model import Model
 from .abbreviations import control_for
-from .of_model import LiveModel, side_by_side, usual_views
+from .of_model import OwnModel, side_by_side, usual_views
 
 KEYWORDS = ("views", "controls", "after", "charts", "plot", "against", "log_scale")  # The lab's own.
 NOTHING = inspect.Parameter.empty
 
 
-class AnyFunction(LiveModel):
+class AnyFunction(OwnModel):
     """`taken` holds the names that a setting may not have."""
 
     def __init__(self, function: Callable[..., Any], *, taken: Collection[str], **options: Any) -> None:

@@ -11,12 +11,12 @@ from ..model.model import Model
 from ..model.values import one_of
 from .knob_controls import control
 from .knobs import knobs
-from .of_model import LiveModel, side_by_side, usual_views
+from .of_model import OwnModel, side_by_side, usual_views
 
 MOST_LOOSE = 9  # With more controls than this, each station's share a row.
 
 
-class AnyModel(LiveModel):
+class AnyModel(OwnModel):
     """`taken` holds the names that a setting may not have."""
 
     def __init__(
@@ -26,15 +26,15 @@ class AnyModel(LiveModel):
             raise ValueError(
                 f"Lab needs a Model, a Network, a dict of Models or a function, not {model!r:.60}."
             )
-        self._models = side_by_side(model)
-        self._knobs = knobs(self._models, taken)
+        self._first = side_by_side(model)
+        self._knobs = knobs(self._first, taken)
         self._asked = self._named(None if controls is None else listed(controls, "controls"))
-        in_rows = len(self._asked) > MOST_LOOSE
-        self._made = {name: control(name, self._knobs, self._models, in_rows) for name in self._knobs}
+        in_rows = sum(self._knobs[name].start is None for name in self._asked) > MOST_LOOSE
+        self._made = {name: control(name, self._knobs, self._first, in_rows) for name in self._knobs}
         # A parameter that all systems have makes the best first curve.
         shared_first = sorted(self._asked, key=lambda name: -len(self._knobs[name].systems))
         self._sliders = {name: made for name in shared_first if isinstance(made := self._made[name], Slider)}
-        self._usual_views = usual_views(self._models, has_curve=bool(self._sliders))
+        self._usual_views = usual_views(self._first, has_curve=bool(self._sliders))
         super().__init__(**options)
 
     def _named(self, names: list[str] | None) -> list[str]:
@@ -54,11 +54,11 @@ class AnyModel(LiveModel):
         return self._asked
 
     def _catalogue(self) -> dict[str, View]:
-        curve = {"curve": ChosenCurve(list(self._models.values()), self._sliders)} if self._sliders else {}
+        curve = {"curve": ChosenCurve(list(self._first.values()), self._sliders)} if self._sliders else {}
         return {**super()._catalogue(), **curve}
 
     def _build(self, settings: Settings) -> Any:
-        models = {system: model.copy() for system, model in self._models.items()}
+        models = {system: model.copy() for system, model in self._first.items()}
         for name, knob in self._knobs.items():
             for system in knob.systems if settings[name] != knob.value else ():
                 knob.turn(models[system], settings[name])

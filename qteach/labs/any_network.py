@@ -144,7 +144,7 @@ class AnyNetwork(LiveLab):
                 net.set_flow(*flow, settings["lam"] * (rate / total if total else 1 / len(net.flows)))
         return net
 
-    def _start(self, systems: dict[str, System]) -> None:
+    def _start(self, systems: dict[str, System], day: int = 0) -> None:
         super()._start(systems)
         self.transport.pace = _pace(self.run.model)
 

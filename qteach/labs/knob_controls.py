@@ -4,11 +4,11 @@ import math
 
 from ..drawing.rounding import round_up
 from ..live.controls import Choice, Control, Settings, Slider, mean_note, scale_slider
-from ..model.components import Generator, Queue, Router, Server
+from ..model.components import Generator, Population, Queue, Router, Server
 from ..model.metrics import towards
 from ..model.model import Model
 from ..model.rules import DISCIPLINES, POLICIES, discipline_of, policy_of
-from ..model.values import MAX_PLACES, MAX_SERVERS, MAX_VALUE
+from ..model.values import MAX_MEMBERS, MAX_PLACES, MAX_SERVERS, MAX_VALUE
 from ..model.weights import MAX_WEIGHT
 from .knobs import Knob
 
@@ -20,7 +20,19 @@ def control(name: str, everything: dict[str, Knob], models: dict[str, Model], in
     part, value, unit = model[knob.component], knob.value, model.time_unit
     system = f"{knob.systems[0]}, " if len(knob.systems) < len(models) else ""
     made: Control
-    if knob.option == "rate":
+    if knob.start is not None:
+        return _of_period(knob, model, system)
+    if isinstance(part, Population) and knob.option == "count":
+        high = round_up(max(2.5 * value, 10))
+        made = Slider("members N", value, 1, min(high, MAX_MEMBERS), least=1, most=MAX_MEMBERS, whole=True)
+    elif knob.option == "think":
+        service = sum(server.time.mean for server in model.of(Server))
+        made = scale_slider(f"mean thinking ({unit})", value, 3 * value or 10 * service or 1, zero=True)
+    elif knob.option == "patience":
+        made = scale_slider(f"mean patience ({unit})", value, 5 * value, zero=False)
+    elif knob.option == "when_full":
+        made = Choice("when full", value, {"hold": "hold", "drop": "drop"})
+    elif knob.option == "rate":
         made = _rate(name, value, isinstance(part, Generator), model)
     elif knob.option == "duration":
         made = scale_slider(f"duration ({unit})", value, 3 * value or 1, zero=True)
@@ -61,6 +73,23 @@ def control(name: str, everything: dict[str, Knob], models: dict[str, Model], in
     made.note = mean_note(name, "", "") if knob.option == "rate" else ""
     if knob.option in ("rate", "speed"):
         made.label, made.unit = str(made.label).split(" (")[0], f" (per {unit})"
+    return made
+
+
+def _of_period(knob: Knob, model: Model, system: str) -> Slider:
+    """One value of a schedule. All of them stand on one scale, so that together they show its shape."""
+    schedule, unit = model.schedules[knob.component], model.time_unit
+    assert knob.start is not None
+    end = min((time for time in schedule.values if time > knob.start), default=schedule.period)
+    if knob.option == "count":
+        high = round_up(max(1.5 * schedule.peak, 4))
+        made = Slider(f"c from {knob.start:g}", knob.value, 0, high, most=MAX_SERVERS, whole=True)
+        made.group = f"{system}{knob.component}: on duty, by time ({unit})"
+    else:
+        made = scale_slider(f"λ from {knob.start:g}", knob.value, 1.5 * schedule.peak or 1, zero=True)
+        made.group = f"{system}{knob.component}: rate λ, by time ({unit})"
+    made.note = f"{knob.start:g} on" if end is None else f"{knob.start:g}–{end:g}"
+    made.upright = True
     return made
 
 

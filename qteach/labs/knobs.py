@@ -6,9 +6,12 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..model.components import ByClass, Delay, Generator, Queue, Router, Server, Timed
+from ..model.components import ByClass, Delay, Generator, Population, Queue, Router, Server, Timed
 from ..model.distributions import Gamma
 from ..model.model import Model
+from ..model.schedule import Schedule
+
+MOST_PERIODS = 48  # A longer schedule has no sliders.
 
 
 @dataclass
@@ -19,12 +22,18 @@ class Knob:
     option: str
     value: Any
     branch: str = ""  # Or the class, where each has its own value.
+    start: float | None = None  # Of its period, if it is one value of a schedule.
     usual: bool = field(default=True, compare=False)  # Whether it is shown without being asked for.
     systems: list[str] = field(default_factory=list, compare=False)
 
     def turn(self, model: Model, value: Any) -> None:
         part: Any = model[self.component]
-        if isinstance(part, Router) and self.option == "weight":
+        if self.start is not None:
+            model.set(part.name, **{self.option: part.schedule.with_value(self.start, value)})
+        elif self.option in ("patience", "think"):
+            time: Any = part.patience if isinstance(part, Queue) else part.time
+            model.set(part.name, **{self.option: time.with_mean(value) if time.mean and value else value})
+        elif isinstance(part, Router) and self.option == "weight":
             model.set(part.name, weights={self.branch: value})
         elif isinstance(part, Server) and self.branch:
             model.set(
@@ -58,6 +67,8 @@ def knobs(models: dict[str, Model], taken: Collection[str]) -> dict[str, Knob]:
     named: dict[str, Knob] = {}
     for knob in found:
         words = [knob.component, knob.option, knob.branch]
+        if knob.start is not None:
+            words.append(f"{knob.start:.12g}")
         if len(knob.systems) < len(models):
             words.insert(0, knob.systems[0])
         name = re.sub(r"\W+", "_", " ".join(words)).strip("_")
@@ -73,6 +84,10 @@ def _knobs_of(model: Model) -> list[Knob]:
     for name, part in model.components.items():
         if isinstance(part, Delay) and part.time.unit_mean:
             found.append(Knob(name, "duration", _tidy(part.time.mean)))
+        elif isinstance(part, Population):
+            found += [Knob(name, "count", part.members), Knob(name, "think", _tidy(part.time.mean))]
+        elif isinstance(part, Generator) and part.schedule is not None:
+            found += _of_schedule(name, "rate", part.schedule)
         elif isinstance(part, Server) and part.reads_customer:
             found += _of_choosy_server(part)
         elif isinstance(part, Timed) and part.time.mean:
@@ -81,6 +96,8 @@ def _knobs_of(model: Model) -> list[Knob]:
                 found.append(Knob(name, "scv", part.time.scv, usual=type(part.time) is Gamma))
         if isinstance(part, Generator):
             found += _of_class(part, model)
+        elif isinstance(part, Server) and part.schedule is not None:
+            found += _of_schedule(name, "count", part.schedule)
         elif isinstance(part, Server):
             found.append(Knob(name, "count", part.count))
         elif isinstance(part, Queue):
@@ -94,6 +111,14 @@ def _knobs_of(model: Model) -> list[Knob]:
 
 def _tidy(value: float) -> float:
     return float(f"{value:.12g}")
+
+
+def _of_schedule(name: str, option: str, schedule: Schedule) -> list[Knob]:
+    values = schedule.values if len(schedule.values) <= MOST_PERIODS else {}
+    return [
+        Knob(name, option, int(value) if option == "count" else value, start=start)
+        for start, value in values.items()
+    ]
 
 
 def _of_choosy_server(server: Server) -> list[Knob]:
@@ -124,6 +149,10 @@ def _of_queue(queue: Queue, model: Model) -> list[Knob]:
     places = queue.waiting_places
     by_class = places if isinstance(places, ByClass) else {"": places}
     found = [Knob(queue.name, "waiting_places", own, name) for name, own in by_class.items()]
+    if queue.patience is not None:
+        found.append(Knob(queue.name, "patience", _tidy(queue.patience.mean)))
+    if queue.when_full == "hold":
+        found.append(Knob(queue.name, "when_full", queue.when_full))
     if isinstance(queue.discipline, str):
         marked = any(one.priority is not None or one.weight != 1 for one in model.of(Generator))
         found.append(Knob(queue.name, "discipline", queue.discipline, usual=marked or not queue.rule.blind))

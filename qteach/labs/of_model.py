@@ -1,18 +1,23 @@
 """What the labs of a `Model` share, as against those of a network."""
 
+from ..live.controls import Control, Duration
+from ..live.day_run import usual_horizon
 from ..live.lab import LiveLab
 from ..live.views.batches import Disciplines
 from ..live.views.calendar import Calendar
 from ..live.views.classes import ClassShares, ClassTrace, ClassWaits, class_figures
+from ..live.views.counts import MembersCurve, ServersCurve
+from ..live.views.day import Day
 from ..live.views.readout import Readout
 from ..live.views.repeats import Scatter, WarmUp
+from ..live.views.service import ServiceTable, Waits, percent_control, target_control
 from ..live.views.sizes import Sizes
 from ..live.views.sojourn import Percentiles, Sojourn
 from ..live.views.states import Chain, States
 from ..live.views.timeline import Little, Trace
 from ..live.views.view import View
 from ..model.classes import class_names
-from ..model.components import Generator
+from ..model.components import Component, Generator, Population, Server
 from ..model.model import Model
 
 MOST_SYSTEMS = 4
@@ -42,6 +47,54 @@ class LiveModel(LiveLab):
         }
 
 
+class OwnModel(LiveModel):
+    """The lab of a user's models, of which `_first` are those that it opens with."""
+
+    _first: dict[str, Model]
+    _is_day = False
+
+    @property
+    def horizon(self) -> float | None:
+        return float(self.settings["horizon"]) if self._is_day else None
+
+    def _catalogue(self) -> dict[str, View]:
+        models = list(self._first.values())
+        first = models[0]
+        views = super()._catalogue() | {"service": ServiceTable(first), "waits": Waits(first), "day": Day()}
+        if server := _only(Server, models):
+            target, percent = (
+                target_control(first, place="service-servers"),
+                percent_control(place="wait-servers"),
+            )
+            views["service-servers"] = ServersCurve("service_level", server, target)
+            views["wait-servers"] = ServersCurve("wait_percentile", server, percent)
+            views["abandonment-servers"] = ServersCurve("abandonment", server)
+        if population := _only(Population, models):
+            views["throughput-users"] = MembersCurve("throughput", population)
+            views["delay-users"] = MembersCurve("W", population)
+        return views
+
+    def _controls_of_views(self) -> dict[str, Control]:
+        controls = super()._controls_of_views()
+        self._is_day = "day" in self.views or any(model.schedules for model in self._first.values())
+        if not self._is_day:
+            return controls
+        if "warm-up" in self.views:
+            raise ValueError(
+                "This lab is about one day, so it has no warm-up. The view 'day' shows its start."
+            )
+        length = max(map(usual_horizon, self._first.values()))
+        unit, place = next(iter(self._first.values())).time_unit, "day" if "day" in self.views else "bar"
+        return controls | {"horizon": Duration("The day lasts", length, unit, least=1e-9, place=place)}
+
+
+def _only(kind: type[Component], models: list[Model]) -> str | None:
+    """The name of the one component of this kind, if all the models have just that one."""
+    names = {tuple(part.name for part in model.of(kind)) for model in models}
+    only, *others = names
+    return only[0] if len(only) == 1 and not others else None
+
+
 def side_by_side(models: Model | dict[str, Model]) -> dict[str, Model]:
     """Checked copies, by name. A lone model's name is ""."""
     if isinstance(models, Model):
@@ -69,6 +122,10 @@ def side_by_side(models: Model | dict[str, Model]) -> dict[str, Model]:
 def usual_views(models: dict[str, Model], has_curve: bool) -> tuple[str, ...]:
     """What a lab shows of models that it knows nothing else about."""
     views = ["trace", "curve", "readout"] if has_curve else ["trace", "readout"]
+    if any(model.schedules for model in models.values()):
+        views = ["day", "readout"]
+    elif _only(Population, list(models.values())):
+        views = ["throughput-users", "delay-users", "readout"]
     if all(class_names(model) for model in models.values()):
         views.append("classes")
     return tuple(views)

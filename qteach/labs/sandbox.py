@@ -1,96 +1,18 @@
 """Every lab under one row of tabs, for the lectern, with a link that restores the one that is open."""
 
-from collections.abc import Callable
 from dataclasses import asdict
-from functools import partial
 from typing import Any
 
 from anywidget import AnyWidget
 from ipywidgets import Layout, VBox
 from traitlets import Dict, List, Unicode
 
-from ..model.distributions import Exponential, Gamma
-from ..model.model import Model
 from ..widgets.assets import script, styles
 from ..widgets.hosting import hosting
 from . import links
-from .buffer import BufferLab
-from .classifier import ClassifierLab
-from .general import Lab
-from .mm1 import MM1Lab
-from .network import NetworkLab
-from .router import RouterLab
+from .tabs import BESIDE, LABS
 
 MOST_REPORTS = 8
-BESIDE = ("router", "classifier", "network")  # Their scenes are tall, and so stand beside the first chart.
-ROUTER_VIEWS = ["delay", "shares", "readout", "lengths", "loss", "rates", "batch", "policies"]
-
-
-def _variability(**options: Any) -> Lab:
-    model = Model.single_queue(lam=0.9, mu=1)
-    model.set("server", service=Gamma(mean=1, scv=1))
-    controls = ["arrivals_rate", "server_rate", "server_scv"]
-    return Lab(model, controls=controls, against="server_scv", **options)
-
-
-def _order(**options: Any) -> Lab:
-    first, last = Model.single_queue(lam=0.9, mu=1), Model.single_queue(lam=0.9, mu=1)
-    last.set("queue", discipline="lifo")
-    views = ["little", "sojourn", "percentiles"]
-    return Lab(
-        {"FIFO": first, "LIFO": last}, controls=["arrivals_rate", "server_rate"], views=views, **options
-    )
-
-
-def _feedback(**options: Any) -> Lab:
-    model = Model(time_unit="h")
-    model.generator("jobs", rate=4)
-    for name, rate in [("build", 8), ("test", 7), ("mend", 3)]:
-        model.queue(f"to {name}")
-        model.server(name, rate=rate)
-    model.router("verdict", policy="weighted", weights=[3, 1])
-    model.sink("passed")
-    model.connect("jobs", "to build", "build", "to test", "test", "verdict", "passed")
-    model.connect("verdict", "to mend", "mend", "to test")
-    rates = [f"{name}_rate" for name in ("jobs", "build", "test", "mend")]
-    return Lab(model, controls=[*rates, "verdict_weight_passed", "verdict_weight_to_mend"], **options)
-
-
-def _classes(**options: Any) -> Lab:
-    model = Model()
-    model.generator("urgent", rate=0.3, size=Exponential(mean=1), priority=1, weight=2)
-    model.generator("routine", rate=0.25, size=Exponential(mean=2), priority=2)
-    model.queue("queue", discipline="preemptive")
-    model.server("server", speed=1)
-    model.connect("urgent", "queue", "server")
-    model.connect("routine", "queue")
-    controls = [
-        "urgent_rate",
-        "urgent_size",
-        "queue_discipline",
-        "routine_rate",
-        "routine_size",
-        "urgent_weight",
-    ]
-    views = ["class-waits", "sizes", "classes", "class-trace", "disciplines", "class-shares"]
-    return Lab(model, controls=controls, views=views, **options)
-
-
-# Links name a lab by its key here, and its controls by their traits, so neither may change.
-LABS: dict[str, tuple[str, Callable[..., Any]]] = {
-    "mm1": ("M/M/1", MM1Lab),
-    "buffer": ("Buffer", BufferLab),
-    "router": ("Router", partial(RouterLab, views=ROUTER_VIEWS)),
-    "classifier": ("Classifier", ClassifierLab),
-    "network": ("Network", NetworkLab),
-    "servers": ("Servers", lambda **options: Lab(Model.single_queue(lam=10, mu=4, c=3), **options)),
-    "variability": ("Variability", _variability),
-    "order": ("Order", _order),
-    "chain": ("Chain", partial(MM1Lab, lam=0.8, mu=1, views=["chain", "calendar", "states"])),
-    "runs": ("Short runs", partial(MM1Lab, lam=0.9, mu=1, views=["warm-up", "scatter"])),
-    "feedback": ("Feedback", _feedback),
-    "classes": ("Classes", _classes),
-}
 
 
 class Tabs(AnyWidget):

@@ -26,6 +26,10 @@ class Context(Protocol):
     def pace(self) -> float:
         """Simulated time per second of watching, at normal speed."""
 
+    @property
+    def horizon(self) -> float | None:
+        """If the lab is about one day from empty, its length. Theory and the long runs then are too."""
+
     def long_runs(self, run: Run) -> Study:
         """The replications of a run's system as it now is."""
 

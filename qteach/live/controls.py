@@ -6,7 +6,9 @@ from typing import Any
 
 from ..drawing.rounding import round_up
 from ..drawing.scales import plain
+from ..model import quantities
 from ..model.typed import parse_number, with_hints
+from ..model.units import in_words
 from ..model.values import flag, number, one_of, whole
 
 Settings = Mapping[str, Any]
@@ -133,11 +135,31 @@ class Number(Control):
         return "∞" if value is None else str(value) if self.whole else f"{value:.6g}"
 
 
+class Duration(Number):
+    """A time in the model's unit. It may be typed in another, as in "20 s"."""
+
+    def __init__(self, label: Words, default: float, time_unit: str, **options: Any) -> None:
+        super().__init__(label, default, most=1e12, **options)
+        self.time_unit = time_unit
+
+    def read(self, value: Any, what: str) -> Any:
+        if isinstance(value, str):
+            try:
+                value = quantities.read(value, self.time_unit)
+            except ValueError as hint:
+                raise ValueError(f"{what} cannot be {value[:30]!r}. {hint}") from None
+        return self.checked(value, what)
+
+    def text(self, value: Any) -> str:
+        return in_words(value, self.time_unit)
+
+
 class Slider(Number):
     """It slides from `low` to `high`, and stretches to a value typed beyond them."""
 
     kind = "slider"
     origin = 0.0  # Where the axis starts, if a curve is drawn against it.
+    upright = False  # Those of a group then stand side by side, as a bar chart that can be dragged.
 
     def __init__(
         self, label: Words, default: Any, low: float, high: float, step: float = 1, **options: Any
@@ -147,7 +169,7 @@ class Slider(Number):
 
     def draw(self, name: str, settings: Settings) -> Spec:
         reach = {"low": self.low, "high": self.high, "step": self.step, "unlimited": self.unlimited}
-        return super().draw(name, settings) | reach
+        return super().draw(name, settings) | reach | {"upright": self.upright}
 
 
 class Choice(Control):

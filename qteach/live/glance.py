@@ -10,8 +10,9 @@ from ..model.metrics import Metric, of_class
 from ..model.model import Model
 from .context import Context
 from .views.readout import GROWS
+from .views.view import long_run_name
 
-NAMES = ("W", "Wq", "L", "Lq", "blocking", "throughput")
+NAMES = ("W", "Wq", "L", "Lq", "blocking", "throughput", "abandonment")
 NARROW = 860  # Pixels. A wider lab has its readout beside its charts.
 
 
@@ -39,7 +40,7 @@ class Glance:
                 label = capital(figure.called or figure.name) + figure.unit(run.model.time_unit)
                 rows.append([run.named(label), long_run, theory])
         rows += [[label, "", "hidden" if hidden else _text(read)] for label, read in self.own.items()]
-        return Table("At a glance", ["", "long run" if names else "", "theory"], rows)
+        return Table("At a glance", ["", long_run_name(lab.runs[0]) if names else "", "theory"], rows)
 
 
 def figure_names(lab: Context) -> list[str]:

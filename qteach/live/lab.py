@@ -15,9 +15,11 @@ from ..model.metrics import Metric
 from ..model.model import Model
 from ..model.network import Network
 from ..model.values import number, one_of, warn
+from ..theory.models import predict_period
 from ..theory.predict import predict
 from ..theory.prediction import Prediction
 from .controls import Choice, Control, Number, Settings, Slider, Switch
+from .day_run import WORK_FOR_A_POINT, DayRun
 from .glance import Glance
 from .refining import SLICE, Extras, Study, Worker
 from .row import Pinned, Row
@@ -72,6 +74,12 @@ class LiveLab(Adjustable):
         """Those of its controls that a curve can be drawn against."""
         return {name: control for name, control in controls.items() if isinstance(control, Slider)}
 
+    def _controls_of_views(self) -> dict[str, Control]:
+        """Where several views have the same control, it stands with the first that always shows it."""
+        pairs = [pair for view in self.views.values() for pair in view.controls.items()]
+        always = {name: control for name, control in reversed(pairs) if control.shown is bool}
+        return dict(pairs) | always
+
     def _scene(self) -> Scene:
         return DiagramScene()
 
@@ -91,7 +99,7 @@ class LiveLab(Adjustable):
         self._predictions: dict[Hashable, Prediction] = {}
         own = TOOLBAR | self._own_controls()
         self.views = self._chosen(self._usual_views if views is None else listed(views, "views"), own)
-        of_views = {name: one for view in self.views.values() for name, one in view.controls.items()}
+        of_views = {name: one for name, one in self._controls_of_views().items() if name not in own}
         super().__init__(own | of_views, None if controls is None else listed(controls, "controls"), settings)
         for view, run in product(self.views.values(), self.runs):
             if isinstance(view, CustomCurve):
@@ -119,11 +127,16 @@ class LiveLab(Adjustable):
     def pace(self) -> float:
         return self.transport.pace
 
+    @property
+    def horizon(self) -> float | None:
+        return None
+
     def long_runs(self, run: Run) -> Study:
         views = self.views.values()
         extras = Extras(
             percentiles=any(view.needs_percentiles for view in views),
             size_edges=size_edges(self.runs[0].model) if any(view.needs_sizes for view in views) else (),
+            horizon=self.horizon,
         )
         study = self.worker.study(run.standing, self.settings["seed"], thorough=True, extras=extras)
         study.watched.add(Metric("W"))
@@ -135,7 +148,11 @@ class LiveLab(Adjustable):
 
     def predict(self, system: System) -> Prediction:
         key = system.key()
-        if key not in self._predictions:
+        if key in self._predictions:
+            return self._predictions[key]
+        if self.horizon is not None and isinstance(system, Model):
+            self._predictions[key] = predict_period(system, self.horizon, WORK_FOR_A_POINT)
+        else:
             self._predictions[key] = predict(system)
         return self._predictions[key]
 
@@ -150,6 +167,7 @@ class LiveLab(Adjustable):
     def _adopt(self, settings: Settings, changed: list[str]) -> None:
         systems = self._systems(settings)
         afresh = "seed" in changed or not self.runs or not all(r.sim.fits(systems[r.name]) for r in self.runs)
+        afresh = afresh or ("horizon" in changed and self.horizon is not None)
         differs = not afresh and any(run.key != systems[run.name].key() for run in self.runs)
         if differs:
             for run in self.runs:
@@ -164,9 +182,20 @@ class LiveLab(Adjustable):
             self.transport.retune(self.runs)
         if settings["playing"] and "playing" in changed:
             self.transport.message = ""
+            if day := self._finished_day():
+                self._start(systems, day.number + 1)
 
-    def _start(self, systems: dict[str, System]) -> None:
-        self.runs = [self._run(name, system, self.settings["seed"]) for name, system in systems.items()]
+    def _finished_day(self) -> DayRun | None:
+        run = self.runs[0]
+        return run if isinstance(run, DayRun) and run.is_over else None
+
+    def _new_run(self, name: str, system: System, day: int) -> Run:
+        if self.horizon is not None and isinstance(system, Model):
+            return DayRun(name, system, self.settings["seed"], self.horizon, day)
+        return self._run(name, system, self.settings["seed"])
+
+    def _start(self, systems: dict[str, System], day: int = 0) -> None:
+        self.runs = [self._new_run(name, system, day) for name, system in systems.items()]
         self.transport.start(self.runs)
         self.scenes = [self._scene().attach(self, run) for run in self.runs]
         self.rows = {name: Row(self, view) for name, view in self.views.items()}
@@ -238,6 +267,8 @@ class LiveLab(Adjustable):
         except ValueError as reason:
             self.apply({"playing": False})
             self.transport.message = str(reason)
+        if self.settings["playing"] and self._finished_day():
+            self.apply({"playing": False})
 
     def _step(self) -> None:
         self.apply({"playing": False})

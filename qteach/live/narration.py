@@ -4,13 +4,19 @@ from collections import deque
 from typing import Any
 
 from ..engine.admission import Queue
-from ..engine.entities import COMPLETES, DROPPED, ENTERS, RETURNS, Move
+from ..engine.entities import COMPLETES, DROPPED, ENTERS, HELD, RETURNS, Cause, Move
 from ..engine.generator import Generator
 from ..engine.service import Delay, Server
 from ..engine.sharing import Sharing
 from ..model.classes import class_names
 from ..model.network import Network
 from .run import Run
+
+REASONS = {
+    Cause.BUFFER: "finds {} full",
+    Cause.BALKED: "will not join {}",
+    Cause.ABANDONED: "gives up waiting in {}",
+}
 
 
 class Narrator:
@@ -40,19 +46,32 @@ class Narrator:
 
     def latest(self) -> str:
         happened = self.moves and self.moves[-1][0] == self.run.sim.now
-        return self.events()[-1][1] if happened else "The routers bring their routes up to date."
+        if happened:
+            return self.events()[-1][1]
+        if isinstance(self.run.model, Network):
+            return "The routers bring their routes up to date."
+        return "A schedule moves on to its next period."
 
     def _story(self, moves: list[Move]) -> str:
-        _, _, what, first = moves[0]
+        _, entity, what, first = moves[0]
         said = []
-        if what not in (COMPLETES, RETURNS) and not isinstance(first, Generator | Server):
+        gives_up = what is Cause.ABANDONED or (what is DROPPED and entity.cause is Cause.ABANDONED)
+        if (
+            what not in (COMPLETES, RETURNS, HELD)
+            and not isinstance(first, Generator | Server)
+            and not gives_up
+        ):
             said.append("moves on")
         for i, (_, _, what, part) in enumerate(moves):
             name = self._name(part.name)
-            if what is DROPPED:
-                said += (
-                    [f"finds {name} full", "is lost"] if isinstance(part, Queue) else [f"is lost at {name}"]
-                )
+            if what is DROPPED and isinstance(part, Queue) and entity.cause in REASONS:
+                said += [REASONS[entity.cause].format(name), "is lost"]
+            elif what is DROPPED:
+                said.append(f"is lost at {name}")
+            elif isinstance(what, Cause):
+                said.append(REASONS[what].format(name))
+            elif what is HELD:
+                said += ["finds no room ahead", f"stays at {name}"]
             elif what is RETURNS:
                 said += ["is interrupted", f"goes back to {name}"]
             elif what is COMPLETES:

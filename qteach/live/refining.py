@@ -7,6 +7,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from ..engine.stalling import Deadlock
 from ..experiments.batch import make_plan, only_replays, work
 from ..experiments.replication import Plan
 from ..experiments.results import Result
@@ -17,6 +20,8 @@ from ..model.model import Model
 from ..model.network import Network
 
 FIRST, GROWTH = 1000, 4  # Customers in each of ten runs at first, and the factor from stage to stage.
+FIRST_DAYS, MOST_DAYS = 25, 400
+MOMENTS = 80  # At which a day's number inside is kept.
 GLIMPSE = 250  # Packets in each run before that, since they cost far more than customers do.
 # The relative half-width after which one more stage, which about halves it, is enough.
 NEARLY, NEARLY_IF_THOROUGH = 0.08, 0.025
@@ -31,6 +36,7 @@ class Task:
         self.steps = steps
         self.done = False
         self.error = ""
+        self.more = "longer runs"  # What follows its first figures.
         self.rank = 0.0
         self.is_glimpse = False  # Whether its figures only stand in for the first proper ones.
         self.is_point = False  # One of a curve's many points, as against all that a panel has to show.
@@ -51,6 +57,8 @@ class Task:
             self.progress = next(self.steps)
         except StopIteration:
             self.done = True
+        except Deadlock as error:  # Its time is not the animated run's.
+            self.done, self.error = True, f"One of the other runs could not finish. {error}"
         except ValueError as error:
             self.done, self.error = True, str(error)
 
@@ -60,6 +68,7 @@ class Extras(NamedTuple):
 
     percentiles: bool = False
     size_edges: tuple[float, ...] = ()
+    horizon: float | None = None  # With one, the runs are days, and are made more and not longer.
 
 
 NO_EXTRAS = Extras()
@@ -77,6 +86,8 @@ class Study(Task):
         super().__init__(Study._stages(weakref.proxy(self), system, seed, thorough, extras))
         self.rank = -1.5 * thorough
         self.is_point = not thorough
+        if extras.horizon is not None:
+            self.more = "more days"
         self.watched: set[Metric] = set()
         self.result: Result | None = None
         self.customers = 0
@@ -91,27 +102,20 @@ class Study(Task):
         return None if self.result is None else figure.of(self.result)
 
     def _stages(self, system: Any, seed: int, thorough: bool, extras: Extras) -> Generator[Any, None, None]:
-        replays, customers, last = only_replays(system), FIRST, False
+        last = False
         if thorough and isinstance(system, Network):
             plan = make_plan(system, GLIMPSE, seed=16 * seed + 15, percentiles=False)
             self.result = yield from in_pieces(plan)
             self.customers = GLIMPSE
             self.is_glimpse = True
         for stage in range(15):
-            plan = make_plan(
-                system, None if replays else customers, seed=16 * seed + stage, percentiles=False
-            )
-            if extras.size_edges:
-                plan = replace(plan, size_edges=extras.size_edges, arrays=False)
-            if extras.percentiles:  # Fewer times are kept than in a script, to spare the kernel's memory.
-                plan = replace(plan, sample=200_000)
+            plan = _plan(system, stage, 16 * seed + stage, thorough, extras)
             self.result = yield from in_pieces(plan)
             self.customers = int(plan.expected)
             self.is_glimpse = False
             found = [figure.of(self.result) for figure in self.watched]
             seen = [estimate for estimate in found if estimate.mean > 0]
-            customers *= GROWTH
-            if plan.expected < customers / GROWTH or customers * _cost(plan) > (5e6 if thorough else 3e5):
+            if not _can_grow(plan, stage, thorough):
                 return
             if stage >= 2 and (self.hopeless or not seen):
                 return
@@ -122,6 +126,32 @@ class Study(Task):
             # Give way now, and not a piece into the next stage with its buffers held.
             self.rank += 1
             yield
+
+
+def _plan(system: Any, stage: int, seed: int, thorough: bool, extras: Extras) -> Plan:
+    if extras.horizon is not None:
+        days = FIRST_DAYS * GROWTH**stage
+        plan = make_plan(system, replications=days, seed=seed, percentiles=False, horizon=extras.horizon)
+        if thorough:
+            plan = replace(plan, moments=tuple(np.linspace(0, extras.horizon, MOMENTS + 1).tolist()))
+    else:
+        customers = None if only_replays(system) else FIRST * GROWTH**stage
+        plan = make_plan(system, customers, seed=seed, percentiles=False)
+    if extras.size_edges:
+        plan = replace(plan, size_edges=extras.size_edges, arrays=False)
+    if extras.percentiles:  # Fewer times are kept than in a script, to spare the kernel's memory.
+        plan = replace(plan, sample=200_000 if thorough else 50_000)
+    return plan
+
+
+def _can_grow(plan: Plan, stage: int, thorough: bool) -> bool:
+    """Whether there is a next stage, and it is worth its cost."""
+    budget = 5e6 if thorough else 3e5  # For each of ten runs.
+    if plan.is_day:  # To set a day up costs about as much as 300 customers.
+        effort = GROWTH * plan.replications / 10 * (plan.effort + 300)
+        return 1 < plan.replications < MOST_DAYS and effort * _cost(plan) <= budget
+    effort = GROWTH * (plan.effort if isinstance(plan.system, Model) else plan.expected)
+    return plan.expected >= FIRST * GROWTH**stage and effort * _cost(plan) <= budget
 
 
 def in_pieces(plan: Plan) -> Generator[float, None, Result]:

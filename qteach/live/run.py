@@ -7,14 +7,14 @@ from functools import cached_property
 from typing import Any, Protocol
 
 from ..engine.clock import Totals
-from ..engine.entities import DROPPED, ENTERS, RETURNS, Move
+from ..engine.entities import DROPPED, ENTERS, GONE, Cause, Move
 from ..engine.generator import Generator
 from ..engine.network import NetworkSimulation
 from ..engine.router import Router
 from ..engine.service import Server
 from ..engine.simulation import Simulation
 from ..experiments.batch import only_replays
-from ..experiments.recipes import EARLIER_DROPS, OVERTIME, Ratio, recipes
+from ..experiments.recipes import EARLIER_DROPS, EARLIER_LEAVERS, OVERTIME, Ratio, recipes
 from ..model.caveats import caveats
 from ..model.figures import Figures
 from ..model.metrics import Address
@@ -38,13 +38,14 @@ class Listener(Protocol):
 class Run:
     """`name` tells it from the other systems, where a lab has several side by side."""
 
+    horizon: float | None = None  # Where a day ends.
     _theory: Prediction | None
     _network: type[NetworkSimulation] = NetworkSimulation
 
-    def __init__(self, name: str, model: Model | Network, seed: int) -> None:
+    def __init__(self, name: str, model: Model | Network, seed: int, replication: int = 0) -> None:
         self.name = name
         kind: Any = self._network if isinstance(model, Network) else Simulation
-        self.sim: Any = kind(model, seed, record=True, replication=0)
+        self.sim: Any = kind(model, seed, record=True, replication=replication)
         self.listeners: list[Listener] = []
         self.counts: list[tuple[float, int]] = []  # The latest times, with how many were then inside.
         self.marks: list[tuple[float, str]] = []  # When the settings changed, and how.
@@ -109,7 +110,7 @@ class Run:
         self.since: float = self.sim.now
         self._start: Totals = self.sim.totals()
         self._born_before: int = self.sim.generated
-        self._earlier_drops = Counter[Hashable]()  # By class.
+        self._earlier_drops = Counter[tuple[Hashable, Any]]()  # By class and counter.
         servers = [part for part in self.sim.parts.values() if isinstance(part, Server)]
         self._going_off_duty = {part.name: ends for part in servers if (ends := part.surplus_ends())}
         self._gains: Totals | None = None
@@ -126,9 +127,12 @@ class Run:
                     f"Paused, because more than {MAX_INSIDE:,} are inside and memory is not endless. "
                     "Press Reset, with a lower load or a limit on the queue."
                 )
-            self.sim.advance(until, events=min(events, PIECE))
+            try:
+                self.sim.advance(until, events=min(events, PIECE))
+            finally:  # A deadlock stops the run, and the scene must show how it came about.
+                self.tell()
             events -= PIECE
-            self.tell()
+        self.sim.advance(until, events=0)  # A deadlock may have left nothing on the calendar.
         if not self.has_ended:  # A replay's averages must not run on past its end.
             self.sim.now = max(self.sim.now, until)
         self.tell()
@@ -139,16 +143,16 @@ class Run:
         moves: list[Move] = self.sim.journal
         inside, counts = self._inside, []
         for time, entity, what, part in moves:
-            if what is RETURNS:
-                continue
-            if what is not ENTERS:
+            if what is ENTERS:
+                if isinstance(part, Generator):
+                    inside += 1
+                    counts.append((time, inside))
+            elif what in GONE:
                 inside -= 1
                 counts.append((time, inside))
                 if what is DROPPED and entity.number <= self._born_before:
-                    self._earlier_drops[entity.source.name] += 1
-            elif type(part) is Generator:
-                inside += 1
-                counts.append((time, inside))
+                    counter = EARLIER_LEAVERS if entity.cause is Cause.ABANDONED else EARLIER_DROPS
+                    self._earlier_drops.update({(entity.source.name, counter), (None, counter)})
         self._inside, self.counts, self._gains = inside, counts, None
         for listener in self.listeners:
             listener.on_moves(moves)
@@ -163,9 +167,7 @@ class Run:
         """Every counter's gain since the averages restarted."""
         if self._gains is None:
             self._gains = {key: value - self._start.get(key, 0) for key, value in self.sim.totals().items()}
-            self._gains[None, EARLIER_DROPS] = self._earlier_drops.total()
-            for name, drops in self._earlier_drops.items():
-                self._gains[name, EARLIER_DROPS] = drops
+            self._gains |= self._earlier_drops
             for name, ends in self._going_off_duty.items():
                 self._gains[name, OVERTIME] = sum(min(end, self.sim.now) - self.since for end in ends)
         return self._gains

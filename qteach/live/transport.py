@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..model import components
+from ..model import components, effort
 from ..model.network import Network
 from .narration import Narrator
 from .run import Run
 
 SPEEDS = (0.25, 1, 4, 20, 100, 1000)
 ARRIVALS_A_SECOND = 3  # At normal speed: few enough to follow with the eye.
+SECONDS_A_SERVICE, SECONDS_A_DAY = 3, 40  # At normal speed.
 LONGEST_FRAME = 2.0  # Seconds. After a longer gap the lab was out of sight, and its time stood still.
 FRAME_EVENTS = 4000
 MAX_ADVANCE = 10_000_000  # Arrivals in one call from a program.
@@ -30,7 +31,8 @@ class Status:
 def arrival_rate(system: Any) -> float:
     if isinstance(system, Network):
         return sum(system.flows.values())
-    return sum(g.time.rate for g in system.of(components.Generator) if g.time.mean)
+    rates = [effort.arrival_rate(system, generator) for generator in system.of(components.Generator)]
+    return sum(rate for rate in rates if rate < math.inf)
 
 
 def _usual_rate(system: Any) -> float:
@@ -40,6 +42,15 @@ def _usual_rate(system: Any) -> float:
     return arrival_rate(system) or min(
         (s.time.rate for s in system.of(components.Server) if s.time.mean), default=1
     )
+
+
+def _arrivals_a_second(system: Any) -> float:
+    """More where many are served at once, or it would take minutes for the servers to fill."""
+    if isinstance(system, Network):
+        return 3 * ARRIVALS_A_SECOND
+    rate = arrival_rate(system)
+    busy = max((min(one.count, rate * one.time.mean) for one in system.of(components.Server)), default=0)
+    return float(min(max(busy / SECONDS_A_SERVICE, ARRIVALS_A_SECOND), 8 * ARRIVALS_A_SECOND))
 
 
 def _now(runs: Sequence[Run]) -> float:
@@ -61,8 +72,10 @@ class Transport:
     def retune(self, runs: Sequence[Run]) -> None:
         """Keep the pace, so that a higher rate looks faster, unless it has become far too fast or slow."""
         model = runs[0].model
-        ideal = ARRIVALS_A_SECOND * (3 if isinstance(model, Network) else 1) / _usual_rate(model)
-        if not ideal / 100 < self.pace < ideal * 20:
+        ideal = _arrivals_a_second(model) / _usual_rate(model)
+        if runs[0].horizon is not None:
+            self.pace = runs[0].horizon / SECONDS_A_DAY
+        elif not ideal / 100 < self.pace < ideal * 20:
             self.pace = ideal
 
     def play(self, runs: Sequence[Run], speed: float, now: float) -> None:
@@ -119,5 +132,5 @@ class Transport:
         return Status(
             clock=f"t = {now:,.{places}f} {unit}",
             warning=" ".join(filter(None, [*errors, self.message, *words])),
-            account=" ".join(filter(None, [self._account, *(run.account() for run in runs)])),
+            account=" ".join(filter(None, [self._account, *dict.fromkeys(run.account() for run in runs)])),
         )

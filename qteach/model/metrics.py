@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from .figures import Figures
+from .units import in_words
 
 # A figure's symbol, its meaning, and its unit: a time, a rate, a share or a count.
 WORDS = {
@@ -112,15 +113,20 @@ def of_class(figure: str, name: str) -> Metric:
 def served_within(t: float, unit: str) -> Metric:
     """The service level.
 
-    >>> served_within(20, "s").title
+    >>> served_within(1 / 3, "min").title
     'served within 20 s'
     """
-    return Metric("service_level", called=f"served within {t:.4g} {unit}", argument=t)
+    return Metric("service_level", called=f"served within {in_words(t, unit)}", argument=t)
 
 
 def wait_percentile(percent: float) -> Metric:
-    """The wait that so many out of 100 stay within."""
-    return Metric("wait_percentile", called=f"wait that {percent:g} % stay within", argument=percent)
+    """The wait that so many out of 100 stay within.
+
+    >>> wait_percentile(90).title, wait_percentile(92).title
+    ('90th percentile wait', '92nd percentile wait')
+    """
+    ending = "th" if 10 < percent < 20 else {1.0: "st", 2.0: "nd", 3.0: "rd"}.get(percent % 10, "th")
+    return Metric("wait_percentile", called=f"{percent:g}{ending} percentile wait", argument=percent)
 
 
 def by_name(systems: Sequence[Collection[Address]], classes: Collection[str] = ()) -> dict[str, Metric]:

@@ -40,3 +40,15 @@ def symbol_of(unit: str) -> str:
 def seconds_in(unit: str) -> float:
     """The length of a unit of time."""
     return SECONDS[symbol_of(unit)]
+
+
+def in_words(time: float, unit: str) -> str:
+    """A time with its unit. Part of a minute, hour or day is told in the next smaller unit.
+
+    >>> in_words(1 / 3, "min"), in_words(0.5, "s")
+    ('20 s', '0.5 s')
+    """
+    smaller = {"min": "s", "h": "min", "d": "h"}.get(short_form(unit))
+    if smaller is not None and 0 < time < 1:
+        return in_words(time * seconds_in(unit) / SECONDS[smaller], smaller)
+    return f"{float(f'{time:.4g}'):.15g} {unit}"

@@ -3,7 +3,10 @@
 import math
 
 from ...drawing.panels import Table
+from ...engine.calendar import Event
+from ...engine.patience import Patience
 from ...engine.service import Server
+from ...engine.timetable import Timetable
 from ..narration import Narrator
 from .view import View
 
@@ -17,14 +20,8 @@ class Calendar(View):
     def draw(self) -> Table:
         places = min(max(3 - math.floor(math.log10(self.lab.pace * 3)), 0), 12)
         past = [[f"{time:.{places}f}", story] for time, story in self.narrator.events()[-PAST:]]
-        coming = []
-        for event in self.run.sim.calendar.upcoming(COMING):
-            if event.entity is None:
-                story = f"The next customer arrives from “{event.part.name}”."
-            else:
-                verb = "finishes at" if isinstance(event.part, Server) else "comes out of"
-                story = f"No. {event.entity.number} {verb} “{event.part.name}”."
-            coming.append([f"{event.time:.{places}f}", story])
+        events = self.run.sim.calendar.upcoming(COMING)
+        coming = [[f"{event.time:.{places}f}", _foretold(event)] for event in events]
         blank = [["", ""]]
         rows = blank * (PAST - len(past)) + past + [[f"{self.run.sim.now:.{places}f}", "now"]] + coming
         rows += blank * max(min(COMING, len(self.run.model.components) - 1) - len(coming), 0)
@@ -32,3 +29,15 @@ class Calendar(View):
         return Table(
             "Event calendar", [f"time ({self.unit})", "event"], rows, note, style="calendar", line=PAST
         )
+
+
+def _foretold(event: Event) -> str:
+    name = f"“{event.part.name}”"
+    if isinstance(event.part, Timetable):
+        return f"The schedule of {name} moves on."
+    if event.entity is None:
+        return f"The next customer arrives from {name}."
+    if isinstance(event.part, Patience):
+        return f"No. {event.entity.number} gives up, if still waiting in {name}."
+    verb = "finishes at" if isinstance(event.part, Server) else "comes out of"
+    return f"No. {event.entity.number} {verb} {name}."

@@ -6,12 +6,13 @@ from ...drawing.text import capital
 from ...experiments.recipes import recipes
 from ...model.classes import class_names
 from ...model.components import Queue, Router
-from ...model.metrics import by_name
+from ...model.metrics import OF_WAITS, Metric, by_name
 from ...model.model import Model
 from ..controls import Choice, Slider, Switch
 from .curve import CurveView
 from .parameter import along
 from .quantity import Measured
+from .service import of_waits, percent_control, target_control
 
 
 class ChosenCurve(CurveView):
@@ -31,6 +32,9 @@ class ChosenCurve(CurveView):
             if metric.owner in (None, *classes)
             or (metric.owner in parts and (not one_station or metric.name == "utilisation"))
         }
+        if not any(queue.patience for model in models for queue in model.of(Queue)) and not whole_only:
+            self.figures = {name: one for name, one in self.figures.items() if one.name != "abandonment"}
+        self.figures |= {name: Metric(name) for name in OF_WAITS}
         self.parameters = {name: along(name, slider) for name, slider in sliders.items()}
         first = next(iter(sliders))
         self.controls = {
@@ -42,11 +46,15 @@ class ChosenCurve(CurveView):
                 place="curve",
             ),
             "log_scale": Switch("Log", False, place="curve"),
+            **target_control(models[0], place="curve", shown=lambda s: s["plot"] == "service_level"),
+            **percent_control(place="curve", shown=lambda s: s["plot"] == "wait_percentile"),
         }
         super().__init__(Measured(self.figures["W"]), self.parameters[first], log="log_scale")
 
     def prepare(self) -> None:
-        self.quantity = Measured(self.figures[self.lab.settings["plot"]])
+        name = self.lab.settings["plot"]
+        metric = of_waits(name, self.lab.settings, self.unit) if name in OF_WAITS else self.figures[name]
+        self.quantity = Measured(metric)
         self.against = self.parameters[self.lab.settings["against"]]
         self.title = capital(self.quantity.title)
         super().prepare()

@@ -5,7 +5,7 @@ import math
 from ...drawing import charts
 from ...drawing.charts import Axis, Chart
 from ...drawing.diagram import class_hues
-from ...engine.entities import ENTERS, RETURNS, Move
+from ...engine.entities import ENTERS, GONE, Move
 from ...engine.generator import Generator as Source
 from ...model.components import Generator, Queue
 from ...model.metrics import Metric, of_class
@@ -27,6 +27,8 @@ def class_figures(model: Model) -> list[Metric]:
     figures = ["Wq", "W", "utilisation"]
     if any(queue.can_refuse for queue in model.of(Queue)):
         figures = ["W", "blocking", "utilisation"]
+    if any(queue.patience for queue in model.of(Queue)):
+        figures.insert(2, "abandonment")
     names = [generator.name for generator in model.of(Generator)]
     return [of_class(figure, name) for figure in figures for name in names][:MOST_ROWS]
 
@@ -98,7 +100,7 @@ class ClassTrace(ClassTimeline):
         changes: dict[str, list[tuple[float, int]]] = {name: [] for name in self.tracks}
         for time, entity, what, part in moves:
             name = entity.source.name
-            if name in changes and what is not RETURNS and (what is not ENTERS or type(part) is Source):
+            if name in changes and (what in GONE or (what is ENTERS and isinstance(part, Source))):
                 self.inside[name] += 1 if what is ENTERS else -1
                 changes[name].append((time, self.inside[name]))
         for name, points in changes.items():

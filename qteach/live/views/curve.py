@@ -16,7 +16,7 @@ from ...model.estimate import Estimate
 from ...model.model import Model
 from ...model.network import Network
 from ..controls import Settings, said
-from ..refining import Study
+from ..refining import Extras, Study
 from .parameter import Parameter
 from .quantity import Predicted, Quantity
 from .view import View, coming_of
@@ -33,6 +33,11 @@ class Place:
     system: Model | Network
     stable: bool
     theory: Predicted
+
+    @property
+    def can_be_measured(self) -> bool:
+        """With no steady state a service level tends to 0, but any run would show more than that."""
+        return self.stable if self.theory.reads_waits else not math.isinf(self.theory.value)
 
 
 @dataclass(frozen=True)
@@ -83,7 +88,7 @@ class CurveView(View):
         self.reach = window.reach
         probes = [self._system(self._settings_at(x)) for x in (xs[len(xs) // 3], xs[-1])]
         systems = [system and system.key() for system in probes]
-        signature = (xs, self.reach, self.quantity, systems, self.against.others(settings))
+        signature = (xs, self.reach, self.quantity, systems, self.against.others(settings), self.lab.horizon)
         if signature != self._signature:
             self._signature = signature
             self.points = {x: place for x in xs if (place := self._place(x))}
@@ -134,7 +139,7 @@ class CurveView(View):
 
     def _is_bounded(self, x: float) -> bool:
         place = self._place(x)
-        return place is None or not math.isinf(place.theory.value)
+        return place is None or place.can_be_measured
 
     def _add(self, line: dict[float, Place], x: float) -> None:
         if x not in line and (place := self._place(x)):
@@ -173,9 +178,10 @@ class CurveView(View):
         seeds: dict[Hashable, int] = {}
         studies = {}
         for x, place in self.points.items():
-            if not math.isinf(place.theory.value):
+            if place.can_be_measured:
                 seed = seeds.setdefault(place.system.key(), 1000 * self.seed + len(seeds) + 1)
-                studies[x] = self.lab.worker.study(place.system, seed)
+                extras = Extras(percentiles=place.theory.reads_waits, horizon=self.lab.horizon)
+                studies[x] = self.lab.worker.study(place.system, seed, extras=extras)
                 studies[x].hopeless = not place.stable
                 studies[x].watched |= place.theory.read
         return studies
@@ -199,9 +205,7 @@ class CurveView(View):
         drawn = [points]
         if any(map(math.isfinite, values)):
             drawn.append(charts.theory_line(line, values, exact))
-        if self.guide:
-            heights = [self.guide.height(settings, x) for x in line]
-            drawn.append(charts.series(self.guide.label, charts.GUIDE, line, heights))
+        drawn += self.guides(list(line))
         across = said(against.label, settings)
         return Chart(
             self.title or f"{capital(self.quantity.title)} against {across.split(' (')[0]}",
@@ -211,6 +215,13 @@ class CurveView(View):
             marks + self.more_marks(line, found),
             " ".join(filter(None, [*notes, self._note(list(line.values()))])),
         )
+
+    def guides(self, xs: list[float]) -> list[Series]:
+        """The lines to compare with, given where theory's has its points."""
+        if self.guide is None:
+            return []
+        heights = [self.guide.height(self.lab.settings, x) for x in xs]
+        return [charts.series(self.guide.label, charts.GUIDE, xs, heights)]
 
     def _y_axis(self, points: Series, here: float, exact: bool) -> Axis:
         label, percent = self.quantity.label(self.unit), self.quantity.percent
@@ -240,6 +251,9 @@ class CurveView(View):
             return unknown[len(unknown) // 2].note
         if not any(one.value for one in line):
             return "It is 0 all along."
+        if line and line[0].reads_waits and not any(math.isinf(one.value) for one in line):
+            unstable = any(not place.stable for place in self.points.values()) or self._has_an_edge
+            return "Where there are no points, there is no steady state." if unstable else ""
         if self._has_an_edge or sum(math.isinf(one.value) for one in line) > 1:
             return "Where the curve is missing, there is no steady state."
         return ""

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ...drawing.diagram import class_hues
 from ...engine.entities import Entity
 from ...model.classes import classes_at
-from ...model.components import Generator, Server
+from ...model.components import ByClass, Generator, Queue, Server
 from ...model.model import Model
 
 
@@ -23,6 +23,10 @@ class Looks:
         self.hues = class_hues(model)
         servers = model.of(Server)
         self.by_bytes = any(server.speed is not None for server in servers)
+        # A station with patience or a schedule knows the lengths too, but they make no difference there.
+        self.by_length = any(server.reads_customer for server in servers) or any(
+            not queue.rule.blind or isinstance(queue.waiting_places, ByClass) for queue in model.of(Queue)
+        )
         # The classes count alike, so that a customer keeps its look when a rate changes.
         if self.by_bytes:
             means = [generator.size.mean for generator in model.of(Generator)]
@@ -37,9 +41,11 @@ class Looks:
         return {number: look for number, look in looks.items() if look != Look(None, None, None)}
 
     def _look(self, entity: Entity, part: Any, now: float) -> Look:
-        length = getattr(entity, "length", math.nan)  # A plain station never gives it one.
+        length = getattr(entity, "length", math.nan) if self.by_length else math.nan
         size = (entity.size if self.by_bytes else length) / self.usual
         left = None
-        if length > 0 and (scheduler := getattr(part, "scheduler", None)):
+        if length > 0 and entity in getattr(part, "kept", ()):
+            left = 0.0
+        elif length > 0 and (scheduler := getattr(part, "scheduler", None)):
             left = round(min(scheduler.left_of(entity, now) / length, 1), 3)
         return Look(self.hues.get(entity.source.name), round(size, 3) if math.isfinite(size) else None, left)

@@ -9,6 +9,8 @@ from ...theory.prediction import Prediction
 from ..controls import Settings
 from ..refining import Study
 
+NO_LAW = "The waits have a formula only in the steady state of one first-in-first-out M/M station."
+
 
 @dataclass(frozen=True)
 class Predicted:
@@ -18,6 +20,10 @@ class Predicted:
     exact: bool
     note: str  # Why it is approximate or unknown.
     read: frozenset[Metric] = frozenset()  # The figures that it was worked out from.
+
+    @property
+    def reads_waits(self) -> bool:
+        return any(metric.argument is not None for metric in self.read)
 
 
 class Quantity(Protocol):
@@ -58,7 +64,10 @@ class Measured:
 
     def predicted(self, theory: Prediction, settings: Settings) -> Predicted:
         part = self.metric.part(theory)
-        return Predicted(self.metric.of(theory), part.exact, part.note)
+        note = part.note
+        if self.metric.argument is not None and part.waits is None and part.exact:
+            note = NO_LAW
+        return Predicted(self.metric.of(theory), part.exact, note, frozenset([self.metric]))
 
     def estimate(self, study: Study, settings: Settings) -> Estimate | None:
         return study.estimate(self.metric)

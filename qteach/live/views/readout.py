@@ -6,28 +6,55 @@ from typing import Any
 
 from ...drawing.panels import Cell, Doubtful, Table
 from ...drawing.text import NO_VALUE, capital, doubt_note, shown, shown_estimate, shown_theory
-from ...model.components import Queue, Router
+from ...model.components import Delay, Queue, Router, Server
 from ...model.metrics import Address, Metric
 from ...model.model import Model
+from ...model.stalls import can_stall, refuses
+from ...model.units import in_words
 from ..refining import Study
+from ..run import Run
 from .misses import compared, with_misses
-from .view import View, coming_of
+from .view import View, coming_of, long_run_name
 
 MOST_ROWS = 24
 GROWS = Doubtful("grows", "a longer run would give a larger figure")
 
 
+def losses(model: Model) -> list[Metric]:
+    """The ways in which this model can lose someone. Where the lost have a link, the queue counts them."""
+    figures = []
+    for queue in model.of(Queue):
+        owner = None if queue.lost_to is None else queue.name
+        if refuses(model, queue):
+            figures.append(Metric("blocking", owner))
+        if queue.patience is not None:
+            figures.append(Metric("abandonment", owner))
+        if queue.lost_to is not None and isinstance(model[queue.lost_to], Delay):
+            figures.append(Metric("L", queue.lost_to))
+    return list(dict.fromkeys(figures))
+
+
 def usual_figures(model: Model) -> list[Metric]:
     queues = model.of(Queue)
     figures = [Metric(name) for name in ("W", "Wq", "L", "Lq")]
-    if any(queue.can_refuse for queue in queues):
-        figures.append(Metric("blocking"))
+    figures += losses(model)
     figures.append(Metric("throughput"))
     figures += [
         Metric("utilisation", q.name, called="utilisation" if len(queues) == 1 else "") for q in queues
     ]
+    stalling = can_stall(model)
+    figures += [Metric("stalled", server.name) for server in model.of(Server) if server.name in stalling]
     figures += [Metric("shares", r.name, branch) for r in model.of(Router) for branch in model.links[r.name]]
     return figures[:MOST_ROWS]
+
+
+def extent(study: Study, runs: int, run: Run) -> str:
+    """How much simulation stands behind a table."""
+    if run.horizon is not None:
+        length = in_words(run.horizon, run.model.time_unit)
+        return f"{runs:,} {'day' if runs == 1 else 'days'} of {length}, each from empty."
+    more = "" if study.done else ", lengthening"
+    return f"Long run: {runs} {'run' if runs == 1 else 'runs'} of {study.customers:,}{more}."
 
 
 class Readout(View):
@@ -62,7 +89,12 @@ class Readout(View):
             )
             if self.little and figure == Metric("L"):
                 rows.append([self.little, *self._little(study)])
-        head = ["", "this run", "long run ± 95 %", "theory"]
+        head = [
+            "",
+            "this run" if run.horizon is None else "this day",
+            f"{long_run_name(run)} ± 95 %",
+            "theory",
+        ]
         table = Table(self.title, head, rows, self._note(study, rows))
         if self.hide_theory or not study.done:
             return table
@@ -97,9 +129,7 @@ class Readout(View):
     def _note(self, study: Study, rows: list[list[Cell]]) -> str:
         theory, notes = self.run.theory, [study.error]
         if study.result is not None:
-            runs = study.result.replications
-            more = "" if study.done else ", lengthening"
-            notes.append(f"Long run: {runs} {'run' if runs == 1 else 'runs'} of {study.customers:,}{more}.")
+            notes.append(extent(study, study.result.replications, self.run))
         notes.append(doubt_note(rows))
         if theory.stable and not self.hide_theory:
             notes.append(self._theory_note())

@@ -1,14 +1,19 @@
 """The animated scene of a model: its diagram, and the moves that static/scene.js plays over it."""
 
+import math
 from collections.abc import Hashable
+from itertools import islice
 from typing import Any
 
 from ...drawing.diagram import Diagram
+from ...drawing.scales import plain
 from ...engine.admission import Queue
-from ...engine.entities import COMPLETES, DROPPED, ENTERS, RETURNS, Entity, Move
-from ...engine.parts import Sink
+from ...engine.entities import COMPLETES, DROPPED, ENTERS, HELD, RETURNS, Cause, Entity, Move, Service
+from ...engine.generator import Generator
+from ...engine.parts import Part, Sink
+from ...engine.population import Population
 from ...engine.router import Router
-from ...engine.service import Holder
+from ...engine.service import Holder, Server
 from ..controls import Spec
 from .looks import Looks
 from .view import Scene
@@ -17,14 +22,16 @@ MOST_MOVES = 240  # In a frame. With more, the eye could not follow, and only th
 MOST_DOTS = 48  # In one component.
 ZOOMS, TALLEST_ZOOMED = (1.35, 1.2, 1), 170  # A small diagram is enlarged, up to this many pixels high.
 COLUMNS = {1: 1, 2: 2, 3: 3, 4: 2}  # For each number of systems, as in static/lab.css.
-CODES = {ENTERS: 0, COMPLETES: 1, DROPPED: 2, RETURNS: 3}
+CODES = {ENTERS: 0, COMPLETES: 1, DROPPED: 2, RETURNS: 3, HELD: 4, Cause.BUFFER: 5, Cause.BALKED: 5}
+CODES[Cause.ABANDONED] = 6
+WALKS_OUT = 7  # Dropped by its own choice.
 
 
 class DiagramScene(Scene):
     def start(self) -> None:
         self.index = {self.run.sim.parts[name]: i for i, name in enumerate(self.run.model.components)}
         self.moves: list[Move] | None = []
-        self.drops: set[Any] = set()
+        self.drops: set[tuple[int, int]] = set()  # Where and how, in frames with too many moves to show.
         self.shown_until = 0.0
         self._drawn: tuple[Hashable, Spec] = (None, {})
 
@@ -36,7 +43,7 @@ class DiagramScene(Scene):
             self.moves += moves
         else:
             self.moves = None
-            self.drops.update(part for _, _, what, part in moves[-MOST_MOVES:] if what is DROPPED)
+            self.drops.update((self.index[m[3]], _code(m)) for m in moves[-MOST_MOVES:] if m[2] is DROPPED)
 
     def draw(self) -> Spec:
         width = self.lab.scene_width
@@ -54,7 +61,7 @@ class DiagramScene(Scene):
     def motion(self) -> Spec:
         sim, start = self.run.sim, self.shown_until
         in_service = sim.in_service()
-        places, captions = {}, {}
+        places: dict[int, list[Any]] = {}
         seen: dict[Entity, Any] = {entity: None for _, entity, _, _ in self.moves or ()}  # And where each is.
         for part, i in self.index.items():
             if isinstance(part, Queue):
@@ -62,21 +69,25 @@ class DiagramScene(Scene):
                 places[i] = [part.inside, [[entity.number] for entity in front]]
                 seen |= dict.fromkeys(front, part)
             elif isinstance(part, Holder):
-                services = in_service.get(part, [])[:MOST_DOTS]
-                places[i] = [part.inside, [[one.entity.number, one.started, one.due] for one in services]]
-                seen |= dict.fromkeys((one.entity for one in services), part)
-            elif isinstance(part, Router | Sink):
-                captions[i] = part.caption if isinstance(part, Router) else f"{part.completed:,}"
+                kept = list(islice(part.kept, MOST_DOTS))
+                services = in_service.get(part, [])[: MOST_DOTS - len(kept)]
+                spans = [[one.entity.number, *_span(one)] for one in services]
+                places[i] = [part.inside, [*spans, *([entity.number] for entity in kept)]]
+                seen |= dict.fromkeys([*kept, *(one.entity for one in services)], part)
         moves = [
-            [t, entity.number, CODES[what], self.index.get(p, -1)] for t, entity, what, p in self.moves or ()
+            [move[0], move[1].number, _code(move), self.index.get(move[3], -1)] for move in self.moves or ()
         ]
+        held = {i: part.kept for part, i in self.index.items() if isinstance(part, Holder) and part.kept}
         motion = {
             "from": start,
             "to": sim.now,
             "moves": moves,
-            "drops": sorted(self.index[part] for part in self.drops),
+            "drops": sorted(self.drops),
             "places": places,
-            "captions": captions,
+            "captions": {i: words for part, i in self.index.items() if (words := self._caption(part))},
+            "held": {i: [entity.number for entity in islice(kept, MOST_DOTS)] for i, kept in held.items()},
+            "staff": {i: part.count for part, i in self.index.items() if isinstance(part, Server)},
+            "thinking": {i: part.thinking for part, i in self.index.items() if isinstance(part, Population)},
             "looks": self.looks.of(seen, sim.now),
             "counts": [
                 ["arrived", sim.generated],
@@ -87,3 +98,29 @@ class DiagramScene(Scene):
         }
         self.moves, self.drops, self.shown_until = [], set(), sim.now
         return motion
+
+    def _caption(self, part: Part) -> str:
+        """What is written under a component, where that changes as the run goes on."""
+        if isinstance(part, Router):
+            return part.caption
+        if isinstance(part, Sink):
+            return f"{part.completed:,}"
+        if isinstance(part, Population):
+            return f"{part.thinking:,} thinking"
+        if isinstance(part, Generator) and part.settings.schedule is not None:
+            return f"λ = {plain(part.law.rate, 4)} now"
+        if isinstance(part, Holder) and part.kept:
+            return "stalled" if isinstance(part, Server) and part.count == 1 else f"{len(part.kept):,} held"
+        if isinstance(part, Server) and part.settings.schedule is not None:
+            return f"{part.count:,} on duty"
+        return ""
+
+
+def _code(move: Move) -> int:
+    _, entity, what, _ = move
+    return WALKS_OUT if what is DROPPED and entity.cause is not Cause.BUFFER else CODES[what]
+
+
+def _span(service: Service) -> list[float]:
+    """A shared service has no end in sight while no server is at work."""
+    return [service.started, service.due] if service.due < math.inf else []

@@ -16,7 +16,7 @@ from ...drawing.text import NO_VALUE, doubt_note, shown, shown_estimate, shown_r
 from ...experiments.results import Result
 from ...model.metrics import Metric
 from .misses import Compared, compared, with_misses
-from .view import View, coming_of
+from .view import View, coming_of, long_run_name
 
 BARS = 40
 PERCENTILES = {50: "median", 90: "90th percentile", 99: "99th percentile"}
@@ -74,7 +74,7 @@ class Sojourn(View):
         if result is not None and any(map(len, result._evidence.sojourns)):
             sources[charts.SIMULATION] = partial(_counted, result._evidence.sojourns)
             shares = sources[charts.SIMULATION](edges)
-            label = "long run" if result.W.reliable else "long run (unreliable)"
+            label = long_run_name(self.run) + ("" if result.W.reliable else " (unreliable)")
             drawn.append(charts.series(label, charts.SIMULATION, middles, shares, "bars", width=top / BARS))
             marks = [
                 Mark(result.percentile(p).mean, label=name.split()[0], role=charts.SIMULATION)
@@ -127,7 +127,7 @@ class Percentiles(Sojourn):
         if self.hide_theory:
             rows = [[*row[:2], "hidden"] for row in rows]
         title = f"Percentiles of time in system ({self.unit})"
-        table = Table(title, ["", "long run ± 95 %", "theory"], rows, note)
+        table = Table(title, ["", f"{long_run_name(self.run)} ± 95 %", "theory"], rows, note)
         if result is None or self.hide_theory or not self.lab.long_runs(self.run).done:
             return table
         percentiles = [Compared(result.percentile(p), theory.percentile(p)) for p in PERCENTILES]

@@ -103,7 +103,9 @@ class Trace(Timeline):
         self.number.add([(-self.grain, 0)], self.grain)
 
     def restart(self) -> None:
-        self.level(self.theory, self.run.theory.L)
+        self.level(
+            self.theory, self.run.theory.L if self.run.horizon is None else math.nan
+        )  # A day has no level.
         self.level(self.mean, math.nan)
 
     def on_moves(self, moves: list[Move]) -> None:

@@ -97,9 +97,14 @@ def coming_of(task: Task | None) -> str:
     """What to say of a panel that shows the long runs of one task."""
     if task is None or task.done:
         return ""
-    return "longer runs to come" if task.has_figures else "first figures to come"
+    return f"{task.more} to come" if task.has_figures else "first figures to come"
 
 
 def pin_label(name: str, differences: Sequence[str]) -> str:
     """Such as "pinned: μ = 10"."""
     return f"{name}: {', '.join(differences)}" if differences else name
+
+
+def long_run_name(run: Run) -> str:
+    """What a table or a legend calls the replications."""
+    return "long run" if run.horizon is None else "many days"

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from numbers import Real
 from typing import Any, NamedTuple
 
+from ...model.quantities import SHARE, is_bare, read, show
 from ...model.values import number, one_of
 from ..assets import script, styles
 from .card import PredictionCard, fingerprint, words
-from .quantities import SHARE, is_bare, read, show
 
 
 class Mark(NamedTuple):

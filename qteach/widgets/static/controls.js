@@ -36,12 +36,13 @@ class Control {
         this.input.value = value ?? "∞";
         change(value);
       };
-      this.range = html("input", { type: "range", oninput: slide });
+      this.range = html("input", { type: "range", oninput: slide, "aria-orientation": spec.upright ? "vertical" : null });
       this.range.addEventListener("pointerdown", () => (this.held = true));
       for (const end of ["pointerup", "pointercancel", "blur"]) this.range.addEventListener(end, () => (this.held = false));
     }
     const heading = html("span", { class: "qt-heading" }, this.label, this.note);
-    const fields = spec.kind === "switch" ? [this.input, heading] : [heading, this.range, this.input];
+    const range = spec.upright ? html("span", { class: "qt-upright" }, this.range) : this.range;
+    const fields = spec.kind === "switch" ? [this.input, heading] : [heading, range, this.input];
     this.el = html("div", { class: `qt-control qt-${spec.kind}`, "data-name": spec.name }, fields, this.error);
   }
 
@@ -115,7 +116,7 @@ export class Controls {
         const key = `group ${spec.group}`;
         if (!this.made.has(key)) {
           const name = html("strong", { style: spec.hue == null ? null : `--qt-hue:var(--qt-${spec.hue})`, title: spec.group }, spec.group);
-          this.made.set(key, html("div", { class: "qt-group", role: "group", "aria-label": spec.group }, name));
+          this.made.set(key, html("div", { class: spec.upright ? "qt-bank" : "qt-group", role: "group", "aria-label": spec.group }, name));
         }
         add(parent, this.made.get(key));
         parent = this.made.get(key);

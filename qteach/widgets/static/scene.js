@@ -1,26 +1,13 @@
 // Customers as dots over a model's diagram. Each frame's moves are played back over the time to the next.
 import { html, setText } from "./dom.js";
+import { RADIUS, barrier, block, bouncing, disc, offDuty, ring, thinkers, walking } from "./marks.js";
 import { Counts, calm, freshPen, palette } from "./stage.js";
 
-const [ENTERS, COMPLETES, DROPPED, RETURNS] = [0, 1, 2, 3];
-const RADIUS = 5.5;
+// The last three are for one who takes a link for the lost, from the door or from the line, and one who walks out.
+const [ENTERS, COMPLETES, DROPPED, RETURNS, HELD, TURNED_AWAY, GIVES_UP, WALKS_OUT] = [0, 1, 2, 3, 4, 5, 6, 7];
 const HASTE = 13; // A dot covers its remaining way at this many times that length a second,
 const SLOWEST = 240; // and at no fewer pixels a second than this.
-const FALL = 800; // milliseconds for which a lost customer is shown
-const AREA = 90; // In square pixels, of a customer of the usual size.
 const TALLEST = 26;
-
-// A customer whose size matters is a block of that area. It empties from the top as it is served.
-function block(pen, { x, y }, colour, paper, size, left, tallest) {
-  const width = Math.min(Math.max(8 * size ** 0.3, 4), 13);
-  const height = Math.min(Math.max((AREA * size) / width, 3), tallest);
-  const [west, north] = [x - width / 2, y - height / 2];
-  Object.assign(pen, { fillStyle: paper, strokeStyle: colour, lineWidth: 1.2 });
-  pen.fillRect(west, north, width, height);
-  pen.strokeRect(west, north, width, height);
-  pen.fillStyle = colour;
-  pen.fillRect(west, north + height * (1 - left), width, height * left);
-}
 
 export class DiagramScene {
   constructor() {
@@ -39,13 +26,16 @@ export class DiagramScene {
     setText(this.title, spec.title);
     this.drawing.innerHTML = spec.svg; // model/diagram.py has escaped every name in it.
     this.frame.style.maxWidth = `${spec.width * spec.zoom}px`;
-    this.captions = [...this.drawing.querySelectorAll("[data-caption]")];
+    this.captions = [...this.drawing.querySelectorAll("[data-caption]")].map((text) => [text, text.textContent]);
     this.caption();
     this.moving = true;
   }
 
   caption() {
-    for (const text of this.captions) setText(text, this.motion?.captions[text.dataset.caption] ?? "");
+    for (const [text, usual] of this.captions) {
+      setText(text, this.motion?.captions[text.dataset.caption] ?? usual);
+      text.classList.toggle("qt-stalled", text.dataset.caption in (this.motion?.held ?? {}));
+    }
   }
 
   move(motion, period) {
@@ -55,9 +45,10 @@ export class DiagramScene {
     this.script = { next: 0, began: performance.now(), period };
     this.colours = palette(this.el);
     this.spans = new Map(Object.values(motion.places).flatMap(([, held]) => held.map(([id, ...span]) => [id, span])));
+    this.held = new Set(Object.values(motion.held).flat());
     this.counts.draw(motion.counts);
     this.caption();
-    for (const part of motion.drops) this.bounce({ x: this.spec.parts[part].left - 8, y: this.spec.parts[part].y });
+    for (const [part, how] of motion.drops) this.lose({ x: this.spec.parts[part].left - 8, y: this.spec.parts[part].y }, how);
     if (motion.to <= motion.from || calm()) this.play(Infinity);
     this.moving = true;
   }
@@ -112,7 +103,8 @@ export class DiagramScene {
     const from = this.dots.get(id)?.part ?? parts[part]?.queue ?? part;
     if (from < 0) return;
     const dot = this.dots.get(id) ?? { x: parts[from].left + 12, y: parts[from].y, way: [] };
-    if (from in this.places) {
+    if (what === GIVES_UP || (what === HELD && from === part)) return; // Its next move takes it away.
+    if (from in this.places && !dot.atTheDoor) {
       const place = this.places[from];
       const index = place.ids.indexOf(id);
       if (index >= 0) parts[from].kind === "server" ? (place.ids[index] = null) : place.ids.splice(index, 1);
@@ -121,15 +113,15 @@ export class DiagramScene {
     }
     const over = parts[part]?.y - 24; // One who is interrupted jumps back over the server's edge.
     dot.way.push(...(what === RETURNS ? [[parts[from].right - 15, over], [parts[part].right - 8, over]] : (routes[`${from}>${part}`] ?? [])));
-    const stays = what === ENTERS || what === RETURNS;
-    Object.assign(dot, { id, part, look: this.motion.looks[id], hue: parts[part]?.hue ?? (stays ? null : dot.hue) });
+    const stays = ![COMPLETES, DROPPED, WALKS_OUT].includes(what);
+    Object.assign(dot, { id, part, atTheDoor: what === TURNED_AWAY, look: this.motion.looks[id], hue: parts[part]?.hue ?? (stays ? null : dot.hue) });
     if (!stays) {
       this.dots.delete(id);
       if (what === COMPLETES && part >= 0) dot.way.push(parts[part].slots[0]);
-      if (this.leaving.length < 80 && dot.x != null) this.leaving.push({ ...dot, lost: what === DROPPED });
+      if (this.leaving.length < 80 && dot.x != null) this.leaving.push({ ...dot, lost: what === COMPLETES ? null : what });
     } else {
       this.dots.set(id, dot);
-      if (["queue", "server", "pool", "delay"].includes(parts[part].kind)) {
+      if (["queue", "server", "pool", "delay"].includes(parts[part].kind) && !dot.atTheDoor) {
         if (what === RETURNS) this.place(part).ids.unshift(id);
         else this.seat(part, id);
         this.place(part).count++;
@@ -137,15 +129,16 @@ export class DiagramScene {
     }
   }
 
-  bounce({ x, y }) {
-    if (this.lost.length < 40) this.lost.push({ x, y, began: performance.now(), drift: 25 + 35 * Math.random() });
+  lose({ x, y }, how) {
+    const show = how === WALKS_OUT ? walking : bouncing;
+    if (this.lost.length < 40) this.lost.push({ x, y, show, began: performance.now(), drift: 25 + 35 * Math.random() });
   }
 
   // Where a dot belongs, or null if its component has no room to draw it.
   home(id, index, part) {
     if (part.kind !== "delay") return part.slots[index] ?? null;
     const [start, end] = this.spans.get(id) ?? [];
-    const share = end > start ? Math.min(Math.max((this.time - start) / (end - start), 0), 1) : 0.5;
+    const share = end > start ? Math.min(Math.max((this.time - start) / (end - start), 0), 1) : this.held.has(id) ? 1 : 0.5;
     return [part.left + 8 + (part.right - part.left - 16) * share, part.y];
   }
 
@@ -188,20 +181,17 @@ export class DiagramScene {
 
     const { colours, spec } = this;
     const pen = freshPen(this.canvas, spec.width, spec.height);
-    const disc = ({ x, y }, colour) => {
-      pen.fillStyle = colour;
-      pen.beginPath();
-      pen.arc(x, y, RADIUS, 0, 2 * Math.PI);
-      pen.fill();
-    };
     const customer = (dot, [hue, size] = [], usual, left = 1, tallest = TALLEST) => {
       const colour = colours[hue ?? usual ?? "simulation"];
-      if (size == null) disc(dot, colour);
+      if (size == null) disc(pen, dot, colour);
       else block(pen, dot, colour, colours.paper, size, left, tallest);
     };
     pen.font = `600 11px ${colours.font}`;
     pen.lineCap = "round";
 
+    for (const [index, count] of Object.entries(this.motion.thinking)) {
+      thinkers(pen, spec.parts[index], count, colours[spec.parts[index].hue ?? "simulation"]);
+    }
     const signs = []; // Counts of those that there is no room to draw.
     for (const [index, { count, ids }] of Object.entries(this.places)) {
       const part = spec.parts[index];
@@ -219,19 +209,20 @@ export class DiagramScene {
         if (home || !there) customer(dot, look, part.hue, this.left(id, part), tallest);
         const [start, end] = this.spans.get(id) ?? [];
         if (part.kind === "server" && part.slots.length === 1 && look?.[2] == null && end > start && this.time >= start) {
-          Object.assign(pen, { strokeStyle: colours[look?.[0] ?? part.hue ?? "simulation"], lineWidth: 3 });
-          pen.beginPath();
-          pen.arc(...part.slots[0], 11, -Math.PI / 2, Math.PI * (2 * Math.min((this.time - start) / (end - start), 1) - 0.5));
-          pen.stroke();
+          const [x, y] = part.slots[0];
+          ring(pen, { x, y }, colours[look?.[0] ?? part.hue ?? "simulation"], 11, 3, Math.min((this.time - start) / (end - start), 1));
         }
+        if (home && this.held.has(id)) ring(pen, dot, colours.bad, part.kind === "server" && part.slots.length === 1 ? 11 : 6.5, 2.5);
       });
+      if (index in this.motion.held) barrier(pen, part, colours);
+      if (part.kind === "server") offDuty(pen, part, this.motion.staff[index], ids, colours);
       if (label) signs.push([part, `+${(hidden + label).toLocaleString("en")}`, false]);
-      else if (many) signs.push([part, `${count} busy`, true]);
+      else if (many) signs.push([part, `${count} ${index in this.motion.held ? "here" : "busy"}`, true]);
     }
 
     this.leaving = this.leaving.filter((dot) => {
       const there = this.walk(dot, null, seconds);
-      if (there && dot.lost) this.bounce({ x: dot.x - RADIUS, y: dot.y });
+      if (there && dot.lost) this.lose({ x: dot.x - RADIUS, y: dot.y }, dot.lost);
       if (!there) customer(dot, dot.look, dot.hue, dot.lost ? 1 : 0);
       return !there;
     });
@@ -244,15 +235,7 @@ export class DiagramScene {
       pen.fillStyle = colours.ink;
       pen.fillText(words, alone ? (left + right - width) / 2 + 2 : left + 3, y + 4);
     }
-    this.lost = this.lost.filter(({ x, y, began, drift }) => {
-      const age = Math.max(now - began, 0) / FALL;
-      const flown = this.still ? 0.3 : age;
-      const [cx, cy] = [x - drift * flown, y - 70 * flown + 105 * flown * flown];
-      Object.assign(pen, { globalAlpha: Math.min(Math.max(3 * (1 - age), 0), 1), strokeStyle: colours.paper, lineWidth: 1.5 });
-      disc({ x: cx, y: cy }, colours.bad);
-      pen.stroke(new Path2D(`M${cx - 2.2} ${cy - 2.2}l4.4 4.4m0 -4.4l-4.4 4.4`));
-      return age < 1;
-    });
+    this.lost = this.lost.filter((one) => one.show(pen, one, now, this.still, colours));
     pen.globalAlpha = 1;
     this.moving ||= this.leaving.length + this.lost.length > 0;
   }

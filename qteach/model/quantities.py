@@ -4,11 +4,11 @@ import math
 import re
 import unicodedata
 
-from ...model.typed import LONGEST, parse_number, with_hints
-from ...model.units import SECONDS, short_form
+from .typed import LONGEST, parse_number, with_hints
+from .units import SECONDS, short_form
 
 SHARE = "%"
-_TRAILING_WORDS = re.compile(r"(.*[\d.,∞]|[+-]?inf(?:inity|inite)?\b) ?((?:[^\W\d]|/\D)\D*)")
+_TRAILING_WORDS = re.compile(r"(.*[\d.,∞]|[+-]?inf(?:inity|inite)?\b) ?((?:[^\W\d¹²³⁰⁴-⁹]|/\D)\D*)")
 
 
 def read(text: str, unit: str) -> float:

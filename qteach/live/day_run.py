@@ -1,0 +1,60 @@
+"""The run that a lab animates when its subject is one day, from empty."""
+
+import math
+
+from ..drawing.rounding import round_up
+from ..model.components import Generator
+from ..model.effort import arrival_rate
+from ..model.model import Model
+from ..theory.models import predict_period
+from ..theory.prediction import Prediction
+from .run import Run
+
+# For the exact course of a day: at most about half a second for the lab's own, and little for a curve's many.
+WORK_FOR_A_LAB, WORK_FOR_A_POINT = 2.5e8, 6e6
+USUAL_ARRIVALS = 60  # In a day, where no schedule suggests its length.
+
+
+def usual_horizon(model: Model) -> float:
+    """One period of a schedule that repeats, or else as long again as all changes take."""
+    schedules = model.schedules.values()
+    if periods := [schedule.period for schedule in schedules if schedule.period]:
+        return max(periods)
+    last = max((max(schedule.values) for schedule in schedules), default=0)
+    rate = sum(arrival_rate(model, generator) for generator in model.of(Generator) if generator.time.mean)
+    return round_up(2 * last or USUAL_ARRIVALS / (rate or 1))
+
+
+class DayRun(Run):
+    """`number` tells one day of a seed from the next."""
+
+    horizon: float
+
+    def __init__(self, name: str, model: Model, seed: int, horizon: float, number: int) -> None:
+        super().__init__(name, model, seed, replication=number)
+        self.horizon = horizon
+        self.number = number
+
+    @property
+    def theory(self) -> Prediction:
+        self._theory = self._theory or predict_period(self.model, self.horizon, WORK_FOR_A_LAB)
+        return self._theory
+
+    @property
+    def next_event(self) -> float:
+        time = super().next_event
+        return time if time <= self.horizon else math.inf
+
+    @property
+    def has_ended(self) -> bool:
+        return False  # The day goes on after the last of a replay.
+
+    @property
+    def is_over(self) -> bool:
+        return bool(self.sim.now >= self.horizon)
+
+    def advance(self, until: float, events: float = math.inf) -> float:
+        return super().advance(min(until, self.horizon), events)
+
+    def account(self) -> str:
+        return "The day is over. Press Play for another." if self.is_over else ""
