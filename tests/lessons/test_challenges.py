@@ -39,6 +39,16 @@ ONE_ANSWER = {
     ("16", 1): ("scv", []),
     ("17", 0): ("weight", []),
     ("17", 1): ("size", []),
+    ("18", 0): ("agents_count", []),
+    ("18", 1): ("agents_count", []),
+    ("19", 0): ("agents_count", []),
+    ("19", 1): ("calls_rate", [44.9]),
+    ("20", 0): ("cashiers_count_60", []),
+    ("20", 1): ("cashiers_count_90", []),
+    ("21", 0): ("clerks_count", []),
+    ("21", 1): ("disk_rate", [13.45]),
+    ("22", 0): ("places", []),
+    ("22", 1): ("sewing", [1.55]),
 }
 
 # The settings that the numbered steps of each lesson ask for, in order, for each of its labs.
@@ -66,6 +76,29 @@ STEPS = {
     "15": [[*({"discipline": name} for name in ("priority", "preemptive", "priority")), {"lam": 0.98}]],
     "16": [[{"discipline": name, "scv": scv} for scv in (1, 10) for name in ("sjf", "srpt", "ps", "fifo")]],
     "17": [[{"download": 1.5}, {"discipline": "round-robin"}, {"discipline": "wfq"}, {"call": 1}]],
+    "18": [[*({"agents_count": count} for count in range(50, 54)), {"calls_rate": 52}]],
+    "19": [
+        [
+            *({"agents_count": count} for count in range(49, 44, -1)),
+            {"line_patience": 10},
+            {"line_patience": 0.5},
+        ],
+        [],
+    ],
+    "20": [[{"cashiers_count_30": 2}, {"cashiers_count_30": 1}, {"cashiers_count_0": 0}]],
+    "21": [
+        [
+            {"processor_rate": 40},
+            {"processor_rate": 20},
+            {"disk_rate": 20},
+            {"disk_rate": 10},
+            {"clerks_count": 10},
+            {"clerks_count": 60},
+        ]
+    ],
+    "22": [
+        [*({"places": places} for places in (2, 4, 0)), {"scv": 0.2}, {"scv": 0}, {"scv": 1}, {"sewing": 2}]
+    ],
 }
 
 

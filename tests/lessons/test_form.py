@@ -102,6 +102,11 @@ def test_it_ends_with_what_to_look_up(lesson):
         ("15", "conservation law"),
         ("16", "insensitivity"),
         ("17", "max-min fairness"),
+        ("18", "square-root staffing rule"),
+        ("19", "Erlang A"),
+        ("20", "fluid approximation"),
+        ("21", "mean value analysis"),
+        ("22", "blocking after service"),
     ],
 )
 def test_an_idea_gets_its_standard_name_once_it_has_been_met(notebook, number, name):

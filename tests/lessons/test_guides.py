@@ -17,9 +17,9 @@ def numbers(text):
 
 def test_the_front_page_gives_each_lessons_own_title_and_length(notebook):
     cards = re.findall(CARD, notebook("index").prose)
-    assert len(cards) == 17
+    assert len(cards) == 22
     for number, title, name, minutes, _ in cards:
-        opening = f"# {title}\n\n*Lesson {number} of 17 · about {minutes} minutes*"
+        opening = f"# {title}\n\n*Lesson {number} of 22 · about {minutes} minutes*"
         assert notebook(name.removesuffix(".ipynb")).prose.startswith(opening)
 
 
@@ -27,7 +27,7 @@ def test_each_short_path_holds_its_prerequisites_and_takes_about_three_hours(not
     index = notebook("index").prose
     cards = {card[0]: card for card in re.findall(CARD, index)}
     paths = [re.findall(r"\[(\d+)\]", line) for line in index.splitlines() if line.startswith("- **For a")]
-    assert len(paths) == 2
+    assert len(paths) == 3
     for path in paths:
         assert all(numbers(cards[number][4]) <= set(path) for number in path)
         assert sum(int(cards[number][3]) for number in path) == pytest.approx(180, abs=20)
