@@ -60,6 +60,13 @@ def speed(run: Callable[[str, int, int], float], discipline: str, customers: int
     return customers / seconds
 
 
+def compared(pairs: list[tuple[float, float]]) -> list[str]:
+    """From each round's speeds, ours and theirs: the two medians in thousands, and the ratio."""
+    ratios = [we / they for we, they in pairs]
+    medians = [f"{statistics.median(column) / 1000:.0f}" for column in zip(*pairs, strict=True)]
+    return [*medians, f"{statistics.median(ratios):.3g} ({min(ratios):.3g} to {max(ratios):.3g})"]
+
+
 def microseconds_among(crowd: int, seed: int) -> float:
     """For each event, while about `crowd` customers share one server and as many come as go."""
     shared = qt.Model.single_queue(lam=1, mu=1, K=crowd)
@@ -81,11 +88,7 @@ def main() -> None:
     rows = []
     for name in ("priority", "preemptive", "ps"):
         pairs = [(speed(ours, name, 100_000, seed), speed(with_ciw, name, 20_000, seed)) for seed in seeds]
-        ratios = [we / they for we, they in pairs]
-        medians = [f"{statistics.median(column) / 1000:.0f}" for column in zip(*pairs, strict=True)]
-        rows.append(
-            [name, *medians, f"{statistics.median(ratios):.3g} ({min(ratios):.3g} to {max(ratios):.3g})"]
-        )
+        rows.append([name, *compared(pairs)])
     table(["Discipline", "Events", "Ciw", "Events ÷ Ciw"], rows)
 
     rounds = [[microseconds_among(crowd, seed) for crowd in CROWDS] for seed in seeds]
