@@ -135,6 +135,7 @@ def operations() -> dict[str, list[Case]]:
             Case("8 in a line of three", closed(8, 0, [10, 16, 8]), "W throughput", (600, 2000)),
             Case("40 think for 2", closed(40, 2, [0.05, 0.1]), "W throughput", (2000, 5000)),
             Case("20 think for 2", closed(20, 2, [0.05, 0.1]), "W", (1000, 3000)),
+            Case("30 think for exactly 100", closed(30, qt.Fixed(100), [2]), "W Wq", (10_000, 40_000)),
             Case("100 at two like stations", closed(100, 0, [1, 1]), "W", (5000, 12_000)),
             Case(
                 "Holding",

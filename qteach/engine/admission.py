@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .service import Holder, Server
 
 NO_LIMIT = 2**29  # Python compares small whole numbers fastest.
+FREE_RETRIES, MOST_RETRIES = 1_000_000, 1000  # In a run, and beyond that for each arrival.
 
 
 class Queue(Part):
@@ -156,6 +157,11 @@ class Queue(Part):
         if self.lost_output is None:
             sender.drop(entity, now, self, cause)
             return False
+        if self.refused + self.abandoned > FREE_RETRIES + MOST_RETRIES * self.clock.generated:
+            raise ValueError(
+                f"{self.title} has sent on the lost over {MOST_RETRIES:,} times for each arrival, which is "
+                "the limit. Lower the load, or lengthen the delay before they try again."
+            )
         if self.journal is not None:
             self.journal.append((now, entity, cause, self))
         self.lost_output.accept(entity, now, self)

@@ -203,8 +203,15 @@ class Preempting(Scheduler):
         for entity in self.serving:
             own = entity.source.rank if self.line.rank is by_priority else self.left_of(entity, now)
             is_worse = own > rank or (own == rank and worst is not None and entity.turn > worst.turn)
-            # One who is just finishing is left to finish, and so is one whose server is going off duty.
-            if is_worse and entity.due > now * ROUNDING and entity.server.working:
+            if not is_worse or entity.due <= now * ROUNDING:  # One who is just finishing is left to finish.
+                continue
+            if entity.server.inside <= entity.server.count or not self._is_the_last_for_its_server(entity):
                 worst = entity
                 rank = own
         return worst
+
+    def _is_the_last_for_its_server(self, entity: Entity) -> bool:
+        """Where there are servers too many, those that will be free first take nobody new."""
+        server, end = entity.server, (entity.due, entity.ticket)
+        sooner = sum(one.server is server and (one.due, one.ticket) < end for one in self.serving)
+        return bool(sooner < server.inside - server.count)

@@ -31,7 +31,7 @@ class ClassDraws(NamedTuple):
 
 @dataclass
 class Stops:
-    """A server's time stalled, and its time on duty."""
+    """A server's or delay's time stalled, and a server's time on duty."""
 
     may_stall: bool = False
     stalled: float = 0.0  # For how long it kept those that it has let go.
@@ -55,6 +55,7 @@ class Holder(Timed):
         self.worked = self.waited = 0.0  # Summed over those served.
         self.other_work = 0.0  # Work that is over, on entities that it has not finished.
         self.kept: dict[Entity, Queue] = {}  # Those that it has finished, with the full queue of each.
+        self.stops = Stops()  # Kept apart, as Python reads an object's fields slower once it has thirty.
 
     def keep(self, entity: Entity, now: float, full: Queue) -> Holder:
         self.inside += 1
@@ -68,19 +69,27 @@ class Holder(Timed):
         """Let go of an entity that it has kept. A server says which station can now move."""
         del self.kept[entity]
         self.inside -= 1
+        stay = now - entity.arrived  # It is neither service nor delay, so it counts as waiting.
+        entity.waited += stay
+        self.waited += stay
+        self.stops.stalled += stay
         return None
 
     def totals(self, now: float, held: Held) -> dict[Any, float]:
         area = self.worked + self.other_work
         for entity in held.get(self, ()):
             area += now - entity.started
-        return {
+        totals = {
             "served": self.served,
             "worked": self.worked,
             "waited": self.waited,
             "busy area": area,
             "dropped": self.dropped,
         }
+        if self.stops.may_stall:
+            totals["stalled"] = self.stops.stalled
+            totals["stalled area"] = self.stops.stalled + sum(now - entity.arrived for entity in self.kept)
+        return totals
 
 
 class Server(Holder):
@@ -93,7 +102,6 @@ class Server(Holder):
         self.scheduler: Scheduler | None = None  # Its queue's.
         self.class_draws: dict[Hashable, ClassDraws] = {}
         self.can_stop = False  # Whether its station's servers can stall or go off duty, or let others in.
-        self.stops = Stops()  # Kept apart, as Python reads an object's fields slower once it has thirty.
 
     def configure(self, settings: components.Server) -> None:
         self.settings = settings
@@ -129,10 +137,6 @@ class Server(Holder):
     def release(self, entity: Entity, now: float) -> Queue:
         super().release(entity, now)
         self._count_working()
-        stay = now - entity.arrived  # It is time at the station and not service, so it counts as waiting.
-        entity.waited += stay
-        self.waited += stay
-        self.stops.stalled += stay
         return self.queue
 
     @property
@@ -156,12 +160,9 @@ class Server(Holder):
         stops.level = max(self.count, self.busy + len(self.kept))
 
     def totals(self, now: float, held: Held) -> dict[Any, float]:
-        totals, stops = super().totals(now, held), self.stops
-        if stops.may_stall:
-            totals["stalled"] = stops.stalled
-            totals["stalled area"] = stops.stalled + sum(now - entity.arrived for entity in self.kept)
-        if stops.counts_duty:
-            totals["duty area"] = stops.duty_at(now)
+        totals = super().totals(now, held)
+        if self.stops.counts_duty:
+            totals["duty area"] = self.stops.duty_at(now)
         return totals
 
     def _set_class_law(self, name: str, law: Distribution) -> None:
@@ -255,12 +256,8 @@ class Delay(Holder):
         self.worked += now - entity.started
         self.output.accept(entity, now, self)
 
-    def release(self, entity: Entity, now: float) -> None:
-        super().release(entity, now)
-        self.worked += now - entity.arrived  # It has room for all, so being kept only makes the delay longer.
-
     def totals(self, now: float, held: Held) -> dict[Any, float]:
         totals = super().totals(now, held)
-        for entity in self.kept:
-            totals["busy area"] += now - entity.arrived
+        if self.stops.may_stall:  # It has no queue to count that waiting.
+            totals["waiting area"] = totals["stalled area"]
         return totals

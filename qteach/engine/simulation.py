@@ -25,7 +25,7 @@ from .ledger import Ledger
 from .parts import Held, Part, Sink
 from .population import Population
 from .router import Router
-from .service import Delay, Server
+from .service import Delay, Holder, Server
 from .sharing import Sharing
 from .timetable import Timetable
 
@@ -174,7 +174,8 @@ class Simulation(Clock):
             ):
                 for server in queue.servers:
                     server.can_stop = True
-                    server.stops.may_stall |= server.name in stalls
+        for name in stalls:
+            self[name].stops.may_stall = True
         stalling.fill(self._stoppable(), self.now)
         for server in (self[settings.name] for settings in self.model.of(components.Server)):
             server.stops.counts_duty = bool(schedules)
@@ -201,9 +202,10 @@ class Simulation(Clock):
 
     @property
     def waiting(self) -> int:
-        """How many are at a station, less the servers that are at work."""
+        """How many are at a station, less the servers that are at work, or are held in a delay."""
         queues = [part for part in self.parts.values() if isinstance(part, Queue)]
-        return sum(queue.length - sum(server.busy for server in queue.servers) for queue in queues)
+        held = sum(len(part.kept) for part in self.parts.values() if isinstance(part, Delay))
+        return held + sum(queue.length - sum(server.busy for server in queue.servers) for queue in queues)
 
     def _stations_to_schedule(self) -> dict[Queue, handover.Station]:
         """Those that need a new scheduler. A station that has had one never goes back to having none."""
@@ -239,13 +241,12 @@ class Simulation(Clock):
             return totals
         held = self.held()
         queues = [part for part in self.parts.values() if isinstance(part, Queue)]
-        servers = [server for queue in queues for server in queue.servers]
-        delays = [part for part in self.parts.values() if isinstance(part, Delay)]
+        holders = [part for part in self.parts.values() if isinstance(part, Holder)]
         return totals | self.ledger.totals(
             self.now,
-            waiting=chain(*(queue.waiting for queue in queues), *(server.kept for server in servers)),
+            waiting=chain(*(queue.waiting for queue in queues), *(holder.kept for holder in holders)),
             serving=chain(*(entities for part, entities in held.items() if isinstance(part, Server))),
-            delayed=chain(*(held.get(delay, ()) for delay in delays), *(delay.kept for delay in delays)),
+            delayed=chain(*(entities for part, entities in held.items() if isinstance(part, Delay))),
         )
 
     def arrival_rate(self, until: float = math.inf) -> float:

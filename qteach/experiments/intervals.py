@@ -22,6 +22,7 @@ TAIL_VISITS = (170, 70)  # Batches, in ten runs, that hold a time beyond a perce
 LONG_SERVICES = (30, 5)  # Visits to a server or delay in a run, in units of its time's `tail_weight`.
 LEFT_BEHIND = (0.2, 0.6)  # Waiting that W has not counted, in half-widths of its interval.
 ROUNDS = (100, 40)  # For each member of a population, in a run.
+DRIFT = (4, 1.5)  # Those rounds, times the scv of a round's length.
 DAYS = (60, 20)  # Runs to a horizon, and those of them in which a figure is not the usual one.
 DAYS_FOR_SKEW = (30, 8)  # Runs to a horizon, in units of the squared skewness of their values.
 WIDENING = 0.6  # What is added to an interval's width when a test is only just passed.

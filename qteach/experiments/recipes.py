@@ -133,7 +133,8 @@ def _model(model: Model) -> dict[Address, Ratio]:
     stalling = can_stall(model)
     rooms = {queue.name: _room(model, queue, stalling) for queue in model.of(Queue)}
     pushers = names(Generator, Server, Delay, Router) + [name for name, room in rooms.items() if room.diverts]
-    found = _whole(names(Generator), rooms, names(Server, Delay), pushers, [None, *names(Sink)])
+    waiting_rooms = rooms | {name: UNLIMITED for name in names(Delay) if name in stalling}
+    found = _whole(names(Generator), waiting_rooms, names(Server, Delay), pushers, [None, *names(Sink)])
     left = each(rooms, "left unserved")
     found[Address(None, "abandonment")] = _abandonment(left, each(names(Generator), "generated"), rooms, None)
     for name, part in model.components.items():
@@ -160,7 +161,7 @@ def _model(model: Model) -> dict[Address, Ratio]:
                 share = Ratio([counter], accepted, fraction=True, zero=unused)
                 found[Address(name, "shares", branch)] = share
         elif isinstance(part, Generator):
-            figures = _class(model, name, found, rooms)
+            figures = _class(model, name, found, waiting_rooms)
         else:
             counted = "completed" if isinstance(part, Sink) else "served"
             figures = {"throughput": Ratio([(name, counted)], TIME)}
@@ -210,8 +211,8 @@ def _class(model: Model, name: str, whole: dict[Address, Ratio], rooms: dict[Any
     queues = [queue for queue in model.of(Queue) if queue.name in reached]
     limiting = [queue for queue in queues if queue.balking is not None or queue.places_of(name) is not None]
     finite = tuple(queue.name for queue in limiting if rooms[queue.name].drops)
-    met = {queue.name: rooms[queue.name] for queue in queues}
-    no_waiting = all(rooms[queue.name].no_waiting for queue in queues)
+    met = {place: room for place, room in rooms.items() if place in reached}
+    no_waiting = all(room.no_waiting for room in met.values())
     completed: list[Counter] = [(name, "completed")]
     return figures | {
         "W": Ratio([(name, "lived")], completed),

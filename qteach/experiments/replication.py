@@ -12,6 +12,7 @@ import numpy as np
 from ..engine.arrays import ArrayRun, Batch, joined
 from ..engine.clock import END_OF_TIME, Clock, Totals
 from ..engine.network import REFRESH, NetworkSimulation
+from ..engine.randomness import stream
 from ..engine.simulation import Simulation
 from ..model import components
 from ..model.distributions import Distribution, Exponential
@@ -184,7 +185,7 @@ def replicate(plan: Plan, index: int, piece: int) -> Generator[float, None, Repl
 
     batches: Totals = {}
     samples: list[Sample] = []
-    warm_until = -math.inf
+    warm_until, thinner = -math.inf, Thinner(plan, index)
     for marks, slots in _schedule(end, plan.warmup_fraction, pieces, by_births):
         for counter, values in run.advance(marks, by_births).items():
             gained = np.bincount(slots, values, BATCHES + 1)
@@ -192,19 +193,37 @@ def replicate(plan: Plan, index: int, piece: int) -> Generator[float, None, Repl
         if slots[0] == 0:
             warm_until = batches[None, "time"][0] * (1 + 1e-12)
         if plan.share_kept and slots[-1]:
-            samples.append(sampled(run.lifetimes(), warm_until, plan.share_kept))
+            samples.append(sampled(run.lifetimes(), warm_until, thinner))
         yield float(marks[-1] / end)
     return Replication({key: values[1:] for key, values in batches.items()}, together(samples))
 
 
-def sampled(exits: list[Batch], after: float, keep: float) -> Sample:
-    """About the share `keep` of those who completed after this time, at any of the exits."""
+class Thinner:
+    """Chooses the customers of one run whose times are kept."""
+
+    def __init__(self, plan: Plan, index: int) -> None:
+        self.share = plan.share_kept
+        closed = isinstance(plan.system, Model) and plan.system.of(components.Population)
+        self.rng = stream((plan.seed, index), None, "sample") if closed or plan.is_day else None
+
+    def chosen(self, born: np.ndarray) -> np.ndarray:
+        """By a hash of the birth time, so that both engines keep the same ones.
+
+        Members can all come at one instant, the same in every run, and so are chosen by chance.
+        """
+        if self.rng is not None:
+            return np.flatnonzero(self.rng.random(len(born)) < self.share)
+        mixed = np.ascontiguousarray(born).view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+        return np.flatnonzero(mixed < np.uint64(self.share * 2**64))
+
+
+def sampled(exits: list[Batch], after: float, thinner: Thinner) -> Sample:
+    """Of those who completed after this time, at any of the exits."""
     kept = []
     for batch in exits:
         batch = batch.part(slice(batch.time.searchsorted(after, "right"), None))
-        if keep < 1:  # Thinned by a hash of the birth time, so that both engines keep the same ones.
-            mixed = np.ascontiguousarray(batch.born).view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-            batch = batch.part(np.flatnonzero(mixed < np.uint64(keep * 2**64)))
+        if thinner.share < 1:
+            batch = batch.part(thinner.chosen(batch.born))
         kept.append(batch)
     if not kept:
         return together([])

@@ -124,4 +124,20 @@ def enough_rounds(model: Model, count: Count) -> Verdict:
         rounds = count(population.name, "generated") / population.members
         doubt = f"the runs are too short for each of {population.name!r} to come round many times"
         verdicts.append(judged(rounds, intervals.ROUNDS, doubt))
+        doubt = f"the runs are too short for {population.name!r}, who start together, to fall out of step"
+        verdicts.append(judged(rounds * _scv_of_a_round(model, population, count), intervals.DRIFT, doubt))
     return worst(*verdicts)
+
+
+def _scv_of_a_round(model: Model, population: Population, count: Count) -> float:
+    """Roughly. Members drift apart by the variance of their thinking, their services and their waits."""
+    born = sum(count(generator.name, "generated") for generator in model.of(Generator)) or 1
+    think = population.time
+    mean, variance = think.mean, think.scv * think.mean**2
+    for stop in stops(model, count):
+        waited = count(stop.name, "waited") / born
+        part = model[str(stop.name)]
+        servers = part.count if isinstance(part, Server) else 1
+        mean += stop.served * stop.time.mean / born + waited
+        variance += stop.noise / born + waited * stop.time.scv * stop.time.mean / servers
+    return variance / mean**2 if mean else 0.0

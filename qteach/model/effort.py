@@ -6,8 +6,9 @@ import numpy as np
 
 from .components import Delay, Generator, Population, Queue, Server, Timed
 from .graph import flow_order, reachable
-from .loops import diverting, keeps_retrying, unserved_paths, used_links, without_exit
+from .loops import diverting, retrying_among, unserved_paths, used_links, without_exit
 from .model import Model
+from .stalls import refuses
 from .values import MAX_CUSTOMERS
 
 MOST_IDLE_LAPS = 1_000_000  # Round a loop of delays with no way out, where nothing can be learned.
@@ -27,10 +28,18 @@ def _most_rounds(model: Model, population: Population) -> float:
     visits = _visits(model, {population.name: 1.0}, math.inf)
     cycle = sum(visits[part.name] * part.time.mean for part in model.of(Timed) if visits[part.name] > 0)
     rate = population.members / cycle
-    if any(queue.can_lose and visits[queue.name] for queue in model.of(Queue)):
-        return population.members / population.time.mean if population.time.mean else rate
+    lossy = any(visits[queue.name] and _can_lose(model, queue, population) for queue in model.of(Queue))
+    if lossy and population.time.mean:
+        return population.members / population.time.mean
     loads = [visits[queue.name] / _capacity(model, queue) for queue in model.of(Queue)]
     return rate / max([1.0, *(rate * load for load in loads)])
+
+
+def _can_lose(model: Model, queue: Queue, population: Population) -> bool:
+    if queue.patience is not None or queue.balking is not None:
+        return True
+    places = queue.places_of(population.name)
+    return refuses(model, queue) and places is not None and places + 1 < population.members
 
 
 def _capacity(model: Model, queue: Queue) -> float:
@@ -45,20 +54,20 @@ def other_events(model: Model, duration: float) -> float:
 
 def _retries(model: Model, duration: float) -> dict[str, float]:
     """The lost circle until there is room, and in overload there are ever more of them."""
-    queues = [queue for queue in diverting(model) if keeps_retrying(model, queue)]
-    if not queues or not 0 < duration < math.inf:
+    groups = {queue: group for queue in diverting(model) if (group := retrying_among(model, queue))}
+    if not groups or not 0 < duration < math.inf:
         return {}
     visits, found = _visits(model, _births(model, duration), duration), {}
     members = [one.members if isinstance(one, Population) else math.inf for one in model.of(Generator)]
-    for queue in queues:
-        load = visits[queue.name] / duration / _capacity(model, queue)
-        circling = math.sqrt(visits[queue.name]) + visits[queue.name] * max(1 - 1 / (load or 1), 0) / 2
+    for queue, group in groups.items():
+        offered = sum(visits[one.name] for one in group)
+        load = offered / duration / sum(_capacity(model, one) for one in group)
+        circling = math.sqrt(offered) + offered * max(1 - 1 / (load or 1), 0) / 2
         if load < 1:
             circling = min(circling, load**2 / (1 - load))
         lap = sum(one.time.mean for one in model.of(Delay) if one.name in unserved_paths(model, queue))
-        if queue.patience is not None and not queue.can_refuse:
-            lap += queue.patience.mean
-        found[queue.name] = min(circling, sum(members)) * duration / lap
+        lap += sum(one.patience.mean for one in group if one.patience is not None and not one.can_refuse)
+        found[queue.name] = min(circling, sum(members)) * duration / (lap or math.inf)
     return found
 
 

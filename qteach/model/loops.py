@@ -53,7 +53,9 @@ def unserved_paths(model: Model, queue: Queue) -> set[str]:
     return reachable(paths, queue.name)
 
 
-def keeps_retrying(model: Model, queue: Queue) -> bool:
-    """Whether all whom it loses come back to it, and so none leaves unserved."""
-    way = unserved_paths(model, queue) - {queue.name}
-    return bool(way) and all(model.links[name] and not isinstance(model[name], Queue) for name in way)
+def retrying_among(model: Model, queue: Queue) -> list[Queue]:
+    """The queues that those whom it loses can try, if none leaves unserved, so that they may circle."""
+    way, passing_on = {queue.name} | unserved_paths(model, queue), diverting(model)
+    queues = [one for one in model.of(Queue) if one.name in way]
+    is_closed = all(model.links[name] for name in way) and all(one in passing_on for one in queues)
+    return queues if is_closed else []

@@ -56,13 +56,22 @@ class Model:
         return self._time_unit is not None
 
     @classmethod
-    def single_queue(cls, lam: float, mu: float, c: int = 1, K: int | None = None) -> Self:
+    def single_queue(
+        cls, lam: float | Schedule, mu: float, c: int | Schedule = 1, K: int | None = None
+    ) -> Self:
         """M/M/c/K, with components "arrivals", "queue" and "server". K counts those in service too."""
-        c = whole(c, "The number of servers c", least=1, most=MAX_SERVERS)
-        K = limit(K, "K, which counts those in service too,", least=c)
+        places = None
+        if not isinstance(c, Schedule):
+            c = whole(c, "The number of servers c", least=1, most=MAX_SERVERS)
+            K = limit(K, "K, which counts those in service too,", least=c)
+            places = None if K is None else K - c
+        elif K is not None:
+            raise ValueError(
+                f"K is {K}, but it counts the servers, which have a schedule. Set waiting_places."
+            )
         model = cls()
         model.generator("arrivals", rate=lam)
-        model.queue("queue", waiting_places=None if K is None else K - c)
+        model.queue("queue", waiting_places=places)
         model.server("server", rate=mu, count=c)
         model.connect("arrivals", "queue", "server")
         return model

@@ -99,9 +99,17 @@ def _takes_time(model: Model, part: Timed) -> bool:
     return all(time is None or time.mean > 0 for time in times)
 
 
-def _refuse_instant_loops(model: Model) -> None:
+def _instant(model: Model, paths: dict[str, list[str]]) -> dict[str, list[str]]:
+    """The steps that can take no time. To run out of patience takes some."""
     slow = {part.name for part in model.of(Timed) if _takes_time(model, part)}
-    instant = {name: [] if name in slow else targets for name, targets in model.paths.items()}
+    instant = {name: [] if name in slow else targets for name, targets in paths.items()}
+    return instant | {
+        queue.name: list(model.links[queue.name]) for queue in model.of(Queue) if not queue.can_refuse
+    }
+
+
+def _refuse_instant_loops(model: Model) -> None:
+    instant = _instant(model, model.paths)
     for _, start in sorted(flow_order(instant)[1]):
         loop = [name for name in reachable(instant, start) if start in reachable(instant, name)]
         raise ValueError(
@@ -119,7 +127,7 @@ def _check_return(model: Model, population: Population) -> None:
             "the loop, since a member who completes comes again by itself."
         )
     slow = {part.name for part in model.of(Timed) if _takes_time(model, part)}
-    instant = {name: [] if name in slow else targets for name, targets in paths.items()}
+    instant = _instant(model, paths)
     for name in sorted({population.name, *reachable(instant, population.name)} - slow):
         part = model[name]
         if not paths[name] or (isinstance(part, Queue) and _can_drop_at_once(model, part)):

@@ -41,18 +41,32 @@ class Solved:
         return float(self.states[n]) if n < len(self.states) else 0.0
 
 
+def chances_of_balking(
+    balking: Callable[[int], float] | None, known: list[float], states: int, full: int | None
+) -> np.ndarray:
+    """For 0, 1, ... at the station. `known` is extended, and nobody joins a station that is `full`.
+
+    The user's function is not asked about numbers that cannot occur, for which it may have no answer.
+    """
+    while balking is not None and len(known) < min(states, states if full is None else full):
+        known.append(1.0 if known[-1:] == [1.0] else balking(len(known)))
+    chances = np.zeros(states)
+    chances[: len(known)] = known[:states]
+    if full is not None:
+        chances[full:] = 1.0
+    return chances
+
+
 def solve(rates: Rates) -> Solved:
     """The steady state, from ever more of the chain until the rest is negligible."""
     lam, mu, c, K, theta, balking = rates
-    places, balks = 64, np.empty(0)
+    places = 64
+    known: list[float] = []
     while True:
         n = np.arange(min(c + places, math.inf if K is None else K) + 1)
-        more = [balking(i) for i in range(len(balks), len(n))] if balking else np.zeros(len(n) - len(balks))
-        balks = np.append(balks, more)
+        balks = chances_of_balking(balking, known, len(n), K)
         deaths = np.minimum(n, c) * mu + np.maximum(n - c, 0) * theta
         weights = balance(lam * (1 - balks[:-1]) / deaths[1:], falling=balking is None)
-        if n[-1] == K:
-            balks[-1] = 1.0
         if n[-1] == K or (weights[-1] < 1 and weights[-1] <= 1e-18 * weights[c:].max()):
             return _figures(rates, weights / weights.sum(), balks)
         if places >= (MOST_WITH_BALKING if balking else MOST_PLACES):

@@ -15,6 +15,7 @@ import numpy as np
 
 from ..model.schedule import Schedule
 from .balance import balance
+from .leaving import chances_of_balking
 
 MOST_WORK = 2e9  # In states visited. It is some seconds.
 OVERHEAD = 3000  # Of a step, in the same unit.
@@ -138,10 +139,9 @@ class Course:
             room *= 3
 
     def _balking(self, size: int) -> np.ndarray:
-        if self.day.balking is None:
-            return np.zeros(size)
-        self._balks += map(self.day.balking, range(len(self._balks), size))
-        return np.array(self._balks[:size])
+        day = self.day
+        full = None if day.places is None else day.places + int(day.servers.peak)
+        return chances_of_balking(day.balking, self._balks, size, full)
 
 
 class _Outcome(NamedTuple):

@@ -4,7 +4,7 @@ import math
 
 from ..model.components import Generator, Population, Queue, Router, Server, Sink
 from ..model.graph import reachable, reverse
-from ..model.loops import diverting, keeps_retrying
+from ..model.loops import diverting, retrying_among
 from ..model.model import Model
 from ..model.stalls import can_stall
 from .prediction import STATION_FIGURES, SYSTEM_FIGURES, Prediction
@@ -86,12 +86,14 @@ def _sure_growth(model: Model, whole: Prediction, coupled: set[str]) -> str:
         station = whole[queue.name]
         if not station.stable:
             return station.note
-        if queue in diverting(model) and keeps_retrying(model, queue):
+        group = retrying_among(model, queue)
+        servers = [server for one in group for server in model.servers(one.name)]
+        if servers and not any(server.reads_customer for server in servers):
             rate = station.throughput / ((1 - station.blocking - station.abandonment) or math.nan)
-            load = rate / sum(server.count * server.time.rate for server in model.servers(queue.name))
-            if load >= 1 - 1e-9 and not any(server.reads_customer for server in model.servers(queue.name)):
+            load = rate / sum(server.count * server.time.rate for server in servers)
+            if load >= 1 - 1e-9:
                 return (
-                    f"No steady state: the load ρ = {load:.3g} at {queue.name!r} is not below 1, and all try "
-                    "again until they are served."
+                    f"No steady state: the load ρ = {load:.3g} from {queue.name!r} is not below 1, and all "
+                    "try again until they are served."
                 )
     return ""

@@ -87,6 +87,21 @@ def test_the_lost_take_their_link_and_have_not_left(options, left):
     assert exits(sim) == [6, left]
 
 
+def test_one_who_gives_up_may_go_straight_to_the_back_of_a_line():
+    model = desk([1, 2, 3.5], qt.Fixed(5), patience=qt.Fixed(3))
+    model.connect("line", "line", when="lost")
+    assert exits(ran(model)) == [6, 16, 11]
+
+
+def test_retries_that_get_out_of_hand_end_the_run(monkeypatch):
+    monkeypatch.setattr("qteach.engine.admission.FREE_RETRIES", 0)
+    model = desk([1, 2], qt.Fixed(50), waiting_places=0)
+    model.delay("later", 0.01)
+    model.connect("line", "later", "line", when="lost")
+    with pytest.raises(ValueError, match="over 1,000 times for each arrival"):
+        qt.Simulation(model).run()
+
+
 def test_patience_can_be_given_changed_and_taken_away_in_mid_run():
     sim = ran(desk([1, 2, 9], qt.Fixed(20)), 4)
     sim.set("line", patience=qt.Fixed(2))
@@ -106,6 +121,13 @@ def test_a_server_that_goes_off_duty_first_finishes_its_customer():
     sim = ran(desk([1, 2, 4, 5], qt.Fixed(5), staff), 40)
     assert exits(sim) == [6, 7, 25, 30]
     assert sim.totals()["desk", "duty area"] == 2 * 3 + 3 + 4 + 20
+
+
+def test_a_server_that_is_going_off_duty_is_not_taken_over_by_the_urgent():
+    model = desk([0, 0], qt.Replay([10, 11, 50, 50]), qt.Schedule({0: 2, 5: 1}), discipline="preemptive")
+    model.generator("urgent", interarrival=qt.Replay([6, 1]), priority=1)
+    model.connect("urgent", "line")
+    assert exits(ran(model)) == [10, 111, 56, 106]
 
 
 def test_a_value_holds_from_its_own_time():

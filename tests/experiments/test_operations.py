@@ -1,11 +1,14 @@
 """What `simulate` measures of waits, leaving, days, closed systems and holding, against exact answers."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import qteach as qt
+from qteach.experiments.batch import make_plan, work
+from qteach.experiments.replication import finish
 
 
 def station(lam, mu, c=1, K=None, **queue):
@@ -83,6 +86,18 @@ def test_endless_retries_are_refused_before_they_are_run():
         qt.simulate(retrial(2), 1_000_000)
 
 
+def test_so_are_those_that_go_round_several_queues():
+    model = station(3, 1, K=1)
+    model.queue("spare", 0)
+    model.server("helper", rate=1)
+    model.delay("later", 1)
+    model.connect("queue", "spare", "helper", when="lost")
+    model.connect("spare", "later", "queue", when="lost")
+    assert not qt.predict(model).stable
+    with pytest.raises(ValueError, match="try again until they are served"):
+        qt.simulate(model)
+
+
 def pair(count, means, **second):
     model = qt.Model()
     model.population("users", count)
@@ -100,6 +115,31 @@ def test_a_closed_line():
 
 def test_members_must_come_round_many_times():
     assert not qt.simulate(pair(400, [1]), 4000, seed=1).W.reliable
+
+
+def test_members_who_are_still_in_step_are_not_a_steady_state():
+    model = pair(30, [2])
+    model.set("users", think=qt.Fixed(3600))
+    assert "out of step" in qt.simulate(model, 5000, seed=1).Wq.note
+    model.set("users", think=qt.Fixed(30))
+    assert near(qt.simulate(model, 10_000, seed=1).Wq, qt.predict(model).Wq)
+
+
+def test_members_who_come_at_one_instant_are_sampled_like_the_rest():
+    plan = make_plan(pair(100, [1]), replications=100, seed=1, horizon=200)
+    everyone, some = (finish(work(replace(plan, sample=size))).service_level(50) for size in (10**6, 2000))
+    assert near(some, everyone.mean)
+
+
+def test_being_held_in_a_delay_is_waiting():
+    model = qt.Model.single_queue(0.6, 1, K=1)
+    model.set("queue", when_full="hold")
+    model.links["arrivals"] = {}
+    model.delay("walk", 1)
+    model.connect("arrivals", "walk", "queue")
+    result, exact = qt.simulate(model, 10_000, seed=1), qt.theory.mm1(0.6, 1)
+    assert near(result.Wq, exact.Wq) and near(result.Lq, exact.Lq) and near(result.service_level(0), 0.4)
+    assert near(result.L, exact.L + 0.6) and near(result["walk"].W, exact.Wq + 1)
 
 
 @pytest.mark.parametrize(("places", "rate"), [(0, 2 / 3), (2, 4 / 5)])

@@ -64,6 +64,14 @@ def test_balking():
     assert not qt.predict(station(3, 1, balking=lambda n: 0.5)).stable
 
 
+@pytest.mark.parametrize(("K", "chances"), [(None, [0, 0.2, 0.5, 1]), (3, [0, 0.2, 0.5])])
+def test_balking_is_not_asked_about_numbers_that_cannot_occur(K, chances):
+    model = station(2, 1, K=K, balking=chances.__getitem__)
+    mean = np.average(range(4), weights=[1, 2, 3.2, 3.2])
+    assert pytest.approx(mean) == qt.predict(model).L
+    assert pytest.approx(mean) == qt.predict(model, horizon=50).over_time(50).L[50]
+
+
 @pytest.mark.parametrize(
     ("K", "theta", "balks"), [(9, 0, 0), (9, 0.7, 0), (None, 0.7, 0), (None, 2, 0.1), (3, 1, 0)]
 )
