@@ -29,7 +29,10 @@ class Diagram:
     def svg(self) -> str:
         layout = self.layout
         drawn = [_pool(layout.boxes[queue.name], layout.boxes[name]) for name, queue in self.pools.items()]
-        drawn += [_arrow(route, ends in layout.lost) for ends, route in self.routes.items()]
+        drawn += [
+            _arrow(route, self._who_leaves(a) if (a, b) in layout.lost else "")
+            for (a, b), route in self.routes.items()
+        ]
         drawn += [self._component(part, layout.boxes[name]) for name, part in self.model.components.items()]
         size = f'viewBox="0 0 {layout.width:.0f} {layout.height:.0f}" width="{layout.width:.0f}"'
         style = "max-width:100%;font:12px system-ui,sans-serif;text-anchor:middle;fill:currentColor"
@@ -99,6 +102,8 @@ class Diagram:
             return [f"{plain(part.time.mean, 3)} {unit}"]
         if isinstance(part, Population):
             members = f"N = {part.members}"
+            if not part.time.mean:
+                return [members]
             return [f"{members}, think {plain(part.time.mean, 3)} {unit}", members]
         if isinstance(part, Generator) and part.schedule is not None:
             return ["λ by schedule"]
@@ -130,6 +135,12 @@ class Diagram:
             return f", priority {generator.priority:g}"
         return f", weight {generator.weight:g}" if any(rule.reads_weight for rule in read) else ""
 
+    def _who_leaves(self, name: str) -> str:
+        queue: Any = self.model[name]
+        if queue.patience is None:
+            return "not joining"
+        return "not joining or giving up" if queue.can_refuse else "giving up"
+
     def _habits(self, queue: Queue) -> str:
         words = []
         if queue.patience is not None:
@@ -152,7 +163,7 @@ class Diagram:
             each = " + ".join("∞" if own is None else str(own) for own in places.values())
             return [f"{each} places by class{order}", f"{each} places", each]
         servers, s = self.model.servers(queue.name), "" if places == 1 else "s"
-        if any(server.schedule for server in servers):
+        if queue.holds or any(server.schedule for server in servers):  # There is then no one K.
             return [f"{places} waiting place{s}{order}", f"{places} place{s}"]
         K = places + sum(server.count for server in servers)
         return [f"{places} waiting place{s}, K = {K}{order}", f"{places} place{s}, K = {K}", f"K = {K}"]
@@ -225,8 +236,8 @@ def _pool(queue: Box, server: Box) -> str:
     return f'<rect {place} style="stroke:currentColor;fill:currentColor;fill-opacity:.06" {OUTLINE}/>'
 
 
-def _arrow(route: list[Point], for_the_lost: bool) -> str:
-    """A line with its corners rounded and a head at its end."""
+def _arrow(route: list[Point], lost: str) -> str:
+    """A line with its corners rounded and a head at its end. A link for the `lost` is dashed and named."""
     path = "M{:.1f} {:.1f}".format(*route[0])
     for before, (x, y), after in zip(route, route[1:], route[2:], strict=False):
         ends = []
@@ -236,13 +247,13 @@ def _arrow(route: list[Point], for_the_lost: bool) -> str:
         path += f"L{ends[0]}Q{x:.1f} {y:.1f} {ends[1]}"
     x, y = route[-1]
     path, head = f"{path}L{x - 1:.1f} {y:.1f}", "m-5 -3.5l5 3.5l-5 3.5"
-    if not for_the_lost:
+    if not lost:
         return f'<path d="{path}{head}" {LINE}/>'
     (left, _), (_, level), (right, _) = route[:3]
     place = f'x="{(left + right) / 2:.1f}" y="{level - 4:.1f}"'
     return (
         f'<path d="{path}" stroke-dasharray="4 3" {LINE}/><path d="M{x - 1:.1f} {y:.1f}{head}" {LINE}/>'
-        f'<text {place} font-size="11" fill-opacity=".75">lost</text>'
+        f'<text {place} font-size="11" fill-opacity=".75">{lost}</text>'
     )
 
 

@@ -43,6 +43,7 @@ class Verdict:
 
 
 PASSED = Verdict()
+STILL_GROWING = "it is still growing"
 
 
 def failed(doubt: str) -> Verdict:
@@ -107,7 +108,7 @@ def settled(series: np.ndarray) -> Verdict:
     if ordered[-1] - ordered[0] <= 1e-6 * ordered[-1]:
         return PASSED
     if _starts_low(series):
-        return failed("it is still growing")
+        return failed(STILL_GROWING)
     # A run must forget its state many times over, or it has seen only a few of its ups and downs.
     ranks = np.empty(series.size)
     ranks[order] = ordered.searchsorted(ordered) + ordered.searchsorted(ordered, "right") - series.size

@@ -24,7 +24,7 @@ def control(name: str, everything: dict[str, Knob], models: dict[str, Model], in
         return _of_period(knob, model, system)
     if isinstance(part, Population) and knob.option == "count":
         high = round_up(max(2.5 * value, 10))
-        made = Slider("members N", value, 1, min(high, MAX_MEMBERS), least=1, most=MAX_MEMBERS, whole=True)
+        made = Slider("count N", value, 1, min(high, MAX_MEMBERS), least=1, most=MAX_MEMBERS, whole=True)
     elif knob.option == "think":
         service = sum(server.time.mean for server in model.of(Server))
         made = scale_slider(f"mean thinking ({unit})", value, 3 * value or 10 * service or 1, zero=True)
@@ -81,14 +81,15 @@ def _of_period(knob: Knob, model: Model, system: str) -> Slider:
     schedule, unit = model.schedules[knob.component], model.time_unit
     assert knob.start is not None
     end = min((time for time in schedule.values if time > knob.start), default=schedule.period)
+    period = f"{knob.start:g} on" if end is None else f"{knob.start:g}–{end:g}"
     if knob.option == "count":
         high = round_up(max(1.5 * schedule.peak, 4))
-        made = Slider(f"c from {knob.start:g}", knob.value, 0, high, most=MAX_SERVERS, whole=True)
+        made = Slider(f"on duty {period}", knob.value, 0, high, most=MAX_SERVERS, whole=True)
         made.group = f"{system}{knob.component}: on duty, by time ({unit})"
     else:
-        made = scale_slider(f"λ from {knob.start:g}", knob.value, 1.5 * schedule.peak or 1, zero=True)
+        made = scale_slider(f"λ for {period}", knob.value, 1.5 * schedule.peak or 1, zero=True)
         made.group = f"{system}{knob.component}: rate λ, by time ({unit})"
-    made.note = f"{knob.start:g} on" if end is None else f"{knob.start:g}–{end:g}"
+    made.note = period
     made.upright = True
     return made
 

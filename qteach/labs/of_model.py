@@ -8,7 +8,7 @@ from ..live.views.calendar import Calendar
 from ..live.views.classes import ClassShares, ClassTrace, ClassWaits, class_figures
 from ..live.views.counts import MembersCurve, ServersCurve
 from ..live.views.day import Day
-from ..live.views.readout import Readout
+from ..live.views.readout import Readout, station_figures
 from ..live.views.repeats import Scatter, WarmUp
 from ..live.views.service import ServiceTable, Waits, percent_control, target_control
 from ..live.views.sizes import Sizes
@@ -30,6 +30,7 @@ class LiveModel(LiveLab):
         return {
             "trace": Trace(),
             "readout": Readout(),
+            "stations": Readout(station_figures, title="By station"),
             "states": States(),
             "chain": Chain(),
             "calendar": Calendar(),

@@ -55,12 +55,14 @@ class _Closed:
             whole = unknown_model(self.model, f"No formula: {obstacle}.")
         else:
             whole = self._analysed(visits, demands)
-        slowest = max(demands, key=lambda name: demands[name].time / demands[name].servers, default="")
+        per_server = {queue: demands[queue.name].time / self._servers(queue) for queue in self.queues}
+        slowest = max(per_server.values(), default=0.0)
+        bottlenecks = [queue for queue, time in per_server.items() if math.isclose(time, slowest)]
         whole.bounds = Bounds(
             think=self.population.time.mean,
             demand=sum(demand.time for demand in demands.values()),
-            slowest=demands[slowest].time / demands[slowest].servers if slowest else 0.0,
-            bottleneck=next(iter(self.model.links.get(slowest, ())), ""),
+            slowest=slowest,
+            bottlenecks=[self.model.servers(queue.name)[0].name for queue in bottlenecks],
         )
         return whole
 

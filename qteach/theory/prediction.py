@@ -33,8 +33,8 @@ class Bounds(NamedTuple):
 
     think: float
     demand: float  # All the service and delay.
-    slowest: float  # The demand on one server of the `bottleneck`.
-    bottleneck: str
+    slowest: float  # The demand on one server of each of the `bottlenecks`.
+    bottlenecks: list[str]
 
 
 class Prediction(Figures):

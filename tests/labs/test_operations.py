@@ -100,9 +100,21 @@ def test_a_closed_system_lies_within_its_bounds(screen):
     assert curve(shown, "delay-users", "bounds") == pytest.approx({1: 0.15, 21.5: 0.15, 50: 3}, rel=1e-4)
     assert curve(shown, "delay-users")[40] == pytest.approx(2, abs=1e-3)
     shown.type(disk_count=3)
-    assert shown.panel("throughput-users")["marks"][-1]["label"] == "bottleneck: processor"
+    assert shown.panel("throughput-users")["note"].startswith("Bottleneck: processor. ")
+    shown.type(disk_count=2)
+    assert shown.panel("throughput-users")["note"].startswith("Bottleneck: processor and disk. ")
     shown.type(hide_theory=True)
     assert [one["label"] for one in shown.panel("throughput-users")["series"]] == ["simulated, 95 %"]
+
+
+def test_a_line_that_is_overloaded_only_by_its_stalls_is_said_to_grow(screen):
+    shown = screen(LABS["blocking"][1](orders_rate=0.9))
+    study = shown.lab._live.long_runs(shown.lab._live.runs[0])
+    while study.customers < 10_000:
+        study.step()
+    shown.ask()
+    assert shown.row("readout", "Time in system")[1]["text"] == "grows"
+    assert "seems to be no steady state" in shown.panel("readout")["note"]
 
 
 def test_a_deadlock_pauses_the_lab_until_it_is_mended(screen):

@@ -45,10 +45,10 @@ ONE_ANSWER = {
     ("19", 1): ("calls_rate", [44.9]),
     ("20", 0): ("cashiers_count_60", []),
     ("20", 1): ("cashiers_count_90", []),
-    ("21", 0): ("clerks_count", []),
+    ("21", 0): ("users_count", []),
     ("21", 1): ("disk_rate", [13.45]),
     ("22", 0): ("places", []),
-    ("22", 1): ("sewing", [1.55]),
+    ("22", 1): ("stitching", [1.55]),
 }
 
 # The settings that the numbered steps of each lesson ask for, in order, for each of its labs.
@@ -92,12 +92,18 @@ STEPS = {
             {"processor_rate": 20},
             {"disk_rate": 20},
             {"disk_rate": 10},
-            {"clerks_count": 10},
-            {"clerks_count": 60},
+            {"users_count": 10},
+            {"users_count": 60},
         ]
     ],
     "22": [
-        [*({"places": places} for places in (2, 4, 0)), {"scv": 0.2}, {"scv": 0}, {"scv": 1}, {"sewing": 2}]
+        [
+            *({"places": places} for places in (2, 4, 0)),
+            {"scv": 0.2},
+            {"scv": 0},
+            {"scv": 1},
+            {"stitching": 2},
+        ]
     ],
 }
 

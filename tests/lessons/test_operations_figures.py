@@ -40,8 +40,8 @@ def test_staffing(figures):
     assert level(53) > 0.9 and level(53, 52) == pytest.approx(level(49), abs=0.01)
     says("It is {} % with 49 agents, and {} % with 53", erlang_c(48, 49), erlang_c(48, 53))
     centre = mmc(48, 1, 50)
-    says("mean wait is {} s", 60 * centre.Wq)
-    says("percentile is {} s", 60 * centre.wait_percentile(90))
+    says("mean wait is {} s ({} minutes)", 60 * centre.Wq, centre.Wq)
+    says("percentile is {} s ({} minutes)", 60 * centre.wait_percentile(90), centre.wait_percentile(90))
     small, large = fewest(48, 0), fewest(480, 0)
     says("With {} spare agents", small - 48)
     says("Still 8 ¶ About {} ¶", large - 480)
@@ -94,7 +94,8 @@ def test_hanging_up(figures):
     )
     says("settles, with {} % hanging", centre(45).abandonment)
     says("Fewer hang up, {} %", centre(45, 10).abandonment)
-    says("now wait {} s on average", 60 * centre(45, 0.5).Wq)
+    says("wait {} minutes on average, which is {} s", centre(45, 0.5).Wq, 60 * centre(45, 0.5).Wq)
+    says("But {} calls a minute are gone", 48 * centre().abandonment)
     says("because {} % of callers had gone", centre(45, 0.5).abandonment)
     says("must go, which is {} %", 3 / 48)
     c = first(count(40), lambda c: centre(c).abandonment <= 0.02)
@@ -132,11 +133,11 @@ def test_rush_hour(figures):
     says.given("240 0.5 1.5 60 90 30 120 61 91 17 20 50")
     says("average day {} customers", inside[90])
     says("λ averages {}. A steady queue at that rate has {} inside", rate, qt.theory.mm1(rate, 1).L)
-    says("it is still {}. The whole day averages {}.", inside[120], day().L)
+    says("theory still has {} inside. The whole day averages {}.", inside[120], day().L)
     says("the line gains {} in 30", 30 * 0.5)
     says("only at minute {}.", first(count(90), lambda minute: inside[minute] < 2))
     says("fell from {} to {}.", day().L, day(30).L)
-    assert sorted(range(0, 180, 30), key=lambda start: day(start).L)[:2] == [60, 90]
+    assert sorted(range(0, 240, 30), key=lambda start: day(start).L)[:2] == [60, 90]
     says("the day averages {}. An eighth", day(60).L)
     assert 0.6 < 1 - day(60).L / day().L < 2 / 3
     says("for a mean of {}.", day(90).L)
@@ -181,12 +182,12 @@ def test_nowhere_to_go(figures):
     says = figures("22")
     workshop = named(says, "workshop")
 
-    def made(places=0, sewing=1, cutting=1):
-        return qt.theory.mm1k(cutting, sewing, places + 2).throughput
+    def made(places=0, stitching=1, cutting=1):
+        return qt.theory.mm1k(cutting, stitching, places + 2).throughput
 
-    for places, sewing in [(0, 1), (5, 1), (0, 1.6)]:
-        found = qt.simulate(workshop(places, 1, sewing), 5000, seed=1).throughput
-        assert abs(found.mean - made(places, sewing)) < found.high - found.low < 0.03
+    for places, stitching in [(0, 1), (5, 1), (0, 1.6)]:
+        found = qt.simulate(workshop(places, 1, stitching), 5000, seed=1).throughput
+        assert abs(found.mean - made(places, stitching)) < found.high - found.low < 0.03
     assert qt.simulate(workshop(0, 0, 1), 5000).throughput.mean == pytest.approx(1, abs=0.01)
     says.given("60 30 0.1 0.2 57 52")
     says("60 ¶ {} ¶ 30", 60 * made())
@@ -197,12 +198,12 @@ def test_nowhere_to_go(figures):
     says("rises to {}.", made(2))
     says(
         "gives {}, which is what {} places give",
-        made(sewing=2),
-        first(count(), lambda b: made(b) > made(sewing=2) - 1e-9),
+        made(stitching=2),
+        first(count(), lambda b: made(b) > made(stitching=2) - 1e-9),
     )
     says("which is {} a minute. With", 52 / 60)
     places = first(count(), lambda places: made(places) >= 52 / 60)
     says("It takes {} places, for {} a minute. With 4 it would be {}.", places, made(places), made(4))
-    mu = first(np.arange(1, 3, 0.1), lambda mu: made(sewing=mu) >= 0.8)
-    says("It takes μ = {}, for {} a minute. A machine that is {} %", mu, made(sewing=mu), mu - 1)
+    mu = first(np.arange(1, 3, 0.1), lambda mu: made(stitching=mu) >= 0.8)
+    says("It takes μ = {}, for {} a minute. A machine that is {} %", mu, made(stitching=mu), mu - 1)
     says("6/7, or {}.", made(cutting=2))

@@ -1,20 +1,20 @@
 """Curves against the number of servers or of members, whether or not a slider sets that number."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ...drawing import charts
-from ...drawing.charts import Mark, Series
+from ...drawing.charts import Series
 from ...drawing.rounding import round_up
-from ...drawing.text import capital
+from ...drawing.text import capital, shown
 from ...model.components import Population, Queue, Server
 from ...model.metrics import OF_WAITS, Metric
 from ...model.model import Model
 from ...model.values import MAX_MEMBERS, MAX_SERVERS
 from ..controls import Control, Settings
 from ..transport import arrival_rate
-from .curve import CurveView, Found
+from .curve import CurveView
 from .parameter import Parameter, whole_points
 from .quantity import Measured, Predicted
 from .service import of_waits
@@ -105,8 +105,9 @@ class MembersCurve(CountCurve):
         times = [n / rate - bounds.think for n, rate in zip(xs, rates, strict=True)]
         return [charts.series("bounds", charts.GUIDE, xs, times if self.figure == "W" else rates)]
 
-    def more_marks(self, line: dict[float, Predicted], found: Found) -> list[Mark]:
-        bounds = self.run.theory.bounds
-        if bounds is None or self.figure == "W":
-            return []
-        return [Mark(self._knee(), label=f"bottleneck: {bounds.bottleneck}", role=charts.THEORY)]
+    def _note(self, line: Sequence[Predicted]) -> str:
+        bounds, note = self.run.theory.bounds, super()._note(line)
+        if bounds is None or self.hide_theory or self.figure == "W" or math.isinf(self._knee()):
+            return note
+        names = " and ".join(bounds.bottlenecks[:4])
+        return f"Bottleneck: {names}. The bounds cross at {shown(self._knee())} users. {note}".strip()

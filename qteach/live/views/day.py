@@ -2,18 +2,23 @@
 
 import math
 from dataclasses import replace
+from itertools import islice, pairwise, takewhile
 
 import numpy as np
 
 from ...drawing import charts
 from ...drawing.charts import Axis, Chart, Mark, Series
 from ...drawing.rounding import round_up
+from ...drawing.scales import plain
 from ...engine.entities import Move
 from ...experiments.results import Result, through_the_day
+from ...model.components import Generator
 from ...model.estimate import Estimate
 from ..refining import MOMENTS
 from .timeline import SAMPLES, Track
 from .view import View, coming_of
+
+MOST_MARKS = 4
 
 
 class Day(View):
@@ -38,18 +43,25 @@ class Day(View):
             chart = self._of_many(study.result)
             self._steady = key, replace(chart, note=study.error or chart.note)
         chart, now = self._steady[1], self.run.sim.now
-        today = self.number.series("this day", 6, (0, self.horizon), now, shape="steps", faint=True)
+        today = self.number.series(
+            "this day", charts.SIMULATION, (0, self.horizon), now, shape="steps", faint=True
+        )
         marks = [
             Mark(time, label=change, change=True) for time, change in self.run.marks[-1:] if 0 < time < now
         ]
-        return replace(chart, series=[today, *chart.series], marks=marks)
+        return replace(chart, series=[today, *chart.series], marks=[*chart.marks, *marks])
 
     def _of_many(self, result: Result | None) -> Chart:
         drawn: list[Series] = []
         theory, note = self.run.theory, ""
         if result is not None:
             found = through_the_day(result)
-            drawn.append(_band(np.linspace(0, self.horizon, MOMENTS + 1), found, result.replications))
+            moments = np.linspace(0, self.horizon, MOMENTS + 1)
+            drawn.append(_band(moments, found, result.replications))
+            # A narrow band is hidden by theory's line, and points can be read by hovering.
+            drawn.append(
+                replace(charts.estimates(moments[10::10].tolist(), found[10::10]), label="", name="mean")
+            )
         if theory.course is not None:
             changes = [spell.start for spell in theory.course.spells][: 2 * MOMENTS]  # Its corners.
             times = np.union1d(np.linspace(0, self.horizon, 2 * MOMENTS + 1), changes).tolist()
@@ -59,7 +71,19 @@ class Day(View):
         # A single day may leave the chart. Theory scales it if it can, since that is there before any run is.
         peak = charts.highest(drawn[-1:] if theory.course else drawn)
         up = Axis("number in the system", 0, round_up(peak + 2 * math.sqrt(peak) + 1))
-        return Chart("Through the day", Axis(f"time ({self.unit})", 0, self.horizon), up, drawn, note=note)
+        return Chart(
+            "Through the day", Axis(f"time ({self.unit})", 0, self.horizon), up, drawn, self._rates(), note
+        )
+
+    def _rates(self) -> list[Mark]:
+        """Where the arrival rate changes, if there is room to say so."""
+        first, *others = self.run.model.of(Generator)
+        if others or first.schedule is None:
+            return []
+        steps = islice(takewhile(lambda step: step.time < self.horizon, first.schedule.steps()), 100)
+        changes = [step for before, step in pairwise(steps) if step.value != before.value]
+        marks = [Mark(step.time, label=f"λ = {plain(step.value, 3)}") for step in changes]
+        return marks if len(marks) <= MOST_MARKS else []
 
 
 def _band(times: np.ndarray, found: list[Estimate], days: int) -> Series:

@@ -6,7 +6,9 @@ from typing import Any
 
 from ...drawing.panels import Cell, Doubtful, Table
 from ...drawing.text import NO_VALUE, capital, doubt_note, shown, shown_estimate, shown_theory
-from ...model.components import Delay, Queue, Router, Server
+from ...experiments.intervals import STILL_GROWING
+from ...model.components import Delay, Queue, Router
+from ...model.estimate import Estimate
 from ...model.metrics import Address, Metric
 from ...model.model import Model
 from ...model.stalls import can_stall, refuses
@@ -34,18 +36,37 @@ def losses(model: Model) -> list[Metric]:
     return list(dict.fromkeys(figures))
 
 
+def _use_of_servers(model: Model) -> list[Metric]:
+    """A station goes by its server's name, if it has only one: a queue is neither busy nor idle."""
+    queues, stalling, figures = model.of(Queue), can_stall(model), []
+    for queue in queues:
+        servers = list(model.links[queue.name])
+        called = f"utilisation of {servers[0]}" if len(servers) == 1 else ""
+        figures.append(
+            Metric("utilisation", queue.name, called="utilisation" if len(queues) == 1 else called)
+        )
+        figures += [Metric("stalled", name, called=f"{name} stalled") for name in servers if name in stalling]
+    return figures
+
+
+def station_figures(model: Model) -> list[Metric]:
+    """The rows of the table by station."""
+    waiting = [Metric("Lq", queue.name) for queue in model.of(Queue)]
+    return [Metric("throughput"), *_use_of_servers(model), *waiting][:MOST_ROWS]
+
+
 def usual_figures(model: Model) -> list[Metric]:
-    queues = model.of(Queue)
     figures = [Metric(name) for name in ("W", "Wq", "L", "Lq")]
     figures += losses(model)
     figures.append(Metric("throughput"))
-    figures += [
-        Metric("utilisation", q.name, called="utilisation" if len(queues) == 1 else "") for q in queues
-    ]
-    stalling = can_stall(model)
-    figures += [Metric("stalled", server.name) for server in model.of(Server) if server.name in stalling]
+    figures += _use_of_servers(model)
     figures += [Metric("shares", r.name, branch) for r in model.of(Router) for branch in model.links[r.name]]
     return figures[:MOST_ROWS]
+
+
+def _keeps_growing(estimate: Estimate, study: Study) -> bool:
+    """Where no formula can tell of overload, runs that are long and still growing must."""
+    return estimate.note == STILL_GROWING and study.customers >= 10_000
 
 
 def extent(study: Study, runs: int, run: Run) -> str:
@@ -108,7 +129,14 @@ class Readout(View):
         value = figure.of(theory)
         if estimate is None:
             long_run: Cell = NO_VALUE if study.error else "…"
-        elif math.isinf(value) and not estimate.reliable and not self.hide_theory:
+        elif (
+            math.isinf(value)
+            and not estimate.reliable
+            and not self.hide_theory
+            or figure.name in ("W", "Wq", "L", "Lq")
+            and math.isnan(value)
+            and _keeps_growing(estimate, study)
+        ):
             long_run = GROWS
         else:
             long_run = shown_estimate(estimate, figure.percent)
@@ -130,6 +158,13 @@ class Readout(View):
         theory, notes = self.run.theory, [study.error]
         if study.result is not None:
             notes.append(extent(study, study.result.replications, self.run))
+        if (
+            study.result is not None
+            and theory.stable
+            and math.isnan(theory.L)
+            and _keeps_growing(study.result.L, study)
+        ):
+            notes.append("The number inside keeps growing, so there seems to be no steady state.")
         notes.append(doubt_note(rows))
         if theory.stable and not self.hide_theory:
             notes.append(self._theory_note())

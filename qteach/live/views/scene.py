@@ -13,13 +13,14 @@ from ...engine.generator import Generator
 from ...engine.parts import Part, Sink
 from ...engine.population import Population
 from ...engine.router import Router
-from ...engine.service import Holder, Server
+from ...engine.service import Delay, Holder, Server
 from ..controls import Spec
 from .looks import Looks
 from .view import Scene
 
 MOST_MOVES = 240  # In a frame. With more, the eye could not follow, and only the outcome is shown.
 MOST_DOTS = 48  # In one component.
+MOST_IN_A_DELAY = 4  # With more, their dots overlap, and so their number is written.
 ZOOMS, TALLEST_ZOOMED = (1.35, 1.2, 1), 170  # A small diagram is enlarged, up to this many pixels high.
 COLUMNS = {1: 1, 2: 2, 3: 3, 4: 2}  # For each number of systems, as in static/lab.css.
 CODES = {ENTERS: 0, COMPLETES: 1, DROPPED: 2, RETURNS: 3, HELD: 4, Cause.BUFFER: 5, Cause.BALKED: 5}
@@ -105,7 +106,7 @@ class DiagramScene(Scene):
             return part.caption
         if isinstance(part, Sink):
             return f"{part.completed:,}"
-        if isinstance(part, Population):
+        if isinstance(part, Population) and part.law.mean:
             return f"{part.thinking:,} thinking"
         if isinstance(part, Generator) and part.settings.schedule is not None:
             return f"λ = {plain(part.law.rate, 4)} now"
@@ -113,6 +114,8 @@ class DiagramScene(Scene):
             return "stalled" if isinstance(part, Server) and part.count == 1 else f"{len(part.kept):,} held"
         if isinstance(part, Server) and part.settings.schedule is not None:
             return f"{part.count:,} on duty"
+        if isinstance(part, Delay) and part.inside > MOST_IN_A_DELAY:
+            return f"{part.inside:,} here"
         return ""
 
 

@@ -26,7 +26,7 @@ POINTS = 12
 def target_control(model: Model, **options: Any) -> dict[str, Control]:
     """The t of a service level. It begins at about a quarter of a service."""
     usual = round_up(max((server.time.mean for server in model.of(Server)), default=0) / 4 or 1)
-    return {"wait_target": Duration("In time is within", usual, model.time_unit, **options)}
+    return {"wait_target": Duration("Target wait", usual, model.time_unit, **options)}
 
 
 def percent_control(**options: Any) -> dict[str, Control]:

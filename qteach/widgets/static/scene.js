@@ -216,7 +216,7 @@ export class DiagramScene {
       });
       if (index in this.motion.held) barrier(pen, part, colours);
       if (part.kind === "server") offDuty(pen, part, this.motion.staff[index], ids, colours);
-      if (label) signs.push([part, `+${(hidden + label).toLocaleString("en")}`, false]);
+      if (label || (hidden > 0 && part.kind === "queue")) signs.push([part, `+${(hidden + label).toLocaleString("en")}`, false]);
       else if (many) signs.push([part, `${count} ${index in this.motion.held ? "here" : "busy"}`, true]);
     }
 
