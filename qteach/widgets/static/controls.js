@@ -127,6 +127,10 @@ export class Controls {
     for (const [parent, children] of wanted) {
       for (const child of [...parent.children]) if (!children.includes(child)) child.remove();
       children.forEach((child, i) => parent.children[i] !== child && parent.insertBefore(child, parent.children[i] ?? null));
+      if (parent.classList.contains("qt-bank")) {
+        parent.classList.toggle("qt-long", children.length > 8);
+        parent.classList.toggle("qt-crowded", children.length > 17);
+      }
     }
     this.place("top").dataset.count = this.place("top").children.length;
     this.place("top").classList.toggle("qt-many", new Set(specs.map((spec) => spec.group)).size > 8);
