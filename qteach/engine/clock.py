@@ -129,7 +129,7 @@ class Clock:
         """Begin afresh to note each entity that completes."""
         self.lifetimes = []
         if self.ledger is not None:
-            self.ledger.kinds = []
+            self.ledger.kinds = bytearray()
 
     def empties(self) -> bool:
         """Whether the calendar runs dry once arrivals stop."""

@@ -37,7 +37,7 @@ class Ledger:
 
     def __init__(self, classes: Iterable[Hashable], size_edges: Sequence[float]) -> None:
         self.classes = {name: Account(place) for place, name in enumerate(classes)}
-        self.kinds: list[int] | None = None  # If kept: the class of each entity that completes.
+        self.kinds: bytearray | None = None  # If kept: the class of each entity that completes.
         self.size_edges = size_edges
         self.sizes = [Account() for _ in size_edges]  # Each ends at its edge.
 

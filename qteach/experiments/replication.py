@@ -152,7 +152,7 @@ def completions(sim: Clock) -> Batch:
     """Those who have completed since it was last told to keep their lifetimes."""
     kept = sim.lifetimes or []
     times = np.frombuffer(struct.pack(f"{len(kept)}d", *kept))  # Faster than numpy's own conversion.
-    kinds = None if sim.ledger is None else np.array(sim.ledger.kinds or [], np.uint8)
+    kinds = None if sim.ledger is None else np.frombuffer(bytes(sim.ledger.kinds or b""), np.uint8)
     return Batch(time=times[1::3], born=times[::3], waited=times[2::3], kinds=kinds)
 
 

@@ -10,8 +10,8 @@ from ..theory.models import predict_period
 from ..theory.prediction import Prediction
 from .run import Run
 
-# For the exact course of a day: at most about half a second for the lab's own, and little for a curve's many.
-WORK_FOR_A_LAB, WORK_FOR_A_POINT = 2.5e8, 6e6
+# For the exact course of a day: at most about a second for the lab's own, and little for a curve's many.
+WORK_FOR_A_LAB, WORK_FOR_A_POINT = 5e8, 6e6
 USUAL_ARRIVALS = 60  # In a day, where no schedule suggests its length.
 
 

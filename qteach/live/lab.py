@@ -296,7 +296,8 @@ class LiveLab(Adjustable):
 
     def glance(self) -> Table | None:
         """What a narrow lab shows under its sliders."""
-        return self.asked_about.table(self, usual=["W"] if "readout" in self.views else [])
+        usual = "W" if self.horizon is None else "L"  # A day's W has no theory.
+        return self.asked_about.table(self, usual=[usual] if "readout" in self.views else [])
 
     def coming(self) -> dict[str, list[str]]:
         """What each panel, as it was last drawn, still waits for."""
