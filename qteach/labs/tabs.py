@@ -96,7 +96,7 @@ def _rush(**options: Any) -> Lab:
     model.server("staff", rate=1, count=Schedule(dict.fromkeys(periods, 1)))
     model.connect("arrivals", "queue", "staff")
     controls = ["arrivals", *(f"staff_count_{start}" for start in periods)]
-    return Lab(model, controls=controls, horizon=240, **options)
+    return Lab(model, controls=controls, horizon=240, seed=3, **options)  # Its first day is a typical one.
 
 
 def _line(model: Model, rates: dict[str, float]) -> Model:
