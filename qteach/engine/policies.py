@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import inspect
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..model import rules
@@ -26,8 +27,9 @@ def random(router: Router, entity: Entity) -> int:
     return int(next(router.uniforms) * len(router.branches))
 
 
-def weighted(router: Router, entity: Entity) -> int:
-    return bisect_right(router.bounds, next(router.uniforms))
+def weighted(router: Router) -> Iterator[int]:
+    """All its choices to come. It is the commonest policy, and this spares it a Python call for each."""
+    return map(partial(bisect_right, router.bounds), router.uniforms)
 
 
 def wrr(router: Router, entity: Entity) -> int | None:
@@ -68,10 +70,10 @@ def two_choices(router: Router, entity: Entity) -> int:
     return second if router.branches[second].length < router.branches[first].length else first
 
 
-CHOOSERS: dict[rules.Policy, Chooser] = {
+CHOOSERS: dict[rules.Policy, Chooser | None] = {
     rules.ROUND_ROBIN: round_robin,
     rules.RANDOM: random,
-    rules.WEIGHTED: weighted,
+    rules.WEIGHTED: None,  # The router takes the next of `weighted`.
     rules.WRR: wrr,
     rules.SMOOTH_WRR: smooth_wrr,
     rules.SHORTEST_QUEUE: shortest_queue,
@@ -79,7 +81,7 @@ CHOOSERS: dict[rules.Policy, Chooser] = {
 }
 
 
-def chooser(policy: rules.Named) -> Chooser:
+def chooser(policy: rules.Named) -> Chooser | None:
     """The function that carries a policy out."""
     return own_policy(policy) if callable(policy) else CHOOSERS[rules.policy_of(policy)]
 

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import math
 import re
-from bisect import bisect_right
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from fractions import Fraction
-from functools import partial
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from ..model import components
 from .entities import ENTERS, Cause, Entity
 from .parts import Held, Part
-from .policies import Chooser, chooser, round_robin, weighted
+from .policies import chooser, weighted
 from .randomness import stream, uniforms
 from .records import RouterHistory
 
@@ -44,7 +42,6 @@ def as_whole_numbers(weights: list[float]) -> list[int]:
 class Router(Part, RouterHistory):
     def __init__(self, clock: Clock, name: Hashable) -> None:
         super().__init__(clock, name)
-        self.choose: Chooser = round_robin
         self.bounds: list[float] = []
         self.branches: list[Part] = []
         self.weights: list[float] = []
@@ -71,10 +68,7 @@ class Router(Part, RouterHistory):
         self.tokens = list(self.weights)
         self.whole_weights = as_whole_numbers(self.weights)
         self.credit = [0] * len(self.weights)
-        # The commonest policy, without the cost of a Python call for each entity.
-        self.dealt: Iterator[int] | None = None
-        if self.choose is weighted:
-            self.dealt = map(partial(bisect_right, self.bounds), self.uniforms)
+        self.dealt = weighted(self)
 
     def accept(self, entity: Entity, now: float, sender: Part) -> bool:
         if self.journal is not None:
@@ -83,7 +77,7 @@ class Router(Part, RouterHistory):
         if not self.branches:
             choice, taken = None, self.output.accept(entity, now, self)
             self.let_through += 1
-        elif (choice := self.choose(self, entity) if self.dealt is None else next(self.dealt)) is None:
+        elif (choice := next(self.dealt) if self.choose is None else self.choose(self, entity)) is None:
             taken = False
             self.drop(entity, now, self, Cause.BUFFER)
         elif taken := self.branches[choice].accept(entity, now, self):

@@ -9,7 +9,6 @@ from functools import cached_property
 
 import numpy as np
 
-from ..engine.ledger import SizeBin
 from ..model.components import Generator
 from ..model.estimate import Estimate
 from ..model.metrics import Address
@@ -19,7 +18,7 @@ from .days import SEEN_THROUGH, UNSEEN
 from .intervals import PASSED, Verdict, failed, interval, judged, rare_bound, worst
 from .recipes import Ratio, add, each
 from .replication import Plan, Replication
-from .tally import SizePoint, Tally
+from .tally import Tally
 from .visits import enough_bursts, enough_visits, stops
 from .waiting import quantile
 
@@ -67,15 +66,8 @@ class DayEvidence(Tally):
     def percentile(self, percent: float) -> Estimate:
         return quantile(self, self.sojourns, percent, None).estimate
 
-    def by_size(self) -> list[SizePoint]:
-        points = []
-        for jobs in map(SizeBin, range(len(self.plan.size_edges))):
-            if completed := self.total([jobs], "completed"):
-                length = (self.total([jobs], "lived") - self.total([jobs], "lived waiting")) / completed
-                points.append(
-                    SizePoint(length, self._estimate(Ratio([(jobs, "lived")], [(jobs, "completed")])))
-                )
-        return points
+    def _of_jobs(self, ratio: Ratio) -> Estimate:
+        return self._estimate(ratio)
 
     def completing(self, owner: str | None) -> Ratio:
         sources = [owner] if owner else [one.name for one in self._model.of(Generator)]

@@ -8,7 +8,6 @@ from functools import cached_property
 
 import numpy as np
 
-from ..engine.ledger import SizeBin
 from ..model.components import Delay, Generator, Queue, Server, Timed
 from ..model.metrics import Address
 from ..model.model import Model
@@ -17,7 +16,7 @@ from .influence import class_of, influences, to_watch, upstream
 from .intervals import PASSED, Estimate, Verdict, failed, interval, judged, rare_bound, settled, worst
 from .recipes import Ratio, add
 from .replication import BATCHES, Plan, Replication
-from .tally import SizePoint, Tally
+from .tally import Tally
 from .visits import Stop, enough_bursts, enough_of_class, enough_rounds, enough_visits, stops
 
 
@@ -83,22 +82,15 @@ class Evidence(Tally):
         W = Address(None, "W")
         return interval(values, worst(self._verdict(W), rarity, self._left_behind(W)), centre=centre)
 
-    def by_size(self) -> list[SizePoint]:
-        points = []
-        for place in range(len(self.plan.size_edges)):
-            jobs = SizeBin(place)
-            if completed := self.total([jobs], "completed"):
-                ratio = Ratio([(jobs, "lived")], [(jobs, "completed")])
-                seen = int(np.count_nonzero(self.batches[jobs, "completed"]))
-                verdict = worst(
-                    self._verdict(Address(None, "W")),
-                    settled(ratio.value(self.batches)),
-                    judged(seen, intervals.SIZE_VISITS, "too few jobs were of this length"),
-                    self._left_behind(Address(None, "W")),
-                )
-                length = (self.total([jobs], "lived") - self.total([jobs], "lived waiting")) / completed
-                points.append(SizePoint(length, interval(ratio.value(self.totals), verdict)))
-        return points
+    def _of_jobs(self, ratio: Ratio) -> Estimate:
+        seen = int(np.count_nonzero(add(self.batches, ratio.bottom)))
+        verdict = worst(
+            self._verdict(Address(None, "W")),
+            settled(ratio.value(self.batches)),
+            judged(seen, intervals.SIZE_VISITS, "too few jobs were of this length"),
+            self._left_behind(Address(None, "W")),
+        )
+        return interval(ratio.value(self.totals), verdict)
 
     @cached_property
     def _design(self) -> Verdict:

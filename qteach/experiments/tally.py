@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..engine.ledger import SizeBin
 from ..model.components import Generator, Queue
 from ..model.estimate import Estimate
 from ..model.metrics import Address
@@ -42,6 +43,17 @@ class Tally:
 
     def by_size(self) -> list[SizePoint]:
         """The time in the system of the jobs in each bin of length that has any."""
+        points = []
+        for jobs in map(SizeBin, range(len(self.plan.size_edges))):
+            if completed := self.total([jobs], "completed"):
+                length = (self.total([jobs], "lived") - self.total([jobs], "lived waiting")) / completed
+                points.append(
+                    SizePoint(length, self._of_jobs(Ratio([(jobs, "lived")], [(jobs, "completed")])))
+                )
+        return points
+
+    def _of_jobs(self, ratio: Ratio) -> Estimate:
+        """The W of one such bin."""
         raise NotImplementedError
 
     def quotients(self, tops: np.ndarray, bottoms: np.ndarray) -> np.ndarray:

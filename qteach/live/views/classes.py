@@ -12,7 +12,7 @@ from ...model.metrics import Metric, of_class
 from ...model.model import Model
 from .readout import MOST_ROWS
 from .timeline import Timeline, Track
-from .view import View, coming_of
+from .view import OfLongRuns
 
 MOST_CLASSES = 7  # In a chart, as there are no more colours.
 HALF_BAR = 0.4
@@ -33,24 +33,12 @@ def class_figures(model: Model) -> list[Metric]:
     return [of_class(figure, name) for figure in figures for name in names][:MOST_ROWS]
 
 
-class ClassWaits(View):
+class ClassWaits(OfLongRuns):
     """A bar for each class's Wq, and one for all together."""
 
     pins = True
 
-    def start(self) -> None:
-        self._drawn: tuple[object, Chart] | None = None
-
-    def coming(self) -> str:
-        return coming_of(self.lab.long_runs(self.run))
-
-    def draw(self) -> Chart:
-        key = (self.lab.long_runs(self.run).result, self.lab.version)
-        if self._drawn is None or self._drawn[0] != key:
-            self._drawn = key, self._chart()
-        return self._drawn[1]
-
-    def _chart(self) -> Chart:
+    def panel(self) -> Chart:
         study, theory, names = self.lab.long_runs(self.run), self.run.theory, _names(self.run.model)
         figures = [*(of_class("Wq", name) for name in names), Metric("Wq")]
         values = [figure.of(theory) for figure in figures]

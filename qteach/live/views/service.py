@@ -18,7 +18,7 @@ from ..controls import Control, Duration, Number, Settings
 from .misses import compared, with_misses
 from .quantity import NO_LAW
 from .readout import GROWS, extent, losses
-from .view import View, coming_of, long_run_name
+from .view import OfLongRuns, long_run_name
 
 POINTS = 12
 
@@ -39,26 +39,6 @@ def of_waits(name: str, settings: Settings, unit: str) -> Metric:
     if name == "service_level":
         return served_within(settings["wait_target"], unit)
     return wait_percentile(settings["wait_percent"])
-
-
-class OfLongRuns(View):
-    """A panel that changes only with the long runs and the settings."""
-
-    def start(self) -> None:
-        self._drawn: tuple[object, Chart | Table] | None = None
-
-    def coming(self) -> str:
-        return coming_of(self.lab.long_runs(self.run))
-
-    def draw(self) -> Chart | Table:
-        study = self.lab.long_runs(self.run)
-        key = (study.result, study.done, self.lab.version)
-        if self._drawn is None or self._drawn[0] != key:
-            self._drawn = key, self.panel()
-        return self._drawn[1]
-
-    def panel(self) -> Chart | Table:
-        raise NotImplementedError
 
 
 class ServiceTable(OfLongRuns):

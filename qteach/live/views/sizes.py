@@ -7,9 +7,8 @@ from ...drawing.charts import Axis, Chart
 from ...drawing.rounding import round_up
 from ...experiments.results import by_size
 from ...model.components import Delay, Server
-from ...model.metrics import Metric
 from ...model.model import Model
-from .view import View, coming_of
+from .view import OfLongRuns
 
 BINS = 12
 
@@ -22,24 +21,10 @@ def size_edges(model: Model) -> tuple[float, ...]:
     return tuple(top * (place + 1.001) / BINS for place in range(BINS))
 
 
-class Sizes(View):
+class Sizes(OfLongRuns):
     needs_sizes = pins = True
 
-    def start(self) -> None:
-        self._drawn: tuple[object, Chart] | None = None
-
-    def coming(self) -> str:
-        return coming_of(self.lab.long_runs(self.run))
-
-    def draw(self) -> Chart:
-        study = self.lab.long_runs(self.run)
-        study.estimate(Metric("W"))  # Runs lengthen only for a figure that is watched.
-        key = (study.result, self.lab.version)
-        if self._drawn is None or self._drawn[0] != key:
-            self._drawn = key, self._chart()
-        return self._drawn[1]
-
-    def _chart(self) -> Chart:
+    def panel(self) -> Chart:
         result, theory = self.lab.long_runs(self.run).result, self.run.theory
         edges = size_edges(self.lab.runs[0].model)
         points = [] if result is None else by_size(result)

@@ -93,6 +93,27 @@ class View(Follower):
         return chart if chart.y.log or pinned.y.log else on_one_scale([chart, pinned])[0]
 
 
+class OfLongRuns(View):
+    """A panel that changes only with the long runs and the settings."""
+
+    def start(self) -> None:
+        self._drawn: tuple[object, Panel] | None = None
+
+    def coming(self) -> str:
+        return coming_of(self.lab.long_runs(self.run))
+
+    def draw(self) -> Panel:
+        study = self.lab.long_runs(self.run)
+        key = (study.result, study.done, self.lab.version)
+        if self._drawn is None or self._drawn[0] != key:
+            self._drawn = key, self.panel()
+        return self._drawn[1]
+
+    def panel(self) -> Panel:
+        """Work it out afresh."""
+        raise NotImplementedError
+
+
 def coming_of(task: Task | None) -> str:
     """What to say of a panel that shows the long runs of one task."""
     if task is None or task.done:
