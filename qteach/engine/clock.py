@@ -52,7 +52,7 @@ class Clock:
         self.journal: list[Move] | None = [] if record else None
         self.lifetimes: list[float] | None = None  # If kept: the birth, completion and wait of each.
         self.ledger: Ledger | None = None  # If figures are kept by class or by size.
-        self.closed = False  # Whether any who leave will come again.
+        self.closed = False  # Whether a source waits for those who leave.
         self.parts: dict[Hashable, Part] = {}
         self.exit = Sink(self, None)  # Where a component with no output completes its entities.
         self._failure: ValueError | None = None

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..model import components
 from ..model.distributions import Distribution
+from ..model.sessions import Sessions
 from .calendar import Entry, Event
 from .entities import ENTERS, Entity
 from .ledger import Account
@@ -36,6 +37,7 @@ class Generator(Timed):
         first = not hasattr(self, "law")
         self._configure_class(settings)
         self.can_tie = not settings.time.continuous
+        self.clock.closed = self.clock.closed or isinstance(settings.time, Sessions)
         if settings.schedule is None:
             self.set_law(settings.time, settings.title)
         else:
@@ -60,17 +62,35 @@ class Generator(Timed):
         self.set_law(self.settings.time.with_rate(rate), self.settings.title)
 
     def take_back(self, now: float) -> None:
-        """One of its entities has left the model."""
+        """One of its entities has left the model. If it was the last of a session, the next one begins."""
+        if self._is_between_sessions and not self._still_inside:
+            self.calendar.remove(self)
+            self._give_birth_at(now + self.scale * next(self.draws))
+
+    @property
+    def _is_between_sessions(self) -> bool:
+        is_idle = self.next_birth is not None and Event(*self.next_birth).time == math.inf
+        return is_idle and isinstance(self.law, Sessions)
+
+    @property
+    def _still_inside(self) -> int:
+        """Of its own entities."""
+        if self.clock.ledger is None:
+            return self.generated - self.clock.completed - self.clock.dropped
+        return self.generated - self.account.completed - self.account.lost - self.account.gave_up
 
     def rescale(self, old: Distribution, now: float) -> None:
         if self.next_birth is not None:
             birth = Event(*self.next_birth)
+            self.owed = (birth.time - now) / old.mean if birth.time < math.inf and old.mean else None
+            if self._is_between_sessions:
+                self.owed = math.inf
             self.calendar.cancel(birth.ticket)
             self.next_birth = None
-            self.owed = (birth.time - now) / old.mean if birth.time < math.inf and old.mean else None
-        if self.law.runs_out and old.source != self.law.source:
+        if old.source != self.law.source and (self.law.runs_out or self.owed == math.inf):
             self.owed = None  # A new Replay starts from its own first gap.
         self._begin(now)
+        self.take_back(now)  # The session may have ended while the rate was 0.
 
     def _begin(self, now: float) -> None:
         if self.law.rate:
