@@ -150,6 +150,8 @@ def _can_grow(plan: Plan, stage: int, thorough: bool) -> bool:
     if plan.is_day:  # To set a day up costs about as much as 300 customers.
         effort = GROWTH * plan.replications / 10 * (plan.effort + 300)
         return 1 < plan.replications < MOST_DAYS and effort * _cost(plan) <= budget
+    if only_replays(plan.system):  # It has been run to its end.
+        return False
     effort = GROWTH * (plan.effort if isinstance(plan.system, Model) else plan.expected)
     return plan.expected >= FIRST * GROWTH**stage and effort * _cost(plan) <= budget
 
