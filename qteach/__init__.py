@@ -13,6 +13,7 @@ from .engine.network import NetworkSimulation
 from .engine.simulation import Simulation
 from .experiments.batch import simulate, sweep
 from .experiments.results import Sweep as _Sweep
+from .logs.reading import read_log
 from .model.arrival_gaps import gaps
 from .model.distributions import Empirical, Exponential, Fixed, Gamma, Replay
 from .model.estimate import Estimate
@@ -57,6 +58,7 @@ __all__ = [
     "Simulation",
     "gaps",
     "predict",
+    "read_log",
     "simulate",
     "sweep",
     "theory",

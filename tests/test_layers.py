@@ -12,12 +12,13 @@ BELOW = {
     "model": set(),
     "drawing": {"model"},
     "engine": {"model"},
+    "logs": {"model"},
     "theory": {"model"},
     "experiments": {"model", "engine", "theory"},
     "stills": {"model", "drawing", "theory", "experiments"},
-    "live": {"model", "drawing", "engine", "theory", "experiments"},
-    "widgets": {"live", "stills", "model", "drawing", "engine", "theory", "experiments"},
-    "labs": {"live", "model", "drawing", "engine", "theory", "experiments", "widgets"},
+    "live": {"model", "logs", "drawing", "engine", "theory", "experiments"},
+    "widgets": {"live", "logs", "stills", "model", "drawing", "engine", "theory", "experiments"},
+    "labs": {"live", "logs", "model", "drawing", "engine", "theory", "experiments", "widgets"},
 }
 
 

@@ -1,0 +1,98 @@
+"""A column of how long each service took, as seconds."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from ..model.units import DAY, SECONDS
+from .decimals import NUMBER, decimal_mark, value_of
+from .options import DAYS, HOURS, STOPWATCH, Ambiguity, Options
+from .stamps import Stamp, stamp
+from .table import Column, plain
+from .times import UNIT_NAMES, by_cell, two_fields
+from .words import format_in, unit_in, unit_named
+
+_PART = re.compile(rf"({NUMBER.pattern}) ?([^\W\d]+\.?|'+|\"|′+) ?")
+_DAYS = re.compile(r"(\d{1,5}) days?,? (.+)")  # As pandas and Python write a long one.
+_PRIMES = {"'": "min", "′": "min", "''": "s", '"': "s", "′′": "s"}
+FEWEST_TO_TELL = 8  # Different numbers such as 2.45, none past .59, that would hardly be so by chance.
+
+
+class Part(NamedTuple):
+    """Such as the 30 s of 1 min 30 s. A bare number has no unit."""
+
+    number: str
+    unit: str | None
+
+
+def lengths(column: Column, options: Options, mean_gap: float, notes: list[str]) -> np.ndarray:
+    """A nan stands for a cell that is empty or cannot be read. `mean_gap` is that of the arrivals."""
+    texts = {cell: plain(cell).replace("−", "-") for cell in dict.fromkeys(column.cells) if len(cell) < 80}
+    format = options.service_format or format_in(column.heading)
+    if format in (HOURS, STOPWATCH):  # Then 2.30 is no plain number.
+        for cell, text in texts.items():
+            if found := re.fullmatch(r"(\d+)[.,]([0-5]\d?)", text):
+                texts[cell] = f"{found[1]}:{found[2]:0<2}"
+    numbers = {cell: parts for cell, text in texts.items() if (parts := parts_of(text))}
+    seconds = _of_numbers(column, numbers, options, format, notes)
+    stamps: dict[str, Stamp] = {}
+    for cell, text in texts.items():
+        days, time = found.groups() if (found := _DAYS.fullmatch(text)) else ("0", text)
+        if cell not in numbers and (one := stamp(time)) and not one.date:
+            stamps[cell] = one
+            seconds[cell] = int(days) * DAY + one.seconds(format == STOPWATCH)
+    values = by_cell(column, seconds)
+    for cell, one in stamps.items() if format is None else ():
+        if one.is_short:
+            raise two_fields(column, column.cells.index(cell), "service_format")
+    # A spreadsheet takes a typed 2:30 for hours and minutes, and saves it as 02:30:00.
+    if len(stamps) == len(seconds) > 0 and all(one.last == 0 and not one.fraction for one in stamps.values()):
+        if format == STOPWATCH:
+            return values / 60
+        if format is None and np.nanmean(values) > 10 * mean_gap:
+            raise two_fields(column, int(np.nanargmax(values)), "service_format")
+    return values
+
+
+def parts_of(text: str) -> list[Part]:
+    """Of plain text such as 45 or 1 min 30 s. Any other has none."""
+    if NUMBER.fullmatch(text):
+        return [Part(text, None)]
+    if _PART.sub("", text):
+        return []
+    parts = [
+        Part(number, _PRIMES.get(word) or unit_named(word.rstrip(".")))
+        for number, word in _PART.findall(text)
+    ]
+    return parts if all(part.unit for part in parts) else []
+
+
+def _of_numbers(
+    column: Column, numbers: dict[str, list[Part]], options: Options, format: str | None, notes: list[str]
+) -> dict[str, float]:
+    every = ((cell, part.number) for cell, parts in numbers.items() for part in parts)
+    mark = decimal_mark(column, every, options.decimal)
+    bare = {cell: value_of(parts[0].number, mark) for cell, parts in numbers.items() if not parts[0].unit}
+    named = unit_in(column.heading)
+    unit = "d" if format == DAYS else options.service_unit or named
+    if bare and unit is None:
+        raise Ambiguity(f"{column.where(next(iter(bare)))} has no unit.", "service_unit", UNIT_NAMES)
+    if bare and named not in (None, unit):
+        notes.append(
+            f"The services were read in {unit}, as asked, though their column is called {column.name!r:.60}."
+        )
+    if format is None and unit in ("min", "h") and _like_sixtieths(np.array(list(bare.values()))):
+        meanings = {STOPWATCH: "minutes and seconds"} if unit == "min" else {HOURS: "hours and minutes"}
+        problem = f"{column.where(max(bare, key=len))} can be read in two ways, as no row has over .59."
+        raise Ambiguity(problem, "service_format", meanings | {"number": f"decimal {UNIT_NAMES[unit]}"})
+    return {
+        cell: sum(value_of(part.number, mark) * SECONDS[part.unit or unit or "s"] for part in parts)
+        for cell, parts in numbers.items()
+    }
+
+
+def _like_sixtieths(values: np.ndarray) -> bool:
+    hundredths = (100 * values).round(6) % 100
+    telling = hundredths[(hundredths % 25 != 0) & (values > 1)]
+    return len(telling) >= FEWEST_TO_TELL and bool((hundredths % 1 == 0).all() and hundredths.max() < 60)

@@ -1,0 +1,170 @@
+"""`Log`: the customers of a real queue, as `read_log` found them."""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..model.distributions import Replay
+from ..model.model import Model
+from ..model.rules import Named
+from ..model.schedule import MOST_STEPS, Schedule
+from ..model.sessions import Sessions
+from ..model.units import DAY, SECONDS, length_in_words, symbol_of
+from ..model.values import number, one_of
+from .fitting import Fit, fits, resolution
+from .periods import periods
+from .sittings import Sittings
+
+SELDOM = 0.01  # More servers at work than at this share of the starts is taken for a slip of the pen.
+
+
+class Log:
+    """Its times and rates are in its `time_unit`, and its customers in order of session and arrival."""
+
+    def __init__(
+        self, found: Sittings, time_unit: str, skipped: Mapping[Any, str], notes: Sequence[str]
+    ) -> None:
+        self._found = found
+        self._replays: dict[str, tuple[Sessions, Replay]] = {}
+        self.time_unit = symbol_of(time_unit)
+        self.skipped = dict(skipped)  # Why each row was left out, by its number.
+        self.notes = list(notes)  # All that was guessed, left out or put in order.
+
+    def __len__(self) -> int:
+        return len(self._found.services)
+
+    @property
+    def sessions(self) -> int:
+        """How many there are."""
+        return len(self._found.firsts)
+
+    @property
+    def gaps(self) -> np.ndarray:
+        """Between arrivals within a session, and from its start if one was given."""
+        return self._found.gaps[self._found.measured] / SECONDS[self.time_unit]
+
+    @property
+    def services(self) -> np.ndarray:
+        """Each customer's service time."""
+        return self._found.services / SECONDS[self.time_unit]
+
+    @property
+    def waits(self) -> np.ndarray | None:
+        """The waits that were observed, or None if the log does not tell when service began."""
+        return None if self._found.waits is None else self._found.waits / SECONDS[self.time_unit]
+
+    @property
+    def Wq(self) -> float:
+        """The mean observed wait, or nan."""
+        return math.nan if self.waits is None else float(self.waits.mean())
+
+    @property
+    def lam(self) -> float:
+        """The arrival rate while the queue was watched."""
+        return self._replayed(self.time_unit)[0].rate
+
+    @property
+    def mu(self) -> float:
+        """The rate of one server."""
+        return self._replayed(self.time_unit)[1].rate
+
+    @property
+    def arrival_scv(self) -> float:
+        """Of the gaps: their variance over their squared mean."""
+        return self._replayed(self.time_unit)[0].scv
+
+    @property
+    def service_scv(self) -> float:
+        """Of the service times."""
+        return self._replayed(self.time_unit)[1].scv
+
+    @cached_property
+    def servers(self) -> int | None:
+        """The most that were seen at work together, or None if the log does not tell."""
+        found = self._found
+        if found.waits is None:
+            return None
+        starts = found.arrivals + found.waits
+        starts = starts + found.session * (2 * (starts + found.services).max())  # Each after the one before.
+        starts, ends = starts[found.services > 0], (starts + found.services)[found.services > 0]
+        moments = np.sort(starts) + 1e-6 * found.services.mean()  # Clear of rounding.
+        at_work = np.sort(starts).searchsorted(moments) - np.sort(ends).searchsorted(moments)
+        return max(int(np.quantile(at_work, 1 - SELDOM, method="higher")), 1)
+
+    def model(
+        self, servers: int = 1, K: int | None = None, time_unit: str = "min", *, discipline: Named = "fifo"
+    ) -> Model:
+        """A replay, with the components "arrivals", "queue" and "server". K counts those in service too.
+
+        Each customer carries their service time as their size, and the server's `speed` is 1. A session
+        begins as soon as the last customer of the one before has left.
+        """
+        gaps, services = self._replayed(symbol_of(time_unit))
+        model = Model.single_queue(1, 1, servers, K)
+        model.time_unit = time_unit
+        model.set("arrivals", interarrival=gaps, size=services)
+        model.set("queue", discipline=discipline)
+        model.set("server", speed=1)
+        return model
+
+    def _replayed(self, unit: str) -> tuple[Sessions, Replay]:
+        """They are kept, so that a lab's run holds its place when a slider makes a new model."""
+        if unit not in self._replays:
+            found = self._found
+            # Gaps taken from the moments add up to those again, so that ties in the log stay ties.
+            gaps = np.diff(found.gaps.cumsum() / SECONDS[unit], prepend=0)
+            self._replays[unit] = (
+                Sessions(gaps, found.firsts, found.measured),
+                Replay(found.services / SECONDS[unit]),
+            )
+        return self._replays[unit]
+
+    def schedule(self, interval: float | None = None) -> Schedule:
+        """The arrival rate through the day, in periods of `interval`, averaged over the sessions.
+
+        Time 0 is the earliest time of day at which one began. The rate is 0 where nobody was watching.
+        """
+        unit, found = SECONDS[self.time_unit], self._found
+        width = None if interval is None else unit * number(interval, "The interval", positive=True)
+        if width is not None and periods(found).edges[-1] / width >= MOST_STEPS - 1:
+            raise ValueError(
+                f"The interval {interval:g} makes over {MOST_STEPS:,} periods. Give a longer one."
+            )
+        day = periods(found, width)
+        rates = dict(zip((day.edges / unit).tolist(), [*(np.nan_to_num(day.rates) * unit), 0.0], strict=True))
+        if not day.repeats:
+            return Schedule(rates)
+        rates.popitem()
+        return Schedule(rates, period=DAY / unit)
+
+    def fit(self, what: str = "services") -> list[Fit]:
+        """The exponential, gamma, lognormal and Weibull fits to "services" or "gaps", best first.
+
+        It needs scipy.
+        """
+        values = getattr(self, one_of(what, "What to fit", ("services", "gaps")))
+        unit = SECONDS[self.time_unit]
+        return fits(
+            values, resolution(values * unit) / unit, off_a_clock=what == "gaps" or self.waits is not None
+        )
+
+    @property
+    def _in_words(self) -> str:
+        sessions = "one session" if self.sessions == 1 else f"{self.sessions:,} sessions"
+        return f"{len(self):,} customers in {sessions}, over {length_in_words(self._found.gaps.sum())}"
+
+    def __repr__(self) -> str:
+        unit = self.time_unit
+        lines = [
+            f"A log of {self._in_words}.",
+            f"lam = {self.lam:.4g} and mu = {self.mu:.4g} per {unit}.",
+            f"The scv is {self.arrival_scv:.3g} for the gaps and {self.service_scv:.3g} for the services.",
+        ]
+        if self.waits is not None:
+            lines.append(
+                f"The observed Wq is {self.Wq:.4g} {unit}, with up to {self.servers} in service at once."
+            )
+        return "\n".join([*lines, *self.notes])

@@ -1,0 +1,155 @@
+"""Puts the arrivals on one line of time, by their dates, their sessions' names and the turns of the clock."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..model.units import DAY
+from .dates import dates
+from .options import Ambiguity, Options
+from .proposal import date_column, session_column
+from .table import Column, Table, plain
+from .times import Kind
+from .turns import restarts, unwrapped
+from .visits import Visits
+from .words import speaks_of
+
+NIGHT = 3 * 3600  # Seconds. After so long without an arrival, a new date is a new session.
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """For each visit. Those of different `labels` are in different sessions, whatever their `moments`."""
+
+    moments: np.ndarray
+    labels: np.ndarray
+    days: np.ndarray | None  # From a column of dates.
+    is_named: bool  # Whether the labels are all the sessions that there are.
+
+
+def timeline(table: Table, visits: Visits, options: Options, notes: list[str]) -> Timeline:
+    """It has a date or a name from any column that gives one, unless `session` is False."""
+    labels, days = _labels_and_days(table, visits, options, notes)
+    arrived = visits.arrived
+    moments = arrived.universal
+    if arrived.kind is Kind.ELAPSED and days is not None:  # A stopwatch starts afresh each day.
+        labels, days = _numbered(np.stack([days, days if labels is None else labels], axis=1)), None
+    known = np.zeros(len(moments), int) if labels is None else labels
+    if arrived.kind is Kind.CLOCK:
+        groups = list(_groups(known if days is None else _numbered(np.stack([known, days], axis=1))))
+        if arrived.is_half_day:
+            moments = _each_unwrapped(arrived.universal, groups, DAY / 2)
+            if (moments != arrived.universal).any():
+                notes.append(
+                    "The times pass from 12 to 1 with no AM or PM, and were read as a 12-hour clock."
+                )
+        round_midnight = _each_unwrapped(moments, groups, DAY)
+        if days is None:
+            moments = round_midnight
+        else:  # An evening's date may change at midnight, or stay that of the evening.
+            moments = _likelier(moments + DAY * days, round_midnight + DAY * days)
+    if labels is None and days is None and arrived.kind is not Kind.DATED and options.session is not False:
+        labels = _by_restarts(table, visits, moments, options)
+    return Timeline(moments, known if labels is None else labels, days, labels is not None)
+
+
+def _labels_and_days(
+    table: Table, visits: Visits, options: Options, notes: list[str]
+) -> tuple[np.ndarray | None, np.ndarray | None]:
+    if isinstance(options.session, bool):
+        return None, None
+    used = [table.names[table.find(name, role)] for role, name in options.columns.items()]
+    is_dated = visits.arrived.kind is Kind.DATED
+    found = [None if is_dated else date_column(table, used)]
+    if options.session is None:
+        found.append(None if is_dated or found[0] else session_column(table, used))
+    labels = days = None
+    for name in dict.fromkeys(filter(None, [options.columns.get("session"), *found])):
+        column = table.column(name, "session")
+        cells = _filled_down(column, visits.positions)
+        names = list(dict.fromkeys(cells))
+        if name in found and len(names) > 1:
+            notes.append(f"Sessions were told apart by the column {column.name!r:.60}.")
+        by_text, note = dates(names, options.dayfirst)
+        if len(by_text) < len(names):
+            _refuse_many(column, len(names), len(cells))
+            labels = _numbered(np.array(cells))
+        elif days is None:
+            notes += [note] if note else []
+            days = np.array([by_text[cell] for cell in cells]) - min(by_text.values())
+    return labels, days
+
+
+def _filled_down(column: Column, positions: np.ndarray) -> list[str]:
+    """A session's name is often written only beside its first row."""
+    texts = {cell: plain(cell).rstrip(".")[:80] for cell in set(column.cells)}
+    cells, last = [], ""
+    for cell in column.cells:
+        last = texts[cell] if texts[cell].strip('"') else last
+        cells.append(last)
+    return [cells[position] for position in positions.tolist()]
+
+
+def _refuse_many(column: Column, sessions: int, rows: int) -> None:
+    if sessions > max(rows / 2, 3):
+        raise ValueError(
+            f"Column {column.name!r:.60} would make {sessions:,} sessions of {rows:,} rows. "
+            "The column for the session holds a date or a name that all of its rows share."
+        )
+
+
+def _numbered(values: np.ndarray) -> np.ndarray:
+    """A number for each different value, in the order in which they first come."""
+    _, firsts, codes = np.unique(values, axis=0, return_index=True, return_inverse=True)
+    return firsts.argsort().argsort()[codes.ravel()]
+
+
+def _groups(codes: np.ndarray) -> Iterator[np.ndarray]:
+    order = codes.argsort(kind="stable")
+    yield from np.split(order, np.flatnonzero(np.diff(codes[order])) + 1)
+
+
+def _each_unwrapped(seconds: np.ndarray, groups: list[np.ndarray], turn: float) -> np.ndarray:
+    moments = seconds.copy()
+    for rows in groups:
+        moments[rows] = unwrapped(seconds[rows], turn)
+    return moments
+
+
+def _likelier(usual: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """The right reading has the fewer sessions, or else far fewer rows out of order."""
+    nights = [np.count_nonzero(np.diff(np.sort(moments)) >= NIGHT) for moments in (usual, other)]
+    if nights[0] != nights[1]:
+        return usual if nights[0] < nights[1] else other
+    steps_back = [np.count_nonzero(np.diff(moments) < 0) for moments in (usual, other)]
+    return other if 2 * steps_back[1] < steps_back[0] else usual
+
+
+def _by_restarts(table: Table, visits: Visits, moments: np.ndarray, options: Options) -> np.ndarray | None:
+    """Two days, one under the other, look just like one day that has been sorted by server."""
+    rows = restarts(moments)
+    if not rows:
+        return None
+    labels = np.searchsorted(rows, np.arange(len(moments)), "right")
+    if options.session is True:
+        return labels
+    readings: dict[str | bool, str] = {True: "a new session there"}
+    for name in table.names:
+        cells = _filled_down(table.column(name), visits.positions)
+        if len(set(cells)) <= len(rows) + 1 and all(cells[row] != cells[row - 1] for row in rows):
+            if speaks_of(name, "server"):
+                return None
+            readings = {name: "sessions by that column"}
+    if _is_one_line(moments, visits.waits):
+        return None
+    problem = f"{visits.at(rows[0])} goes back, and the same times come again."
+    raise Ambiguity(problem, "session", readings | {False: "one session whose rows are out of order"})
+
+
+def _is_one_line(moments: np.ndarray, waits: np.ndarray | None) -> bool:
+    """If many waited and nobody was overtaken, the rows cannot be from different days."""
+    if waits is None or np.count_nonzero(waits) < 10:
+        return False
+    starts = moments + waits
+    return bool((np.diff(starts[np.lexsort([starts, moments])]) >= 0).all())

@@ -1,0 +1,48 @@
+"""Times of day with no date: where the clock has come round, and where it has gone back."""
+
+import numpy as np
+
+RUN = 4  # Rows in order on each side of a step back, before it looks like a new beginning.
+
+
+def is_mostly_in_order(seconds: np.ndarray) -> bool:
+    """As a log is that was written as things happened, with a late entry here and there."""
+    steps = np.diff(seconds)
+    return bool(np.count_nonzero(steps < 0) <= np.count_nonzero(steps > 0) / 3)
+
+
+def unwrapped(seconds: np.ndarray, turn: float) -> np.ndarray:
+    """With a `turn` of the clock added to the times after it came round, in whatever order the rows are.
+
+    Nobody was watching during the longest gap on the clock's face, so the log begins after that.
+    """
+    ordered = np.sort(seconds)
+    if len(ordered) < 2 or ordered[-1] - ordered[0] >= turn:
+        return seconds
+    gaps, long = np.diff(ordered), turn / 8
+    longest = int(gaps.argmax())
+    if ordered[0] + turn - ordered[-1] >= long:
+        return seconds
+    if gaps[longest] >= long:
+        return np.where(seconds <= ordered[longest], seconds + turn, seconds)
+    # It was kept round the clock, so only the order of its rows can tell.
+    if not is_mostly_in_order(seconds):
+        return seconds
+    return seconds + turn * ((np.unwrap(seconds, period=turn) - seconds) / turn).round()
+
+
+def restarts(seconds: np.ndarray) -> list[int]:
+    """The rows at which a log that is in order goes back, and runs through the same times again."""
+    if not is_mostly_in_order(seconds):
+        return []
+    found = [0]
+    for row in (np.flatnonzero(np.diff(seconds) < 0) + 1).tolist():
+        before, after = seconds[max(row - RUN, found[-1]) : row], seconds[row : row + RUN]
+        if len(before) == len(after) == RUN and after.max() < before.min():
+            found.append(row)
+    runs = np.split(seconds, found[1:])
+    overlaps = (
+        np.count_nonzero((earlier.min() <= later) & (later <= earlier.max())) >= RUN
+        for earlier, later in zip(runs, runs[1:], strict=False)
+    )
+    return found[1:] if any(overlaps) else []
