@@ -35,6 +35,7 @@ _WIDGETS = {
     "RouterLab": "labs.router",
     "ClassifierLab": "labs.classifier",
     "NetworkLab": "labs.network",
+    "LogLab": "labs.log",
     "Curve": "live.views.custom",
     "Sandbox": "labs.sandbox",
     "Checks": "widgets.checks",

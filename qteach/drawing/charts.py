@@ -31,6 +31,7 @@ class Axis:
     log: bool = False
     whole: bool = False
     percent: bool = False
+    clock: bool = False  # Whether its values are hours since a midnight, and are shown as times of day.
     headroom: bool = False  # Whether a row above `high` is kept clear for the labels of changes.
     names: tuple[str, ...] = ()  # For the places 0, 1, ..., in place of numbers. Each may have two lines.
 

@@ -33,11 +33,12 @@ class Table:
     head: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     note: str = ""
-    style: str = "figures"  # Or "calendar".
+    style: str = "figures"  # Or "calendar" or "ladder".
     line: int | None = None  # The row that stands out.
     button: Button | None = None
     progress: float | None = None  # Of the work that the button began.
     offer: Button | None = None  # It follows the note.
+    lead: str = ""  # What the figures come to, in words.
 
 
 @dataclass(frozen=True)

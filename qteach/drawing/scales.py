@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..model.units import CLOCK_STEPS, on_the_clock
 from .charts import Axis
 from .rounding import COARSE, round_up
 
@@ -49,6 +50,8 @@ def written(axis: Axis, value: float, digits: int = 10) -> str:
     """
     if axis.names:
         return axis.names[round(value)]
+    if axis.clock:
+        return on_the_clock(3600 * value)
     return f"{plain(100 * value, digits)} %" if axis.percent else plain(value, digits)
 
 
@@ -84,6 +87,8 @@ def _linear(axis: Axis, values: Sequence[float], count: float) -> tuple[float, f
     if axis.names:
         return float(low), float(high), [float(i) for i in range(len(axis.names))]
     step = round_up(0.999 * (high - low) / count, COARSE)
+    if axis.clock:
+        step = next(one for one in CLOCK_STEPS if one >= max(3600 * (high - low) / count, 60)) / 3600
     if axis.whole:
         step = max(step, 1)
     if axis.low is None:

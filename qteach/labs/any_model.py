@@ -24,7 +24,7 @@ class AnyModel(OwnModel):
     ) -> None:
         if not isinstance(model, Model | dict):
             raise ValueError(
-                f"Lab needs a Model, a Network, a dict of Models or a function, not {model!r:.60}."
+                f"Lab needs a Model, a Network, a log, a dict of Models or a function, not {model!r:.60}."
             )
         self._first = side_by_side(model)
         self._knobs = knobs(self._first, taken)

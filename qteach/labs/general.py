@@ -1,4 +1,4 @@
-"""`Lab`: any model, network or function that makes a model, under sliders."""
+"""`Lab`: any model, network, log or function that makes a model, under sliders."""
 
 from typing import Any
 
@@ -6,9 +6,11 @@ from traitlets import link
 
 from ..live.lab import LiveLab
 from ..live.network_run import NetworkRun
+from ..logs.log import Log
 from ..model.network import Network, Node, Pair
 from ..widgets.lab import LabWidget
 from .any_function import AnyFunction
+from .any_log import AnyLog
 from .any_model import AnyModel
 from .any_network import AnyNetwork
 
@@ -17,7 +19,8 @@ class Lab(LabWidget):
     """An animated diagram of a model, sliders for its parameters, and live curves beside theory.
 
     `Lab(model)` and `Lab(network)` show one system, and `Lab({"A": a, "B": b})` up to four on the same
-    arrivals. `Lab(function, lam=(0, 12))` makes controls for a function's arguments, as `interact` does.
+    arrivals. `Lab(function, lam=(0, 12))` makes controls for a function's arguments, as `interact` does, and
+    `Lab(log)` replays what `read_log` has read.
     `controls` and `views` choose what is shown, `after` names the questions that come first, and other
     keywords set sliders.
 
@@ -36,6 +39,8 @@ class Lab(LabWidget):
             live = model
         elif isinstance(model, Network):
             live = AnyNetwork(model, **options)
+        elif isinstance(model, Log):
+            live = AnyLog(model, **options)
         elif callable(model):
             live = AnyFunction(model, taken=dir(type(self)), **options)
         else:

@@ -11,7 +11,9 @@ export class Table {
     this.table = html("table", {}, html("thead"), html("tbody"));
     this.button = button("", () => act(this.spec.button.action));
     this.progress = html("progress", { max: 1, "aria-label": "Progress" });
-    this.el = html("div", {}, html("div", { class: "qt-action" }, this.button, this.progress), html("div", { class: "qt-scroll" }, this.table));
+    this.lead = html("p", { class: "qt-lead" });
+    const action = html("div", { class: "qt-action" }, this.button, this.progress);
+    this.el = html("div", { class: "qt-tabled" }, action, html("div", { class: "qt-scroll" }, this.table), this.lead);
   }
 
   fill(section, rows, tag) {
@@ -22,7 +24,7 @@ export class Table {
         row.replaceChildren(...cells.map((_, j) => (tag === "th" || j === 0 ? html("th", { scope: tag === "th" ? "col" : "row" }) : html("td"))));
       }
       row.classList.toggle("qt-line", tag === "td" && i === this.spec.line);
-      row.classList.toggle("qt-earlier", tag === "td" && i < (this.spec.line ?? 0) - 1);
+      row.classList.toggle("qt-earlier", tag === "td" && this.spec.style === "calendar" && i < this.spec.line - 1);
       cells.forEach((cell, j) => {
         setText(row.cells[j], cell.doubt == null ? cell : `○ ${cell.text}`);
         row.cells[j].classList.toggle("qt-doubt", cell.doubt != null);
@@ -36,6 +38,7 @@ export class Table {
     this.table.className = `qt-${spec.style}`;
     this.fill(this.table.tHead, spec.rows.length ? [spec.head] : [], "th");
     this.fill(this.table.tBodies[0], spec.rows, "td");
+    setText(this.lead, spec.lead);
     this.button.parentElement.hidden = !spec.button;
     setText(this.button, spec.button?.label ?? "");
     this.progress.hidden = spec.progress == null;
@@ -81,6 +84,7 @@ export class Panel {
     this.offer.hidden = !spec.offer;
     this.title.title = spec.title;
     this.el.setAttribute("aria-label", spec.title);
+    this.el.classList.toggle("qt-ladder-panel", spec.style === "ladder");
     this.body.draw(spec);
   }
 

@@ -1,0 +1,67 @@
+"""The lab that `Lab(log)` makes: the log replayed, with other servers, speed or room if you like."""
+
+import math
+from typing import Any
+
+from ..drawing.rounding import round_up
+from ..drawing.scales import plain
+from ..live.controls import Control, Settings, Slider
+from ..live.views.ladder import LadderView
+from ..live.views.log_charts import Still, arrivals, histogram
+from ..live.views.view import View
+from ..logs.log import Log
+from ..logs.periods import periods
+from ..model.model import Model
+from ..model.values import MAX_SERVERS
+from .of_model import LiveModel
+
+MOST_PLACES = 10_000
+
+
+class AnyLog(LiveModel):
+    """If the log does not tell how many servers there were, it opens with the fewest that could keep up."""
+
+    _usual_views = ("arrivals", "gaps", "services", "ladder", "trace")
+
+    def __init__(self, log: Log, **options: Any) -> None:
+        self._log = log
+        servers = min(log.servers or math.floor(log.lam / log.mu) + 1, MAX_SERVERS)
+        self._logged = {"servers": servers, "service_speed": 1, "waiting_places": None}
+        super().__init__(**options)
+        if "ladder" in self.views:
+            self.asked_about.names.append("Wq")
+
+    def _own_controls(self) -> dict[str, Control]:
+        log, servers = self._log, self._logged["servers"] or 1
+
+        def rate(s: Settings) -> str:
+            mu = log.mu * s["service_speed"]
+            return f"μ = {plain(mu, 3)} per {log.time_unit}, ρ = {plain(log.lam / mu / s['servers'], 2)}"
+
+        seen = "the log does not say how many" if log.servers is None else f"the log shows {log.servers}"
+        most = min(round_up(max(2 * servers, 4)), MAX_SERVERS)
+        return {
+            "servers": Slider(
+                "Servers c", servers, 1, most, least=1, most=MAX_SERVERS, whole=True, note=seen
+            ),
+            "service_speed": Slider("Service speed (×)", 1, 0.5, 3, 0.05, least=0.01, most=100, note=rate),
+            "waiting_places": Slider(
+                "Waiting places", None, 0, 20, most=MOST_PLACES, whole=True, unlimited=True
+            ),
+        }
+
+    def _catalogue(self) -> dict[str, View]:
+        log, day = self._log, periods(self._log._found)
+        catalogue = super()._catalogue()
+        return {name: catalogue[name] for name in ("trace", "readout", "calendar", "little", "sojourn")} | {
+            "arrivals": Still(arrivals(log, day)),
+            "gaps": Still(histogram(log.gaps, log.time_unit, "Gaps between arrivals", "gap")),
+            "services": Still(histogram(log.services, log.time_unit, "Service times", "service")),
+            "ladder": LadderView(log, day, self._logged),
+        }
+
+    def _build(self, settings: Settings) -> Model:
+        model = self._log.model(settings["servers"], time_unit=self._log.time_unit)
+        model.set("queue", waiting_places=settings["waiting_places"])
+        model.set("server", speed=settings["service_speed"])
+        return model

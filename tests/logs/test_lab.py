@@ -1,0 +1,236 @@
+"""The lab of a log, and the form before it, with no browser."""
+
+import json
+import math
+from collections import Counter
+
+import numpy as np
+import pytest
+
+import qteach as qt
+from qteach.experiments import shuffles
+
+HEAD = ["In", "Begin", "Out"]
+DAYS = ["2026-03-02 09:00", "2026-03-03 09:00"]
+
+
+def panel(lab, name):
+    return lab._live.panels()[name][0]
+
+
+def ladder(lab):
+    lab.settle()
+    return {row[0]: row[2:] for row in panel(lab, "ladder").rows}
+
+
+def number(cell):
+    return float(cell.removeprefix("≈ ").split()[0])
+
+
+@pytest.fixture
+def lab_of(csv_file, read):
+    def make(arrivals, services, **options):
+        rows = zip(np.round(arrivals, 4), np.round(services, 4), strict=True)
+        log = read(csv_file(["In (min),Service (min)", *rows]), decimal=".")
+        return qt.Lab(log, charts="svg", views=options.pop("views", ["ladder"]), **options)
+
+    return make
+
+
+def test_the_ladder_follows_the_sliders(truth, csv_file, read):
+    real = truth(DAYS, servers=2)
+    log = read(csv_file([HEAD, *real.times(str)]))
+    lab = qt.Lab(log, charts="svg")
+    rows = ladder(lab)
+    assert list(rows) == ["M/M/2", "Kingman", "Resampled", "Time-varying", "Replayed", "Observed"]
+    assert rows["Observed"] == rows["Replayed"] and "agrees with the observed" in panel(lab, "ladder").lead
+    kingman = qt.theory.kingman(log.lam, log.mu, log.arrival_scv, log.service_scv, 2)
+    expected = [qt.theory.mmc(log.lam, log.mu, 2).Wq, kingman.Wq, real.figures()[0]]
+    assert [number(rows[name][0]) for name in ("M/M/2", "Kingman", "Replayed")] == pytest.approx(
+        expected, 5e-3
+    )
+
+    lab.advance(100)  # In mid-run, the ladder is still that of the whole log.
+    lab.set(servers=1, service_speed=2, waiting_places=2)
+    rows = ladder(lab)
+    Wq, lost, _ = real.figures(1, 3, 2)
+    assert list(map(number, rows["Replayed"])) == pytest.approx([Wq, 100 * lost], 5e-3)
+    assert number(rows["M/M/1/3"][0]) == pytest.approx(qt.theory.mm1k(log.lam, 2 * log.mu, 3).Wq, 5e-3)
+    lead = panel(lab, "ladder").lead
+    assert f"from {rows['Observed'][0]} to {rows['Replayed'][0]} min, but {rows['Replayed'][1]} are" in lead
+    lab.hide_theory = True
+    assert ladder(lab)["Kingman"] == ["hidden"] * 2 and "assumption" not in panel(lab, "ladder").lead
+
+
+@pytest.mark.parametrize(("servers", "places"), [(1, None), (3, None), (2, 2)])
+def test_for_a_long_markov_log_every_rung_is_the_formula(lab_of, servers, places):
+    rng = np.random.default_rng(1)
+    arrivals, services = rng.exponential(1, 40_000).cumsum(), rng.exponential(0.6 * servers, 40_000)
+    lab = lab_of(arrivals, services, servers=servers, waiting_places=places)
+    formula, *others, _ = (row[0] for row in ladder(lab).values())
+    assert list(map(number, others)) == pytest.approx([number(formula)] * 4, rel=0.12)
+    assert "No assumption" in panel(lab, "ladder").lead
+
+
+def rushes(rng, count):
+    """Three in four come in the first third."""
+    return count * np.sort(
+        np.where(rng.random(count) < 0.75, rng.uniform(0, 1 / 3, count), rng.uniform(1 / 3, 1, count))
+    )
+
+
+def poisson(rng, count):
+    return rng.exponential(1, count).cumsum()
+
+
+def exponential(rng, count):
+    return rng.exponential(0.6, count)
+
+
+CASES = {
+    "No assumption of M/M/1 is shown": (poisson, exponential),
+    "of a steady arrival rate fails": (rushes, exponential),
+    "services are steadier": (poisson, lambda rng, n: rng.gamma(10, 0.06, n)),
+    "services are more erratic": (poisson, lambda rng, n: rng.gamma(0.2, 3, n)),
+    "gaps are steadier": (lambda rng, n: rng.gamma(10, 0.1, n).cumsum(), exponential),
+    "gaps are more erratic": (lambda rng, n: rng.gamma(0.25, 4, n).cumsum(), exponential),
+    "of independent customers fails": (poisson, lambda rng, n: np.sort(exponential(rng, n))[::-1]),
+    "of a steady state fails": (poisson, lambda rng, n: rng.exponential(1.3, n)),
+}
+
+
+@pytest.mark.parametrize("words", CASES)
+def test_the_sentence_names_the_assumption_that_was_broken(lab_of, words, monkeypatch):
+    monkeypatch.setattr(shuffles, "MOST_RUNS", 100)
+    said = Counter()
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        lab = lab_of(*(draw(rng, 240) for draw in CASES[words]), servers=1)
+        lab.settle()
+        said[words in panel(lab, "ladder").lead] += 1
+    assert said[True] >= 8
+
+
+def test_the_range_of_the_shuffles_holds_the_replay_of_nineteen_independent_logs_in_twenty(
+    lab_of, monkeypatch
+):
+    monkeypatch.setattr(shuffles, "MOST_RUNS", 60)
+    held = 0
+    for seed in range(60):
+        rng = np.random.default_rng(seed)
+        lab = lab_of(poisson(rng, 80), exponential(rng, 80), servers=1)
+        rows = ladder(lab)
+        low, high = map(float, rows["Resampled"][0].split("(")[1].rstrip(")").split(" to "))
+        held += low <= number(rows["Replayed"][0]) <= high
+    assert held >= 51  # Fewer has a chance of 1 in 1,000.
+
+
+def test_servers_who_rest_while_people_wait_are_noticed(truth, csv_file, read):
+    real = truth()
+    rows = real.rows(lambda one: [one.arrived, one.started, one.seconds * 0.6])
+    lab = qt.Lab(read(csv_file([["In", "Started", "Seconds"], *rows])), charts="svg")
+    lab.settle()
+    assert "really waited longer than in the replay" in panel(lab, "ladder").lead
+
+
+@pytest.mark.parametrize("step", [1e-4, 1 / 60, 0.1, 0.5])
+def test_exponential_times_lie_on_the_histograms_line_however_they_were_rounded(lab_of, step):
+    rng = np.random.default_rng(1)
+    services = (rng.exponential(2, 20_000) / step).round() * step
+    bars, line = panel(lab_of(poisson(rng, 20_000), services, views="services"), "services").series
+    assert (np.abs(bars.y - line.y) < 4.5 * np.sqrt(line.y / 20_000)).all() and bars.y.sum() > 0.97
+
+
+def test_arrivals_are_drawn_by_the_clock_across_midnight(truth, csv_file, read):
+    log = read(csv_file([HEAD, *truth(["2026-03-02 23:30"]).times()]))
+    lab = qt.Lab(log, charts="svg")
+    assert lab._picture["arrivals 0"]["x"]["tick_labels"][:4] == ["23:30", "23:45", "0:00", "0:15"]
+    assert panel(lab, "arrivals").series[0].y.tolist() == pytest.approx(
+        list(log.schedule().values.values())[:-1]
+    )
+
+
+class Page:
+    """Talks to a `LogLab` as static/logfile.js does."""
+
+    def __init__(self):
+        self.widget = qt.LogLab(charts="svg")
+        self.widget._file.send = self._receive
+
+    def _receive(self, message):
+        self.form = json.loads(json.dumps(message, allow_nan=False))["form"]
+
+    def drop(self, file, name="log.csv"):
+        self.widget._file._handle_custom_msg({"file": name}, [memoryview(file.getvalue())])
+
+    def choose(self, name, value):
+        self.widget._file._handle_custom_msg({"choose": name, "value": value}, [])
+
+    @property
+    def values(self):
+        return {spec["name"]: spec["value"] for spec in self.form["controls"] if spec["value"] is not None}
+
+
+def test_the_form_proposes_columns_among_others_and_takes_corrections(truth, csv_file):
+    real, page = truth(DAYS, servers=2), Page()
+    head = ["No", "Gün", "Interarrival", "Kapı", "Gişe", "Wait", "B", "C", "Length"]
+
+    def cells(one):
+        lengths = [one.started - one.arrived, one.ended - one.started]
+        number = real.customers.index(one) + 1
+        before = one.arrived - real.customers[max(number - 2, 0)].arrived
+        times = [one.arrived.time(), one.server, lengths[0], one.started.time(), one.ended.time()]
+        return [number, one.arrived.date(), before, *times, lengths[1]]
+
+    page.drop(csv_file([head, *real.rows(cells)], ";"))
+    assert page.values == {"arrived": "Kapı", "started": "B", "ended": "C", "session": "Gün"}
+    real.check(page.widget.log)
+    first = page.widget.lab
+    assert first.servers == 2 and page.widget.children[1] is first
+
+    page.choose("ended", None)
+    assert "Choose the columns" in page.form["problem"]
+    assert page.widget.lab is None and len(page.widget.children) == 1 and first.comm is None
+    page.choose("service", "Length")
+    real.check(page.widget.log)
+    page.choose("start", "later")
+    assert "The start is 'later'" in page.form["problem"] and page.widget.lab is None
+    page.choose("start", " ")
+    real.check(page.widget.log)
+
+
+def test_the_form_asks_each_open_question_in_a_menu(truth, workbook):
+    real, page = truth(DAYS, step=60), Page()
+    rows = real.rows(lambda one: [int(f"{one.arrived:%H%M}"), one.seconds])
+    page.drop(workbook(Mon=[["Came", "Took"], *rows[:60]], Tue=[["Came", "Took"], *rows[60:]]))
+    for option, value in {"sheet": True, "format": "hhmm", "service_unit": "s"}.items():
+        assert page.form["open"] == option and page.widget.lab is None and "=" not in page.form["problem"]
+        page.choose(option, value)
+    real.check(page.widget.log)
+    page.choose("sheet", "Mon")
+    truth(step=60).check(page.widget.log)
+
+
+def test_a_refused_file_leaves_the_one_before_and_none_is_kept_in_a_trait(
+    truth, csv_file, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    page = Page()
+    page.drop(csv_file([["Name", *HEAD], *truth().times(before=lambda one: ["private"])]), "private.csv")
+    lab = page.widget.lab
+    page.drop(csv_file(["9:00,1"] * 1_100_000), "big.csv")
+    assert "“big.csv” was not read" in page.form["refusal"] and "limit of 8 MB" in page.form["refusal"]
+    assert page.widget.lab is lab and page.form["name"] == "private.csv"
+    assert all("private" not in str(one.get_state()) for one in (page.widget, *page.widget.children))
+    page.widget._file._handle_custom_msg({"forget": True}, [])
+    assert page.widget.log is None and "private" not in str(page.form) and not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("seconds", "unit"), [(0.002, "ms"), (2, "s"), (60, "min"), (40_000, "h")])
+def test_the_unit_suits_the_log(csv_file, seconds, unit):
+    page = Page()
+    page.drop(csv_file(["Arrival (s),Service (s)", *((2.5 * i * seconds, seconds) for i in range(30))]))
+    page.widget.lab.settle()
+    assert page.widget.log.time_unit == unit and math.isclose(
+        page.widget.lab.long_run.Wq.mean, 0, abs_tol=1e-9
+    )
