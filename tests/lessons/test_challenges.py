@@ -32,7 +32,7 @@ ONE_ANSWER = {
     ("10", 1): ("weight_B", [0.1]),
     ("12", 0): ("delay", [0, 0.115]),
     ("12", 1): ("mu", [12.33, 12.45]),
-    ("14", 0): ("barista_count", []),
+    ("14", 0): ("servers", []),
     ("15", 0): ("urgent", [0.605, 0.615]),
     ("15", 1): ("lam", [0.795, 0.808]),
     ("16", 0): ("lam", [0.935, 0.945]),
@@ -116,7 +116,7 @@ def challenges_of(lesson):
 
 def is_met_at(challenge, **settings):
     challenge.lab.set(**settings)
-    if challenge.lab.long_run is None and "barista_count" in settings:  # A replay is judged by its long run.
+    if challenge.lab.long_run is None and "servers" in settings:  # A replay is judged by its long run.
         challenge.lab.settle()
     return challenge.met
 

@@ -336,12 +336,12 @@ def test_turns_and_tokens(figures):
 def test_your_own_system(figures):
     says = figures("14")
     lesson = says.lesson
-    log, gaps, services = (lesson.names[name] for name in ("log", "gaps", "services"))
+    log = pd.read_csv(lesson.path.parent / "data/made-up-coffee-bar.csv")
+    gaps, services = qt.gaps(log.arrived, unit="min", start="9:00"), log.service_seconds / 60
     says("**It is made up**")
     for row in log.head(3).itertuples():
         says(f"| {row.arrived} | {row.service_seconds} |")
-    listing = lesson.prose.split("```python\n")[1].split("\n```")[0]
-    assert listing in [cell.source for cell in lesson.code]
+    assert lesson.names["log"].gaps == pytest.approx(gaps) and lesson.widgets(qt.LogLab)
 
     def replayed(count=1, speed=1):
         return qt.simulate(station(qt.Replay(gaps), qt.Replay(services / speed), count)).Wq.mean
@@ -357,8 +357,12 @@ def test_your_own_system(figures):
     says("the two means | {} |", mm1(lam, mu).Wq)
     says("the services’ scv, {} | {} |", scv, mg1(lam, mu, scv).Wq)
     says("the gaps’ scv, {} | {} |", gap_scv, kingman(lam, mu, gap_scv, scv).Wq)
-    shuffled = qt.simulate(station(qt.Empirical(gaps), qt.Empirical(services)), 5000, seed=1)
-    says("not their order | about {} |", shuffled.Wq.mean, within=0.08)  # The standard error is 3 %.
+    ladder = qt.Lab(lesson.names["log"], views="ladder")
+    ladder.settle()
+    rungs = {row[0]: row for row in ladder._live.panels()["ladder"][0].rows}
+    for name in ("Resampled", "Time-varying"):  # The standard errors are 1.5 % and 0.2 %.
+        words = rungs[name][1].replace("5 min", "5 minutes")
+        says(f"| {name} | {words} | about {{}} |", float(rungs[name][2].split()[0]), within=0.01)
     says("in order | {} |", replayed())
     rush = pd.to_datetime(log.arrived, format="%H:%M:%S").dt.minute.between(5, 14).sum()
     says("customers, {} come between", rush)
@@ -369,8 +373,9 @@ def test_your_own_system(figures):
     says(
         "for a wait of {} minutes. The M/M/c formula would have promised {}.", replayed(2), mmc(lam, mu, 2).Wq
     )
-    says("A rate of 2.9 a minute gives {} minutes", replayed(speed=2.9 / mu))
-    says("busy just {} %", lam / 2.9)
+    assert replayed(speed=1.9) < 1 < replayed(speed=1.85)
+    says("It takes a speed of 1.9 or more. Twice the speed gives {} minutes", replayed(speed=2))
+    says("busy just {} %", lam / mu / 2)
 
 
 def test_a_changed_or_unchecked_number_is_caught(figures):
