@@ -9,6 +9,7 @@ from ..model.components import ByClass, Component, Delay, Generator, Population,
 from ..model.graph import reachable
 from ..model.model import Model
 from ..model.rules import FIFO
+from ..model.sessions import Sessions
 from .layout import CELL, LETTER, Box, Layout, Point
 from .scales import plain
 
@@ -116,9 +117,7 @@ class Diagram:
                 many = f"c ≤ {part.count}, "
             if part.class_times is not None:
                 return [f"{many}times by class", f"{many}by class"]
-            rate = (
-                f"μ = {plain(part.time.rate, 4)}" if part.speed is None else f"speed {plain(part.speed, 4)}"
-            )
+            rate = self._pace(part)
             return [f"{many}{rate}/{unit}", f"{many}{rate}", f"{many}{rate}".replace(" = ", "=")]
         if isinstance(part, Queue):
             details = self._queue_details(part)
@@ -150,6 +149,14 @@ class Diagram:
         if queue.holds:
             words.append("holds")
         return ", ".join(words)
+
+    def _pace(self, server: Server) -> str:
+        if server.speed is None:
+            return f"μ = {plain(server.time.rate, 4)}"
+        sources = self.model.of(Generator)
+        if len(sources) == 1 and isinstance(sources[0].time, Sessions):  # A log's sizes are times.
+            return f"μ = {plain(server.speed * sources[0].size.rate, 4)}"
+        return f"speed {plain(server.speed, 4)}"
 
     def _queue_details(self, queue: Queue) -> list[str]:
         places, name = (

@@ -67,14 +67,12 @@ def diagnosis(ladder: Ladder) -> str:
     if failing:
         first, *others = failing
         words = f"The assumption of {first.assumption} fails: {first.why}."
-        if others:
-            lesser = " and of ".join(one.assumption for one in others)
-            words += f" So {'do those' if others[1:] else 'does that'} of {lesser}."
+        words += "".join(f" Also, {one.why}." for one in others)
     else:
         low, high = ladder.shuffled[Shuffle.EXPONENTIAL].range()
         words = (
-            f"No assumption of {ladder.name} is shown to fail. By luck alone, a log of this size from such a "
-            f"queue would have a mean wait of {shown(low, digits=2)} to {ladder.wait(high)}."
+            f"No assumption of {ladder.name} is shown to fail. By luck alone, its mean wait in a log of "
+            f"this size and load would be anywhere from {shown(low, digits=2)} to {ladder.wait(high)}."
         )
     return f"{words} {_against_the_facts(ladder)}".strip()
 
@@ -115,7 +113,7 @@ def _shape(spread: Spread, what: str, assumption: str) -> Finding | None:
     if 1 / margin <= spread.scv <= margin + spread.rounding or spread.size < 10:
         return None
     how = "steadier" if spread.scv < 1 else "more erratic"
-    why = f"the {what} are {how} than exponential ones, with an scv of {shown(spread.scv, digits=2)} for 1"
+    why = f"the {what} are {how} than exponential ones, with an scv of {shown(spread.scv, digits=2)}"
     return Finding(abs(math.log((1 + spread.scv) / 2)), assumption, why)
 
 

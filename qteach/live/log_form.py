@@ -21,7 +21,7 @@ COLUMNS = {
     "service": "Or its length",
     "session": "Date or session",
 }
-TYPED = {"start": ("Watching began", "if known"), "longest_gap": ("Longest idle gap", "such as 2 h")}
+TYPED = {"start": ("Watching began", "such as 9:00"), "longest_gap": ("Longest idle gap", "such as 2 h")}
 QUESTIONS = {
     "sheet": "Sheets to read",
     "format": "The times are",

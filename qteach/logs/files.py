@@ -15,7 +15,7 @@ from typing import Any
 from ..model.measurements import is_missing
 
 MB = 2**20
-LARGEST = 200 * MB
+LARGEST = 400 * MB
 MOST_ROWS = 2_000_000
 MOST_CELLS = 30_000_000
 SEPARATORS = "\t;|,"  # Of two that split a file equally well, the earlier is taken.
@@ -167,16 +167,24 @@ def _of_frame(frame: Any) -> Sheet:
     if any(frame.index.names) and not set(frame.index.names) & set(frame.columns):
         frame = frame.reset_index()
     names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns]
-    columns = [map(_text, frame.iloc[:, place].tolist()) for place in range(len(names))]
+    columns = [_texts(frame.iloc[:, place]) for place in range(len(names))]
     sheet = Sheet(rows=[names], places=["header"])
     return _filled(sheet, zip(frame.index.tolist(), zip(*columns, strict=True), strict=False))
+
+
+def _texts(column: Any) -> Iterable[str]:
+    if column.dtype.kind in "Miu":  # pandas writes these many times as fast.
+        return list(column.astype(str).where(column.notna(), ""))
+    return map(_text, column.tolist())
 
 
 def _text(value: Any) -> str:
     """A typed cell as the text that says the same, so that there is one reader for all."""
     if isinstance(value, str):
         return value
-    if is_missing(value):
+    if isinstance(value, dt.time):
+        return value.isoformat()
+    if value is None or is_missing(value):
         return ""
     if isinstance(value, float):
         return f"{value:.16g}"

@@ -39,7 +39,7 @@ def lengths(column: Column, options: Options, mean_gap: float, notes: list[str])
     stamps: dict[str, Stamp] = {}
     for cell, text in texts.items():
         days, time = found.groups() if (found := _DAYS.fullmatch(text)) else ("0", text)
-        if cell not in numbers and (one := stamp(time)) and not one.date:
+        if cell not in numbers and (one := stamp(time)):
             stamps[cell] = one
             seconds[cell] = int(days) * DAY + one.seconds(format == STOPWATCH)
     values = by_cell(column, seconds)

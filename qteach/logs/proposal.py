@@ -10,7 +10,7 @@ from .dates import dates
 from .decimals import value_of
 from .lengths import parts_of
 from .options import Options
-from .stamps import stamp
+from .stamps import date_and_time, stamp
 from .table import Column, Table, plain
 from .times import HOUR
 from .words import speaks_of, unit_in
@@ -96,7 +96,7 @@ def proposed(table: Table, options: Options) -> Options:
 def _candidate(column: Column) -> Candidate | None:
     texts = [plain(cell[:80]) for cell in column.cells]
     numbers = [_number(text) for text in texts]
-    clocks = [found.seconds(False) if (found := stamp(text)) else np.nan for text in texts]
+    clocks = [found.seconds(False) if (found := stamp(date_and_time(text)[1])) else np.nan for text in texts]
     counts = [np.count_nonzero(~np.isnan(values)) for values in (numbers, clocks)]
     if max(counts) <= MOST * sum(map(bool, texts)) or _holds_dates(column):
         return None

@@ -13,7 +13,7 @@ from ..model.typed import parse_decimal
 from ..model.units import DAY, SECONDS, length_in_words
 from ..model.values import number
 from .options import NUMBER, STOPWATCH, Options
-from .stamps import stamp
+from .stamps import date_and_time, stamp
 from .table import plain
 from .timeline import NIGHT, Timeline
 from .times import HOUR, Kind
@@ -196,7 +196,7 @@ def _leads(
 
 def _start(value: Any, visits: Visits, options: Options) -> float:
     is_plain = options.format == NUMBER
-    if not is_plain and (found := stamp(plain(str(value)))):
+    if not is_plain and (found := stamp(date_and_time(plain(str(value)))[1])):
         return found.seconds(stopwatch=options.format == STOPWATCH or visits.arrived.kind is Kind.ELAPSED)
     try:
         amount = float(value) if isinstance(value, Real) else parse_decimal(str(value))

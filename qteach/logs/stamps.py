@@ -10,7 +10,9 @@ _TIME = (
     r" ?(?P<zone>z|(?:utc|gmt)?[+-]\d\d?(?::?\d\d)?|h|(?!min|sec)[a-z]{3,4})?"
 )
 _ALONE = re.compile(_TIME)
-_DATED = re.compile(rf"(?P<date>.{{4,40}}?\w\.?)(?:,? (?:at |- )?|(?<=\d)t){_TIME}")
+_DATED = re.compile(
+    r"(.{4,40}?\w\.?)(?:,?\s+(?:at |- )?|(?<=\d)t)(\d\d?(?:[:.h]\d|\s?[ap]).*)", re.IGNORECASE
+)
 _OFFSET = re.compile(r"([+-])(\d\d?):?(\d\d)?$")
 
 
@@ -23,12 +25,11 @@ class Stamp(NamedTuple):
     fraction: float | None
     half: str | None  # "a" or "p".
     offset: int | None  # From UTC, in seconds.
-    date: str | None
 
     @property
     def is_short(self) -> bool:
         """Whether it has just two fields, and nothing to tell which they are."""
-        return self.last is None and self.fraction is None and not self.half and not self.date
+        return self.last is None and self.fraction is None and not self.half
 
     def seconds(self, stopwatch: bool) -> float:
         """Since midnight, or since the start. With `stopwatch`, two fields are minutes and seconds."""
@@ -40,11 +41,19 @@ class Stamp(NamedTuple):
         return 3600 * hour + 60 * self.middle + (self.last or 0) + (self.fraction or 0)
 
 
+def date_and_time(text: str) -> tuple[str, str]:
+    """The date is empty if the text has none.
+
+    >>> date_and_time("5 Jan 2026, 9:05 am"), date_and_time("2026-01-05T09:05"), date_and_time("9:05 am")
+    (('5 Jan 2026', '9:05 am'), ('2026-01-05', '09:05'), ('', '9:05 am'))
+    """
+    found = _DATED.fullmatch(text[:80])
+    return (found[1], found[2]) if found else ("", text)
+
+
 def stamp(text: str) -> Stamp | None:
-    """The parts of plain text such as 07.01.14, 8:35 pm or 5/1/2026 9:05. A number such as 905 has none."""
+    """The parts of plain text such as 07.01.14 or 8:35 pm. A number such as 905 has none."""
     found = _ALONE.fullmatch(text)
-    if not found or not (found["middle"] or found["half"]):
-        found = _DATED.fullmatch(text)
     if not found or not (found["middle"] or found["half"]):
         return None
     first, mark, middle, last, fraction, half, zone = found.group(
@@ -62,7 +71,6 @@ def stamp(text: str) -> Stamp | None:
         fraction=None if fraction is None else float(f"0.{fraction[1:]}"),
         half=half,
         offset=None if zone is None else _offset(zone),
-        date=found["date"] if found.re is _DATED else None,
     )
 
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -13,11 +14,12 @@ from .dates import dates
 from .decimals import NUMBER, decimal_mark, value_of
 from .options import DAYS, HOURS, STOPWATCH, Ambiguity, Options
 from .options import NUMBER as PLAIN
-from .stamps import Stamp, stamp, with_colons
+from .stamps import Stamp, date_and_time, stamp, with_colons
 from .table import Column, plain
 from .words import format_in, unit_in
 
 HOUR = SECONDS["h"]
+LOOKED_AT = 1000  # Cells, to tell what kind of column it is.
 FEWEST_TO_TELL = 20  # Different times that all end in :00, before that says how they were typed.
 UNIT_NAMES = {"s": "seconds", "min": "minutes", "h": "hours", "d": "days", "ms": "milliseconds"}
 CLOCK_OR_STOPWATCH = {HOURS: "hours and minutes", STOPWATCH: "minutes and seconds"}
@@ -52,14 +54,13 @@ def by_cell(column: Column, values: dict[str, float]) -> np.ndarray:
 
 def settled(column: Column, options: Options, notes: list[str]) -> Options:
     """The options, with the format and unit that the arrivals have. Started and ended go by them."""
-    texts = _texts(column)
-    numbers = _numbers(texts)
     format = options.format or format_in(column.heading)
-    if format is None and 2 * len(numbers) > len(texts):
-        format = _format_of_numbers(column, numbers, options)
+    first = _texts(replace(column, cells=column.cells[:LOOKED_AT]))
+    if format is None and 2 * len(_numbers(first)) > len(first):
+        format = _format_of_numbers(column, _numbers(_texts(column)), options)
     unit = options.clock_unit
     if format == PLAIN and unit is None:
-        unit = _unit_of_numbers(column, numbers, options, notes)
+        unit = _unit_of_numbers(column, _numbers(first), options, notes)
     return replace(options, format=format, clock_unit=unit)
 
 
@@ -70,6 +71,7 @@ def times(columns: Sequence[Column], options: Options, notes: list[str]) -> list
         if options.format == DAYS:
             return [_of_days(days, zero=math.floor(np.nanmin(numbers[0], initial=1e6))) for days in numbers]
         return [Times(Kind.ELAPSED, values * SECONDS[options.clock_unit or "s"]) for values in numbers]
+    on_days, columns = zip(*map(_dates_and_times, columns), strict=True)
     stamps = [_stamps(column, options) for column in columns]
     # With a fraction, the last of two fields must be seconds. It is how a spreadsheet shows a stopwatch.
     fractions = sum(one.last is None and one.fraction is not None for one in stamps[0].values())
@@ -78,11 +80,30 @@ def times(columns: Sequence[Column], options: Options, notes: list[str]) -> list
             Times(Kind.ELAPSED, by_cell(column, {cell: one.seconds(True) for cell, one in own.items()}))
             for column, own in zip(columns, stamps, strict=True)
         ]
-    days, note = dates(
-        dict.fromkeys(one.date for own in stamps for one in own.values() if one.date), options.dayfirst
-    )
+    texts = {cell: plain(cell) for column in filter(None, on_days) for cell in dict.fromkeys(column.cells)}
+    days, note = dates(dict.fromkeys(texts.values()), options.dayfirst)
     notes += [note] if note else []
-    return [_of_clock(column, own, days, options) for column, own in zip(columns, stamps, strict=True)]
+    zero = min(days.values(), default=0)
+    midnights = {cell: DAY * (days[text] - zero) for cell, text in texts.items() if text in days}
+    found = []
+    for column, own, on_day in zip(columns, stamps, on_days, strict=True):
+        clock = _of_clock(column, own, options)
+        if on_day is not None:
+            clock = Times(Kind.DATED, clock.seconds + by_cell(on_day, midnights), clock.offsets)
+        found.append(clock)
+    return found
+
+
+def _dates_and_times(column: Column) -> tuple[Column | None, Column]:
+    """Apart, each has far fewer different texts to read. The first is None unless most cells have a date."""
+    first = [date_and_time(cell)[0] for cell in column.cells[:LOOKED_AT] if cell]
+    if 2 * sum(map(bool, first)) <= len(first):
+        return None, column
+    days, clock = [], []
+    for day, time in map(date_and_time, column.cells):
+        days.append(sys.intern(day))
+        clock.append(sys.intern(time))
+    return replace(column, cells=days), replace(column, cells=clock)
 
 
 def _stamps(column: Column, options: Options) -> dict[str, Stamp]:
@@ -196,7 +217,7 @@ def _of_days(days: np.ndarray, zero: int) -> Times:
     return Times(Kind.DATED if zero > 1 else Kind.CLOCK, seconds)
 
 
-def _of_clock(column: Column, stamps: dict[str, Stamp], days: dict[str, int], options: Options) -> Times:
+def _of_clock(column: Column, stamps: dict[str, Stamp], options: Options) -> Times:
     has_halves = any(one.half for one in stamps.values())
     if has_halves and options.format is None:
         for cell, one in stamps.items():
@@ -209,13 +230,6 @@ def _of_clock(column: Column, stamps: dict[str, Stamp], days: dict[str, int], op
             column, {cell: one.offset for cell, one in stamps.items() if one.offset is not None}
         )
     seconds = {cell: one.seconds(False) for cell, one in stamps.items()}
-    dated = {cell: one.date for cell, one in stamps.items() if one.date}
-    if 2 * len(dated) > len(stamps):
-        zero = min(days.values(), default=0)
-        seconds = {
-            cell: seconds[cell] + DAY * (days[day] - zero) for cell, day in dated.items() if day in days
-        }
-        return Times(Kind.DATED, by_cell(column, seconds), offsets)
     is_half_day = not has_halves and all(1 <= one.first <= 12 for one in stamps.values())
     is_short = options.format is None and 2 * sum(one.is_short for one in stamps.values()) > len(stamps)
     return Times(Kind.CLOCK, by_cell(column, seconds), offsets, is_half_day=is_half_day, is_short=is_short)

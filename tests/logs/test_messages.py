@@ -163,7 +163,7 @@ def test_what_could_wreck_the_figures_is_pointed_out(truth, csv_file, read):
     coarse = [(f"9:{i * 3 // 4:02}", 30) for i in range(60)]
     assert "rounded to 1 min" in read(csv_file(["In,Took", *coarse]), **TOOK, service_unit="s").notes[0]
     assert "Check its unit" in read(csv_file(["In,Took", *coarse]), **TOOK, service_unit="min").notes[0]
-    assert "called 'Seconds'" in read(csv_file(["In,Seconds", *coarse]), service_unit="ms").notes[1]
+    assert "called 'Minutes'" in read(csv_file(["In,Minutes", *coarse]), service_unit="s").notes[1]
 
 
 def test_a_short_break_is_idle_time_until_it_is_said_not_to_be(truth, csv_file, read):
@@ -231,8 +231,8 @@ def test_a_missing_file_and_a_wrong_kind_of_source(tmp_path):
 
 def test_what_is_too_large_is_refused_before_it_is_read(tmp_path, monkeypatch):
     with open(path := tmp_path / "log.csv", "wb") as file:
-        file.truncate(201 * files.MB)
-    with pytest.raises(ValueError, match="is 201.* MB, and the limit is 200 MB"):
+        file.truncate(401 * files.MB)
+    with pytest.raises(ValueError, match="is 401.* MB, and the limit is 400 MB"):
         qt.read_log(path)
     with pytest.raises(ValueError, match="Unpacked, the workbook is 2.* MB, and the limit is 1 MB"):
         files.sheets_of(io.BytesIO(zipped(part=" " * 2 * files.MB)), files.MB)

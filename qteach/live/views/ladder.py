@@ -99,10 +99,10 @@ class LadderView(View):
         lead = [] if replay is None or before is None else [self._what_if(replay, before)]
         if replay is not None and shuffled and not self.hide_theory:
             lead.append(diagnosis(self._ladder(name, markov, shuffled, replay)))
-        note = "In brackets is the range of 19 shuffles in 20: how far luck moves a log of this size."
+        note = "In brackets is the range of 19 shuffles in 20. Another day could differ by more."
         if replay is not None:
             busy = shown(replay["queue"].utilisation.mean, percent=True)
-            note += f" In the replay the servers are busy {busy} of the time."
+            note += f" The replay’s servers are {busy} busy."
         return Table("Which model fits?", head, rows, note, style="ladder", line=4, lead=" ".join(lead))
 
     def _of_formula(self, station: Station, rough: bool) -> list[Cell]:

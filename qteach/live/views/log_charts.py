@@ -52,7 +52,7 @@ def arrivals(log: Log, day: Periods) -> Chart:
     note = f"The mean rate is λ = {shown(log.lam)} per {log.time_unit}. "
     note += f"Each bar spans {length_in_words(day.width)}"
     note += "." if log.sessions == 1 and not day.repeats else ", and is a mean over the days."
-    up = Axis(f"arrivals per {log.time_unit}", 0, holds=(1.5 * log.lam,))
+    up = Axis(f"arrivals per {log.time_unit}", 0, holds=(float(np.nanquantile(high, 0.75)),))
     return Chart("Arrivals through the day", Axis(label, edges[0], end, clock=is_clock), up, drawn, note=note)
 
 
@@ -72,7 +72,7 @@ def histogram(values: np.ndarray, unit: str, title: str, what: str) -> Chart:
         charts.series("exponential, same mean", charts.THEORY, middles, expected),
     ]
     scv = shown(float(values.var()) / mean**2, digits=2)
-    note = f"The mean is {shown(mean)} {unit} and the scv {scv}, where an exponential has 1."
+    note = f"The mean is {shown(mean)} {unit} and the scv {scv} (exponential: 1)."
     if beyond := np.count_nonzero(values > edges[-1]):
         note += f" Off the chart: {beyond:,}, up to {plain(float(values.max()), 3)} {unit}."
     across = Axis(f"{what} ({unit})", float(edges[0]), float(edges[-1]))

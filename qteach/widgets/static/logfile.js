@@ -88,7 +88,12 @@ function render({ model, el }) {
     preview.hidden = !form.preview;
     preview.replaceChildren(...(form.preview ? [previewOf(form.preview)] : []));
     controls.draw(form.controls);
-    details.querySelector(`[data-name="${form.open}"] select`)?.setAttribute("aria-invalid", true);
+    for (const spec of form.controls) {
+      const field = details.querySelector(`[data-name="${spec.name}"] :is(select, input)`);
+      field.setAttribute("aria-invalid", spec.name === form.open);
+      field.placeholder = spec.note;
+      field.title = spec.text;
+    }
     setText(problem, form.problem);
     setText(summary, form.summary);
     notes.replaceChildren(...form.notes.map((note) => html("li", {}, note)));
