@@ -36,6 +36,10 @@ def customers(count: int) -> Iterator[list[dt.datetime]]:
             yield [arrived, started, ended]
 
 
+def table(count: int, write: Callable[[dt.datetime], Any]) -> Iterator[Row]:
+    return ([f"{times[0]:%d/%m/%Y}", *map(write, times)] for times in customers(count))
+
+
 def text_file(path: Path, rows: Iterator[Row]) -> Path:
     with open(path, "w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file, delimiter=";").writerows([HEAD, *rows])
@@ -45,10 +49,10 @@ def text_file(path: Path, rows: Iterator[Row]) -> Path:
 def workbook(path: Path, rows: Iterator[Row]) -> Path:
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet()
-    table = [HEAD, *([dt.datetime.strptime(day, "%d/%m/%Y"), *times] for day, *times in rows)]
+    cells = [HEAD, *([dt.datetime.strptime(day, "%d/%m/%Y"), *times] for day, *times in rows)]
     # Spreadsheets state a sheet's size. Without that, openpyxl reads the whole sheet once more to find it.
-    sheet.calculate_dimension = lambda: f"A1:D{len(table)}"
-    for row in table:
+    sheet.calculate_dimension = lambda: f"A1:D{len(cells)}"
+    for row in cells:
         sheet.append(row)
     book.save(path)
     return path
@@ -68,14 +72,20 @@ SHAPES: dict[str, tuple[Callable[[Path, Iterator[Row]], Any], Callable[[dt.datet
 
 def seconds(shape: str, count: int, folder: Path) -> float:
     save, write = SHAPES[shape]
-    source = save(
-        folder / "log", ([f"{times[0]:%d/%m/%Y}", *map(write, times)] for times in customers(count))
-    )
+    source = save(folder / "log", table(count, write))
     began = time.perf_counter()
     log = qt.read_log(source, arrived="In", started="Begin", ended="Out", session="Date")
     taken = time.perf_counter() - began
     assert (len(log), log.sessions) == (count, count // A_DAY)
     return taken
+
+
+def openpyxl_alone(count: int, folder: Path) -> float:
+    path = workbook(folder / "log.xlsx", table(count, dt.datetime.time))
+    began = time.perf_counter()
+    for _ in openpyxl.load_workbook(path, read_only=True).worksheets[0].iter_rows(values_only=True):
+        pass
+    return time.perf_counter() - began
 
 
 def main() -> None:
@@ -90,6 +100,7 @@ def main() -> None:
         for shape in SHAPES:
             small, large = (seconds(shape, count, Path(folder)) for count in (rows, 10 * rows))
             print(f"| {shape} | {small:.2f} s | {large:.1f} s | {large / small:.1f} |", flush=True)
+        print(f"openpyxl alone takes {openpyxl_alone(rows, Path(folder)):.2f} s for the smaller workbook.")
 
 
 if __name__ == "__main__":

@@ -65,6 +65,8 @@ def sheets_of(source: Any, largest: int = LARGEST) -> list[Sheet]:
             )
     else:
         raise ValueError(f"The log is {source!r:.60}. Give a path, an open file or a DataFrame.")
+    if not data:
+        return []
     if isinstance(data, str):
         return [_of_text(data)]
     if data.startswith(b"PK\x03\x04"):
