@@ -7,15 +7,17 @@ import numpy as np
 
 from ..model.units import DAY, SECONDS
 from .decimals import NUMBER, decimal_mark, value_of
+from .formats import UNIT_NAMES
 from .options import DAYS, HOURS, STOPWATCH, Ambiguity, Options
 from .stamps import Stamp, stamp
 from .table import Column, plain
-from .times import UNIT_NAMES, by_cell, two_fields
+from .times import by_cell, two_fields
 from .words import format_in, unit_in, unit_named
 
 _PART = re.compile(rf"({NUMBER.pattern}) ?([^\W\d]+\.?|'+|\"|′+) ?")
 _DAYS = re.compile(r"(\d{1,5}) days?,? (.+)")  # As pandas and Python write a long one.
 _PRIMES = {"'": "min", "′": "min", "''": "s", '"': "s", "′′": "s"}
+MOST_LOAD = 10  # Minutes taken for hours would make any usual load more than this.
 FEWEST_TO_TELL = 8  # Different numbers such as 2.45, none past .59, that would hardly be so by chance.
 
 
@@ -48,9 +50,10 @@ def lengths(column: Column, options: Options, mean_gap: float, notes: list[str])
             raise two_fields(column, column.cells.index(cell), "service_format")
     # A spreadsheet takes a typed 2:30 for hours and minutes, and saves it as 02:30:00.
     if len(stamps) == len(seconds) > 0 and all(one.last == 0 and not one.fraction for one in stamps.values()):
-        if format == STOPWATCH:
+        is_too_long = np.nanmean(values) > MOST_LOAD * mean_gap
+        if is_too_long and format == STOPWATCH:
             return values / 60
-        if format is None and np.nanmean(values) > 10 * mean_gap:
+        if is_too_long and format is None:
             raise two_fields(column, int(np.nanargmax(values)), "service_format")
     return values
 

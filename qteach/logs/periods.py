@@ -41,6 +41,7 @@ def periods(log: Sittings, width: float | None = None) -> Periods:
     if width is None:
         covered = min(reach, float(log.gaps.sum()))
         width = _round(max(FEWEST_ARRIVALS * covered / log.measured.sum(), reach / MOST_PERIODS))
+    width = min(width, reach)
     # A last period that is cut very short would show only luck, so the one before takes it in.
     edges = np.append(width * np.arange(max(round(reach / width), 1)), reach)
 
@@ -54,13 +55,21 @@ def periods(log: Sittings, width: float | None = None) -> Periods:
     ending = np.maximum(times - 1e-7 * width, 0)
     days, rest = np.divmod(ending, DAY) if repeats else (np.zeros(len(times)), ending)
     places = np.digitize(rest, edges) - 1
+    watched = (watched_by(ends) - watched_by(begins)).round(6)
+    # A few seconds at the edge of a session say nothing of their period, so they go to its neighbour.
+    for place in np.flatnonzero((watched > 0) & (watched < width / 2)).tolist():
+        near = max(range(max(place - 1, 0), min(place + 2, len(watched))), key=watched.__getitem__)
+        if near != place:
+            watched[near] += watched[place]
+            watched[place] = 0
+            places[places == place] = near
     is_new = (np.diff(places) != 0) | (np.diff(days) != 0) | (np.diff(log.session) != 0)
     return Periods(
         opening % DAY if log.has_clock else None,
         width,
         edges,
         np.bincount(places[log.measured], minlength=len(edges) - 1),
-        (watched_by(ends) - watched_by(begins)).round(6),
+        watched,
         np.append(0, is_new.cumsum()),
         repeats,
     )

@@ -1,7 +1,8 @@
 """Which column holds what, as far as the header and the first rows tell."""
 
-from collections.abc import Collection
+from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from .options import Options
 from .stamps import date_and_time, stamp
 from .table import Column, Table, plain
 from .times import HOUR
-from .words import speaks_of, unit_in
+from .words import names_sessions, speaks_of, unit_in
 
 LOOKED_AT = 300  # Rows.
 MOST, NEARLY_ALL = 0.7, 0.9  # Shares of them, of which a thing must hold.
@@ -28,8 +29,15 @@ class Candidate:
     is_clock: bool
 
     def says(self, role: str) -> bool:
-        """Whether its name has a word for this, and none for a time between two events."""
-        return speaks_of(self.name, role) and not speaks_of(self.name, "between")
+        """Whether its name has a word for this, and none for something else."""
+        return speaks_of(self.name, role) and not self.is_other
+
+    @property
+    def is_other(self) -> bool:
+        """Whether its name tells of a wait, a gap, a price or the like."""
+        if speaks_of(self.name, "whole") and not speaks_of(self.name, "service"):
+            return True
+        return speaks_of(self.name, "gap") or speaks_of(self.name, "other")
 
     @property
     def rises(self) -> bool:
@@ -48,7 +56,7 @@ class Candidate:
             return None
         follows = (lags >= 0) & (lags.std() <= np.nanstd(other.values))
         if self.is_clock and follows.mean() <= NEARLY_ALL:  # The clock may have passed midnight, or noon.
-            lags %= DAY / 2
+            lags %= DAY / 2 if np.nanmin(self.values) >= HOUR else DAY
             follows = lags < 5 * HOUR
         return float(lags[follows].mean()) if follows.mean() > NEARLY_ALL else None
 
@@ -87,7 +95,7 @@ def proposed(table: Table, options: Options) -> Options:
     if None not in (options.started, options.ended):
         return options
     rest = [one for one in free if one.name not in [moment.name for moment in later]]
-    rest = [one for one in rest if not speaks_of(one.name, "between") or speaks_of(one.name, "service")]
+    rest = [one for one in rest if not one.is_other]
     rest = [one for one in rest if not (one.is_clock and one.rises and len(one.values) > 10)]
     service = max(rest, key=_as_services, default=None)
     return replace(options, service=service.name if service else None)
@@ -113,15 +121,17 @@ def _is_count(one: Candidate) -> bool:
     """Of the customers, or of the servers or sessions."""
     if one.is_clock or one.says("arrived") or unit_in(one.name):
         return False
+    if one.says("service") and not speaks_of(one.name, "server") and not one.rises:
+        return False
     steps = np.diff(np.sort(one.values[~np.isnan(one.values)]))
-    is_label = speaks_of(one.name, "server") or speaks_of(one.name, "session")
+    is_label = speaks_of(one.name, "server") or names_sessions(one.name)
     return is_label or bool(len(steps) and np.mean(steps == 1) > MOST)
 
 
 def _is_moment(one: Candidate, arrived: Candidate) -> bool:
     if one.says("started") or one.says("ended"):
         return True
-    return not speaks_of(one.name, "between") and (one.rises or one.goes_with(arrived))
+    return not one.is_other and (one.rises or one.goes_with(arrived))
 
 
 def _as_arrivals(one: Candidate, others: list[Candidate]) -> tuple[bool, bool, bool, int]:
@@ -134,27 +144,52 @@ def _as_services(one: Candidate) -> tuple[bool, bool, int]:
 
 
 def _holds_dates(column: Column) -> bool:
-    """Times such as 07.01.14 could be dates, but few rows would share each."""
     texts = [plain(cell[:80]) for cell in column.cells if cell]
     different = set(texts)
-    if not texts or len(different) > len(column.cells) / 2:
+    if not texts or (texts[0].isdigit() and not speaks_of(column.name, "date")):  # 46000 may be a price.
         return False
-    if texts[0].isdigit() and not speaks_of(column.name, "session"):  # 46000 may be a day, or a price.
+    is_like_time = stamp(texts[0]) or date_and_time(texts[0])[0]  # Such as 07.01.14.
+    if is_like_time and len(different) > len(column.cells) * MOST:
         return False
     return len(dates(different, None).days) > MOST * len(different)
 
 
-def date_column(table: Table, taken: Collection[str]) -> str | None:
-    """The first that holds dates, of which most rows share one with another."""
-    free = (name for name in table.names if name not in taken)
-    return next((name for name in free if _holds_dates(table.column(name, most=LOOKED_AT))), None)
+def session_columns(table: Table, options: Options) -> list[str]:
+    """Of the columns that the options leave free: one of dates, and any with a name such as Day or Shift."""
+    taken = [table.names[table.find(name, role)] for role, name in options.columns.items()]
+    free = sorted((name for name in table.names if name not in taken), key=names_sessions, reverse=True)
+    arrived = options.arrived and _candidate(table.column(options.arrived, most=LOOKED_AT))
+    found: list[str] = []
+    has_dates = False
+    for name in free:
+        first = table.column(name, most=LOOKED_AT)
+        is_dates = _holds_dates(first)
+        if is_dates and (has_dates or (arrived and not names_sessions(name) and _alternates(first, arrived))):
+            continue
+        if (is_dates or names_sessions(name)) and _is_shared(first):
+            found.append(name)
+            has_dates = has_dates or is_dates
+    return found
 
 
-def session_column(table: Table, taken: Collection[str]) -> str | None:
-    """The first whose name speaks of sessions, and whose rows share their values."""
-    for name in table.names:
-        if name not in taken and speaks_of(name, "session"):
-            values = set(table.column(name).cells) - {""}
-            if 0 < len(values) <= len(table.rows) / 2:
-                return name
-    return None
+def _is_shared(column: Column) -> bool:
+    """Whether most of its values hold for more than one row."""
+    rows = Counter(filled_down(column))
+    return 2 * sum(count == 1 for count in rows.values()) <= len(rows)
+
+
+def _alternates(column: Column, arrived: Candidate) -> bool:
+    """Whether its values come and go while the arrivals run on, as dates of booking would."""
+    cells = filled_down(column)
+    changes = sum(before != after for before, after in pairwise(cells))
+    return arrived.rises and changes > max(len(set(cells)), len(cells) / 4)
+
+
+def filled_down(column: Column) -> list[str]:
+    """As plain text. A session's name is often written only beside its first row."""
+    texts = {cell: plain(cell).rstrip(".")[:80] for cell in set(column.cells)}
+    cells, last = [], ""
+    for cell in column.cells:
+        last = texts[cell] if texts[cell].strip('"') else last
+        cells.append(last)
+    return cells

@@ -7,13 +7,13 @@ from ..model.units import length_in_words
 from ..model.values import warn
 from .files import sheets_of
 from .fitting import resolution
+from .formats import settled
 from .log import Log
 from .options import Options
 from .proposal import proposed
 from .sittings import Sittings, sittings
 from .table import Table, table_in
 from .timeline import timeline
-from .times import settled
 from .visits import in_rows, visits_in
 
 

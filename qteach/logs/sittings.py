@@ -64,15 +64,22 @@ def sittings(visits: Visits, line: Timeline, options: Options, notes: list[str])
         stated |= np.diff(line.days[order], prepend=-1) != 0
 
     longest = _longest_gap(visits, line, gaps[~is_first], options)
-    leaving = (line.moments + waits + visits.services)[order]
+    stays = (waits + visits.services)[order]
     is_first |= stated & (gaps >= min(NIGHT, max(longest, HOUR)))
-    is_first |= _pauses(gaps, is_first, longest, None if options.longest_gap else leaving - moments)
+    if options.longest_gap is None and longest < math.inf:
+        is_first |= _pauses(gaps, is_first, longest, stays, _closed_for(moments))
+    else:
+        is_first |= gaps > longest
     firsts = np.flatnonzero(is_first)
     notes += _said_of(visits, order, gaps, is_first, stated, options)
 
     clock = visits.arrived.seconds[order[firsts]]
     if visits.arrived.kind is Kind.CLOCK and visits.arrived.offsets is None:
         clock = moments[firsts]  # With what was added for a 12-hour clock.
+    if (
+        visits.arrived.is_half_day and (clock % DAY >= 6 * HOUR).any()
+    ):  # Beside a morning, 2:00 is after noon.
+        clock = np.where(clock % DAY < 6 * HOUR, clock + DAY / 2, clock)
     leads = _leads(visits, order[firsts], clock, options, notes)
     gaps[firsts] = np.nan_to_num(leads)
     measured = ~is_first
@@ -114,18 +121,24 @@ def _longest_gap(visits: Visits, line: Timeline, gaps: np.ndarray, options: Opti
     return max(USUAL_GAPS * _usual(gaps), HOUR)
 
 
-def _pauses(gaps: np.ndarray, is_first: np.ndarray, longest: float, stays: np.ndarray | None) -> np.ndarray:
-    """Given the `stays`, a long gap is no pause if somebody stayed through it, or all was quiet then."""
-    is_long = (gaps > longest) & ~is_first
-    if stays is None:
-        return is_long
-    pauses = is_long.copy()
-    for place in np.flatnonzero(is_long).tolist():
-        around = 0.0
+def _closed_for(moments: np.ndarray) -> float:
+    """The longest time of day in which nobody ever came, if it is a night and cannot be chance."""
+    clock = np.sort(moments % DAY)
+    quiet = float(np.diff(clock, append=clock[0] + DAY).max())
+    chance = len(clock) * (1 - quiet / DAY) ** (len(clock) - 1)
+    return quiet - 1e-3 if quiet > 2 * NIGHT and chance < 0.01 else math.inf
+
+
+def _pauses(
+    gaps: np.ndarray, is_first: np.ndarray, longest: float, stays: np.ndarray, night: float
+) -> np.ndarray:
+    """A long gap is no pause if somebody stayed through it, or if all was quiet then."""
+    pauses = (gaps > min(longest, night)) & (gaps > np.roll(stays, 1)) & ~is_first
+    for place in np.flatnonzero(pauses & (gaps <= night)).tolist():
         for side in (slice(max(place - 5, 0), place), slice(place + 1, place + 6)):
             shorter = gaps[side][(gaps[side] < min(gaps[place], NIGHT)) & ~is_first[side]]
-            around = max(around, shorter.mean() if len(shorter) else 0)
-        pauses[place] = gaps[place] > max(stays[place - 1], GAPS_AROUND * around)
+            if len(shorter) and gaps[place] <= GAPS_AROUND * shorter.mean():
+                pauses[place] = False
     lengths = np.add.reduceat(np.where(pauses | is_first, 0, gaps), np.flatnonzero(pauses | is_first))
     if lengths.max() > DAY:  # It is kept round the clock, so a few hours are only a lull.
         pauses &= gaps > 2 * NIGHT
@@ -175,13 +188,13 @@ def _leads(
     if not starts:
         return np.full(len(firsts), math.nan)
     leads = clock[:, None] - np.array([_start(one, visits, options) for one in starts])
-    if visits.arrived.kind is Kind.ELAPSED:
-        leads = np.where(leads < 0, math.inf, leads).min(axis=1)
-    else:
-        leads = (leads.round(6) % DAY).min(axis=1)
+    turn = DAY / 2 if visits.arrived.is_half_day else DAY
+    if visits.arrived.kind is not Kind.ELAPSED:  # A start is the nearest moment with that time on the clock.
+        leads = (leads.round(6) + turn / 2) % turn - turn / 2
+    leads = np.where(leads < 0, math.inf, leads).min(axis=1)
     # One start cannot be meant for both a morning and an afternoon.
     fits = leads <= leads.min() + HOUR
-    if math.isinf(leads.min()) or (visits.arrived.kind is not Kind.ELAPSED and leads.min() > DAY / 2):
+    if math.isinf(leads.min()):
         raise ValueError(
             f"{visits.at(firsts[0])} is before the start, {starts[0]}. Give an earlier start, or none."
         )

@@ -8,8 +8,8 @@ import numpy as np
 from ..model.units import DAY
 from .dates import dates
 from .options import Ambiguity, Options
-from .proposal import date_column, session_column
-from .table import Column, Table, plain
+from .proposal import filled_down, session_columns
+from .table import Column, Table
 from .times import Kind
 from .turns import restarts, unwrapped
 from .visits import Visits
@@ -25,7 +25,7 @@ class Timeline:
     moments: np.ndarray
     labels: np.ndarray
     days: np.ndarray | None  # From a column of dates.
-    is_named: bool  # Whether the labels are all the sessions that there are.
+    is_named: bool  # Whether the user has said that the labels are all the sessions.
 
 
 def timeline(table: Table, visits: Visits, options: Options, notes: list[str]) -> Timeline:
@@ -36,7 +36,8 @@ def timeline(table: Table, visits: Visits, options: Options, notes: list[str]) -
     if arrived.kind is Kind.ELAPSED and days is not None:  # A stopwatch starts afresh each day.
         labels, days = _numbered(np.stack([days, days if labels is None else labels], axis=1)), None
     known = np.zeros(len(moments), int) if labels is None else labels
-    if arrived.kind is Kind.CLOCK:
+    is_dated = arrived.kind is Kind.DATED or (arrived.has_one_date and (days is None or not days.any()))
+    if arrived.kind is Kind.CLOCK and not is_dated:
         groups = list(_groups(known if days is None else _numbered(np.stack([known, days], axis=1))))
         if arrived.is_half_day:
             moments = _each_unwrapped(arrived.universal, groups, DAY / 2)
@@ -49,9 +50,11 @@ def timeline(table: Table, visits: Visits, options: Options, notes: list[str]) -
             moments = round_midnight
         else:  # An evening's date may change at midnight, or stay that of the evening.
             moments = _likelier(moments + DAY * days, round_midnight + DAY * days)
-    if labels is None and days is None and arrived.kind is not Kind.DATED and options.session is not False:
-        labels = _by_restarts(table, visits, moments, options)
-    return Timeline(moments, known if labels is None else labels, days, labels is not None)
+    if options.session is True:
+        known = np.searchsorted(restarts(moments, is_sure=True), np.arange(len(moments)), "right")
+    elif days is None and not is_dated and options.session is not False:
+        notes += _of_restarts(table, visits, moments, labels)
+    return Timeline(moments, known, days, is_named=labels is not None and options.session is not None)
 
 
 def _labels_and_days(
@@ -59,36 +62,30 @@ def _labels_and_days(
 ) -> tuple[np.ndarray | None, np.ndarray | None]:
     if isinstance(options.session, bool):
         return None, None
-    used = [table.names[table.find(name, role)] for role, name in options.columns.items()]
-    is_dated = visits.arrived.kind is Kind.DATED
-    found = [None if is_dated else date_column(table, used)]
-    if options.session is None:
-        found.append(None if is_dated or found[0] else session_column(table, used))
-    labels = days = None
-    for name in dict.fromkeys(filter(None, [options.columns.get("session"), *found])):
+    given = options.columns.get("session")
+    guessed = [] if visits.arrived.kind is Kind.DATED else session_columns(table, options)
+    labels, days = [], None
+    for name in guessed if given is None else [given, *guessed]:
         column = table.column(name, "session")
-        cells = _filled_down(column, visits.positions)
+        cells = _of_visits(column, visits)
         names = list(dict.fromkeys(cells))
-        if name in found and len(names) > 1:
-            notes.append(f"Sessions were told apart by the column {column.name!r:.60}.")
         by_text, note = dates(names, options.dayfirst)
-        if len(by_text) < len(names):
-            _refuse_many(column, len(names), len(cells))
-            labels = _numbered(np.array(cells))
-        elif days is None:
+        if len(by_text) == len(names) and days is None:
             notes += [note] if note else []
             days = np.array([by_text[cell] for cell in cells]) - min(by_text.values())
-    return labels, days
+        elif len(by_text) < len(names) and given in (None, name):
+            _refuse_many(column, len(names), len(cells))
+            labels.append(_numbered(np.array(cells)))
+        else:
+            continue
+        if name != given and len(names) > 1:
+            notes.append(f"Sessions were told apart by the column {column.name!r:.60}.")
+    return _numbered(np.stack(labels, axis=1)) if labels else None, days
 
 
-def _filled_down(column: Column, positions: np.ndarray) -> list[str]:
-    """A session's name is often written only beside its first row."""
-    texts = {cell: plain(cell).rstrip(".")[:80] for cell in set(column.cells)}
-    cells, last = [], ""
-    for cell in column.cells:
-        last = texts[cell] if texts[cell].strip('"') else last
-        cells.append(last)
-    return [cells[position] for position in positions.tolist()]
+def _of_visits(column: Column, visits: Visits) -> list[str]:
+    cells = filled_down(column)
+    return [cells[position] for position in visits.positions.tolist()]
 
 
 def _refuse_many(column: Column, sessions: int, rows: int) -> None:
@@ -126,25 +123,29 @@ def _likelier(usual: np.ndarray, other: np.ndarray) -> np.ndarray:
     return other if 2 * steps_back[1] < steps_back[0] else usual
 
 
-def _by_restarts(table: Table, visits: Visits, moments: np.ndarray, options: Options) -> np.ndarray | None:
-    """Two days, one under the other, look just like one day that has been sorted by server."""
-    rows = restarts(moments)
-    if not rows:
-        return None
-    labels = np.searchsorted(rows, np.arange(len(moments)), "right")
-    if options.session is True:
-        return labels
-    readings: dict[str | bool, str] = {True: "a new session there"}
-    for name in table.names:
-        cells = _filled_down(table.column(name), visits.positions)
-        if len(set(cells)) <= len(rows) + 1 and all(cells[row] != cells[row - 1] for row in rows):
-            if speaks_of(name, "server"):
-                return None
-            readings = {name: "sessions by that column"}
-    if _is_one_line(moments, visits.waits):
-        return None
-    problem = f"{visits.at(rows[0])} goes back, and the same times come again."
-    raise Ambiguity(problem, "session", readings | {False: "one session whose rows are out of order"})
+def _of_restarts(table: Table, visits: Visits, moments: np.ndarray, labels: np.ndarray | None) -> list[str]:
+    """Two days, one under the other, look just like one day that has been sorted by server.
+
+    If nothing names the sessions, that is a question. Otherwise it is worth a note.
+    """
+    for own in _groups(np.zeros(len(moments), int) if labels is None else labels):
+        rows = own[restarts(moments[own])].tolist()
+        if not rows or _is_one_line(moments[own], None if visits.waits is None else visits.waits[own]):
+            continue
+        problem = f"{visits.at(rows[0])} goes back, and the same times come again."
+        changing = []
+        for name in table.names:
+            cells = _of_visits(table.column(name), visits)
+            is_few = len({cells[row] for row in own.tolist()}) <= len(rows) + 1
+            if is_few and all(cells[row] != cells[row - 1] for row in rows):
+                changing.append(name)
+        if labels is not None or any(speaks_of(name, "server") for name in changing):
+            return [f"{problem} They were taken for one session. If they are another day's, add their date."]
+        readings: dict[str | bool, str] = {True: "a new session there"}
+        if changing:
+            readings = {changing[0]: "sessions by that column"}
+        raise Ambiguity(problem, "session", readings | {False: "one session whose rows are out of order"})
+    return []
 
 
 def _is_one_line(moments: np.ndarray, waits: np.ndarray | None) -> bool:

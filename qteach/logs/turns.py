@@ -1,5 +1,7 @@
 """Times of day with no date: where the clock has come round, and where it has gone back."""
 
+from itertools import pairwise
+
 import numpy as np
 
 RUN = 4  # Rows in order on each side of a step back, before it looks like a new beginning.
@@ -31,18 +33,30 @@ def unwrapped(seconds: np.ndarray, turn: float) -> np.ndarray:
     return seconds + turn * ((np.unwrap(seconds, period=turn) - seconds) / turn).round()
 
 
-def restarts(seconds: np.ndarray) -> list[int]:
-    """The rows at which a log that is in order goes back, and runs through the same times again."""
+def restarts(seconds: np.ndarray, is_sure: bool = False) -> list[int]:
+    """The rows at which a log that is in order goes back, and runs through the same times again.
+
+    If it `is_sure` to have some, they are wherever it goes back by more than one misplaced row.
+    """
+    if not is_mostly_in_order(seconds) and is_mostly_in_order(-seconds):  # The newest row is at the top.
+        seconds = -seconds
+    back = (np.flatnonzero(np.diff(seconds) < 0) + 1).tolist()
+    if is_sure:
+        last = len(seconds) - 1
+        return [
+            row
+            for row in back
+            if seconds[row] <= seconds[max(row - 2, 0)] and seconds[min(row + 1, last)] <= seconds[row - 1]
+        ]
     if not is_mostly_in_order(seconds):
         return []
     found = [0]
-    for row in (np.flatnonzero(np.diff(seconds) < 0) + 1).tolist():
+    for row in back:
         before, after = seconds[max(row - RUN, found[-1]) : row], seconds[row : row + RUN]
         if len(before) == len(after) == RUN and after.max() < before.min():
             found.append(row)
-    runs = np.split(seconds, found[1:])
     overlaps = (
         np.count_nonzero((earlier.min() <= later) & (later <= earlier.max())) >= RUN
-        for earlier, later in zip(runs, runs[1:], strict=False)
+        for earlier, later in pairwise(np.split(seconds, found[1:]))
     )
     return found[1:] if any(overlaps) else []

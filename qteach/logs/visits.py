@@ -10,7 +10,7 @@ from .lengths import lengths
 from .options import Options
 from .table import Column, Table
 from .times import Times, between, refuse_stopwatch, times, two_fields
-from .words import is_summary
+from .words import speaks_of, summaries
 
 MOST_TOLD = 3  # Rows that a note names.
 FAR_OUT = 30  # Times the mean of the others. An exponential time is so long once in 10¹³.
@@ -44,9 +44,8 @@ class Sieve:
         self._table = table
         self._reasons: dict[int, str] = {}
         self._faults: list[str] = []  # Whole sentences, for the rows that are not simply unused.
-        for position, row in enumerate(table.rows):
-            if is_summary(next(cell for cell in row if cell.strip())):
-                self._reasons[position] = "holds a summary"
+        labels = [next(cell for cell in row if cell.strip()) for row in table.rows]
+        self._reasons |= dict.fromkeys(summaries(labels), "holds a summary")
 
     def unread(self, column: Column, values: np.ndarray, example: str) -> None:
         """Leave out the rows that have no value."""
@@ -101,8 +100,8 @@ def visits_in(table: Table, options: Options, notes: list[str]) -> Visits:
     arrived, waits = moments["arrived"], None
     if np.isnan(arrived.seconds).all():
         sieve.kept(notes)  # which says why none is left
-    if arrived.is_short:
-        refuse_stopwatch(columns["arrived"], arrived)
+    refuse_stopwatch(columns["arrived"], arrived)
+    _refuse_gaps(columns["arrived"], arrived)
 
     def stage(earlier: str, later: str) -> np.ndarray:
         taken = between(moments[earlier], moments[later])
@@ -117,11 +116,8 @@ def visits_in(table: Table, options: Options, notes: list[str]) -> Visits:
         sieve.unread(columns["service"], services, "a length of time such as 45, 2 min or 0:01:30")
         for position in np.flatnonzero(services < 0).tolist():
             sieve.wrong(columns["service"], position, "is negative")
-        if (
-            arrived.is_short
-            and len(services) >= 20
-            and np.nanmean(services) < LEAST_LOAD * _mean_gap(arrived)
-        ):
+        is_short = arrived.short is not None and arrived.short.sum() >= 20
+        if is_short and np.nanmean(services) < LEAST_LOAD * _mean_gap(arrived):
             raise two_fields(columns["arrived"], int(np.nanargmax(arrived.seconds)))
     else:
         services = stage("started", "ended")
@@ -132,7 +128,7 @@ def visits_in(table: Table, options: Options, notes: list[str]) -> Visits:
 
     kept = sieve.kept(notes)
     offsets = None if arrived.offsets is None else arrived.offsets[kept]
-    arrived = replace(arrived, seconds=arrived.seconds[kept], offsets=offsets)
+    arrived = replace(arrived, seconds=arrived.seconds[kept], offsets=offsets, short=None)
     waits = None if waits is None else waits[kept]
     found = Visits(columns["arrived"], kept, arrived, waits, services[kept], sieve.skipped)
     notes += _slips(found)
@@ -145,6 +141,14 @@ def _refuse_twice(columns: dict[str, Column]) -> None:
         if column.name in roles:
             raise ValueError(f"Column {column.name!r:.60} is given for both {roles[column.name]} and {role}.")
         roles[column.name] = role
+
+
+def _refuse_gaps(column: Column, arrived: Times) -> None:
+    if speaks_of(column.name, "gap") and (np.diff(arrived.seconds) < 0).any():
+        raise ValueError(
+            f"Column {column.name!r:.60} holds the gaps between arrivals. A log needs the time of each "
+            "arrival, so add a column with their running sum."
+        )
 
 
 def _mean_gap(arrived: Times) -> float:

@@ -154,3 +154,15 @@ def test_poisson_arrivals_that_were_logged_by_the_minute_still_fit_the_exponenti
     assert own.aic - fits[0].aic < 6 and math.isclose(own.distribution.mean(), 0.8, rel_tol=0.06)
     with pytest.raises(ValueError, match="fewer than three different times"):
         log.fit("services")
+
+
+def test_a_few_watched_seconds_make_no_rush(csv_file, read):
+    times = [f"{hour + minute // 60}:{minute % 60:02}:00" for hour in (9, 14) for minute in range(0, 61, 2)]
+    log = read(csv_file(["In,Minutes", *(f"{time},1" for time in [*times, "10:00:05"])]))
+    assert log.schedule(30).peak < 0.55 and log.schedule().peak < 0.6
+    assert log.schedule(30).total(600) == pytest.approx(61, abs=0.5)
+
+
+def test_an_afternoon_on_a_twelve_hour_clock_follows_the_morning(csv_file, read):
+    log = read(csv_file(["Day,In,Min", "Mon,11:00:00,1", "Mon,11:30:00,1", "Tue,1:00:00,1", "Tue,1:30:00,1"]))
+    assert [time for time, rate in log.schedule(30).values.items() if rate] == [0, 120]

@@ -86,6 +86,7 @@ def test_a_stopwatch_that_began_early_is_given_away_by_the_load(truth, csv_file,
         (["9:00,1", '9:05,2,"a', "9:06,1,b", "9:07,1,c"], {}, "Row 3 has a quotation mark"),
         (["9:00,1", "9:00,2"], {}, "no session has an arrival at another time"),
         (["9:00,0", "9:01,0"], {}, "Every service takes no time"),
+        (["0:20,1", "30:00,1", "1:00:10,1", "1:02:00,1", "1:03:05,1"], {}, "row 3: '30:00' .*'m:ss'"),
         (["9:00,1"], {}, "two customers or more, and this has 1"),
         ([], {}, "has no rows of times"),
         (["soon,1", "later,2"], {}, "'In', row 2: 'soon' is not a time"),
@@ -277,3 +278,24 @@ def test_a_damaged_file_gives_a_log_or_a_message_and_never_a_crash(truth, csv_fi
             assert qt.simulate(log.model()).Wq.mean >= 0 and log.schedule().peak > 0
             outcomes.add("log")
     assert len(outcomes) == 2
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (["In (hrs),Min", "1355,1", "1358,1", "1404,1"], "format='hhmm'"),
+        (["In (a.m.),Min", "9.55,1", "9.58,1", "10.04,1"], "format='h.mm'"),
+        (["Interarrival (min),Service (min)", "0,4", "8,1", "6,4", "1,3"], "holds the gaps between arrivals"),
+        (["In,Out,Time in queue (min)", "9:00,9:04,0", "9:01,9:06,3"], "do not tell the wait"),
+    ],
+)
+def test_a_header_is_not_trusted_too_far(csv_file, read, rows, message):
+    with pytest.raises(ValueError, match=message):
+        read(csv_file(rows))
+
+
+def test_a_name_that_may_stand_for_two_days_is_pointed_out(truth, csv_file, read):
+    real = truth(["2026-03-02 09:00", "2026-03-09 09:00"])
+    for head, name in {"Day": lambda one: ["Mon"], "Cashier": lambda one: ["AB"[one.session]]}.items():
+        notes = read(csv_file([[head, *HEAD], *real.times(before=name)]), **NAMED).notes
+        assert "row 62: '09:00:00' goes back" in notes[0] and "add their date" in notes[0]

@@ -245,3 +245,78 @@ for name in ("log.csv", "log.xlsx"):
 """
     done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True)
     assert list(map(float, done.stdout.split())) == pytest.approx([real.figures()[0]] * 2), done.stderr
+
+
+def lines(text):
+    return text.split(" / ")
+
+
+TWO_DAYS = "9:00,2 / 9:04,2 / 9:08,2 / 9:01,2 / 9:05,2 / 9:09,2"
+HOURLY = " / ".join(f"2026-03-0{day} {hour}:00,2" for day in (2, 3, 4) for hour in range(9, 17))
+# The file, its options, and then the number of sessions, the mean gap and the mean service.
+SMALL = {
+    "whole minutes under mm:ss": ("In,Service (mm:ss) / 9:00,00:02:00 / 9:03,00:01:00", {}, (1, 3, 1.5)),
+    "a header that spells out three fields": ("In (hh: mm: ss),Min / 9:00:00,2 / 9:03:00,1", {}, (1, 3, 1.5)),
+    "three fields under mm:ss": ("In (mm:ss),Min / 0:01:00,2 / 0:04:00,1", {}, (1, 3, 1.5)),
+    "lengths like small hours": ("In,Service / 9:00,00:02:00 / 9:03,00:01:00 / 9:06,00:03:00", {}, (1, 3, 2)),
+    "few rows to a date": (
+        "Date,In,Min / 2/3/26,9:00,2 / 2/3/26,9:04,2 / 3/3/26,9:01,2 / 3/3/26,9:05,2 / 4/3/26,9:02,2",
+        {},
+        (3, 4, 2),
+    ),
+    "sessions where the time goes back": (f"In,Min / {TWO_DAYS}", {"session": True}, (2, 4, 2)),
+    "the same, newest first": (" / ".join(["In,Min", *lines(TWO_DAYS)[::-1]]), {"session": True}, (2, 4, 2)),
+    "weeks and days": (
+        "Week,Day,In,Min / 1,Mon,9:00,2 / ,,9:04,2 / ,Tue,9:00,2 / ,,9:04,2 / 2,Mon,9:01,2 / ,,9:05,2",
+        {},
+        (3, 4, 2),
+    ),
+    "a morning and an afternoon": (
+        "Day,In,Min / Mon,9:00,2 / Mon,9:04,2 / Mon,14:00,2 / Mon,14:04,2",
+        {},
+        (2, 4, 2),
+    ),
+    "one customer an hour": (f"In,Min / {HOURLY}", {}, (3, 60, 2)),
+    "a summary": (
+        "No,In,Min / 1,0,4 / 2,8,1 / 3,14,4 / Total time,22,9 / Max,14,4",
+        {"clock_unit": "min"},
+        (1, 7, 3),
+    ),
+    "a customer called Max": ("Who,In,Min / Ann,9:00,4 / Max,9:08,1 / Bo,9:14,4", {}, (1, 7, 3)),
+    "a wait and a price": (
+        "In,Time in queue (min),Price,Service time / 9:00,0,7,2 / 9:03,0,9,1 / 9:06,1,4,3",
+        {"service_unit": "min"},
+        (1, 3, 2),
+    ),
+    "random digits": ("In,Random digits for service,Service (min) / 9:00,84,2 / 9:03,10,2", {}, (1, 3, 2)),
+    "a start after noon": ("In,Min / 1:05:10,2 / 1:08:00,2", {"start": "13:00"}, (1, 4, 2)),
+}
+
+
+@pytest.mark.parametrize("case", SMALL)
+def test_small_logs(csv_file, read, case):
+    text, options, expected = SMALL[case]
+    log = read(csv_file(lines(text)), **options)
+    assert (log.sessions, 1 / log.lam, 1 / log.mu) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("dummy", ["1900-01-01", "2026-12-01"])
+def test_a_date_that_pandas_filled_in_gives_way_to_a_column_of_dates(truth, csv_file, read, dummy):
+    real = truth(EVENINGS)
+    file = csv_file(
+        [["Date", *HEAD], *real.times(lambda t: f"{dummy} {t:%X}", lambda one: [one.arrived.date()])]
+    )
+    real.check(read(file, **NAMED))
+    real.check(read(file, **NAMED, session="Date"))
+
+
+def test_columns_that_only_look_like_sessions_are_left_alone(truth, csv_file, read):
+    real, rng = truth(), random.Random(1)
+    head = ["Session type", "Same day appointment", "Booked on", "Fee", "Day"]
+
+    def before(one):
+        side_table = ["Mon", "Tue", "Wed"][place] if (place := real.customers.index(one)) < 3 else ""
+        booked = f"2026-02-1{rng.randrange(5)}"
+        return rng.choice("AB"), rng.choice("YN"), booked, rng.choice([45000, 50000]), side_table
+
+    real.check(read(csv_file([[*head, *HEAD], *real.times(before=before)]), **NAMED))

@@ -1,0 +1,99 @@
+"""What the cells of a column of times are: clock times, a stopwatch's, a spreadsheet's days or numbers."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from .decimals import NUMBER, decimal_mark, value_of
+from .options import DAYS, HOURS, Ambiguity, Options
+from .options import NUMBER as PLAIN
+from .stamps import stamp, with_colons
+from .table import Column, plain
+from .words import format_in, unit_in
+
+LOOKED_AT = 1000  # Cells, to tell what kind of column it is.
+UNIT_NAMES = {"s": "seconds", "min": "minutes", "h": "hours", "d": "days", "ms": "milliseconds"}
+_SINCE_1970 = re.compile(r"[12]\d{9}(\d{3})?([.,]\d+)?")  # In seconds or milliseconds, as computers count.
+
+
+def settled(column: Column, options: Options, notes: list[str]) -> Options:
+    """The options, with the format and unit that the arrivals have. Started and ended go by them."""
+    first = texts_of(replace(column, cells=column.cells[:LOOKED_AT]))
+    format = options.format
+    if format is None and not all(text.count(":") == 2 for text in first.values()):
+        format = format_in(column.heading)
+    if format is None and 2 * len(numbers_in(first)) > len(first):
+        format = _format_of_numbers(column, numbers_in(texts_of(column)), options)
+    unit = options.clock_unit
+    if format == PLAIN and unit is None:
+        unit = _unit_of_numbers(column, numbers_in(first), options, notes)
+    return replace(options, format=format, clock_unit=unit)
+
+
+def texts_of(column: Column) -> dict[str, str]:
+    """The plain text of each different cell."""
+    return {cell: plain(cell).lstrip("'") for cell in dict.fromkeys(column.cells) if 0 < len(cell) < 80}
+
+
+def numbers_in(texts: dict[str, str]) -> dict[str, str]:
+    """Those that are written as numbers."""
+    return {cell: text for cell, text in texts.items() if NUMBER.fullmatch(text)}
+
+
+def values_of(column: Column, numbers: dict[str, str], options: Options) -> dict[str, float]:
+    """Of each cell, by the column's decimal mark."""
+    mark = decimal_mark(column, numbers.items(), options.decimal)
+    return {cell: value_of(text, mark) for cell, text in numbers.items()}
+
+
+def as_clock_times(numbers: dict[str, str]) -> dict[str, str]:
+    """The texts that these numbers would have, if they are times such as 905 or 9.05."""
+    with_seconds = 2 * sum(text.isdigit() and len(text) > 4 for text in numbers.values()) > len(numbers)
+    has_marks = 2 * sum(not text.isdigit() for text in numbers.values()) > len(numbers)
+    return {  # Among 8.55 and 9.05, a spreadsheet shows 9.00 as 9.
+        cell: f"{text}:00" if has_marks and re.fullmatch(r"\d\d?", text) else with_colons(text, with_seconds)
+        for cell, text in numbers.items()
+    }
+
+
+def _format_of_numbers(column: Column, numbers: dict[str, str], options: Options) -> str:
+    """A file that has lost its formats shows clock times as numbers."""
+    if options.clock_unit is not None:
+        return PLAIN
+    values = np.array(list(values_of(column, numbers, options).values()))
+    cell, middle = max(list(numbers)[:20], key=len), float(np.median(values))
+    as_times = {cell: stamp(text) for cell, text in as_clock_times(numbers).items()}
+    fits = (
+        np.mean([bool(one and one.first <= 24 and one.fraction is None) for one in as_times.values()]) > 0.95
+    )
+    is_whole = bool((values == values.round()).all())
+    if fits and any(re.fullmatch(r"0[1-9][.,]?\d\d(\d\d)?", text) for text in numbers.values()):
+        return HOURS  # Nobody pads a plain number with 0.
+    if unit_in(column.heading) not in (None, "h"):  # "Hours" may well stand over 1355.
+        return PLAIN
+    readings = {}
+    if fits and (middle >= 100 or values.max() >= 2300 if is_whole else middle >= 1):
+        shown = with_colons(numbers[cell], len(numbers[cell]) > 4).replace(".", ":")
+        readings = {"hhmm" if is_whole else "h.mm": f"the time {shown}"}
+    elif not is_whole and (0 < middle < 1 and values.max() < 1.5 or 40_000 < middle < 60_000):
+        readings = {DAYS: "a spreadsheet’s days, in which 0.5 is noon"}
+    if readings:
+        problem = f"{column.where(cell)} can be read in two ways."
+        raise Ambiguity(problem, "format", readings | {PLAIN: "a plain number"})
+    return PLAIN
+
+
+def _unit_of_numbers(column: Column, numbers: dict[str, str], options: Options, notes: list[str]) -> str:
+    if unit := unit_in(column.heading):
+        return unit
+    if not numbers:
+        raise ValueError(f"Column {column.name!r:.60} holds no plain numbers. Choose another format.")
+    cell = next(iter(numbers))
+    if _SINCE_1970.fullmatch(numbers[cell]):
+        return "s" if value_of(numbers[cell], None) < 1e11 else "ms"
+    if options.service_unit is None:
+        raise Ambiguity(f"{column.where(cell)} has no unit.", "clock_unit", UNIT_NAMES)
+    name = UNIT_NAMES.get(options.service_unit, options.service_unit)
+    notes.append(f"The numbers under {column.name!r:.60} were taken to be {name}, as the services are.")
+    return options.service_unit
