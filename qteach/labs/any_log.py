@@ -12,20 +12,23 @@ from ..live.views.view import View
 from ..logs.log import Log
 from ..logs.periods import periods
 from ..model.model import Model
-from ..model.values import MAX_SERVERS
+from ..model.values import MAX_SERVERS, whole
 from .of_model import LiveModel
 
 MOST_PLACES = 10_000
 
 
 class AnyLog(LiveModel):
-    """If the log does not tell how many servers there were, it opens with the fewest that could keep up."""
+    """Unless the log or `servers` tells how many there were, it assumes the fewest that could keep up."""
 
     _usual_views = ("arrivals", "gaps", "services", "ladder", "trace")
 
     def __init__(self, log: Log, **options: Any) -> None:
         self._log = log
-        servers = min(log.servers or math.floor(log.lam / log.mu) + 1, MAX_SERVERS)
+        self._known = log.servers
+        if self._known is None and "servers" in options:
+            self._known = whole(options["servers"], "The number of servers", least=1, most=MAX_SERVERS)
+        servers = min(self._known or math.floor(log.lam / log.mu) + 1, MAX_SERVERS)
         self._logged = {"servers": servers, "service_speed": 1, "waiting_places": None}
         super().__init__(**options)
         if "ladder" in self.views:
@@ -38,7 +41,7 @@ class AnyLog(LiveModel):
             mu = log.mu * s["service_speed"]
             return f"μ = {plain(mu, 3)} per {log.time_unit}, ρ = {plain(log.lam / mu / s['servers'], 2)}"
 
-        seen = "the log does not say how many" if log.servers is None else f"the log shows {log.servers}"
+        seen = f"{servers} is a guess" if self._known is None else f"{servers} as logged"
         most = min(round_up(max(2 * servers, 4)), MAX_SERVERS)
         return {
             "servers": Slider(
@@ -57,7 +60,7 @@ class AnyLog(LiveModel):
             "arrivals": Still(arrivals(log, day)),
             "gaps": Still(histogram(log.gaps, log.time_unit, "Gaps between arrivals", "gap")),
             "services": Still(histogram(log.services, log.time_unit, "Service times", "service")),
-            "ladder": LadderView(log, day, self._logged),
+            "ladder": LadderView(log, day, self._logged, is_guess=self._known is None),
         }
 
     def _build(self, settings: Settings) -> Model:

@@ -10,6 +10,8 @@ from ..experiments.shuffles import Outcomes, Shuffle
 MATTERS = 0.2  # Two waits differ if by this share of the greater,
 SLIGHT = 0.02  # and by this share of a mean service.
 SURE = 0.99  # The share of shuffles that a replay must lie beyond.
+FEWEST = 20  # Customers, for anything to be said.
+SETTLING = 5  # A queue forgets its start in about this many times (sum of scvs) / (1 − ρ)² customers.
 ERRORS = 3  # Standard errors by which an scv must miss 1,
 LIKE_ONE = 1.4  # and the factor by which it must.
 
@@ -30,12 +32,13 @@ class Ladder:
     unit: str
     load: float
     service: float  # The mean.
+    session: float  # The mean number of customers in one.
     gaps: Spread
     services: Spread
     formula: float
     shuffled: dict[Shuffle, Outcomes]
     replayed: float
-    observed: float  # It is nan unless the sliders stand as the log was.
+    observed: float  # Or nan.
 
     def differ(self, one: float, other: float) -> bool:
         """By enough to matter."""
@@ -51,6 +54,9 @@ class Ladder:
         return f"{shown(value, digits=2)} {self.unit}"
 
 
+RUSHES = "a steady arrival rate"
+
+
 class Finding(NamedTuple):
     weight: float  # How far it moves the wait.
     assumption: str
@@ -58,11 +64,31 @@ class Finding(NamedTuple):
 
 
 def diagnosis(ladder: Ladder) -> str:
-    """The assumption that moves the wait most, any others that fail, and how the real waits compare."""
+    """How the real waits compare, the assumption that moves the wait most, and any others that fail."""
+    words = _of_assumptions(ladder)
+    if math.isnan(ladder.observed):
+        return words
+    if not ladder.differ(ladder.observed, ladder.replayed):
+        return f"{words} The replay agrees with the observed waits."
+    if ladder.observed > ladder.replayed:
+        how = "longer"
+        causes = "separate lines, breaks, fewer servers for part of the time, or pauses between customers"
+    else:
+        how, causes = "less", "more servers at times, or short jobs that went first"
+    return (
+        f"Even the replay misses: people really waited {how}, so its what-ifs may be off too. "
+        f"Look for {causes}. {words}"
+    )
+
+
+def _of_assumptions(ladder: Ladder) -> str:
+    if ladder.services.size < FEWEST:
+        return f"{ladder.services.size} customers are too few to tell which assumptions hold."
     order = _order(ladder)
-    found = [order, _steady_state(ladder), _shape(ladder.services, "services", "exponential services")]
-    if order is None:  # A rush makes the gaps erratic too.
-        found.append(_shape(ladder.gaps, "gaps", "Poisson arrivals"))
+    found = [order, _steady_state(ladder)]
+    found.append(_shape(ladder.services, ladder.gaps, "services", "exponential services"))
+    if order is None or order.assumption != RUSHES:  # A rush makes the gaps erratic too.
+        found.append(_shape(ladder.gaps, ladder.services, "gaps", "Poisson arrivals"))
     failing = sorted(filter(None, found), reverse=True)
     if failing:
         first, *others = failing
@@ -74,7 +100,7 @@ def diagnosis(ladder: Ladder) -> str:
             f"No assumption of {ladder.name} is shown to fail. By luck alone, its mean wait in a log of "
             f"this size and load would be anywhere from {shown(low, digits=2)} to {ladder.wait(high)}."
         )
-    return f"{words} {_against_the_facts(ladder)}".strip()
+    return words
 
 
 def _order(ladder: Ladder) -> Finding | None:
@@ -84,12 +110,12 @@ def _order(ladder: Ladder) -> Finding | None:
         return None
     weight = ladder.apart(whole.Wq, ladder.replayed)
     if ladder.replayed < low:
-        why = "the real order gives shorter waits than a shuffle, as when people come by appointment"
-        return Finding(weight, "independent customers", f"{why} or servers hurry in a rush")
+        why = "the real order of the gaps and services is more even than a shuffle, and gives shorter waits"
+        return Finding(weight, "independent customers", why)
     if by_period.Wq > whole.Wq and ladder.apart(whole.Wq, by_period.Wq) > weight / 2:
         rise = f"from {shown(whole.Wq, digits=2)} to {ladder.wait(by_period.Wq)}"
         why = f"people come in rushes, which take the wait {rise}"
-        return Finding(weight, "a steady arrival rate", why)
+        return Finding(weight, RUSHES, why)
     why = "short gaps or long services come together, beyond what the time of day explains"
     return Finding(weight, "independent customers", why)
 
@@ -98,6 +124,8 @@ def _steady_state(ladder: Ladder) -> Finding | None:
     if math.isinf(ladder.formula):
         why = f"the load is {shown(ladder.load)}, so only the end of the log keeps the queue from growing"
         return Finding(math.inf, "a steady state", why)
+    if ladder.session > SETTLING * (ladder.gaps.scv + ladder.services.scv) / (1 - ladder.load) ** 2:
+        return None
     alike = ladder.shuffled[Shuffle.EXPONENTIAL]
     if ladder.formula <= alike.range()[1] or not ladder.differ(ladder.formula, alike.Wq):
         return None
@@ -107,27 +135,15 @@ def _steady_state(ladder: Ladder) -> Finding | None:
     return Finding(ladder.apart(ladder.formula, alike.Wq), "a steady state", why)
 
 
-def _shape(spread: Spread, what: str, assumption: str) -> Finding | None:
+def _shape(spread: Spread, other: Spread, what: str, assumption: str) -> Finding | None:
     """For n exponential times, the logarithm of the scv has a standard error of about 2 / √n."""
     margin = max(LIKE_ONE, math.exp(min(ERRORS * 2 / math.sqrt(spread.size), 50)))
-    if 1 / margin <= spread.scv <= margin + spread.rounding or spread.size < 10:
+    if 1 / margin <= spread.scv <= margin + spread.rounding:
         return None
     how = "steadier" if spread.scv < 1 else "more erratic"
     why = f"the {what} are {how} than exponential ones, with an scv of {shown(spread.scv, digits=2)}"
-    return Finding(abs(math.log((1 + spread.scv) / 2)), assumption, why)
-
-
-def _against_the_facts(ladder: Ladder) -> str:
-    if math.isnan(ladder.observed):
-        return ""
-    if not ladder.differ(ladder.observed, ladder.replayed):
-        return "The replay agrees with the observed waits."
-    if ladder.observed > ladder.replayed:
-        return (
-            "People really waited longer than in the replay, so servers were not always serving while "
-            "someone waited. Think of breaks, separate lines, and the time between two customers."
-        )
-    return (
-        "People really waited less than in the replay, so at times there were more servers, "
-        "or short jobs went first."
-    )
+    if what == "gaps" and spread.scv > 1:
+        why += ", as when people come in groups"
+    # By Kingman, the wait goes with the sum of the two scvs.
+    weight = abs(math.log((spread.scv + other.scv + SLIGHT) / (1 + other.scv)))
+    return Finding(weight, assumption, why)

@@ -1,19 +1,19 @@
 """What a student does with a file on the page: see its first rows, say which column is which, and answer."""
 
 import io
-from dataclasses import replace
 from typing import Any
 
 from ..logs.files import MB, Sheet, sheets_of
 from ..logs.log import Log
 from ..logs.options import Ambiguity, Options
-from ..logs.proposal import date_column, proposed, session_column
+from ..logs.proposal import proposed, session_columns
 from ..logs.reading import Incomplete, log_of
 from ..logs.table import Table, table_in
 from .controls import Choice, Control, Spec
 
 LARGEST = 8 * MB  # A Jupyter server drops the line at a message of 10 MB.
 ROWS_SHOWN, COLUMNS_SHOWN, LETTERS_SHOWN = 5, 30, 40
+SERVERS = range(1, 101)
 COLUMNS = {
     "arrived": "Arrived",
     "started": "Service started",
@@ -97,8 +97,10 @@ class LogForm:
             if self._table is None:
                 self._table = table_in(self._sheets, Options(sheet=self._choices.get("sheet")))
                 self._choices |= _proposal(self._table)
-            log = log_of(self._table, Options(**self._choices), "min")
+            options = {name: value for name, value in self._choices.items() if name != "servers"}
+            log = log_of(self._table, Options(**options), "min")
             self.log = Log(log._found, _unit_for(log), log.skipped, log.notes)
+            self.log.servers = self.log.servers or self._choices.get("servers")
         except Ambiguity as question:
             self._ask(question)
         except Incomplete as error:
@@ -112,7 +114,7 @@ class LogForm:
             known = self._questions.get(question.option)
             options = {None: "Choose…", **(known.options if known else {}), **question.readings}
             self._questions[question.option] = Choice(label, None, options)
-        self.problem = f"{question.problem} Settle it under “{label}”."
+        self.problem = f"{question.problem} Settle it under “{label}”, or choose other columns."
         self._open = question.option
 
     def _controls(self) -> dict[str, Control]:
@@ -120,10 +122,27 @@ class LogForm:
             return dict(self._questions)
         names: dict[Any, str] = {None: "none"} | {name: _cut(name) for name in self._table.names}
         controls: dict[str, Control] = {role: Choice(label, None, names) for role, label in COLUMNS.items()}
-        others = {None: "work it out", False: "all is one session", True: "new when time goes back"}
+        found = (
+            "" if self._choices["session"] is not None else " and ".join(self._session_columns(self._table))
+        )
+        others = {
+            None: f"{_cut(found)} (found)" if found else "work it out",
+            False: "all is one session",
+            True: "new when time goes back",
+        }
         controls["session"] = Choice(COLUMNS["session"], None, names | others)
         controls |= {name: Text(label, None, note=note) for name, (label, note) in TYPED.items()}
+        if self._choices["started"] is None and self._choices["ended"] is None:
+            controls["servers"] = Choice(
+                "Servers at work", None, {None: "not known"} | {n: str(n) for n in SERVERS}
+            )
         return controls | self._questions
+
+    def _session_columns(self, table: Table) -> list[str]:
+        """Those that are used for the sessions, chosen or not."""
+        if self._choices["session"] is not None:
+            return [name for name in table.names if name == self._choices["session"]]
+        return session_columns(table, Options(**{role: self._choices[role] for role in COLUMNS}))
 
     def draw(self) -> Spec:
         """What static/logfile.js shows. Of the file it holds only the first rows."""
@@ -143,6 +162,7 @@ class LogForm:
 
     def _preview(self, table: Table) -> Spec:
         roles = {self._choices.get(role): label.removeprefix("Or its ") for role, label in COLUMNS.items()}
+        roles |= dict.fromkeys(self._session_columns(table), COLUMNS["session"])
         columns = [table.column(name, most=ROWS_SHOWN) for name in table.names[:COLUMNS_SHOWN]]
         return {
             "count": len(table.rows),
@@ -160,8 +180,6 @@ class LogForm:
 
 def _proposal(table: Table) -> dict[str, Any]:
     options = proposed(table, Options())
-    taken = list(options.columns.values())
-    options = replace(options, session=date_column(table, taken) or session_column(table, taken))
     return {role: getattr(options, role) for role in COLUMNS}
 
 

@@ -15,11 +15,14 @@ from ..engine.service import Server
 from ..engine.simulation import Simulation
 from ..experiments.batch import only_replays
 from ..experiments.recipes import EARLIER_DROPS, EARLIER_LEAVERS, OVERTIME, Ratio, recipes
+from ..model import components
 from ..model.caveats import caveats
+from ..model.distributions import Distribution
 from ..model.figures import Figures
 from ..model.metrics import Address
 from ..model.model import Model
 from ..model.network import Network
+from ..model.sessions import Sessions
 from ..theory.predict import predict
 from ..theory.prediction import Prediction
 
@@ -85,6 +88,22 @@ class Run:
     @property
     def has_ended(self) -> bool:
         return self.next_event == math.inf and only_replays(self.model)
+
+    @property
+    def length(self) -> float:
+        """About how long its arrivals go on, which is for ever unless they are replayed."""
+        if not only_replays(self.model):
+            return math.inf
+        return max(gaps.mean * gaps.supply for gaps in self._gaps) or math.inf
+
+    @property
+    def is_log(self) -> bool:
+        """Whether it replays a class's log."""
+        return isinstance(self.model, Model) and all(isinstance(gaps, Sessions) for gaps in self._gaps)
+
+    @property
+    def _gaps(self) -> list[Distribution]:
+        return [source.time for source in self.model.of(components.Generator)]
 
     def check(self, model: Model | Network) -> None:
         """Raise the ValueError that `update` would, and change nothing."""

@@ -355,8 +355,12 @@ def test_your_own_system(figures):
     says("a mean wait of Wq = {} minutes", mm1(lam, mu).Wq)
     says("for this run: {} minutes", replayed())
     says("the two means | {} |", mm1(lam, mu).Wq)
-    says("the services’ scv, {} | {} |", scv, mg1(lam, mu, scv).Wq)
-    says("the gaps’ scv, {} | {} |", gap_scv, kingman(lam, mu, gap_scv, scv).Wq)
+    says(
+        "scvs: {} for the gaps, and {} for the services | {} |",
+        gap_scv,
+        scv,
+        kingman(lam, mu, gap_scv, scv).Wq,
+    )
     ladder = qt.Lab(lesson.names["log"], views="ladder")
     ladder.settle()
     rungs = {row[0]: row for row in ladder._live.panels()["ladder"][0].rows}

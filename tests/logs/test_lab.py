@@ -94,6 +94,11 @@ CASES = {
     "services are more erratic": (poisson, lambda rng, n: rng.gamma(0.2, 3, n)),
     "gaps are steadier": (lambda rng, n: rng.gamma(10, 0.1, n).cumsum(), exponential),
     "gaps are more erratic": (lambda rng, n: rng.gamma(0.25, 4, n).cumsum(), exponential),
+    "of Poisson arrivals fails: the gaps are steadier": (
+        lambda rng, n: np.arange(n) / 1.5,
+        lambda rng, n: rng.gamma(8, 0.075, n),
+    ),
+    "come in groups": (lambda rng, n: (4 * poisson(rng, n // 4)).repeat(4), exponential),
     "of independent customers fails": (poisson, lambda rng, n: np.sort(exponential(rng, n))[::-1]),
     "of a steady state fails": (poisson, lambda rng, n: rng.exponential(1.3, n)),
 }
@@ -130,7 +135,22 @@ def test_servers_who_rest_while_people_wait_are_noticed(truth, csv_file, read):
     rows = real.rows(lambda one: [one.arrived, one.started, one.seconds * 0.6])
     lab = qt.Lab(read(csv_file([["In", "Started", "Seconds"], *rows])), charts="svg")
     lab.settle()
-    assert "really waited longer than in the replay" in panel(lab, "ladder").lead
+    assert panel(lab, "ladder").lead.startswith("Even the replay misses: people really waited longer")
+    lab.servers = 2
+    lab.settle()
+    assert "Even the replay misses" in panel(lab, "ladder").lead
+
+
+def test_a_rush_is_still_named_when_less_room_turns_it_into_losses(lab_of):
+    rng = np.random.default_rng(1)
+    lab = lab_of(rushes(rng, 240), rng.gamma(10, 0.06, 240), servers=1, waiting_places=0)
+    lab.settle()
+    assert "Before your change: The assumption of a steady arrival rate fails" in panel(lab, "ladder").lead
+
+
+def test_the_time_axis_is_no_longer_than_the_log(lab_of):
+    lab = lab_of(np.arange(50), np.full(50, 0.5), views="trace", speed=1000)
+    assert 49 < panel(lab, "trace").x.high < 60
 
 
 @pytest.mark.parametrize("step", [1e-4, 1 / 60, 0.1, 0.5])
@@ -183,7 +203,8 @@ def test_the_form_proposes_columns_among_others_and_takes_corrections(truth, csv
         return [number, one.arrived.date(), before, *times, lengths[1]]
 
     page.drop(csv_file([head, *real.rows(cells)], ";"))
-    assert page.values == {"arrived": "Kapı", "started": "B", "ended": "C", "session": "Gün"}
+    assert page.values == {"arrived": "Kapı", "started": "B", "ended": "C"}
+    assert page.form["preview"]["columns"][1]["role"] == "date or session"
     real.check(page.widget.log)
     first = page.widget.lab
     assert first.servers == 2 and page.widget.children[1] is first
@@ -233,4 +254,16 @@ def test_the_unit_suits_the_log(csv_file, seconds, unit):
     page.widget.lab.settle()
     assert page.widget.log.time_unit == unit and math.isclose(
         page.widget.lab.long_run.Wq.mean, 0, abs_tol=1e-9
+    )
+
+
+def test_a_guessed_number_of_servers_is_said_to_be_one_until_the_student_tells(csv_file):
+    page = Page()
+    page.drop(csv_file(["In,Minutes", "9:00,1", "9:03,2", "9:04,1"]))
+    page.widget.lab.settle()
+    lead = panel(page.widget.lab, "ladder").lead
+    assert "so 1 is assumed" in lead and "3 customers are too few" in lead
+    page.choose("servers", 2)
+    assert "M/M/2" in ladder(page.widget.lab) and panel(page.widget.lab, "ladder").lead.startswith(
+        "3 customers"
     )

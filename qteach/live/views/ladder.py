@@ -1,6 +1,5 @@
 """The ladder of a log: its mean wait by models that take more and more from it."""
 
-import math
 from collections.abc import Generator
 
 import numpy as np
@@ -32,61 +31,65 @@ class Shuffling(Task):
 
 
 class LadderView(View):
-    """`logged` has the settings at which the replay is the queue that was watched."""
+    """`logged` has the settings at which the replay is the queue that was watched.
 
-    def __init__(self, log: Log, day: Periods, logged: Settings) -> None:
+    The words on what fails are always about that queue. With less room, say, a rush would hide in the losses.
+    """
+
+    def __init__(self, log: Log, day: Periods, logged: Settings, is_guess: bool) -> None:
         self.log = log
         self.day = day
         self.logged = logged
+        self.is_guess = is_guess  # Of the number of servers.
 
     def start(self) -> None:
         self._drawn: tuple[object, Table] | None = None
 
     def coming(self) -> str:
-        return "" if self._shuffling().done and self.lab.long_runs(self.run).done else "figures to come"
+        tasks = (self._shuffling(self.lab.settings), self.lab.long_runs(self.run))
+        return "" if all(task.done for task in tasks) else "figures to come"
 
     def draw(self) -> Table:
-        replay, shuffling = self.lab.long_runs(self.run).result, self._shuffling()
-        as_logged = self.lab.variant(self.run, {**self.lab.settings, **self.logged})
-        before = self.lab.worker.study(as_logged, 0).result if self._is_changed else None
-        key = (replay, before, shuffling.done, self.lab.version)
+        replay = before = self.lab.long_runs(self.run).result
+        if self._is_changed:
+            before = self.lab.worker.study(self.lab.variant(self.run, self.logged), 0).result
+        now, then = self._shuffling(self.lab.settings), self._shuffling(self.logged)
+        key = (replay, before, now.done, then.done, self.lab.version)
         if self._drawn is None or self._drawn[0] != key:
-            self._drawn = key, self._table(replay, before, shuffling.outcomes)
+            lead = "" if replay is None or before is None else self._lead(replay, before, then.outcomes)
+            self._drawn = key, self._table(replay, now.outcomes, lead)
         return self._drawn[1]
 
     @property
     def _is_changed(self) -> bool:
         return any(self.lab.settings[name] != value for name, value in self.logged.items())
 
-    def _shuffling(self) -> Shuffling:
+    def _shuffling(self, settings: Settings) -> Shuffling:
         def make() -> Shuffling:
-            found, settings, unit = self.log._found, self.lab.settings, SECONDS[self.unit]
+            found = self.log._found
             setting = Setting(
-                found.gaps,
-                found.measured,
-                found.firsts,
-                self.day.stretches,
-                found.services / settings["service_speed"],
-                settings["servers"],
-                settings["waiting_places"],
-                unit,
+                gaps=found.gaps,
+                measured=found.measured,
+                firsts=found.firsts,
+                stretches=self.day.stretches,
+                services=found.services / settings["service_speed"],
+                servers=settings["servers"],
+                waiting_places=settings["waiting_places"],
+                unit=SECONDS[self.unit],
             )
             return Shuffling(setting, self.seed)
 
-        return self.lab.worker.task((Shuffling, self.run.key, self.seed), make)
+        return self.lab.worker.task((Shuffling, self.seed, *(settings[name] for name in self.logged)), make)
 
-    def _table(
-        self, replay: Result | None, before: Result | None, shuffled: dict[Shuffle, Outcomes]
-    ) -> Table:
+    def _table(self, replay: Result | None, shuffled: dict[Shuffle, Outcomes], lead: str) -> Table:
         log, settings = self.log, self.lab.settings
         mu, c, places = log.mu * settings["service_speed"], settings["servers"], settings["waiting_places"]
         K = None if places is None else c + places
         name = f"M/M/{c}" if K is None else f"M/M/{c}/{K}"
-        markov = birth_death(log.lam, mu, c, K)
         kingman = two_moments(log.lam, mu, c, K, (log.arrival_scv + log.service_scv) / 2)
         period = length_in_words(self.day.width)
         rows: list[list[Cell]] = [
-            [name, "the two means", *self._of_formula(markov, rough=False)],
+            [name, "the two means", *self._of_formula(birth_death(log.lam, mu, c, K), rough=False)],
             ["Kingman", "also the two scvs", *self._of_formula(kingman, rough=True)],
             ["Resampled", "every gap and service, shuffled", *_of_runs(shuffled.get(Shuffle.WHOLE))],
             ["Time-varying", f"also the rate in each {period}", *_of_runs(shuffled.get(Shuffle.BY_PERIOD))],
@@ -96,14 +99,23 @@ class LadderView(View):
         head = ["Model", "takes from the log", f"wait Wq ({self.unit})", "lost"]
         if places is None:
             head, rows = head[:-1], [row[:-1] for row in rows]
-        lead = [] if replay is None or before is None else [self._what_if(replay, before)]
-        if replay is not None and shuffled and not self.hide_theory:
-            lead.append(diagnosis(self._ladder(name, markov, shuffled, replay)))
         note = "In brackets is the range of 19 shuffles in 20. Another day could differ by more."
         if replay is not None:
-            busy = shown(replay["queue"].utilisation.mean, percent=True)
-            note += f" The replay’s servers are {busy} busy."
-        return Table("Which model fits?", head, rows, note, style="ladder", line=4, lead=" ".join(lead))
+            note += f" The replay’s servers are {shown(replay['queue'].utilisation.mean, True)} busy."
+        return Table("Which model fits?", head, rows, note, style="ladder", line=4, lead=lead)
+
+    def _lead(self, replay: Result, before: Result, shuffled: dict[Shuffle, Outcomes]) -> str:
+        words = []
+        if self.is_guess:
+            words.append(
+                f"The log does not say how many servers there were, so {self.logged['servers']} is assumed."
+            )
+        if self._is_changed:
+            words.append(self._what_if(replay, before))
+        if shuffled and not self.hide_theory:
+            words += ["Before your change:"] if self._is_changed else []
+            words.append(diagnosis(self._ladder(shuffled, before)))
+        return " ".join(words)
 
     def _of_formula(self, station: Station, rough: bool) -> list[Cell]:
         if self.hide_theory:
@@ -124,22 +136,20 @@ class LadderView(View):
             return f"{words}, but {shown(lost, True)} are turned away."
         return f"{words}."
 
-    def _ladder(
-        self, name: str, markov: Station, shuffled: dict[Shuffle, Outcomes], replay: Result
-    ) -> Ladder:
-        log, settings = self.log, self.lab.settings
-        service = 1 / log.mu / settings["service_speed"]
+    def _ladder(self, shuffled: dict[Shuffle, Outcomes], replay: Result) -> Ladder:
+        log, c = self.log, self.logged["servers"]
         return Ladder(
-            name=name,
+            name=f"M/M/{c}",
             unit=self.unit,
-            load=log.lam * service / settings["servers"],
-            service=service,
+            load=log.lam / log.mu / c,
+            service=1 / log.mu,
+            session=len(log) / log.sessions,
             gaps=_spread(log.gaps * SECONDS[self.unit]),
             services=_spread(log.services * SECONDS[self.unit]),
-            formula=markov.Wq,
+            formula=birth_death(log.lam, log.mu, c, None).Wq,
             shuffled=shuffled,
             replayed=replay.Wq.mean,
-            observed=math.nan if self._is_changed else log.Wq,
+            observed=log.Wq,
         )
 
 

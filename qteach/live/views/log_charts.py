@@ -74,6 +74,8 @@ def histogram(values: np.ndarray, unit: str, title: str, what: str) -> Chart:
     scv = shown(float(values.var()) / mean**2, digits=2)
     note = f"The mean is {shown(mean)} {unit} and the scv {scv} (exponential: 1)."
     if beyond := np.count_nonzero(values > edges[-1]):
-        note += f" Off the chart: {beyond:,}, up to {plain(float(values.max()), 3)} {unit}."
+        note += f" Not shown: {beyond:,} longer, up to {plain(float(values.max()), 3)} {unit}."
+    if step > width / 4:
+        note += " The times are rounded, which makes the first bar narrower."
     across = Axis(f"{what} ({unit})", float(edges[0]), float(edges[-1]))
     return Chart(title, across, Axis("share", 0, percent=True), drawn, note=note)

@@ -74,6 +74,8 @@ def extent(study: Study, runs: int, run: Run) -> str:
     if run.horizon is not None:
         length = in_words(run.horizon, run.model.time_unit)
         return f"{runs:,} {'day' if runs == 1 else 'days'} of {length}, each from empty."
+    if run.is_log and runs == 1:
+        return f"The whole log has {study.customers:,} customers. One replay gives no interval."
     more = "" if study.done else ", lengthening"
     return f"Long run: {runs} {'run' if runs == 1 else 'runs'} of {study.customers:,}{more}."
 
@@ -113,7 +115,7 @@ class Readout(View):
         head = [
             "",
             "this run" if run.horizon is None else "this day",
-            f"{long_run_name(run)} ± 95 %",
+            long_run_name(run) + ("" if study.result and study.result.replications == 1 else " ± 95 %"),
             "theory",
         ]
         table = Table(self.title, head, rows, self._note(study, rows))

@@ -69,7 +69,7 @@ class Track:
 class Timeline(View):
     @property
     def span(self) -> float:
-        return float(SECONDS_SHOWN * self.lab.pace * self.lab.settings["speed"])
+        return float(min(SECONDS_SHOWN * self.lab.pace * self.lab.settings["speed"], 1.1 * self.run.length))
 
     @property
     def grain(self) -> float:

@@ -128,4 +128,6 @@ def pin_label(name: str, differences: Sequence[str]) -> str:
 
 def long_run_name(run: Run) -> str:
     """What a table or a legend calls the replications."""
-    return "long run" if run.horizon is None else "many days"
+    if run.horizon is not None:
+        return "many days"
+    return "whole log" if run.is_log else "long run"
