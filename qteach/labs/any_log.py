@@ -55,11 +55,12 @@ class AnyLog(LiveModel):
 
     def _catalogue(self) -> dict[str, View]:
         log, day = self._log, periods(self._log._found)
+        has_ends = log.waits is not None
         catalogue = super()._catalogue()
         return {name: catalogue[name] for name in ("trace", "readout", "calendar", "little", "sojourn")} | {
             "arrivals": Still(arrivals(log, day)),
-            "gaps": Still(histogram(log.gaps, log.time_unit, "Gaps between arrivals", "gap")),
-            "services": Still(histogram(log.services, log.time_unit, "Service times", "service")),
+            "gaps": Still(histogram(log.gaps, log.time_unit, "Gaps between arrivals", "gap", True)),
+            "services": Still(histogram(log.services, log.time_unit, "Service times", "service", has_ends)),
             "ladder": LadderView(log, day, self._logged, is_guess=self._known is None),
         }
 

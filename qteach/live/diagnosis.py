@@ -97,8 +97,8 @@ def _of_assumptions(ladder: Ladder) -> str:
     else:
         low, high = ladder.shuffled[Shuffle.EXPONENTIAL].range()
         words = (
-            f"No assumption of {ladder.name} is shown to fail. By luck alone, its mean wait in a log of "
-            f"this size and load would be anywhere from {shown(low, digits=2)} to {ladder.wait(high)}."
+            f"No assumption of {ladder.name} about arrivals or services is shown to fail. By luck alone, its "
+            f"mean wait in a log of this size and load would be {shown(low, digits=2)} to {ladder.wait(high)}."
         )
     return words
 
@@ -143,7 +143,7 @@ def _shape(spread: Spread, other: Spread, what: str, assumption: str) -> Finding
     how = "steadier" if spread.scv < 1 else "more erratic"
     why = f"the {what} are {how} than exponential ones, with an scv of {shown(spread.scv, digits=2)}"
     if what == "gaps" and spread.scv > 1:
-        why += ", as when people come in groups"
+        why += ", as when people come in groups or in rushes"
     # By Kingman, the wait goes with the sum of the two scvs.
     weight = abs(math.log((spread.scv + other.scv + SLIGHT) / (1 + other.scv)))
     return Finding(weight, assumption, why)

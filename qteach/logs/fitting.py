@@ -8,7 +8,7 @@ import numpy as np
 
 FAMILIES = {"exponential": "expon", "gamma": "gamma", "lognormal": "lognorm", "Weibull": "weibull_min"}
 FINEST = 1000  # Steps to a mean. Finer ones would change no fit, and take longer.
-PHASES = 8
+PHASES = 32
 
 
 def resolution(seconds: np.ndarray) -> float:
@@ -23,6 +23,15 @@ def resolution(seconds: np.ndarray) -> float:
     # Few different values may share a large factor by design, as a fixed service does.
     coarsest = 1000 * {1: 1, 2: 60, 3: 60}.get(len(thousandths), 3600)
     return float(np.gcd.reduce(thousandths.round().astype(np.int64), initial=coarsest)) / 1000
+
+
+def cuts(off_a_clock: bool) -> np.ndarray:
+    """How far into a step a length is rounded up, as a column of cases that are equally likely.
+
+    That is halfway, but anywhere for the difference of two rounded times, which is `off_a_clock`.
+    """
+    count = PHASES if off_a_clock else 1
+    return (np.arange(count)[:, None] + 0.5) / count
 
 
 @dataclass(frozen=True)
@@ -43,10 +52,7 @@ class Fit:
 
 
 def fits(values: np.ndarray, step: float, off_a_clock: bool) -> list[Fit]:
-    """By maximum likelihood of the values as rounded to `step`, so that a gap of 0 counts as a short one.
-
-    A length that is the difference of two rounded times is `off_a_clock`. It can be out by a whole step.
-    """
+    """By maximum likelihood of the values as rounded to `step`, so that a gap of 0 counts as a short one."""
     from scipy import optimize, stats
 
     mean = float(values.mean())
@@ -57,8 +63,7 @@ def fits(values: np.ndarray, step: float, off_a_clock: bool) -> list[Fit]:
     if step < mean / FINEST:
         step, off_a_clock = mean / FINEST, False
     steps, counts = np.unique((values / step).round(), return_counts=True)
-    phases = (np.arange(PHASES) + 0.5) / PHASES if off_a_clock else np.array([0.5])
-    tops = (steps + phases[:, None]) * step
+    tops = (steps + cuts(off_a_clock)) * step
 
     def law(family: str, logs: np.ndarray) -> Any:
         *shape, scale = np.exp(logs).tolist()

@@ -154,7 +154,8 @@ class Log:
     @property
     def _in_words(self) -> str:
         sessions = "one session" if self.sessions == 1 else f"{self.sessions:,} sessions"
-        return f"{len(self):,} customers in {sessions}, over {length_in_words(self._found.gaps.sum())}"
+        watched = length_in_words(self._found.gaps.sum()).replace(" ", "\N{NO-BREAK SPACE}")
+        return f"{len(self):,} customers in {sessions}, over {watched}"
 
     def __repr__(self) -> str:
         unit = self.time_unit

@@ -119,9 +119,9 @@ def _doubts(found: Sittings) -> list[str]:
     step, service = resolution(found.gaps[found.measured]), float(found.services.mean())
     if service > found.gaps.sum() / 4:
         return [f"A service takes {length_in_words(service)} on average: much of the log. Check its unit."]
-    if step > service / 2:
+    if step > min(service / 2, found.gaps.mean()):
         return [
-            f"The arrivals are rounded to {length_in_words(step)}, which is coarse beside a service. "
+            f"The arrivals are rounded to {length_in_words(step)}, which is coarse for this queue. "
             "They look more bunched than they were, so a replay may wait too long."
         ]
     return []

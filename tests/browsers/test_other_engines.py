@@ -1,4 +1,4 @@
-"""One lesson and the network lab, worked in Firefox and in WebKit."""
+"""One lesson, the network lab and a log, worked in Firefox and in WebKit."""
 
 import pytest
 
@@ -16,6 +16,7 @@ def test_a_student_works_a_lesson_and_cuts_a_cable(student, site):
     student.see("h1", "Why queues form")
     work_lesson_2(student, site)
     cut_a_cable(student, site)
+    drop_a_log(student, site)
 
 
 def work_lesson_2(student, site):
@@ -54,3 +55,13 @@ def cut_a_cable(student, site):
     student.see(".qt-account", "before the routers learned")
     student.see(".qt-lab td:last-child", "0.867")
     assert student.count(".qt-cut") == 1
+
+
+def drop_a_log(student, site):
+    student.driver.get(site + "your-log.ipynb")
+    drop = """const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File(["In;Minutes\\n9:00;3\\n9:01;1\\n9:09;1"], "log.csv"));
+    arguments[0].dispatchEvent(Object.assign(new Event("drop"), { dataTransfer }));"""
+    student.driver.execute_script(drop, student.see(".qt-logfile"))
+    student.see(".qt-summary", "3 customers")
+    student.see(".qt-ladder .qt-line", "0.667")

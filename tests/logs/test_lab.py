@@ -88,7 +88,7 @@ def exponential(rng, count):
 
 
 CASES = {
-    "No assumption of M/M/1 is shown": (poisson, exponential),
+    "No assumption of M/M/1 about": (poisson, exponential),
     "of a steady arrival rate fails": (rushes, exponential),
     "services are steadier": (poisson, lambda rng, n: rng.gamma(10, 0.06, n)),
     "services are more erratic": (poisson, lambda rng, n: rng.gamma(0.2, 3, n)),
@@ -159,6 +159,14 @@ def test_exponential_times_lie_on_the_histograms_line_however_they_were_rounded(
     services = (rng.exponential(2, 20_000) / step).round() * step
     bars, line = panel(lab_of(poisson(rng, 20_000), services, views="services"), "services").series
     assert (np.abs(bars.y - line.y) < 4.5 * np.sqrt(line.y / 20_000)).all() and bars.y.sum() > 0.97
+
+
+@pytest.mark.parametrize("step", [0.1, 1, 5])
+def test_so_do_the_gaps_of_poisson_arrivals_however_coarse_the_clock(lab_of, step):
+    rng = np.random.default_rng(1)
+    lab = lab_of(poisson(rng, 20_000) // step * step, exponential(rng, 20_000), views="gaps")
+    bars, line = panel(lab, "gaps").series
+    assert (np.abs(bars.y - line.y) < 4.5 * np.sqrt(line.y / 20_000)).all()
 
 
 def test_arrivals_are_drawn_by_the_clock_across_midnight(truth, csv_file, read):

@@ -9,12 +9,13 @@ from ...drawing.charts import Axis, Chart
 from ...drawing.rounding import COARSE, round_up
 from ...drawing.scales import plain
 from ...drawing.text import shown
-from ...logs.fitting import resolution
+from ...logs.fitting import cuts, resolution
 from ...logs.log import Log
 from ...logs.periods import Periods
 from ...model.units import SECONDS, length_in_words
 from .view import View
 
+FEWEST_BARS = 6  # Fewer would be drawn narrower than their periods, since a bar's width has a limit.
 SHORTEST_BY_CLOCK = 600  # Seconds. A shorter log has too few minutes for ticks.
 
 
@@ -44,8 +45,13 @@ def arrivals(log: Log, day: Periods) -> Chart:
     roots = np.sqrt(log.lam * watched)
     low, high = ((np.maximum(roots + way * 0.98, 0) ** 2 / watched).repeat(2) for way in (-1, 1))
     corners = edges.repeat(2)[1:-1]
+    rates = day.rates * unit
+    logged = charts.series("logged", charts.SIMULATION, middles, rates, "bars", width=day.width / per)
+    if len(rates) < FEWEST_BARS:
+        tops = rates.repeat(2)
+        logged = charts.series("logged", charts.SIMULATION, corners, tops, "band", low=0 * tops, high=tops)
     drawn = [
-        charts.series("logged", charts.SIMULATION, middles, day.rates * unit, "bars", width=day.width / per),
+        logged,
         charts.series("steady Poisson, 95 %", charts.THEORY, corners, [], "band", low=low, high=high),
         charts.series("", charts.THEORY, [edges[0], edges[-1]], [log.lam] * 2, name="mean rate"),
     ]
@@ -56,8 +62,8 @@ def arrivals(log: Log, day: Periods) -> Chart:
     return Chart("Arrivals through the day", Axis(label, edges[0], end, clock=is_clock), up, drawn, note=note)
 
 
-def histogram(values: np.ndarray, unit: str, title: str, what: str) -> Chart:
-    """Measured times, and the exponential of the same mean in the same bars."""
+def histogram(values: np.ndarray, unit: str, title: str, what: str, off_a_clock: bool) -> Chart:
+    """Measured times, and the exponential of the same mean, rounded alike and in the same bars."""
     mean, step = float(values.mean()), resolution(values * SECONDS[unit]) / SECONDS[unit]
     top = max(float(np.quantile(values, 0.98)), 3 * mean)
     width = round_up(top / min(max(2 * math.sqrt(len(values)), 8), 30), COARSE)
@@ -65,7 +71,8 @@ def histogram(values: np.ndarray, unit: str, title: str, what: str) -> Chart:
         width = step * max(round(width / step), 1)
     edges = width * np.arange(math.ceil((top + step) / width) + 1) - step / 2
     shares = np.histogram(values, edges)[0] / len(values)
-    expected = -np.diff(np.exp(-np.maximum(edges, 0) / mean))
+    unrounded = np.maximum(edges + (cuts(off_a_clock) - 0.5) * step, 0)
+    expected = -np.diff(np.exp(-unrounded / mean).mean(axis=0))
     middles = edges[1:] - width / 2
     drawn = [
         charts.series("logged", charts.SIMULATION, middles, shares, "bars", width=width),
@@ -76,6 +83,6 @@ def histogram(values: np.ndarray, unit: str, title: str, what: str) -> Chart:
     if beyond := np.count_nonzero(values > edges[-1]):
         note += f" Not shown: {beyond:,} longer, up to {plain(float(values.max()), 3)} {unit}."
     if step > width / 4:
-        note += " The times are rounded, which makes the first bar narrower."
+        note += " The line allows for the rounding of the times."
     across = Axis(f"{what} ({unit})", float(edges[0]), float(edges[-1]))
     return Chart(title, across, Axis("share", 0, percent=True), drawn, note=note)
