@@ -98,7 +98,7 @@ def _of_assumptions(ladder: Ladder) -> str:
         low, high = ladder.shuffled[Shuffle.EXPONENTIAL].range()
         words = (
             f"No assumption of {ladder.name} about arrivals or services is shown to fail. By luck alone, its "
-            f"mean wait in a log of this size and load would be {shown(low, digits=2)} to {ladder.wait(high)}."
+            f"wait in a log of this size and load would be {shown(low, digits=2)} to {ladder.wait(high)}."
         )
     return words
 

@@ -20,8 +20,8 @@ def resolution(seconds: np.ndarray) -> float:
     thousandths = np.unique(seconds).clip(max=1e12) * 1000
     if np.abs(thousandths - thousandths.round()).max() > 1e-3:
         return 0.0
-    # Few different values may share a large factor by design, as a fixed service does.
-    coarsest = 1000 * {1: 1, 2: 60, 3: 60}.get(len(thousandths), 3600)
+    # A few different values may share a large factor by design, as fixed services do.
+    coarsest = 3_600_000 if len(thousandths) > 3 or thousandths[0] == 0 else 1000
     return float(np.gcd.reduce(thousandths.round().astype(np.int64), initial=coarsest)) / 1000
 
 
