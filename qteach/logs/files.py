@@ -121,7 +121,7 @@ def _figures(text: str, separator: str) -> int:
 
 def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    swallowed_row = re.compile(rf"[\r\n].*(\d[{separator}]\S|[{separator}]\d)")
+    swallowed_row = re.compile(rf"[\r\n][^\r\n]*(\d[{separator}]\S|[{separator}]\d)")
     place = lines = 0
     unclosed = 'Row {} has a quotation mark (") that is not closed, so the rows after it are lost. Remove it.'
     try:
