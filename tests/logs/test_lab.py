@@ -275,3 +275,9 @@ def test_a_guessed_number_of_servers_is_said_to_be_one_until_the_student_tells(c
     assert "M/M/2" in ladder(page.widget.lab) and panel(page.widget.lab, "ladder").lead.startswith(
         "3 customers"
     )
+
+
+def test_a_change_that_makes_no_difference_is_said_to_make_none(lab_of):
+    lab = lab_of([0, 1, 5], [2, 1, 1], servers=1, waiting_places=3)
+    lab.settle()
+    assert "wait stays at 0.333 min." in panel(lab, "ladder").lead

@@ -113,7 +113,7 @@ class LadderView(View):
         if self._is_changed:
             words.append(self._what_if(replay, before))
         if shuffled and not self.hide_theory:
-            words += ["Before your change:"] if self._is_changed else []
+            words += ["\nBefore your change:"] if self._is_changed else []
             words.append(diagnosis(self._ladder(shuffled, before)))
         return " ".join(words)
 
@@ -130,8 +130,9 @@ class LadderView(View):
         return [what, shown(self.log.Wq), NO_VALUE]
 
     def _what_if(self, replay: Result, before: Result) -> str:
-        change = f"from {shown(before.Wq.mean)} to {shown(replay.Wq.mean)} {self.unit}"
-        words = f"With your change, the replay’s wait goes {change}"
+        old, new = shown(before.Wq.mean), shown(replay.Wq.mean)
+        change = f"stays at {new}" if old == new else f"goes from {old} to {new}"
+        words = f"With your change, the replay’s wait {change} {self.unit}"
         if lost := replay.blocking.mean:
             return f"{words}, but {shown(lost, True)} are turned away."
         return f"{words}."
