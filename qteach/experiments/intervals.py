@@ -5,11 +5,11 @@ docs/intervals.md gives the reasons for these rules and their measured coverage.
 
 import math
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
 from ..model.estimate import Estimate
+from .student import student
 
 MIN_REPLICATIONS = 5
 MIN_CUSTOMERS = 500  # In each run, after the warm-up, and more where times are very variable.
@@ -58,13 +58,6 @@ def worst(*verdicts: Verdict) -> Verdict:
 def judged(value: float, limits: tuple[float, float], doubt: str, weight: float = 1) -> Verdict:
     strain = float(value - limits[0]) / (limits[1] - limits[0])
     return Verdict(weight, doubt) if strain > 1 else Verdict(weight * max(strain, 0.0))
-
-
-@cache
-def student(freedom: int, probability: float = 0.975) -> float:
-    from scipy.special import stdtrit
-
-    return float(stdtrit(freedom, probability))
 
 
 def half_width(values: np.ndarray, centre: float | None = None) -> float:

@@ -13,7 +13,7 @@ from ...drawing.rounding import round_up
 from ...drawing.text import shown, shown_roughly
 from ...engine.simulation import Simulation
 from ...experiments.batch import make_plan
-from ...experiments.intervals import student
+from ...experiments.student import student
 from ...theory.transient import transient
 from ..controls import Choice
 from ..refining import Task, in_pieces
