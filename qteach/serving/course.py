@@ -43,7 +43,7 @@ def _hidden(name: str) -> bool:
     return name.startswith(".") or name == "__pycache__"
 
 
-def _files(folder: Path) -> Iterator[Path]:
+def files(folder: Path) -> Iterator[Path]:
     """The visible files under `folder`, relative to it, with each folder's own files first."""
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not _hidden(name))
@@ -55,7 +55,7 @@ def copy(source: Path, target: Path) -> tuple[list[str], list[str]]:
     if os.path.isfile(target):
         raise Refusal(f"{target} is a file; name a folder")
     copied, kept = [], []
-    for name in list(_files(source)):
+    for name in list(files(source)):
         if os.path.lexists(target / name):
             kept.append(name.as_posix())
             continue
@@ -106,7 +106,7 @@ def title(notebook: Mapping[str, Any], default: str) -> str:
 def contents(root: Path, folder: Path) -> list[tuple[str, str]]:
     """The relative address and title of every notebook under `folder` that a visitor may open."""
     entries = []
-    for name in _files(folder):
+    for name in files(folder):
         if name.suffix == ".ipynb" and locate(root, (folder / name).relative_to(root).as_posix()):
             try:
                 heading = title(json.loads((folder / name).read_bytes()), name.stem)

@@ -18,6 +18,7 @@ from voila.paths import collect_static_paths
 from voila.utils import get_data_dir, get_voila_labextensions_path
 
 TEMPLATE = Path(__file__).parent / "template"
+THEMES = Path(get_data_dir(), "themes", "@jupyterlab")
 
 # Stated here because the Windows registry, which `mimetypes` consults, may call these plain text.
 _TEXT = {".js": "text/javascript; charset=utf-8", ".css": "text/css; charset=utf-8", ".svg": "image/svg+xml"}
@@ -28,7 +29,7 @@ def _shelves() -> dict[str, list[Path]]:
     shelves = {
         "page": [TEMPLATE / "static"],
         "voila": collect_static_paths(["voila"], "base"),
-        "themes": [Path(get_data_dir(), "themes", "@jupyterlab")],
+        "themes": [THEMES],
         "extensions": get_voila_labextensions_path(),  # their file names carry a hash
     }
     return {name: [Path(folder) for folder in folders] for name, folders in shelves.items()}

@@ -20,21 +20,6 @@
     if (notice.firstElementChild.textContent !== text) notice.firstElementChild.textContent = text;
   }
 
-  function tidyProse() {
-    for (const table of document.querySelectorAll(".qteach-prose table")) {
-      const scroller = Object.assign(document.createElement("div"), { className: "qteach-table" });
-      table.replaceWith(scroller);
-      scroller.append(table);
-    }
-    // Voilà ends the kernel as soon as a link is followed, even if that only starts a download.
-    for (const link of document.querySelectorAll(".qteach-prose a[href]")) {
-      if (link.protocol === "mailto:" || /\.(csv|json|pdf|tsv|txt|zip)$/i.test(link.pathname)) {
-        if (link.origin === location.origin) link.download = "";
-        else link.target = "_blank";
-      }
-    }
-  }
-
   async function reveal() {
     // Voilà announces neither its start nor the end of typesetting, so look for their traces.
     for (let waited = 0; !window.jupyterapp && notice.hidden && waited < 20000; waited += 20) await pause(20);
@@ -99,7 +84,6 @@
   notice.querySelector("button").addEventListener("click", () => location.reload());
   if (kernelId) freeKernelOnLeaving();
   addEventListener("DOMContentLoaded", () => {
-    tidyProse();
     if (kernelId) watchKernel();
     if (kernelId) showWidgets();
     reveal();
