@@ -9,7 +9,7 @@ from typing import Literal
 class Hosting:
     """`address` is where somebody else starts: a launch link, a hub's root, or a server's origin."""
 
-    kind: Literal["binder", "hub", "serve", "other"]
+    kind: Literal["binder", "hub", "serve", "site", "other"]
     address: str = ""
     token: bool = False  # Whether visitors are asked for one.
 
@@ -17,6 +17,8 @@ class Hosting:
 def hosting() -> Hosting:
     """Read from the environment. Binder is a hub too, so it is looked for first."""
     env = os.environ
+    if "QTEACH_SITE" in env:
+        return Hosting("site")
     if any(name in env for name in ("BINDER_LAUNCH_HOST", "BINDER_REPO_URL", "BINDER_REQUEST")):
         host = env.get("BINDER_LAUNCH_HOST")
         request = env.get("BINDER_PERSISTENT_REQUEST") or env.get("BINDER_REQUEST")

@@ -1,12 +1,13 @@
 // The frame of a question, a sketch or a challenge, and its lines to the kernel and to storage.
 import { button, html, keepKeys, setText } from "./dom.js";
-import { hasCells } from "./host.js";
+import { hasCells, pythonIs } from "./host.js";
 import { storeFor } from "./store.js";
 
 const PATIENCE = 3000; // milliseconds
 const SILENT = "The lesson is not answering.";
 const KEPT = "Your answer is kept, and will be marked when it is back.";
 const RERUN = "If its kernel has restarted, run the cells again.";
+const AWAITED = { starting: "Python has started", busy: "your code has ended", failed: "Python is running again" };
 
 export const uniqueName = () => `qt-${Math.random().toString(36).slice(2)}`;
 
@@ -105,6 +106,13 @@ export class Card {
   }
 }
 
+// Why there is no reply yet. `isAnswer` if the request was to mark one.
+function excuse(isAnswer) {
+  const awaited = AWAITED[pythonIs()];
+  if (awaited) return isAnswer ? `Your answer is kept, and will be marked when ${awaited}.` : `It will be shown when ${awaited}.`;
+  return [SILENT, isAnswer && KEPT, hasCells() && RERUN].filter(Boolean).join(" ");
+}
+
 // A prediction. While it has no entry, a served page hides what follows it: see essay.css.
 export class PredictionCard extends Card {
   #attempt = null; // The request that the student is waiting on.
@@ -158,20 +166,26 @@ export class PredictionCard extends Card {
   async lockIn(request, work) {
     const draft = { at: new Date().toISOString(), ...(this.entry && { late: true }), ...work };
     this.keep({ ...draft, locked: true });
-    if (await this.#close(request, { ...draft, status: "answered" }, KEPT)) this.#showOutcome();
+    if (await this.#close(request, { ...draft, status: "answered" })) this.#showOutcome();
   }
 
   async showAnswer(request, work = {}) {
-    if (await this.#close(request, { ...work, status: "skipped", at: new Date().toISOString() }, "")) this.#showOutcome();
+    if (await this.#close(request, { ...work, status: "skipped", at: new Date().toISOString() })) this.#showOutcome();
   }
 
   // Records the first response only, and says whether this was it.
-  async #close(request, fields, promise) {
+  async #close(request, fields) {
     const attempt = (this.#attempt = {});
-    const reply = await this.ask(request, () => {
-      if (attempt === this.#attempt) setText(this.problem, [SILENT, promise, hasCells() && RERUN].filter(Boolean).join(" "));
-      return attempt === this.#attempt;
-    });
+    const explain = () => {
+      if (attempt !== this.#attempt) return false;
+      setText(this.problem, excuse(fields.status === "answered"));
+      this.problem.classList.toggle("qt-error", !isExpected()); // Waiting for Python is no fault.
+      return true;
+    };
+    const isExpected = () => pythonIs() in AWAITED;
+    if (isExpected()) explain();
+    const reply = await this.ask(request, explain);
+    this.problem.classList.add("qt-error");
     if (attempt !== this.#attempt || this.closed) return false;
     if (reply.problem) {
       this.keep({ response: fields.response });
@@ -200,7 +214,7 @@ export class PredictionCard extends Card {
       const { locked, ...draft } = this.store.draft(this.prompt.id) ?? {};
       if (this.closed) return this.#markAgain(request(this.entry, true));
       restore(draft);
-      if (locked) this.#close(request(draft, false), { ...draft, status: "answered" }, KEPT);
+      if (locked) this.#close(request(draft, false), { ...draft, status: "answered" });
     };
     if (this.model.get("done")) this.skip();
     const unmount = super.mount(el, (entry, cleared) => {

@@ -1,7 +1,10 @@
 // What kind of page a widget is on. `hosting` is the record of widgets/hosting.py.
 
-// A served page has no cells for the student to run.
-export const hasCells = () => !document.body.dataset.voila;
+// A served page and a page of the static site have no cells for the student to run.
+export const hasCells = () => !document.body.dataset.voila && document.body.dataset.hosting !== "site";
+
+// On the static site, what a silent Python is doing: "starting", or "busy" with the student's own code.
+export const pythonIs = () => document.body.dataset.python;
 
 // The path of the Jupyter server, with a slash at each end.
 export function basePath() {
@@ -28,6 +31,8 @@ export function lessonAt(path, hosting) {
 // JupyterLab's address need not say which notebook a widget is in, but its widget manager knows.
 export function lessonOf(model) {
   const hosting = model.get("_hosting");
+  // By its notebook's name, as when it is served: some hosts give a page an address without ".html".
+  if (hosting.kind === "site") return decoded(new URL(".", location.href).pathname) + model.get("_notebook");
   if (!hasCells()) return lessonAt(location.pathname, hosting);
   const path = model.widget_manager?.context?.path;
   if (path) return lessonAt(basePath() + encodeURI(path), hosting);

@@ -2,7 +2,7 @@
 import { Controls } from "./controls.js";
 import { button, html, keepKeys, setText } from "./dom.js";
 import { FrameClock } from "./frames.js";
-import { hasCells } from "./host.js";
+import { hasCells, pythonIs } from "./host.js";
 import { MapScene } from "./map.js";
 import { Panel, Table } from "./panels.js";
 import { DiagramScene } from "./scene.js";
@@ -12,6 +12,7 @@ const SCENES = { diagram: DiagramScene, map: MapScene };
 const TROUBLES = {
   silent: "The lab is not answering, so these figures may be out of date.",
   gone: "The lab has stopped, and these figures are old.",
+  busy: "The lab waits until your code has ended.",
 };
 
 // Keeps one child for each key, in order. A child is made again if its kind changes.
@@ -119,7 +120,7 @@ function render({ model, el }) {
 
   function complain(kind) {
     const remedy = hasCells() ? " If its kernel has restarted, run the cells again." : "";
-    setText(trouble, kind ? TROUBLES[kind] + remedy : "");
+    setText(trouble, kind ? TROUBLES[kind === "silent" && pythonIs() === "busy" ? "busy" : kind] + remedy : "");
     root.dataset.trouble = kind;
     body.inert = kind === "gone";
   }

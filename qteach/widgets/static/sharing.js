@@ -18,6 +18,10 @@ export function linkFor(query, { kind, address, token }) {
     const link = `${location.origin}${address}hub/user-redirect/${inServer}`;
     return { link, words: "It opens on each student’s own server, which needs this notebook in the same place." };
   }
+  if (kind === "site") {
+    if (LOOPBACK.test(location.hostname)) return alone("Only this computer can open this link. For one that students can open, publish the site and copy it there.");
+    return { link: here, words: "Anyone who can reach this site can open it." };
+  }
   if (!LOOPBACK.test(location.hostname)) {
     if (hasCells()) return alone("It opens your own Jupyter server, which students should not be let into. Serve the course for them.");
     return { link: here, words: `Anyone who can reach this server can open it.${asked}` };
