@@ -1,7 +1,7 @@
 """Install qteach into .venv beside this file and run it. Needs only Python 3.11 or newer.
 
 python run.py [FOLDER] [OPTIONS]    serve the course; the arguments are those of `qteach serve`
-python run.py COMMAND [OPTIONS]     any command of `qteach`, such as lessons or check
+python run.py COMMAND [OPTIONS]     any command of `qteach`, such as build, lessons or check
 python run.py test [OPTIONS]        run the tests; the arguments are pytest's
 """
 
@@ -16,7 +16,7 @@ import sys
 from pathlib import Path
 
 OLDEST = (3, 11)
-COMMANDS = ("serve", "lessons", "check")
+COMMANDS = ("serve", "build", "lessons", "check")
 ROOT = Path(__file__).resolve().parent
 VENV = Path(os.environ.get("QTEACH_VENV") or ROOT / ".venv").resolve()
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")

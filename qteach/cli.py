@@ -1,4 +1,4 @@
-"""The `qteach` command: serve lessons, copy them out, run the self-checks."""
+"""The `qteach` command: serve lessons, build them into a site, copy them out, run the self-checks."""
 
 import argparse
 import io
@@ -94,6 +94,12 @@ def _parser() -> argparse.ArgumentParser:
         help="what draws the labs' charts; svg is lighter (default: $QTEACH_CHARTS, or bqplot)",
     )
 
+    build = commands.add_parser("build", help="write the lessons as a static site, which needs no server")
+    build.set_defaults(run=_build)
+    add = build.add_argument
+    add("folder", nargs="?", metavar="FOLDER", help="a folder of notebooks (default: the bundled course)")
+    add("--out", required=True, metavar="SITE", help="a new or empty folder, or an earlier site to replace")
+
     lessons = commands.add_parser("lessons", help="copy the course into a folder, overwriting nothing")
     lessons.set_defaults(run=_lessons)
     lessons.add_argument("folder", metavar="FOLDER")
@@ -102,9 +108,13 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _folder(args: argparse.Namespace) -> Path:
+    return course.bundled() if args.folder is None else course.existing(Path(args.folder))
+
+
 def _serve(args: argparse.Namespace) -> int:
     options = Options(
-        folder=course.bundled() if args.folder is None else course.existing(Path(args.folder)),
+        folder=_folder(args),
         ip=args.ip,
         port=args.port,
         base_url=args.base_url,
@@ -118,6 +128,17 @@ def _serve(args: argparse.Namespace) -> int:
     from qteach.serving.server import serve
 
     serve(options)
+    return 0
+
+
+def _build(args: argparse.Namespace) -> int:
+    folder, out = _folder(args), Path(args.out).expanduser()
+    from qteach.site.build import build
+
+    built = build(folder, out, print)
+    megabytes = round(built.download / 1e6)
+    print(f"Wrote {_count(built.pages, 'page')} to {out}. A student fetches {megabytes} MB, once.")
+    print("To try the site, run `python -m http.server --bind 127.0.0.1` in that folder.")
     return 0
 
 

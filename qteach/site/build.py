@@ -1,0 +1,120 @@
+"""`qteach build`: from a folder of notebooks to a folder of static files."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from nbconvert.filters.markdown_mistune import InvalidNotebook
+
+from ..serving.options import Refusal, command
+from . import downloads, packs, pages, prose, shelves, sources, writing
+from .packs import Pack
+from .pages import Layout, Lesson
+from .sources import Cell, Course, Notebook
+from .workshop import Workshop
+
+SHARED = "qteach-files"  # Not hidden, and with no underscore, since some hosts leave such folders out.
+
+
+class Built(NamedTuple):
+    """`download` is the bytes of Python that a student fetches, once."""
+
+    pages: int
+    download: int
+
+
+def build(folder: Path, out: Path, say: Callable[[str], object]) -> Built:
+    """Write the site of the notebooks in `folder`. If any of them would fail there, nothing is written."""
+    try:
+        writing.earlier_files(out)
+        course = sources.read(folder)
+        cache = downloads.cache_folder()
+        downloads.fetch(cache, say)
+        node = downloads.program("node")
+        with TemporaryDirectory(prefix="qteach-") as scratch:
+            files, download = _site(course, Workshop(node, Path(scratch), cache), say)
+        writing.write(out, files)
+    except OSError as error:
+        raise Refusal(f"cannot use {error.filename or 'a file'}: {error.strerror or error}") from error
+    return Built(sum(name.endswith(".html") for name in files), download)
+
+
+def _site(course: Course, workshop: Workshop, say: Callable[[str], object]) -> tuple[dict[str, bytes], int]:
+    lessons = [Lesson(notebook) for notebook in course.notebooks]
+    all_packs = [*packs.python_packs(workshop, say), packs.pack("course", course.files_for_python())]
+    say("Trying each notebook in the browser's Python.")
+    problems = _rehearse(lessons, all_packs, workshop) + _read_prose(lessons, course, say)
+    if problems:
+        raise Refusal(
+            "no site was written, because these cells would fail in a student's browser:\n\n"
+            + "\n".join(problems)
+            + f"\n\nChange each cell, or tag it {sources.LEFT_OUT} to leave it out of the site. "
+            f"`{command()} serve` has all of Python."
+        )
+    maths_styles = prose.typeset([cell for lesson in lessons for cell in lesson.prose.values()], workshop)
+    shared = shelves.shared_files(workshop, maths_styles)
+    # A page never meets another build's scripts, whatever the browser has kept.
+    static = f"{SHARED}/{hashlib.sha256(repr(sorted(shared.items())).encode()).hexdigest()[:10]}"
+    packed = {f"{SHARED}/{pack.file}": pack.content for pack in all_packs}
+    layout = Layout(course, static, {name: len(content) for name, content in packed.items()})
+    html = {str(lesson.notebook.page): pages.lesson_page(lesson, layout) for lesson in lessons}
+    files = {
+        **course.assets,
+        **packed,
+        **{f"{static}/{name}": content for name, content in shared.items()},
+        f"{SHARED}/licences.txt": shelves.licences(workshop),
+        ".nojekyll": b"",  # Or GitHub Pages, publishing a branch, drops names that start with an underscore.
+        **{name: page.encode() for name, page in (html | pages.listing_pages(layout)).items()},
+    }
+    return files, sum(layout.packs.values())
+
+
+def _rehearse(lessons: list[Lesson], all_packs: list[Pack], workshop: Workshop) -> list[str]:
+    """Fill in each lesson's outputs, and give the problems."""
+    for pack in all_packs:
+        (workshop.folder / pack.file).write_bytes(pack.content)
+    with_code = [lesson for lesson in lessons if lesson.notebook.code]
+    results = workshop.run(
+        "rehearse",
+        packs=[str(workshop.folder / pack.file) for pack in all_packs],
+        standardLibrary=str(workshop.folder / "python_stdlib.zip"),
+        lessons=[
+            {
+                "path": str(lesson.notebook.path),
+                "editable": [cell.number for cell in lesson.notebook.code if cell.kind == "editable"],
+            }
+            for lesson in with_code
+        ],
+    )
+    problems = []
+    for lesson, played in zip(with_code, results, strict=True):
+        for cell in lesson.notebook.code:
+            lesson.outputs[cell.number] = played[str(cell.number)]["outputs"]
+            if found := played[str(cell.number)]["problems"]:
+                problems.append(_report(lesson.notebook, cell, found))
+    return problems
+
+
+def _read_prose(lessons: list[Lesson], course: Course, say: Callable[[str], object]) -> list[str]:
+    """Fill in each lesson's prose, and give the problems. A link that leads nowhere is only noted."""
+    problems = []
+    for lesson in lessons:
+        for cell in (cell for cell in lesson.notebook.cells if cell.kind == "prose"):
+            try:
+                lesson.prose[cell.number] = prose.Prose(cell, lesson.notebook, course)
+            except InvalidNotebook as error:
+                problems.append(_report(lesson.notebook, cell, [f"It has a {error}."]))
+                continue
+            if notes := lesson.prose[cell.number].notes:
+                say(_report(lesson.notebook, cell, notes))
+    return problems
+
+
+def _report(notebook: Notebook, cell: Cell, findings: list[str]) -> str:
+    """Cells have no names, so it gives the cell's number from the top and its first line."""
+    beginning = cell.source.strip().partition("\n")[0]
+    beginning = beginning if len(beginning) <= 50 else f"{beginning[:49]}…"
+    lines = [f"    {line}" for finding in dict.fromkeys(findings) for line in finding.splitlines()]
+    return "\n".join([f"{notebook.path}, cell {cell.number + 1} ({beginning}):", *lines])

@@ -1,0 +1,73 @@
+"""A Markdown cell as HTML for the site: links lead to pages, and the maths is typeset."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from html import escape
+from urllib.parse import quote, unquote, urlsplit
+
+from bs4 import BeautifulSoup, NavigableString, Tag
+from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
+
+from .sources import Cell, Course, Notebook
+from .workshop import Workshop
+
+_MAY_BE_MATHS = re.compile(r"\$|\\[(\[]|\\begin")
+_NOT_TYPESET = ["code", "pre", "script", "style", "textarea", "noscript"]
+
+
+class Prose:
+    """`notes` names what will be missing from the site, or come from elsewhere."""
+
+    def __init__(self, cell: Cell, notebook: Notebook, course: Course) -> None:
+        renderer = IPythonRenderer(escape=False, attachments=cell.attachments, anchor_link_text="#")
+        self.soup = BeautifulSoup(MarkdownWithMath(renderer=renderer).render(cell.source), "html.parser")
+        self.notes: list[str] = []
+        self._folder = str(notebook.path.parent)
+        self._course = course
+        for link in self.soup.select("a[href]"):
+            link["href"] = self._on_site(str(link["href"]))
+        for element in self.soup.select("[src]"):
+            address = str(element["src"])
+            if re.match(r"(https?:)?//", address, re.IGNORECASE):
+                self.notes.append(f"Each student's browser will ask another host for {address[:80]}.")
+            element["src"] = self._on_site(address)
+
+    def _on_site(self, address: str) -> str:
+        """Addresses stay relative, so that the site works under any path."""
+        if re.match(r"[a-z][a-z0-9+.-]*:|[/#?]|$", address, re.IGNORECASE):
+            return address
+        parts = urlsplit(address)
+        target = posixpath.normpath(posixpath.join(self._folder, unquote(parts.path)))
+        notebooks = [one.path for one in self._course.notebooks]
+        if target in map(str, notebooks):
+            page = unquote(parts.path).removesuffix(".ipynb") + ".html"
+            return parts._replace(path=quote(page)).geturl()
+        is_folder = any(target in map(str, path.parents) for path in notebooks)
+        if target not in self._course.assets and not is_folder:
+            self.notes.append(
+                f"{unquote(parts.path)[:80]} is not on the site, which holds the notebooks, "
+                "pictures, and data files under a folder called data."
+            )
+        return address
+
+    def take_navigation(self) -> str:
+        """Remove the links to other lessons, and give them."""
+        return "".join(str(links.extract()) for links in self.soup.select(".qteach-nav"))
+
+    def texts(self) -> Iterator[NavigableString]:
+        """Those that may hold maths."""
+        for text in self.soup.find_all(string=_MAY_BE_MATHS):
+            if type(text) is NavigableString and not text.find_parent(_NOT_TYPESET):
+                yield text
+
+
+def typeset(cells: list[Prose], workshop: Workshop) -> str:
+    """Replace the maths in all these cells, and give the style sheet that it needs."""
+    texts = [text for cell in cells for text in cell.texts()]
+    result = workshop.run("typeset", texts=[str(text) for text in texts])
+    for text, pieces in zip(texts, result["pieces"], strict=True):
+        markup = "".join(piece.get("html") or escape(piece["text"]) for piece in pieces)
+        parsed: Tag = BeautifulSoup(markup, "html.parser")
+        text.replace_with(parsed)
+    return str(result["styles"])

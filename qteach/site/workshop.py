@@ -1,0 +1,36 @@
+"""Runs the scripts of node/, which compile for Pyodide, try the lessons in it, and typeset maths."""
+
+import json
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from ..serving.options import Refusal
+from . import downloads
+
+SCRIPTS = Path(__file__).parent / "node"
+
+
+class Workshop:
+    """A scratch `folder` in which the pinned npm packages are unpacked."""
+
+    def __init__(self, node: str, folder: Path, cache: Path) -> None:
+        self._node = node
+        self.folder = folder
+        self.cache = cache
+        self.modules = folder / "node_modules"
+        downloads.unpack_npm_packages(cache, self.modules)
+
+    def run(self, script: str, **job: Any) -> Any:
+        """What node/SCRIPT.js makes of `job`. Both travel as files, since a lesson may print anything."""
+        order, result = self.folder / f"{script}-job.json", self.folder / f"{script}-result.json"
+        order.write_text(json.dumps({"modules": str(self.modules), **job}), encoding="utf-8")
+        command = [self._node, str(SCRIPTS / f"{script}.js"), str(order), str(result)]
+        done = subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", errors="replace"
+        )
+        if done.returncode or not result.exists():
+            errors = [line.strip() for line in done.stderr.splitlines() if "Error" in line[:80]]
+            cause = errors[-1][:200] if errors else f"status {done.returncode}"
+            raise Refusal(f"Node.js failed to {script} ({cause}); a site needs Node.js 18 or newer")
+        return json.loads(result.read_text(encoding="utf-8"))
