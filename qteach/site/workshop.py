@@ -32,5 +32,5 @@ class Workshop:
         if done.returncode or not result.exists():
             errors = [line.strip() for line in done.stderr.splitlines() if "Error" in line[:80]]
             cause = errors[-1][:200] if errors else f"status {done.returncode}"
-            raise Refusal(f"Node.js failed to {script} ({cause}); a site needs Node.js 18 or newer")
+            raise Refusal(f"Node.js, which must be version 18 or newer, failed to {script}: {cause}")
         return json.loads(result.read_text(encoding="utf-8"))

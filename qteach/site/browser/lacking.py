@@ -13,8 +13,10 @@ _OTHERWISE = "It has numpy, networkx and most of Python's own library."
 METHODS = {
     **dict.fromkeys(("to_frame", "records", "over_time", "lengths", "total_length"), "pandas"),
     **dict.fromkeys(("length_histogram", "data_rate"), "pandas"),
-    "snapshot": "matplotlib",
+    **dict.fromkeys(("snapshot", "plot"), "matplotlib"),
+    "fit": "scipy",
 }
+COMMON = ("fit", "plot")  # Others have methods of these names too, which take numbers.
 
 
 class Lacking(RuntimeError):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
-from .lacking import METHODS, without
+from .lacking import COMMON, METHODS, without
 
 
 def unmet(source: str, *, runs: bool) -> Iterator[str]:
@@ -41,8 +41,11 @@ def _needs_of(node: ast.AST) -> Iterator[str]:
     for package in _imports(node):
         if package not in ("IPython", "__main__") and find_spec(package) is None:
             yield without(package)
-    if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr in METHODS:
-        yield without(METHODS[node.func.attr], f".{node.func.attr}()")
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+        method = node.func.attr
+        takes_names = all(isinstance(one, ast.Constant) and isinstance(one.value, str) for one in node.args)
+        if method in METHODS and (takes_names or method not in COMMON):
+            yield without(METHODS[method], f".{method}()")
     if isinstance(node, ast.keyword) and ast.unparse(node) == "charts='bqplot'":
         yield without("bqplot")
 

@@ -8,10 +8,11 @@ from dataclasses import asdict, dataclass, field
 from itertools import zip_longest
 from typing import Any
 
-from . import needs, outputs
+from . import lacking, needs, outputs
 from .kernel import COURSE, Kernel, Message, as_json
 
 PATIENCE = 60  # Seconds for a cell.
+GLANCE = 0.4  # For a cell to change and run, which may be meant to take long.
 _DATA = "A page can read .csv, .tsv, .txt and .json files under a folder called data, which is public."
 
 
@@ -49,6 +50,18 @@ class _Stage:
         if failure is not None:
             played.problems.append(_why(failure))
         return played
+
+    def try_out(self, cell: int) -> list[str]:
+        """Begin a cell to change and run, and give what it lacks. It may be meant to fail until changed."""
+        self._allow(GLANCE)
+        try:
+            failure = self.kernel.run(cell, self.kernel.sources[str(cell)])
+        except KeyboardInterrupt:  # It came just as the cell ended.
+            failure = None
+        self._allow(math.inf)
+        if failure and (lacking.explanation(failure) or isinstance(failure, FileNotFoundError)):
+            return [_why(failure)]
+        return []
 
     def _with_state(self, output: dict[str, Any]) -> dict[str, Any]:
         if output["kind"] != "widget":
@@ -112,7 +125,9 @@ def rehearse(lesson: Any, allow: Callable[[float], object]) -> str:
         played = _play_through(stage, editable)
         for cell, one in played.items():
             unmet = _unmet(stage.kernel.sources[str(cell)], runs=cell not in editable)
-            one.problems = list(dict.fromkeys([*one.problems, *stage.open_labs(cell), *unmet]))
+            one.problems += stage.open_labs(cell) + unmet
+            if cell in editable and not unmet:
+                one.problems += stage.try_out(cell)
     if not any(one.problems for one in played.values()):
         with closing(_Stage(lesson.path, allow)) as stage:
             for cell, again in _play_through(stage, editable).items():

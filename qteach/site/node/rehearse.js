@@ -12,5 +12,19 @@ install(pyodide, others);
 const rehearse = pyodide.pyimport("qteach.site.browser.rehearsal.rehearse");
 let deadline = Infinity;
 const allow = (seconds) => (deadline = performance.now() + 1000 * seconds);
-interruptWhen(pyodide, () => performance.now() > deadline);
-finish(job.lessons.map((lesson) => JSON.parse(rehearse(lesson, allow))));
+interruptWhen(pyodide, () => {
+  const isLate = performance.now() > deadline;
+  if (isLate) allow(2); // Time to tidy up, before it is interrupted again.
+  return isLate;
+});
+
+function played(lesson) {
+  try {
+    return JSON.parse(rehearse(lesson, allow));
+  } catch (error) {
+    console.error(`Error in ${lesson.path}: ${String(error.message).trim().split("\n").at(-1)}`);
+    process.exit(1);
+  }
+}
+
+finish(job.lessons.map(played));
