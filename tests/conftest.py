@@ -12,12 +12,14 @@ import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import nbformat
 import psutil
 import pytest
+from filelock import FileLock
 
+ROOT = Path(__file__).parents[1]
 PATIENCE = 60  # seconds: a bound for a hung test on a busy machine, not a measure of speed
 HARMLESS_ERRORS = ["getter for the shared module", "<rect> attribute .* negative value"]
 
@@ -98,6 +100,7 @@ class Url(str):
     """A server's address, ending in a slash. `.program` is the server itself."""
 
     program: Program
+    suffix = ".ipynb"  # Of a lesson's address.
 
 
 class Servers:
@@ -128,6 +131,14 @@ class Servers:
         folders = [] if folder is None else [Path(folder).resolve()]
         command = [sys.executable, "-m", "qteach", "serve", *folders, "--port", 0, "--no-browser", *args]
         return self.start(command, r"http://127\.0\.0\.1:\d+/[^\s?]*(?=[\s?])")
+
+    def host(self, site):
+        """A plain file server, which has the folder `site` under a sub-path."""
+        command = [sys.executable, "-u", "-m", "http.server", 0, "--bind", "127.0.0.1", "-d", site.parent]
+        root = self.start(command, r"http://127\.0\.0\.1:\d+/")
+        url = Url(f"{root}{quote(site.name)}/")
+        url.program, url.suffix = root.program, ".html"
+        return url
 
     def jupyterlab(self, folder, *args, token=""):
         # Without these, JupyterLab shows a notice about news over the page and asks outside hosts.
@@ -203,6 +214,45 @@ def need():
         return path
 
     return find
+
+
+@pytest.fixture(scope="session")
+def once(tmp_path_factory):
+    """`once(name, make)` is a folder that `make(folder)` has filled, once for all the run's processes."""
+    shared = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        shared = shared.parent
+
+    def made(name, make):
+        folder = shared / name
+        with FileLock(shared / f"{name}.lock"):
+            if not (folder / "made").exists():
+                folder.mkdir(exist_ok=True)
+                make(folder)
+                (folder / "made").touch()
+        return folder
+
+    return made
+
+
+@pytest.fixture(scope="session")
+def course_site(once, need):
+    """The bundled course as a static site, built by an installed wheel away from the checkout."""
+    need("npm")
+
+    def build(folder):
+        def python(*arguments, cwd=folder):
+            env = {**os.environ, "PYTHONPATH": str(folder / "installed")}
+            return subprocess.check_output(
+                [sys.executable, *map(str, arguments)], cwd=cwd, env=env, text=True
+            )
+
+        python("-m", "hatchling", "build", "--target=wheel", "--directory", folder, cwd=ROOT)
+        python("-m", "pip", "install", "--quiet", "--no-deps", "--target=installed", *folder.glob("*.whl"))
+        assert str(folder) in python("-c", "from qteach.serving.course import bundled; print(bundled())")
+        python("-m", "qteach", "build", "--out", "www/queueing 101")
+
+    return once("course-site", build) / "www/queueing 101"
 
 
 @pytest.fixture(scope="session")

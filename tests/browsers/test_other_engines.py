@@ -1,6 +1,7 @@
-"""One lesson, the network lab and a log, worked in Firefox and in WebKit."""
+"""One lesson, the network lab and a log, worked in Firefox and in WebKit. And a page of the static site."""
 
 import pytest
+from selenium.webdriver.common.keys import Keys
 
 STYLE = "return getComputedStyle(arguments[0])[arguments[1]]"
 
@@ -17,6 +18,23 @@ def test_a_student_works_a_lesson_and_cuts_a_cable(student, site):
     work_lesson_2(student, site)
     cut_a_cable(student, site)
     drop_a_log(student, site)
+
+
+def test_a_page_of_the_static_site_runs_and_its_code_can_be_stopped(student, servers, course_site):
+    student.driver.get(servers.host(course_site) + "02-delay-and-load.html")
+    student.click("label", "It grows fivefold")
+    student.click("button", "Lock in my answer")
+    student.see(".qt-outcome", "Right.")
+    student.click(".qt-sketch button", "Skip")
+    student.enter("lam", "6")
+    student.see(".qt-lab td:last-child", "0.250")
+    code = student.see("textarea")
+    code.clear()
+    code.send_keys("print('load', lab.lam / 10)", Keys.ENTER, "while True:", Keys.ENTER, "pass")
+    student.click("button", "Run")
+    student.see(".qteach-printed", "load 0.6")
+    student.click("button", "Stop")
+    student.see(".qteach-editor-bar", "Stopped.")
 
 
 def work_lesson_2(student, site):

@@ -1,6 +1,7 @@
-"""The course in Chromium, as a student meets it."""
+"""The course in Chromium, as a student meets it: served, and on the static site."""
 
 import re
+from urllib.parse import unquote
 
 import pytest
 from playwright.sync_api import expect
@@ -13,17 +14,38 @@ def site(module_servers, lessons_folder):
     return module_servers.serve(lessons_folder)
 
 
+@pytest.fixture(scope="module", params=["served", "static"])
+def either(request, module_servers):
+    if request.param == "served":
+        return request.getfixturevalue("site")
+    return module_servers.host(request.getfixturevalue("course_site"))
+
+
 def press(within, name):
     within.get_by_role("button", name=name, exact=True).click()
 
 
-def test_every_lesson_opens_with_its_maths_labs_pictures_and_links(page, site, notebook, lessons_folder):
+def test_every_lesson_opens_with_its_maths_labs_pictures_and_links(page, either, notebook, lessons_folder):
     # One page keeps its scripts from lesson to lesson, and paused labs spare the processor.
     page.emulate_media(reduced_motion="reduce")
     for path in sorted(lessons_folder.glob("[0-9]*.ipynb")):
         print(path.name)  # pytest shows it when the test fails
-        page.goto(site + path.name)
-        check_page(page, site, notebook(path.stem))
+        page.goto(either + path.stem + either.suffix)
+        lesson = notebook(path.stem)
+        check_page(page, either, lesson)
+        if either.suffix == ".html":
+            check_static_page(page, lesson)
+
+
+def check_static_page(page, lesson):
+    expect(page.locator("body")).to_have_attribute("data-python", "ready")
+    expect(page.locator(".qteach-later, #kernel-notice:not([hidden]), .qteach-failure")).to_have_count(0)
+    expect(page.get_by_label("Python code")).to_have_value(lesson.code[-1].source)
+    # A question's name must not depend on the version of Python, or a file of answers would fit only here.
+    stored = page.evaluate("JSON.parse(document.getElementById('qteach-plan').textContent).early")
+    cards = [output["state"]["_prompt"] for shown in stored.values() for output in shown if "state" in output]
+    natively = [card._prompt for card in lesson.shown if hasattr(card, "_prompt")]
+    assert [card.get("id") for card in cards] == [card.get("id") for card in natively]
 
 
 def check_page(page, site, lesson):
@@ -36,6 +58,7 @@ def check_page(page, site, lesson):
 
     page.get_by_role("button", name="Skip all questions").first.click()
     expect(page.get_by_role("heading", name="Summary")).to_be_visible()
+    expect(page.locator(".qteach-later")).to_have_count(0)
     labs = page.locator(".qt-lab").all()
     assert labs
     for lab in labs:
@@ -51,22 +74,23 @@ def check_page(page, site, lesson):
     assert addresses
     for address in addresses:
         assert address.startswith(site)
-        assert (lesson.path.parent / address.removeprefix(site).split("#")[0]).is_file()
-        assert ".ipynb" in address or page.request.get(address).ok
+        name = unquote(address.removeprefix(site).split("#")[0]).replace(site.suffix, ".ipynb")
+        assert (lesson.path.parent / name).is_file()
+        assert (site.suffix == ".ipynb" and ".ipynb" in address) or page.request.get(address).ok
 
 
-def test_the_front_page_needs_no_kernel_and_lists_every_notebook(page, site, notebook, lessons_folder):
+def test_the_front_page_needs_no_kernel_and_lists_every_notebook(page, either, notebook, lessons_folder):
     index = notebook("index")
     assert not index.code
-    page.goto(site)
+    page.goto(either)
     expect(page.get_by_role("link", name="Start with lesson 1")).to_be_visible()
     addresses = page.locator(".qteach-cards strong a").evaluate_all("all => all.map((a) => a.href)")
-    others = {site + path.name for path in lessons_folder.glob("*.ipynb") if path != index.path}
-    assert set(addresses) == others
+    others = [path for path in lessons_folder.glob("*.ipynb") if path != index.path]
+    assert set(addresses) == {either + path.stem + either.suffix for path in others}
 
 
-def test_a_student_works_a_lesson_from_prediction_to_hand_in(page, site, tmp_path):
-    page.goto(site + "02-delay-and-load.ipynb")
+def test_a_student_works_a_lesson_from_prediction_to_hand_in(page, either, tmp_path):
+    page.goto(f"{either}02-delay-and-load{either.suffix}")
     lab = page.locator(".qt-lab")
     page.get_by_label("It nearly doubles, like the traffic").check()
     press(page, "Lock in my answer")
