@@ -37,4 +37,4 @@ class Context(Protocol):
         """What a run's system would be under other settings. Those that make no sense raise ValueError."""
 
     def predict(self, system: Model | Network) -> Prediction:
-        """As `qteach.predict`, but shared between the views."""
+        """As `qteach.predict` for a `variant`, but shared between the views."""

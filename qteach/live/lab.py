@@ -15,7 +15,7 @@ from ..model.metrics import Metric
 from ..model.model import Model
 from ..model.network import Network
 from ..model.values import number, one_of, warn
-from ..theory.models import predict_period
+from ..theory.models import predict_model, predict_period
 from ..theory.predict import predict
 from ..theory.prediction import Prediction
 from .controls import Choice, Control, Number, Settings, Slider, Switch
@@ -97,6 +97,7 @@ class LiveLab(Adjustable):
         self.pin: Pin | None = None
         self.asked_about = Glance()
         self._predictions: dict[Hashable, Prediction] = {}
+        self._variants: dict[str, dict[str, System]] = {}
         own = TOOLBAR | self._own_controls()
         self.views = self._chosen(self._usual_views if views is None else listed(views, "views"), own)
         of_views = {name: one for name, one in self._controls_of_views().items() if name not in own}
@@ -144,16 +145,22 @@ class LiveLab(Adjustable):
         return study
 
     def variant(self, run: Run, settings: Settings) -> System:
-        return self._systems(settings)[run.name]
+        # Curves against one parameter ask for the same systems, and so do those that stand side by side.
+        key = repr([pair for pair in settings.items() if pair[1] is not self.settings.get(pair[0])])
+        if key not in self._variants:
+            self._variants[key] = self._systems(settings)
+        return self._variants[key][run.name]
 
     def predict(self, system: System) -> Prediction:
         key = system.key()
         if key in self._predictions:
             return self._predictions[key]
-        if self.horizon is not None and isinstance(system, Model):
-            self._predictions[key] = predict_period(system, self.horizon, WORK_FOR_A_POINT)
-        else:
+        if not isinstance(system, Model):
             self._predictions[key] = predict(system)
+        elif self.horizon is None:
+            self._predictions[key] = predict_model(system)
+        else:
+            self._predictions[key] = predict_period(system, self.horizon, WORK_FOR_A_POINT)
         return self._predictions[key]
 
     # From settings to runs.
@@ -173,7 +180,7 @@ class LiveLab(Adjustable):
             for run in self.runs:
                 run.check(systems[run.name])
         self.settings = settings
-        self._predictions = {}
+        self._predictions, self._variants = {}, {}
         if afresh:
             self._start(systems)
         elif differs:

@@ -17,6 +17,7 @@ from ...model.model import Model
 from ...model.network import Network
 from ..controls import Settings, said
 from ..refining import Extras, Study
+from .lowest import close_in
 from .parameter import Parameter
 from .quantity import Predicted, Quantity
 from .view import View, coming_of
@@ -276,14 +277,12 @@ class LeastCurve(CurveView):
         line = super()._trace()
         if not self.marked(self.lab.settings):
             return line
-        for _ in range(9):  # Close in on the lowest point, by halving the gaps on both sides of it.
-            xs = sorted(line)
-            values = [(y, i) for i, x in enumerate(xs) if math.isfinite(y := line[x].theory.value)]
-            if not values or max(values)[0] <= min(values)[0] * (1 + 1e-9):
-                break
-            i = min(values)[1]
-            for other in xs[max(i - 1, 0) : i + 2]:
-                self._add(line, (xs[i] + other) / 2)
+
+        def height(x: float) -> float:
+            self._add(line, x)
+            return line[x].theory.value if x in line else math.nan
+
+        close_in({x: height(x) for x in line}, height, 1e-4 * (self.reach[1] - self.reach[0]))
         return line
 
     def more_marks(self, line: dict[float, Predicted], found: Found) -> list[Mark]:
