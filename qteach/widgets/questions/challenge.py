@@ -19,7 +19,7 @@ from .card import Card, fingerprint, words
 class Challenge(Card):
     """A task that ticks itself off once `goal(lab)` has held for a moment.
 
-    `solution` is for tests, and never reaches the page: settings that meet the goal, or a function that
+    `solution` is for tests, and no student is shown it: settings that meet the goal, or a function that
     does what is needed to the lab. A phone shows `figures` under the sliders: names such as "Wq" and
     "urgent.Wq", or functions of the lab by their labels. `stored_as` is the `key` that it had before its
     goal was edited.

@@ -116,6 +116,7 @@ function excuse(isAnswer) {
 // A prediction. While it has no entry, a served page hides what follows it: see essay.css.
 export class PredictionCard extends Card {
   #attempt = null; // The request that the student is waiting on.
+  #gateWords = html("span");
 
   constructor(model, label) {
     super(model, label);
@@ -129,10 +130,14 @@ export class PredictionCard extends Card {
     // The hand-in bar is held back with the rest, and a student who returns on another day needs it first.
     const load = button("Load saved answers", () => this.store.chooseFile((words) => setText(this.problem, words)), { class: "qt-link" });
     this.root.append(
-      html("p", { class: "qt-gate" }, "The lesson goes on when you have made your prediction. ",
+      html("p", { class: "qt-gate" }, this.#gateWords, " ",
         button("Skip all questions", skipAll, { class: "qt-link" }), " ", load),
     );
     this.onClose(this.store.watch(() => (load.hidden = !this.store.chooseFile)));
+    this.onClose(this.store.watch(() => {
+      const step = this.store.draft(this.prompt.id)?.locked ? "your prediction has been marked" : "you have made your prediction";
+      setText(this.#gateWords, `The lesson goes on when ${step}.`);
+    }));
     this.on("change:done", () => model.get("done") && this.skip());
   }
 
@@ -166,11 +171,11 @@ export class PredictionCard extends Card {
   async lockIn(request, work) {
     const draft = { at: new Date().toISOString(), ...(this.entry && { late: true }), ...work };
     this.keep({ ...draft, locked: true });
-    if (await this.#close(request, { ...draft, status: "answered" })) this.#showOutcome();
+    await this.#closeAndShow(request, { ...draft, status: "answered" });
   }
 
   async showAnswer(request, work = {}) {
-    if (await this.#close(request, { ...work, status: "skipped", at: new Date().toISOString() })) this.#showOutcome();
+    await this.#closeAndShow(request, { ...work, status: "skipped", at: new Date().toISOString() });
   }
 
   // Records the first response only, and says whether this was it.
@@ -196,9 +201,13 @@ export class PredictionCard extends Card {
     return true;
   }
 
-  #showOutcome() {
-    this.outcome.focus({ preventScroll: true }); // the button that had the focus is gone
-    this.outcome.scrollIntoView({ block: "nearest" });
+  // A student who had to wait for Python may have read on, and is not pulled back.
+  async #closeAndShow(request, fields) {
+    const mustWait = pythonIs() in AWAITED;
+    if (!(await this.#close(request, fields))) return;
+    const hasMovedOn = mustWait && document.activeElement !== document.body && !this.root.contains(document.activeElement);
+    if (!hasMovedOn) this.outcome.focus({ preventScroll: true }); // the button that had the focus is gone
+    if (!mustWait) this.outcome.scrollIntoView({ block: "nearest" });
   }
 
   // A teacher may have reworded the feedback since it was stored.

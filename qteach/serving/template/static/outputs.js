@@ -13,7 +13,7 @@ addEventListener("DOMContentLoaded", () => {
     const onlyCards = widgets.length > 0 && widgets.every((widget) => widget.closest(".qt-card"));
     output.classList.toggle("qteach-appeared", hasAppeared(output));
     output.classList.toggle("qteach-narrow", onlyCards);
-    output.classList.toggle("qteach-gate", open.length > 0);
+    output.classList.toggle("qteach-gate", open.length > 0 || Boolean(output.querySelector(".qteach-asks")));
     for (const widget of widgets) widget.classList.toggle("qt-last-open", widget === open.at(-1));
   }
 
@@ -23,6 +23,7 @@ addEventListener("DOMContentLoaded", () => {
       if (changes.some(({ target }) => !target.closest(".qt-lab"))) classify(output);
     });
     observer.observe(output, { subtree: true, childList: true, attributeFilter: ["data-status"] });
+    classify(output); // A page of the static site may have filled it already.
   }
 
   for (const nav of essay.querySelectorAll(".qteach-prose > .qteach-nav")) {
