@@ -1,7 +1,7 @@
 """`qteach build`: from a folder of notebooks to a folder of static files."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from .sources import Cell, Course, Notebook
 from .workshop import Workshop
 
 SHARED = "qteach-files"  # Not hidden, and with no underscore, since some hosts leave such folders out.
+MOST_NAMED = 20
 
 
 class Built(NamedTuple):
@@ -32,9 +33,8 @@ def build(folder: Path, out: Path, say: Callable[[str], object]) -> Built:
         course = sources.read(folder)
         cache = downloads.cache_folder()
         downloads.fetch(cache, say)
-        node = downloads.program("node")
         with TemporaryDirectory(prefix="qteach-") as scratch:
-            files, download = _site(course, Workshop(node, Path(scratch), cache), say)
+            files, download = _site(course, Workshop(Path(scratch), cache), say)
         writing.write(out, files)
     except OSError as error:
         raise Refusal(f"cannot use {error.filename or 'a file'}: {error.strerror or error}") from error
@@ -45,7 +45,7 @@ def _site(course: Course, workshop: Workshop, say: Callable[[str], object]) -> t
     lessons = [Lesson(notebook) for notebook in course.notebooks]
     all_packs = [*packs.python_packs(workshop, say), packs.pack("course", course.files_for_python())]
     say("Trying each notebook in the browser's Python.")
-    problems = _rehearse(lessons, all_packs, workshop) + _read_prose(lessons, course, say)
+    problems = _rehearse(lessons, all_packs, workshop) + _read_prose(lessons, course)
     if problems:
         raise Refusal(
             "no site was written, because these cells would fail in a student's browser:\n\n"
@@ -53,7 +53,9 @@ def _site(course: Course, workshop: Workshop, say: Callable[[str], object]) -> t
             + f"\n\nChange each cell, or tag it {sources.LEFT_OUT} to leave it out of the site. "
             f"`{command()} serve` has all of Python."
         )
-    maths_styles = prose.typeset([cell for lesson in lessons for cell in lesson.prose.values()], workshop)
+    maths_styles = prose.typeset([list(lesson.prose.values()) for lesson in lessons], workshop)
+    for note in _notes(lessons, course):
+        say(note)
     shared = shelves.shared_files(workshop, maths_styles)
     # A page never meets another build's scripts, whatever the browser has kept.
     static = f"{SHARED}/{hashlib.sha256(repr(sorted(shared.items())).encode()).hexdigest()[:10]}"
@@ -97,8 +99,8 @@ def _rehearse(lessons: list[Lesson], all_packs: list[Pack], workshop: Workshop) 
     return problems
 
 
-def _read_prose(lessons: list[Lesson], course: Course, say: Callable[[str], object]) -> list[str]:
-    """Fill in each lesson's prose, and give the problems. A link that leads nowhere is only noted."""
+def _read_prose(lessons: list[Lesson], course: Course) -> list[str]:
+    """Fill in each lesson's prose, and give the problems."""
     problems = []
     for lesson in lessons:
         for cell in (cell for cell in lesson.notebook.cells if cell.kind == "prose"):
@@ -106,10 +108,19 @@ def _read_prose(lessons: list[Lesson], course: Course, say: Callable[[str], obje
                 lesson.prose[cell.number] = prose.Prose(cell, lesson.notebook, course)
             except InvalidNotebook as error:
                 problems.append(_report(lesson.notebook, cell, [f"It has a {error}."]))
-                continue
-            if notes := lesson.prose[cell.number].notes:
-                say(_report(lesson.notebook, cell, notes))
     return problems
+
+
+def _notes(lessons: list[Lesson], course: Course) -> Iterator[str]:
+    """What the teacher should know, though it does not stop a build."""
+    for lesson in lessons:
+        for cell in lesson.notebook.cells:
+            if cell.kind == "prose" and (notes := lesson.prose[cell.number].notes):
+                yield _report(lesson.notebook, cell, notes)
+    yield "Anyone who can open the site can read the notebooks' code, with the answers in it."
+    if others := [*course.modules, *course.assets]:
+        more = f", and {len(others) - MOST_NAMED} more" if len(others) > MOST_NAMED else ""
+        yield f"It also holds {', '.join(others[:MOST_NAMED])}{more}."
 
 
 def _report(notebook: Notebook, cell: Cell, findings: list[str]) -> str:

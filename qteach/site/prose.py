@@ -4,9 +4,10 @@ import posixpath
 import re
 from collections.abc import Iterator
 from html import escape
+from itertools import chain
 from urllib.parse import quote, unquote, urlsplit
 
-from bs4 import BeautifulSoup, NavigableString, Tag
+from bs4 import BeautifulSoup, NavigableString
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 
 from .sources import Cell, Course, Notebook
@@ -17,7 +18,7 @@ _NOT_TYPESET = ["code", "pre", "script", "style", "textarea", "noscript"]
 
 
 class Prose:
-    """`notes` names what will be missing from the site, or come from elsewhere."""
+    """`notes` names what will be missing or wrong on the site, or come from elsewhere."""
 
     def __init__(self, cell: Cell, notebook: Notebook, course: Course) -> None:
         renderer = IPythonRenderer(escape=False, attachments=cell.attachments, anchor_link_text="#")
@@ -62,12 +63,14 @@ class Prose:
                 yield text
 
 
-def typeset(cells: list[Prose], workshop: Workshop) -> str:
-    """Replace the maths in all these cells, and give the style sheet that it needs."""
-    texts = [text for cell in cells for text in cell.texts()]
-    result = workshop.run("typeset", texts=[str(text) for text in texts])
-    for text, pieces in zip(texts, result["pieces"], strict=True):
+def typeset(notebooks: list[list[Prose]], workshop: Workshop) -> str:
+    """Replace the maths in these notebooks' cells, and give the style sheet that it needs."""
+    texts = [[text for cell in cells for text in cell.texts()] for cells in notebooks]
+    result = workshop.run("typeset", texts=[list(map(str, some)) for some in texts])
+    for text, pieces in zip(chain(*texts), chain(*result["pieces"]), strict=True):
         markup = "".join(piece.get("html") or escape(piece["text"]) for piece in pieces)
-        parsed: Tag = BeautifulSoup(markup, "html.parser")
-        text.replace_with(parsed)
+        text.replace_with(BeautifulSoup(markup, "html.parser"))
+    for cell in chain(*notebooks):
+        faults = cell.soup.select("[data-mjx-error]")
+        cell.notes += [f"Its maths cannot be typeset: {fault['data-mjx-error']}." for fault in faults]
     return str(result["styles"])

@@ -1,17 +1,19 @@
 """Reads a folder of notebooks, and chooses what of it goes on the site. All of that is public."""
 
-import ast
 import json
+import posixpath
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Literal
+from urllib.parse import unquote
 
 import nbformat
 
 from ..serving import course
 from ..serving.options import Refusal
+from . import modules
 from .writing import RECORD
 
 EDITABLE, LEFT_OUT = "skip-execution", "skip-site"  # Tags of cells.
@@ -64,24 +66,50 @@ def _is_readable(name: str) -> bool:
 
 
 def read(root: Path) -> Course:
-    """What a served course would show of `root`, leaving out any site that was built inside it."""
-    found = list(course.files(root))
-    sites = [folder for folder in {name.parent for name in found} if (root / folder / RECORD).exists()]
-    notebooks, assets, sources = [], {}, {}
-    for name in found:
-        path = course.locate(root, name.as_posix())
-        if path is None or any(name.is_relative_to(site) for site in sites):
-            continue
-        if name.suffix == ".ipynb":
-            notebooks.append(_notebook(path, PurePosixPath(name.as_posix())))
-        elif name.suffix == ".py":
-            sources[PurePosixPath(name.as_posix())] = path
-        elif course.is_asset(root, path):
-            assets[name.as_posix()] = path.read_bytes()
+    """The notebooks under `root`, and the files that they use."""
+    files = _public_files(root)
+    notebooks = [_notebook(path, name) for name, path in files.items() if name.suffix == ".ipynb"]
     if not notebooks:
         raise Refusal(f"there are no notebooks in {root}")
-    modules = {str(name): sources[name].read_bytes() for one in notebooks for name in _imported(one, sources)}
-    return Course(notebooks, assets, modules)
+    used: dict[PurePosixPath, bytes] = {}
+    assets: dict[str, bytes] = {}
+    allowed = [name for name, path in files.items() if course.is_asset(root, path)]
+    for notebook in notebooks:
+        imported = modules.imported((cell.source for cell in notebook.code), notebook.path.parent, files)
+        used |= imported
+        for name in _within_reach(notebook, imported.values(), allowed):
+            if str(name) not in assets:
+                assets[str(name)] = files[name].read_bytes()
+    for address in map(str, [*assets, *(notebook.path for notebook in notebooks)]):
+        if address != (legible := address.encode(errors="replace").decode()):
+            raise Refusal(f"the name of {legible} is not in UTF-8; rename it")
+    return Course(notebooks, assets, {str(name): source for name, source in used.items()})
+
+
+def _within_reach(
+    notebook: Notebook, imported: Iterable[bytes], names: list[PurePosixPath]
+) -> Iterator[PurePosixPath]:
+    """Those that it names, and all in a data folder beside or above it, since it may compute a name."""
+    texts = [cell.source for cell in notebook.cells] + [one.decode(errors="replace") for one in imported]
+    written = unquote("\n".join(texts))
+    folder = f"/{notebook.path.parent}"
+    data_folders = {above / "data" for above in notebook.path.parents}
+    for name in names:
+        if data_folders & set(name.parents) or posixpath.relpath(f"/{name}", folder) in written:
+            yield name
+
+
+def _public_files(root: Path) -> dict[PurePosixPath, Path]:
+    """Without what is hidden, leads out of the folder, or belongs to a site or to installed packages."""
+    found = [PurePosixPath(name.as_posix()) for name in course.files(root)]
+    foreign = {name.parent for name in found if name.name in (RECORD, "pyvenv.cfg")} - {PurePosixPath()}
+    files = {}
+    for name in found:
+        if "node_modules" in name.parts or foreign & set(name.parents):
+            continue
+        if path := course.locate(root, str(name)):
+            files[name] = path
+    return files
 
 
 def _notebook(path: Path, name: PurePosixPath) -> Notebook:
@@ -91,7 +119,7 @@ def _notebook(path: Path, name: PurePosixPath) -> Notebook:
         return Notebook(name, course.title(notebook, name.stem), list(_cells(notebook)))
     except Exception as error:  # nbformat has no one error for a file that is not a notebook
         cause = str(error).partition("\n")[0][:100]
-        raise Refusal(f"{name} cannot be read as a notebook ({cause})") from error
+        raise Refusal(f"{name} cannot be read as a notebook ({cause}); mend it, or move it away") from error
 
 
 def _cells(notebook: nbformat.NotebookNode) -> Iterator[Cell]:
@@ -105,29 +133,3 @@ def _cells(notebook: nbformat.NotebookNode) -> Iterator[Cell]:
             yield Cell(number, "editable", cell.source, {})
         elif cell.cell_type == "code" and cell.source.strip():
             yield Cell(number, "code", cell.source, {})
-
-
-def _imported(notebook: Notebook, sources: dict[PurePosixPath, Path]) -> list[PurePosixPath]:
-    """The modules and packages beside a notebook that it imports, directly or not. No others go out."""
-    found: list[PurePosixPath] = []
-    texts: list[str | bytes] = [cell.source for cell in notebook.code]
-    for text in texts:
-        for package in _packages_in(text):
-            stem = notebook.path.parent / package
-            own = [name for name in sources if name == stem.with_suffix(".py") or name.is_relative_to(stem)]
-            texts += [sources[name].read_bytes() for name in own if name not in found]
-            found += own
-    return found
-
-
-def _packages_in(source: str | bytes) -> Iterator[str]:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(source)
-    except (SyntaxError, ValueError):  # The rehearsal reports it.
-        return
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name.partition(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield node.module.partition(".")[0]

@@ -1,6 +1,7 @@
 """Runs the scripts of node/, which compile for Pyodide, try the lessons in it, and typeset maths."""
 
 import json
+import re
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -14,8 +15,11 @@ SCRIPTS = Path(__file__).parent / "node"
 class Workshop:
     """A scratch `folder` in which the pinned npm packages are unpacked."""
 
-    def __init__(self, node: str, folder: Path, cache: Path) -> None:
-        self._node = node
+    def __init__(self, folder: Path, cache: Path) -> None:
+        self._node = downloads.program("node")
+        version = subprocess.run([self._node, "--version"], capture_output=True, text=True).stdout.strip()
+        if re.match(r"v(\d|1[0-7])\.", version):
+            raise Refusal(f"building a site needs Node.js 18 or newer, and this is {version}")
         self.folder = folder
         self.cache = cache
         self.modules = folder / "node_modules"
@@ -32,5 +36,5 @@ class Workshop:
         if done.returncode or not result.exists():
             errors = [line.strip() for line in done.stderr.splitlines() if "Error" in line[:80]]
             cause = errors[-1][:200] if errors else f"status {done.returncode}"
-            raise Refusal(f"Node.js, which must be version 18 or newer, failed to {script}: {cause}")
+            raise Refusal(f"the build could not {script}: {cause}")
         return json.loads(result.read_text(encoding="utf-8"))

@@ -38,8 +38,7 @@ def write(out: Path, files: Mapping[str, bytes]) -> None:
     """Make `files` the site in `out`. What somebody else put there, such as a CNAME, stays."""
     earlier = earlier_files(out)
     for name in files.keys() - earlier:
-        is_same = (out / name).is_file() and (out / name).read_bytes() == files[name]
-        if not _is_within(out, name) or (os.path.lexists(out / name) and not is_same):
+        if not _is_within(out, name) or not _may_replace(out / name, files[name], out, earlier):
             raise Refusal(f"{out / name} is not from an earlier build; move it away, or name another folder")
     out.mkdir(parents=True, exist_ok=True)
     _record(out, earlier | files.keys())  # First, so that a build that is cut short can be repeated.
@@ -52,6 +51,14 @@ def write(out: Path, files: Mapping[str, bytes]) -> None:
         (out / name).parent.mkdir(parents=True, exist_ok=True)
         (out / name).write_bytes(content)
     _record(out, files)
+
+
+def _may_replace(path: Path, content: bytes, out: Path, earlier: set[str]) -> bool:
+    if not path.is_file():
+        return not os.path.lexists(path)
+    # Where names ignore case, it may be an earlier file under a new spelling.
+    is_earlier = any((out / name).exists() and path.samefile(out / name) for name in earlier)
+    return is_earlier or path.read_bytes() == content
 
 
 def _record(out: Path, names: Iterable[str]) -> None:

@@ -9,6 +9,9 @@ import pytest
 from playwright.sync_api import expect
 
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
+PLAIN = "# Plain\n\n![Logo](logo%201.png) $$y \\label{one}$$ and $x^1^2$\n\n## The end"
+PRIVATE = ["marks.csv", "scans/exam.png", "office/data/marks.csv", "venv/pyvenv.cfg", "week 1/solutions.py"]
+PRIVATE += ["week 1/lib/solutions.py", "week 1/random/exam.py"]
 
 
 @pytest.fixture(scope="session")
@@ -47,7 +50,8 @@ def own_folder(once, build, write_notebook, tag):
                 (
                     "markdown",
                     "# Tea & toast\n\nIt costs \\\\$5, `$x$` is code, and $a<b$ is maths. "
-                    "[Back](../plain.ipynb#The-end), [marks](../marks.csv) and ![dot](attachment:dot.png)",
+                    "[Back](../plain.ipynb#The-end), [marks](../marks.csv) and ![dot](attachment:dot.png)"
+                    "\n\n$$x \\label{one}$$",
                 ),
                 "import qteach as qt\nfrom shop import counter\nprint('gaps:', open('data/gaps.txt').read())",
                 "import random\nrandom.random()",
@@ -57,24 +61,29 @@ def own_folder(once, build, write_notebook, tag):
                 "import pandas",
                 "from IPython.display import HTML\ndisplay(HTML('<b>bold</b>'))\n'not shown';",
                 "print(lab.lam)",
+                "print(lab.lam)",
             ],
         )
         tag(lesson, 5, "skip-site")
         tag(lesson, 7, "skip-execution")
+        tag(lesson, 8, "skip-execution")
         notebook = nbformat.read(lesson, as_version=4)
         notebook.cells[0].attachments = {"dot.png": {"image/png": PIXEL}}
         nbformat.write(notebook, lesson)
-        write_notebook(folder / "plain.ipynb", [("markdown", "# Plain\n\n## The end")])
+        write_notebook(folder / "plain.ipynb", [("markdown", PLAIN)])
+        drawn = "import random, qteach as qt\nqt.Question(f'What is {random.random()}?', answer=1)"
+        write_notebook(folder / "drawn.ipynb", [drawn, ("markdown", "It was that.")])
+        write_notebook(folder / "venv/lib/example.ipynb", ["import pandas"])
         write_notebook(folder / ".ipynb_checkpoints/plain-checkpoint.ipynb", ["import pandas"])
         (week / "shop.py").write_text(
-            "import qteach as qt\nfrom rates import MU\n"
+            "import qteach as qt\nfrom lib import MU\n"
             "def counter(lam=5.0):\n    return qt.Model.single_queue(lam, MU)\n"
         )
-        (week / "rates.py").write_text("MU = 10\n")
-        (week / "solutions.py").write_text("SECRET = 'the key'\n")
-        (week / "data").mkdir()
-        (week / "data/gaps.txt").write_text("1 2 3")
-        (folder / "marks.csv").write_text("Ada,SECRET\n")
+        files = {"week 1/lib/__init__.py": "from .rates import MU", "week 1/lib/rates.py": "MU = 10"}
+        files |= {"week 1/data/gaps.txt": "1 2 3", "logo 1.png": "", **dict.fromkeys(PRIVATE, "'SECRET'")}
+        for name, text in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text)
         done = build(folder, "--out", folder / "site")
         assert done.returncode == 0, done.stderr
         (folder / "said.log").write_text(done.stdout, encoding="utf-8")

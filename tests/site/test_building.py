@@ -23,17 +23,28 @@ UNFIT = {
         [LAB, "qt.Challenge(lab, 'Go.', lambda lab: len(lab.long_run.to_frame()))"],
         "to_frame.* pandas",
     ),
-    "module": (["import helper"], "needs pandas"),
+    "module": (["import helper"], "helper.py, line 2: This needs pandas"),
     "editable": (["1", "import matplotlib.pyplot as plt"], "needs matplotlib"),
     "magic": (["%matplotlib inline"], "%matplotlib inline is IPython's"),
     "markdown": (["from IPython.display import Markdown"], "Only display and HTML"),
     "file": (["open('marks.csv')"], "FileNotFoundError.*folder called data"),
+    "goal_file": (
+        [LAB, "qt.Challenge(lab, 'Go.', lambda lab: open('marks.csv'))"],
+        "goal fails.*FileNotFound",
+    ),
+    "reader": (["open('made.txt')"], "FileNotFoundError"),
+    "unfinished": (["import pandas\nanswer = ___ ?"], "needs pandas"),
+    "timed": (["%time 1"], "%time 1 is IPython's"),
+    "latex": (["class Sum:\n    _repr_latex_ = lambda self: '$1$'\nSum()"], "Markdown or LaTeX"),
     "error": (["1 / 0"], "ZeroDivisionError"),
     "interact": (["import ipywidgets", "ipywidgets.Text()"], "Text is a widget"),
 }
 FIT = {
     "guarded": ["def later():\n    try:\n        import pandas\n    except ImportError:\n        pass"],
     "blanks": ["1", "answer = ___ ?"],
+    "maker": ["import os\nos.mkdir('results')\nopen('made.txt', 'w').close()"],
+    "own": ["class Book:\n    def lengths(self):\n        return self.lengths()"],
+    "sleepy": ["import time\ntime.sleep(1000)"],
     "endless": ["while True:\n    pass"],
     "numpy": ["import numpy as np\nline = lambda x, y: np.polynomial.Polynomial.fit(x, y, 1)"],
 }
@@ -48,7 +59,9 @@ def test_what_the_browser_lacks_is_reported_by_cell_and_nothing_is_written(
     for name, cells in FIT.items():
         write_notebook(folder / f"{name}.ipynb", cells)
     write_notebook(folder / "twice.ipynb", ["import pandas as pd", "pd.DataFrame()", "import scipy"])
-    for name, cell in {"editable": 2, "interact": 2, "blanks": 1, "endless": 0}.items():
+    for name, cell in {"editable": 2, "interact": 2, "blanks": 1, "endless": 0, "sleepy": 0}.items():
+        tag(folder / f"{name}.ipynb", cell, "skip-execution")
+    for name, cell in {"unfinished": 1, "timed": 1}.items():
         tag(folder / f"{name}.ipynb", cell, "skip-execution")
     (folder / "helper.py").write_text("def table():\n    import pandas\n")
     (folder / "marks.csv").write_text("Ada,1\n")
@@ -72,7 +85,7 @@ def test_a_teachers_folder_works_as_a_site(page, servers, own_folder, started, p
     assert page.url == site + quote("week 1/café #1.html")
     expect(page.get_by_role("heading", name="Tea & toast")).to_be_visible()
     expect(page.locator(".qteach-prose").first).to_contain_text("It costs $5, $x$ is code")
-    expect(page.locator("mjx-container")).to_have_count(1)
+    expect(page.locator("mjx-container")).to_have_count(2)
     assert page.get_by_alt_text("dot").evaluate("(img) => img.naturalWidth") == 1
     started(page)
     expect(page.locator(".qteach-printed").first).to_have_text("gaps: 1 2 3")
@@ -86,16 +99,28 @@ def test_a_teachers_folder_works_as_a_site(page, servers, own_folder, started, p
     expect(page.get_by_role("row").filter(has_text="Time in system W")).to_contain_text("0.500")
     expect(page.locator(".qteach-html b")).to_have_text("bold")
     expect(page.get_by_text("not shown")).to_have_count(0)
-    assert run_code(page) == "8.0"
+    assert run_code(page.locator(".qteach-editor").first) == "8.0"
+    for number, code in enumerate(page.get_by_label("Python code").all()):
+        code.fill(f"answer = {number}")
+    page.reload()
+    expect(page.get_by_label("Python code").first).to_have_value("answer = 0")
+    expect(page.get_by_label("Python code").last).to_have_value("answer = 1")
     page.get_by_role("link", name="Back").click()
     assert page.url == f"{site}plain.html#The-end"
     expect(page.locator(":target")).to_contain_text("The end")
 
 
+def test_a_question_that_has_to_wait_for_python_holds_back_what_follows(page, servers, own_folder):
+    page.context.route("**/*.pack", lambda route: None)
+    page.goto(servers.host(own_folder / "site") + "drawn.html")
+    expect(page.get_by_text("This appears when Python has started.")).to_be_visible()
+    expect(page.locator(".qteach-gate")).to_have_count(1)
+    expect(page.get_by_text("It was that.")).to_be_hidden()
+
+
 def test_only_what_comes_out_the_same_each_time_is_written_into_the_page(own_folder):
     page = (own_folder / "site/week 1/café #1.html").read_text(encoding="utf-8")
     assert '"text": "1 2 3"' in page and '"2": [{"kind": "later"}]' in page
-    assert "All of it." not in page  # the question's explanation
 
 
 def test_nothing_is_published_but_notebooks_pictures_data_and_imported_modules(own_folder):
@@ -104,14 +129,16 @@ def test_nothing_is_published_but_notebooks_pictures_data_and_imported_modules(o
     assert b"MU = 10" in course and b"SECRET" not in course and b"pandas" not in course
     names = {path.relative_to(own_folder / "site").as_posix() for path in published}
     assert {name for name in names if not name.startswith("qteach-")} == {
-        *[".nojekyll", "index.html", "plain.html"],
+        *[".nojekyll", "index.html", "plain.html", "drawn.html", "logo 1.png"],
         *["week 1/index.html", "week 1/café #1.html", "week 1/data/gaps.txt"],
     }
-    assert "../marks.csv is not on the site" in (own_folder / "said.log").read_text(encoding="utf-8")
+    said = (own_folder / "said.log").read_text(encoding="utf-8")
+    assert "../marks.csv is not on the site" in said and "week 1/lib/rates.py" in said
+    assert said.count("cannot be typeset") == 1 and "Double exponent" in said
 
 
 def test_a_site_inside_the_folder_is_not_built_into_the_next(own_folder):
-    assert list(sources.read(own_folder).assets) == ["week 1/data/gaps.txt"]
+    assert list(sources.read(own_folder).assets) == ["logo 1.png", "week 1/data/gaps.txt"]
 
 
 def test_a_folder_that_cannot_be_a_course_is_refused_in_one_line(build, tmp_path):

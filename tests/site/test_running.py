@@ -110,7 +110,7 @@ def test_code_stored_in_version_1_opens(page, servers, own_folder):
     key = "qteach-code-1:/site/week%201/café #1.ipynb#8dac716d"  # Frozen: students' browsers have such keys.
     page.add_init_script(f'localStorage.setItem("{key}", "2 + 2")')
     page.goto(servers.host(own_folder / "site") + "week%201/caf%C3%A9%20%231.html")
-    expect(page.get_by_label("Python code")).to_have_value("2 + 2")
+    expect(page.get_by_label("Python code").first).to_have_value("2 + 2")
 
 
 def test_the_self_checks_pass(page, site):

@@ -10,7 +10,9 @@ LESSON = "02-delay-and-load.html"
 PACKS = "**/*.pack"
 
 
-def test_a_student_reads_and_answers_before_python_is_there_and_loses_nothing(page, site, started, press):
+def test_a_student_reads_and_answers_before_python_is_there_and_loses_nothing(
+    page, site, started, press, wait_for
+):
     held = []
     page.context.route(PACKS, lambda route: held.append(route))
     page.goto(site + LESSON)
@@ -18,6 +20,7 @@ def test_a_student_reads_and_answers_before_python_is_there_and_loses_nothing(pa
     page.get_by_label("It grows fivefold").check()
     press(page, "Lock in my answer")
     expect(page.get_by_text("will be marked when Python has started")).to_be_visible()
+    expect(page.locator(".qt-gate").first).to_contain_text("when your prediction has been marked")
 
     page.goto("about:blank")
     while held:
@@ -28,15 +31,16 @@ def test_a_student_reads_and_answers_before_python_is_there_and_loses_nothing(pa
     press(page, "Skip all questions")
     expect(page.locator("mjx-container[display=true]")).to_be_visible()
     expect(page.get_by_text("This appears when Python has started.")).to_be_visible()
+    press(page, "Show the curve")
     page.get_by_label("Your name").fill("Ad")
-    while len(held) < 4:
-        page.wait_for_timeout(50)
+    wait_for(lambda: page.wait_for_timeout(10) or len(held) == 4, "the requests for Python")
     for route in held:
         route.continue_()
     started(page)
     page.keyboard.type("a")
     expect(page.get_by_label("Your name")).to_have_value("Ada")
     expect(page.locator(".qt-outcome").first).to_contain_text("Right.")
+    expect(page.locator(".qt-outcome").last).to_contain_text("and then a wall")
     expect(page.locator(".qt-lab .qt-panel").first).to_be_visible()
     expect(page.locator(".qteach-progress")).to_be_hidden()
 

@@ -150,8 +150,11 @@ def _comm_class(post: Callable[[Message], object]) -> type:
 
 
 def as_json(value: Any) -> str:
-    """With numpy's numbers as plain ones."""
-    return json.dumps(value, default=lambda other: other.tolist())
+    """With numpy's numbers as plain ones, and null for those that JSON lacks."""
+    text = json.dumps(value, default=lambda other: other.tolist())
+    if "NaN" in text or "Infinity" in text:
+        return json.dumps(json.loads(text, parse_constant=lambda _: None))
+    return text
 
 
 def connect(lesson: str, post: Callable[[str], object]) -> Callable[..., None]:

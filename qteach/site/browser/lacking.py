@@ -7,7 +7,9 @@ INSTEAD = {
     "bqplot": 'Leave out charts="bqplot" and lab.figures: labs draw their own charts here.',
     "IPython": "Only display and HTML of IPython.display are here.",
 }
-_OTHERWISE = "It has numpy, networkx and most of Python's own library."
+_OTHERWISE = (
+    "It has numpy, networkx, most of the standard library, and the modules that lie beside a notebook."
+)
 
 # qteach's methods that import one of those.
 METHODS = {
@@ -29,10 +31,19 @@ def without(package: str, needer: str = "This") -> str:
     return f"{needer} needs {package}, which Python in the browser does not have. {advice}"
 
 
+def not_python(line: str) -> str | None:
+    """What to say of a line that only IPython can run."""
+    if line.lstrip().startswith(("%", "!")):
+        return f"{line.strip()[:40]} is IPython's, and this page runs plain Python. Remove it."
+    return None
+
+
 def explanation(error: BaseException) -> str | None:
     """What is lacking, if that is the cause of this error."""
     if isinstance(error, Lacking):
         return str(error)
+    if isinstance(error, SyntaxError):
+        return not_python(error.text or "")
     if isinstance(error, ImportError) and error.name:
         package = error.name.partition(".")[0]
         if package in INSTEAD or (isinstance(error, ModuleNotFoundError) and package == error.name):

@@ -1,26 +1,58 @@
 """Reads code for what the browser lacks. Running a cell does not reach what a slider or a button calls."""
 
 import ast
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from .lacking import COMMON, METHODS, without
+from .lacking import COMMON, METHODS, not_python, without
+
+_CATCH_IMPORTS = re.compile(r"\b(ImportError|ModuleNotFoundError|(Base)?Exception)\b")
 
 
-def unmet(source: str, *, runs: bool) -> Iterator[str]:
-    """What `source` needs in vain. If it `runs` in the rehearsal, only its functions are in doubt.
+class Reader:
+    """For one notebook, whose folder is the working one. `cells` is all its code."""
 
-    Modules beside the notebook that it imports are read too.
-    """
-    trees = [ast.parse(source)]
-    seen: set[str] = set()
-    for tree in trees:
-        for node in _in_doubt(tree, runs):
-            yield from _needs_of(node)
-        for package in {package for node in ast.walk(tree) for package in _imports(node)} - seen:
-            seen.add(package)
-            trees += [ast.parse(path.read_bytes()) for path in _files_of(package)]
+    def __init__(self, cells: Iterable[str]) -> None:
+        modules = [path.read_text(encoding="utf-8", errors="replace") for path in Path().rglob("*.py")]
+        # A method that the teacher has defined is not qteach's of the same name.
+        self._methods = METHODS.keys() - set(re.findall(r"\bdef (\w+)", "\n".join([*cells, *modules])))
+
+    def unmet(self, source: str, *, runs: bool) -> Iterator[str]:
+        """What a cell needs in vain, and so do the modules beside the notebook that it imports.
+
+        If it `runs` in the rehearsal, only its functions are in doubt.
+        """
+        trees = {"": _parsed(source)}
+        if not runs and not _is_python(source):
+            yield from filter(None, map(not_python, source.splitlines()))
+        unread = [""]
+        while unread:
+            name = unread.pop()
+            for node in _in_doubt(trees[name], runs):
+                place = f"{name}, line {getattr(node, 'lineno', '')}: " if name else ""
+                yield from (place + need for need in _needs_of(node, self._methods))
+            for path in _modules_of(trees[name]):
+                if str(path) not in trees:
+                    trees[str(path)] = _parsed(path.read_text(encoding="utf-8-sig", errors="replace"))
+                    unread.append(str(path))
+
+
+def _is_python(source: str) -> bool:
+    with suppress(SyntaxError):
+        return bool(ast.parse(source))
+    return False
+
+
+def _parsed(source: str) -> ast.Module:
+    """A cell to change may have blanks to fill in. Then it is those of its lines that stand alone."""
+    if _is_python(source):
+        return ast.parse(source)
+    return ast.parse(
+        "\n".join(line.strip() if _is_python(line.strip()) else "" for line in source.splitlines())
+    )
 
 
 def _in_doubt(node: ast.AST, runs: bool) -> Iterator[ast.AST]:
@@ -33,18 +65,17 @@ def _in_doubt(node: ast.AST, runs: bool) -> Iterator[ast.AST]:
 
 
 def _expects_no_import(attempt: ast.Try) -> bool:
-    caught = " ".join(ast.unparse(handler.type) for handler in attempt.handlers if handler.type)
-    return "ImportError" in caught or "ModuleNotFoundError" in caught
+    return any(not one.type or _CATCH_IMPORTS.search(ast.unparse(one.type)) for one in attempt.handlers)
 
 
-def _needs_of(node: ast.AST) -> Iterator[str]:
+def _needs_of(node: ast.AST, methods: Collection[str]) -> Iterator[str]:
     for package in _imports(node):
         if package not in ("IPython", "__main__") and find_spec(package) is None:
             yield without(package)
     if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
         method = node.func.attr
         takes_names = all(isinstance(one, ast.Constant) and isinstance(one.value, str) for one in node.args)
-        if method in METHODS and (takes_names or method not in COMMON):
+        if method in methods and (takes_names or method not in COMMON):
             yield without(METHODS[method], f".{method}()")
     if isinstance(node, ast.keyword) and ast.unparse(node) == "charts='bqplot'":
         yield without("bqplot")
@@ -58,7 +89,8 @@ def _imports(node: ast.AST) -> list[str]:
     return []
 
 
-def _files_of(package: str) -> list[Path]:
-    """The sources of a module or package that lies beside the notebook."""
-    folder = Path.cwd()
-    return [*folder.glob(f"{package}.py"), *folder.glob(f"{package}/**/*.py")]
+def _modules_of(tree: ast.AST) -> Iterator[Path]:
+    """The files of the modules and packages beside the notebook that it names."""
+    for package in sorted({package for node in ast.walk(tree) for package in _imports(node)}):
+        yield from Path().glob(f"{package}.py")
+        yield from Path().glob(f"{package}/**/*.py")

@@ -2,6 +2,7 @@
 
 import base64
 import traceback
+from pathlib import Path
 from typing import Any
 
 from .lacking import Lacking, explanation
@@ -12,7 +13,13 @@ LONGEST = 50_000  # Characters that a cell may print, or that a value's text may
 OWN_CODE = "<your code>"
 _WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 _BOXES = ("BoxModel", "HBoxModel", "VBoxModel")
-_METHODS = {"text/html": "_repr_html_", "image/svg+xml": "_repr_svg_", "image/png": "_repr_png_"}
+_METHODS = {
+    "text/html": "_repr_html_",
+    "image/svg+xml": "_repr_svg_",
+    "image/png": "_repr_png_",
+    "text/markdown": "_repr_markdown_",
+    "text/latex": "_repr_latex_",
+}
 
 
 def shown(value: Any) -> Output:
@@ -26,6 +33,8 @@ def shown(value: Any) -> Output:
     if picture := forms.get("image/png"):
         encoded = picture if isinstance(picture, str) else base64.b64encode(picture).decode()
         return {"kind": "html", "html": f'<img alt="" src="data:image/png;base64,{encoded}">'}
+    if forms.keys() & {"text/markdown", "text/latex"}:
+        raise Lacking("This page cannot show an output in Markdown or LaTeX. Use a Markdown cell, or HTML.")
     text = repr(value)
     return {"kind": "text", "text": text if len(text) <= LONGEST else f"{text[:LONGEST]}…"}
 
@@ -67,6 +76,9 @@ def message_of(error: BaseException) -> str:
     if lack := explanation(error):
         return lack
     if isinstance(error, SyntaxError):
-        return f"{type(error).__name__}: {error.msg}"
+        module = (
+            f" ({Path(error.filename).name})" if error.filename and error.filename.endswith(".py") else ""
+        )
+        return f"{type(error).__name__}: {error.msg}{module}"
     summary = traceback.TracebackException.from_exception(error)
     return "".join(summary.format_exception_only()).strip().removeprefix(f"{type(error).__module__}.")

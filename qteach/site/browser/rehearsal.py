@@ -1,11 +1,15 @@
 """At build time: run a lesson under Pyodide, to find what would fail and what a page can show at once."""
 
+import importlib
 import math
+import os
+import shutil
 import sys
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import asdict, dataclass, field
 from itertools import zip_longest
+from pathlib import Path
 from typing import Any
 
 from . import lacking, needs, outputs
@@ -24,6 +28,36 @@ class Played:
     problems: list[str] = field(default_factory=list)
 
 
+class _Machine:
+    """What a lesson can change of its surroundings. On the site each page has its own."""
+
+    FOLDERS = (COURSE, "/tmp", "/home")
+
+    def __init__(self) -> None:
+        found = [path for folder in self.FOLDERS for path in Path(folder).rglob("*")]
+        self._files = {path: path.read_bytes() if path.is_file() else None for path in found}
+        self._environment = dict(os.environ)
+        self._search_path = list(sys.path)
+
+    def restore(self) -> None:
+        os.chdir("/")
+        for folder in self.FOLDERS:
+            shutil.rmtree(folder, ignore_errors=True)
+            Path(folder).mkdir(exist_ok=True)
+        for path, content in sorted(self._files.items()):
+            if content is None:
+                path.mkdir(exist_ok=True)
+            else:
+                path.write_bytes(content)
+        os.environ.clear()
+        os.environ.update(self._environment)
+        sys.path[:] = self._search_path
+        for name, module in list(sys.modules.items()):
+            if str(getattr(module, "__dict__", {}).get("__file__")).startswith(self.FOLDERS):
+                del sys.modules[name]
+        importlib.invalidate_caches()
+
+
 class _Stage:
     """Stands in for the page. `allow(seconds)` sets how long Python may run before it is interrupted."""
 
@@ -32,6 +66,7 @@ class _Stage:
         self._messages: list[Message] = []
         self._states: dict[str, dict[str, Any]] = {}
         self._made_by: dict[int, list[str]] = {}
+        self._machine = _Machine()
         self.kernel = Kernel(lesson, self._receive)
 
     def _receive(self, message: Message) -> None:
@@ -67,7 +102,12 @@ class _Stage:
         if output["kind"] != "widget":
             return output
         state = self._states[output["id"]] | {"layout": None}  # That is another widget's random name.
-        return {"kind": "card", "state": state} if "_prompt" in state else {"kind": "widget"}
+        return {"kind": "card", "state": state} if "_prompt" in state else _awaited(self._asks(output["id"]))
+
+    def _asks(self, widget: str) -> bool:
+        """Whether it is, or holds, a prediction."""
+        state = self._states[widget.removeprefix("IPY_MODEL_")]
+        return "done" in state or any(map(self._asks, state.get("children", ())))
 
     def open_labs(self, cell: int) -> list[str]:
         """Draw the labs that this cell left covered, and give the errors."""
@@ -78,30 +118,37 @@ class _Stage:
                 self.kernel.handle({"kind": "custom", "id": name, "content": request}, [])
         return [message["error"] for message in self._messages if message["kind"] == "fault"]
 
+    def goal_faults(self, cell: int) -> list[str]:
+        """Of the challenges that this cell made."""
+        faults = (self._states[name].get("_problem") for name in self._made_by.get(cell, []))
+        return [f"Its goal fails. {fault}" for fault in faults if fault]
+
     def close(self) -> None:
         """Leave nothing for the next lesson to find."""
         if widgets := sys.modules.get("ipywidgets"):
             widgets.Widget.close_all()
-        for name, module in list(sys.modules.items()):
-            if str(getattr(module, "__dict__", {}).get("__file__")).startswith(f"{COURSE}/"):
-                del sys.modules[name]
-        sys.path_importer_cache.pop("", None)
+        self._machine.restore()
+
+
+def _awaited(asks: bool) -> dict[str, Any]:
+    """A widget's place. If it `asks` for a prediction, the page holds back what follows."""
+    return {"kind": "widget", "asks": asks}
+
+
+def _common(one: dict[str, Any] | None, other: dict[str, Any] | None) -> dict[str, Any]:
+    """What a page can show at once of an output that came out in these two ways."""
+    if one is not None and one == other:
+        return one
+    if one is not None and one["kind"] in ("card", "widget"):
+        return _awaited(one.get("asks") or "done" in one.get("state", ()))
+    return {"kind": "later"}
 
 
 def _why(error: BaseException) -> str:
     if isinstance(error, KeyboardInterrupt):
         return f"It ran for over {PATIENCE} s, and every student would wait as long. Make it shorter."
-    if isinstance(error, SyntaxError) and (error.text or "").lstrip().startswith(("%", "!")):
-        return f"{(error.text or '').strip()[:40]} is IPython's, and a page runs plain Python. Remove it."
     message = outputs.message_of(error)
     return f"{message} {_DATA}" if isinstance(error, FileNotFoundError) else message
-
-
-def _unmet(source: str, runs: bool) -> list[str]:
-    try:
-        return list(needs.unmet(source, runs=runs))
-    except SyntaxError:  # Running it says so, and a cell to change may have blanks to fill in.
-        return []
 
 
 def _play_through(stage: _Stage, editable: list[int]) -> dict[int, Played]:
@@ -122,10 +169,11 @@ def rehearse(lesson: Any, allow: Callable[[float], object]) -> str:
     """
     editable = list(lesson.editable)
     with closing(_Stage(lesson.path, allow)) as stage:
+        reader = needs.Reader(stage.kernel.sources.values())
         played = _play_through(stage, editable)
         for cell, one in played.items():
-            unmet = _unmet(stage.kernel.sources[str(cell)], runs=cell not in editable)
-            one.problems += stage.open_labs(cell) + unmet
+            unmet = list(reader.unmet(stage.kernel.sources[str(cell)], runs=cell not in editable))
+            one.problems += stage.open_labs(cell) + (unmet or stage.goal_faults(cell))
             if cell in editable and not unmet:
                 one.problems += stage.try_out(cell)
     if not any(one.problems for one in played.values()):
@@ -133,5 +181,5 @@ def rehearse(lesson: Any, allow: Callable[[float], object]) -> str:
             for cell, again in _play_through(stage, editable).items():
                 played[cell].problems = again.problems
                 pairs = zip_longest(played[cell].outputs, again.outputs)
-                played[cell].outputs = [one if one == other else {"kind": "later"} for one, other in pairs]
+                played[cell].outputs = [_common(one, other) for one, other in pairs]
     return as_json({cell: asdict(one) for cell, one in played.items()})

@@ -27,6 +27,7 @@ def prepare(display: Callable[..., None]) -> None:
     os.environ.update(QTEACH_SITE="1", QTEACH_CHARTS="svg", QTEACH_PICTURES="off", JUPYTER_WIDGETS_ECHO="0")
     # There are no threads, and no class to share a processor with.
     vars(time).setdefault("thread_time", time.perf_counter)
+    vars(time).update(sleep=_sleep)
     vars(builtins).update(display=display, input=_no_input)
     shown = _module("IPython.display", display=display, HTML=HTML, clear_output=_no_clearing)
     _module("IPython", get_ipython=lambda: None, display=shown)
@@ -38,6 +39,13 @@ def _module(name: str, **members: Any) -> ModuleType:
     module = sys.modules[name] = ModuleType(name)
     vars(module).update(members)
     return module
+
+
+def _sleep(seconds: float, nap: Callable[[float], None] = time.sleep) -> None:
+    """In short naps, since Pyodide's own cannot be interrupted."""
+    end = time.monotonic() + seconds
+    while (left := end - time.monotonic()) > 0:
+        nap(min(left, 0.002))
 
 
 def _no_input(prompt: str = "") -> NoReturn:

@@ -1,24 +1,35 @@
 // Runs every lesson as a student's page will, from the site's own packs: see browser/rehearsal.py.
 import { readFileSync, writeFileSync } from "node:fs";
-import { inflate, install, interruptWhen } from "../static/python.js";
+import { Worker } from "node:worker_threads";
+import { ENVIRONMENT, inflate, install, interruptWhen } from "../static/python.js";
 import { finish, importPinned, job } from "./job.js";
+
+const GRACE = 60; // seconds
 
 const [runtime, ...others] = await Promise.all(job.packs.map((path) => inflate(new Blob([readFileSync(path)]))));
 writeFileSync(job.standardLibrary, runtime.get("python_stdlib.zip"));
 const { loadPyodide } = await importPinned("pyodide/pyodide.mjs");
-const pyodide = await loadPyodide({ stdLibURL: job.standardLibrary });
+const pyodide = await loadPyodide({ stdLibURL: job.standardLibrary, env: { ...ENVIRONMENT } });
 install(pyodide, others);
 
 const rehearse = pyodide.pyimport("qteach.site.browser.rehearsal.rehearse");
+const watchdog = new Worker(new URL("watchdog.js", import.meta.url));
 let deadline = Infinity;
-const allow = (seconds) => (deadline = performance.now() + 1000 * seconds);
+let present;
+
+function allow(seconds) {
+  deadline = performance.now() + 1000 * seconds;
+  watchdog.postMessage({ lesson: present, seconds: Math.min(seconds, GRACE) + GRACE });
+}
+
 interruptWhen(pyodide, () => {
   const isLate = performance.now() > deadline;
-  if (isLate) allow(2); // Time to tidy up, before it is interrupted again.
+  if (isLate) deadline = performance.now() + 2000; // Time to tidy up, before it is interrupted again.
   return isLate;
 });
 
 function played(lesson) {
+  present = lesson.path;
   try {
     return JSON.parse(rehearse(lesson, allow));
   } catch (error) {

@@ -1,4 +1,4 @@
-// Typesets the maths in each of job.texts, so that a page needs no script for it.
+// Typesets the maths in job.texts, which has a list for each notebook, so that a page needs no script for it.
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { finish, job } from "./job.js";
@@ -9,20 +9,25 @@ const MathJax = await createRequire(import.meta.url)(join(job.modules, "mathjax"
   // In a browser MathJax would measure the text around a formula. This scale suits the essay's fonts.
   chtml: { fontURL: "fonts", matchFontHeight: false, scale: 1.1 },
 });
-const { adaptor, input } = MathJax.startup;
+const { startup } = MathJax;
 
-// The text as a list of pieces: { text } and { html }.
-function typeset(text) {
-  const pieces = [];
-  let done = 0;
-  for (const { math, display, start, end } of input[0].findMath([text])) {
-    pieces.push({ text: text.slice(done, start.n) });
-    const isEscapedDollar = display === null;
-    pieces.push(isEscapedDollar ? { text: math } : { html: adaptor.outerHTML(MathJax.tex2chtml(math, { display })) });
-    done = end.n;
-  }
-  return [...pieces, { text: text.slice(done) }];
+// Each text as a list of pieces: { text } and { html }.
+function typeset(texts) {
+  // A reader for each notebook, which keeps its labels and macros to itself.
+  startup.input = startup.getInputJax();
+  const page = startup.getDocument();
+  return texts.map((text) => {
+    const pieces = [];
+    let done = 0;
+    for (const { math, display, start, end } of startup.input[0].findMath([text])) {
+      pieces.push({ text: text.slice(done, start.n) });
+      const isEscapedDollar = display === null;
+      pieces.push(isEscapedDollar ? { text: math } : { html: startup.adaptor.outerHTML(page.convert(math, { display })) });
+      done = end.n;
+    }
+    return [...pieces, { text: text.slice(done) }];
+  });
 }
 
 const pieces = job.texts.map(typeset);
-finish({ pieces, styles: adaptor.textContent(MathJax.chtmlStylesheet()) });
+finish({ pieces, styles: startup.adaptor.textContent(MathJax.chtmlStylesheet()) });

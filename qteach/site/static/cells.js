@@ -26,13 +26,16 @@ export class Shown {
     parent.append(this.el);
     if (output.kind === "html") {
       this.el.append(Object.assign(element("div", "qteach-html"), { innerHTML: output.html }));
+      for (const link of this.el.querySelectorAll("a[href]")) {
+        if (link.origin === location.origin) link.pathname = link.pathname.replace(/\.ipynb$/, ".html");
+      }
     } else if (output.kind === "text" || output.kind === "printed") {
       this.el.append(element("pre", "qteach-printed", output.text));
     } else if (output.kind === "card" || output.id) {
       this.model = output.id ? widgets.get(output.id) : widgets.early(output.state);
       this.#view = widgets.view(this.model, this.el);
     } else {
-      this.el.append(element("p", "qteach-later", "This appears when Python has started."));
+      this.el.append(element("p", output.asks ? "qteach-later qteach-asks" : "qteach-later", "This appears when Python has started."));
     }
   }
 
@@ -70,9 +73,10 @@ export class Place {
       before[i]?.el.before(fresh.el);
       return fresh;
     });
-    for (const stale of before.filter((one) => !this.#shown.includes(one))) stale.remove();
     if (error) this.#el.append(failure(`The lesson’s code failed here. ${error}`));
+    // Not before, or the place would stand empty, and the essay would hide all that follows it.
     await Promise.all(this.#shown.map((one) => one.drawn));
+    for (const stale of before.filter((one) => !this.#shown.includes(one))) stale.remove();
   }
 
   #stays({ model, output }, live) {
@@ -85,6 +89,9 @@ export class Place {
 
   // Python will not come.
   abandon() {
-    for (const waiting of this.#el.querySelectorAll(".qteach-later")) waiting.textContent = "This needs Python, which has not started.";
+    for (const waiting of this.#el.querySelectorAll(".qteach-later")) {
+      waiting.className = "qteach-later";
+      waiting.textContent = "This needs Python, which has not started.";
+    }
   }
 }

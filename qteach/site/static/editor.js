@@ -28,7 +28,10 @@ export class Editor {
     const [run, stop, reset] = ["run", "stop", "reset"].map((name) => find(`[name=${name}]`));
     const code = find("textarea");
     this.#parts = { code, run, stop, reset, status: find("[role=status]"), output: find(".qteach-editor-output") };
-    this.#key = `${PREFIX}${new URL(".", location.href).pathname}${path.split("/").at(-1)}#${fingerprint(code.defaultValue)}`;
+    const notebook = new URL(".", location.href).pathname + path.split("/").at(-1);
+    const alike = [...document.querySelectorAll(".qteach-editor textarea")].filter((one) => one.defaultValue === code.defaultValue);
+    const repeat = alike[0] === code ? "" : `-${alike.indexOf(code) + 1}`;
+    this.#key = `${PREFIX}${notebook}#${fingerprint(code.defaultValue)}${repeat}`;
     code.value = this.#stored() ?? code.value;
     code.addEventListener("input", () => this.#edited());
     code.addEventListener("keydown", (event) => this.#pressed(event));

@@ -3,6 +3,9 @@
 const SIGINT = 2;
 const LOOK_EVERY = 100; // milliseconds
 
+// So that a set has the same order in the page as in the build, and a question made from one is the same.
+export const ENVIRONMENT = { PYTHONHASHSEED: "0" };
+
 // The files of a pack, by path: see packs.py. A damaged one fails gzip's checksum.
 export async function inflate(blob) {
   const stream = blob.stream().pipeThrough(new DecompressionStream("gzip"));

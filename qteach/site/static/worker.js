@@ -1,6 +1,6 @@
 // Python's own thread. It starts Pyodide, and passes messages between the page and browser/kernel.py.
 import { fetchPacks } from "./fetching.js";
-import { install, interruptWhen } from "./python.js";
+import { ENVIRONMENT, install, interruptWhen } from "./python.js";
 
 const NO_WEBASSEMBLY = "WebAssembly is turned off in this browser, as it is in Safari’s Lockdown Mode.";
 const UNSUPPORTED = "This browser cannot run it. Update the browser, or use another";
@@ -26,7 +26,7 @@ async function loadRuntime(files) {
       instantiate(...details).catch((error) => reject(new Error(`${UNSUPPORTED} (${error.message.slice(0, 100)}).`)));
   });
   try {
-    return await Promise.race([loadPyodide({ indexURL: HOME, createPyodideModule }), refused]);
+    return await Promise.race([loadPyodide({ indexURL: HOME, createPyodideModule, env: { ...ENVIRONMENT } }), refused]);
   } finally {
     self.fetch = fetchOther;
     WebAssembly.instantiateStreaming = instantiate;
