@@ -15,6 +15,8 @@ from .sources import Cell, Course, Notebook
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader([Path(__file__).parent / "template", scripts.TEMPLATE]), autoescape=True
 )
+# The page compares an early output with Python's as text, so their keys must stay in one order.
+_TEMPLATES.policies["json.dumps_kwargs"] = {"sort_keys": False}
 _LONG_TEXTS = ("_esm", "_css")  # Each kind of card has one of each, however many cards there are.
 
 Outputs = list[dict[str, Any]]  # As browser/rehearsal.py gives them.
@@ -90,7 +92,7 @@ def _shortened(output: dict[str, Any], texts: list[str]) -> dict[str, Any]:
         if state[name] not in texts:
             texts.append(state[name])
         state[name] = texts.index(state[name])
-    return {"kind": "card", "state": state}
+    return output | {"state": state}
 
 
 def _blocks(lesson: Lesson) -> list[Block]:

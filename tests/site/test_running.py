@@ -100,9 +100,12 @@ def test_a_student_changes_runs_and_stops_their_code(lesson, run_code, press, st
 
     page.reload()
     expect(code).to_have_value("lab.lam")
-    press(page, "Undo my changes")
+    press(page, "Restore the original")
     expect(code).to_have_value(original)
     press(page, "Bring my changes back")
+    expect(code).to_have_value("lab.lam")
+    press(page, "Restore the original")
+    code.press("ControlOrMeta+z")
     expect(code).to_have_value("lab.lam")
 
 

@@ -20,7 +20,7 @@ def test_a_student_reads_and_answers_before_python_is_there_and_loses_nothing(
     page.get_by_label("It grows fivefold").check()
     press(page, "Lock in my answer")
     expect(page.get_by_text("will be marked when Python has started")).to_be_visible()
-    expect(page.locator(".qt-gate").first).to_contain_text("when your prediction has been marked")
+    expect(page.get_by_role("button", name="Lock in my sketch")).to_be_visible()
 
     page.goto("about:blank")
     while held:
@@ -29,18 +29,23 @@ def test_a_student_reads_and_answers_before_python_is_there_and_loses_nothing(
     page.goto(site + LESSON)
     expect(page.get_by_label("It grows fivefold")).to_be_checked()
     press(page, "Skip all questions")
+    expect(page.locator(".qt-answers")).to_contain_text("Waiting to be marked: 1.")
+    press(page, "Go to the lab")
+    expect(page.locator(".qteach-later")).to_be_in_viewport()
     expect(page.locator("mjx-container[display=true]")).to_be_visible()
     expect(page.get_by_text("This appears when Python has started.")).to_be_visible()
     press(page, "Show the curve")
     page.get_by_label("Your name").fill("Ad")
+    page.locator(".qt-card").evaluate_all("(cards) => cards.forEach((card) => (card.dataset.early = 1))")
     wait_for(lambda: page.wait_for_timeout(10) or len(held) == 4, "the requests for Python")
     for route in held:
         route.continue_()
     started(page)
+    expect(page.locator(".qt-card[data-early]")).to_have_count(5)  # None has been drawn afresh.
     page.keyboard.type("a")
     expect(page.get_by_label("Your name")).to_have_value("Ada")
     expect(page.locator(".qt-outcome").first).to_contain_text("Right.")
-    expect(page.locator(".qt-outcome").last).to_contain_text("and then a wall")
+    expect(page.locator(".qt-sketch .qt-outcome")).to_contain_text("and then a wall")
     expect(page.locator(".qt-lab .qt-panel").first).to_be_visible()
     expect(page.locator(".qteach-progress")).to_be_hidden()
 

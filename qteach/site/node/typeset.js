@@ -6,8 +6,7 @@ import { finish, job } from "./job.js";
 const MathJax = await createRequire(import.meta.url)(join(job.modules, "mathjax")).init({
   loader: { load: ["input/tex-full", "output/chtml", "a11y/assistive-mml"] },
   tex: { inlineMath: [["$", "$"], ["\\(", "\\)"]] }, // as in Voilà
-  // In a browser MathJax would measure the text around a formula. This scale suits the essay's fonts.
-  chtml: { fontURL: "fonts", matchFontHeight: false, scale: 1.1 },
+  chtml: { fontURL: "fonts", matchFontHeight: false }, // site.css matches it
 });
 const { startup } = MathJax;
 

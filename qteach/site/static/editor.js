@@ -11,6 +11,9 @@ function fingerprint(text) {
   return hash.toString(16);
 }
 
+// Into the box that has the focus. Unlike its successors, this keeps the browser's own undo.
+const type = (text) => document.execCommand("insertText", false, text);
+
 export class Editor {
   #lesson;
   #widgets;
@@ -18,7 +21,7 @@ export class Editor {
   #key;
   #shown = [];
   #stopper = null;
-  #undone = null; // what "Undo my changes" took away
+  #undone = null; // what "Restore the original" took away
 
   constructor(el, widgets, lesson, path) {
     this.#lesson = lesson;
@@ -38,6 +41,12 @@ export class Editor {
     run.addEventListener("click", () => this.#run());
     stop.addEventListener("click", () => this.#stop());
     reset.addEventListener("click", () => this.#reset());
+    addEventListener("resize", () => this.#fit());
+    addEventListener("storage", ({ key, newValue }) => {
+      if (key !== this.#key) return; // Otherwise another tab has changed this cell.
+      code.value = newValue ?? code.defaultValue;
+      this.#fit();
+    });
     this.#fit();
   }
 
@@ -63,15 +72,23 @@ export class Editor {
 
   #fit() {
     const { code, reset } = this.#parts;
-    code.rows = Math.min(Math.max(code.value.split("\n").length, 3), 40);
+    // Measured on a copy: to shrink the box itself for a moment would scroll the page.
+    const copy = Object.assign(code.cloneNode(), { value: code.value });
+    copy.style.cssText = `position: fixed; visibility: hidden; width: ${code.offsetWidth}px`;
+    code.after(copy);
+    code.style.height = `${copy.scrollHeight + 1}px`;
+    copy.remove();
     reset.hidden = code.value === code.defaultValue && this.#undone === null;
-    reset.textContent = this.#undone === null ? "Undo my changes" : "Bring my changes back";
+    reset.textContent = this.#undone === null ? "Restore the original" : "Bring my changes back";
   }
 
   #reset() {
     const { code } = this.#parts;
     const undone = this.#undone === null ? code.value : null;
-    code.value = this.#undone ?? code.defaultValue;
+    const text = this.#undone ?? code.defaultValue;
+    code.focus({ preventScroll: true });
+    code.select();
+    type(text);
     this.#edited(undone);
   }
 
@@ -83,8 +100,7 @@ export class Editor {
     const { code } = this.#parts;
     const line = code.value.slice(0, code.selectionStart).split("\n").at(-1);
     const opensBlock = /^[^#]*:\s*$/.test(line);
-    // Unlike its successors, this keeps the browser's own undo.
-    document.execCommand("insertText", false, `\n${line.match(/^\s*/)[0]}${opensBlock ? INDENT : ""}`);
+    type(`\n${line.match(/^\s*/)[0]}${opensBlock ? INDENT : ""}`);
   }
 
   async #run() {
@@ -103,7 +119,7 @@ export class Editor {
     const error = await this.#lesson.run(job);
     const wasStopped = error === "Stopped.";
     if (error && !wasStopped) output.append(failure(error));
-    status.textContent = wasStopped ? error : error ? "" : this.#shown.length ? "Done." : "Done, with nothing to show.";
+    status.textContent = wasStopped ? error : error ? "Failed." : this.#shown.length ? "Done." : "Done, with nothing to show.";
     if (document.activeElement === stop) run.focus();
     stop.disabled = true;
     run.removeAttribute("aria-disabled");

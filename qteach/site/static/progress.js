@@ -6,7 +6,7 @@ export class Progress {
   #el = document.querySelector(".qteach-progress");
 
   fetching(done, total) {
-    this.#show("Fetching Python", 0.7 * (done / total), `${megabytes(done)} of ${megabytes(total)} MB, once`);
+    this.#show("Fetching Python", 0.7 * (done / total), `${megabytes(done)} of ${megabytes(total)} MB, first visit only`);
   }
 
   starting() {

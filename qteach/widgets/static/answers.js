@@ -27,7 +27,8 @@ function progress(items) {
     count(items.filter((item) => item.kind !== "challenge"), "answered", "question"),
     count(items.filter((item) => item.kind === "challenge"), "solved", "challenge"),
   ];
-  return `${counts.filter(Boolean).join(", ") || "There are no questions here"}.`;
+  const unmarked = items.filter((item) => item.locked && item.status !== "answered").length;
+  return `${counts.filter(Boolean).join(", ") || "There are no questions here"}.${unmarked ? ` Waiting to be marked: ${unmarked}.` : ""}`;
 }
 
 function render({ model, el }) {

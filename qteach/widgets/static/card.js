@@ -116,7 +116,6 @@ function excuse(isAnswer) {
 // A prediction. While it has no entry, a served page hides what follows it: see essay.css.
 export class PredictionCard extends Card {
   #attempt = null; // The request that the student is waiting on.
-  #gateWords = html("span");
 
   constructor(model, label) {
     super(model, label);
@@ -130,14 +129,11 @@ export class PredictionCard extends Card {
     // The hand-in bar is held back with the rest, and a student who returns on another day needs it first.
     const load = button("Load saved answers", () => this.store.chooseFile((words) => setText(this.problem, words)), { class: "qt-link" });
     this.root.append(
-      html("p", { class: "qt-gate" }, this.#gateWords, " ",
+      html("p", { class: "qt-gate" }, "The lesson goes on when you have made your prediction. ",
         button("Skip all questions", skipAll, { class: "qt-link" }), " ", load),
     );
     this.onClose(this.store.watch(() => (load.hidden = !this.store.chooseFile)));
-    this.onClose(this.store.watch(() => {
-      const step = this.store.draft(this.prompt.id)?.locked ? "your prediction has been marked" : "you have made your prediction";
-      setText(this.#gateWords, `The lesson goes on when ${step}.`);
-    }));
+    this.onClose(this.store.watch(() => this.#holdForPython()));
     this.on("change:done", () => model.get("done") && this.skip());
   }
 
@@ -145,8 +141,17 @@ export class PredictionCard extends Card {
     return this.entry?.explain !== undefined;
   }
 
+  // An answer that waits for Python lets the lesson go on, and so cannot be changed meanwhile.
+  #holdForPython() {
+    const isHeld = Boolean(this.store.draft(this.prompt.id)?.locked) && pythonIs() in AWAITED;
+    if (isHeld === this.root.hasAttribute("data-held")) return;
+    if (isHeld && this.box.contains(document.activeElement)) this.box.focus({ preventScroll: true });
+    this.root.toggleAttribute("data-held", isHeld);
+    for (const control of this.box.querySelectorAll("input, button, .qt-pad")) control.inert = isHeld;
+  }
+
   skip() {
-    if (!this.entry) this.save({ status: "skipped", at: new Date().toISOString() });
+    if (!this.entry && !this.root.hasAttribute("data-held")) this.save({ status: "skipped", at: new Date().toISOString() });
   }
 
   // Skipping loses nothing. Showing the answer is for good, so that button never comes up under the pointer.

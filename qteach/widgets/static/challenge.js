@@ -55,7 +55,10 @@ function render({ model, el }) {
 
   function goToLab() {
     read = true;
-    const lab = document.querySelector(`.${card.prompt.lab}`);
+    // On the static site a lab has only a place until Python has started.
+    const places = [...document.querySelectorAll(".qteach-wide .qteach-later")];
+    const isAbove = (place) => place.compareDocumentPosition(card.root) & Node.DOCUMENT_POSITION_FOLLOWING;
+    const lab = document.querySelector(`.${card.prompt.lab}`) ?? places.findLast(isAbove);
     lab?.scrollIntoView({ block: "start" });
     [...(lab?.querySelectorAll("input, select, button") ?? [])]
       .find((control) => control.offsetParent)

@@ -9,7 +9,7 @@ addEventListener("DOMContentLoaded", () => {
 
   function classify(output) {
     const widgets = [...output.querySelectorAll(".qt")];
-    const open = widgets.filter((widget) => widget.matches('.qt-prediction[data-status="open"]'));
+    const open = widgets.filter((widget) => widget.matches('.qt-prediction[data-status="open"]:not([data-held])'));
     const onlyCards = widgets.length > 0 && widgets.every((widget) => widget.closest(".qt-card"));
     output.classList.toggle("qteach-appeared", hasAppeared(output));
     output.classList.toggle("qteach-narrow", onlyCards);
@@ -22,7 +22,7 @@ addEventListener("DOMContentLoaded", () => {
     const observer = new MutationObserver((changes) => {
       if (changes.some(({ target }) => !target.closest(".qt-lab"))) classify(output);
     });
-    observer.observe(output, { subtree: true, childList: true, attributeFilter: ["data-status"] });
+    observer.observe(output, { subtree: true, childList: true, attributeFilter: ["data-status", "data-held"] });
     classify(output); // A page of the static site may have filled it already.
   }
 
