@@ -3,8 +3,7 @@
 It uses the same random numbers as the event engine and gives the same totals, to rounding.
 """
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -12,43 +11,16 @@ from ..model.components import ByClass, Generator, Queue, Router, Server, Timed
 from ..model.graph import flow_order, reachable
 from ..model.model import Model
 from ..model.rules import FIFO, RANDOM, ROUND_ROBIN, WEIGHTED
+from .batches import Batch, Stays, joined, newborn
 from .clock import Totals, refuse_crowd
+from .finite import line_for
 from .randomness import Seed, Variates, stream
-from .recursions import Line
 from .router import upper_bounds
-from .windows import ClassWindow, Window
+from .windows import ClassWindow, Staircase, Window
 
 # The options that it carries out, or that make no difference to it.
 KNOWN = {"time", "size", "priority", "weight", "count", "waiting_places", "discipline"}
 KNOWN |= {"policy", "skip_full", "reverse_order", "caption"}
-
-
-class Batch(NamedTuple):
-    """Entities on a link, in order of time."""
-
-    time: np.ndarray  # When they pass.
-    born: np.ndarray
-    waited: np.ndarray
-    kinds: np.ndarray | None  # The number of each one's class, if there are several.
-
-    def part(self, index: Any) -> "Batch":
-        kinds = None if self.kinds is None else self.kinds[index]
-        return Batch(self.time[index], self.born[index], self.waited[index], kinds)
-
-
-def joined(batches: Sequence[Batch]) -> Batch:
-    """One after another."""
-    time, born, waited, kinds = zip(*batches, strict=True)
-    all_kinds = None if kinds[0] is None else np.concatenate(kinds)
-    return Batch(np.concatenate(time), np.concatenate(born), np.concatenate(waited), all_kinds)
-
-
-class Stays(NamedTuple):
-    """Entities at a station or in a delay, in order of arrival."""
-
-    came: Batch
-    start: np.ndarray
-    leave: np.ndarray
 
 
 def obstacle(model: Model) -> str | None:
@@ -80,6 +52,8 @@ def obstacle(model: Model) -> str | None:
 
 
 class ArrayRun:
+    """One replication of a model that has no `obstacle`."""
+
     def __init__(self, model: Model, seed: Seed) -> None:
         self.model, self.now, self.generated = model, 0.0, 0
         self.order = [name for name in flow_order(model.links)[0] if not isinstance(model[name], Server)]
@@ -88,7 +62,10 @@ class ArrayRun:
         self.policies = {router.name: router.rule for router in model.of(Router)}
         self.turns = dict.fromkeys(self.rngs, 0)
         self.births = {g.name: np.zeros(1) for g in model.of(Generator) if g.time.rate}  # The last, then due.
-        self.lines = {q.name: Line(model.servers(q.name)[0].count, q.all_places) for q in model.of(Queue)}
+        self.lines = {
+            queue.name: line_for(model.servers(queue.name)[0].count, queue.all_places)
+            for queue in model.of(Queue)
+        }
         self.classes = [generator.name for generator in model.of(Generator)]
         self.held: dict[str, Stays] = {}  # Those still in a station or delay when a window ends.
         self.finished: list[Batch] = []
@@ -117,13 +94,16 @@ class ArrayRun:
         self.births[name] = np.concatenate([births, gaps.cumsum(out=gaps)])
 
     def _birth_times(self, counts: np.ndarray) -> np.ndarray:
-        needed = max(int(counts[-1]), 1)
+        places = counts.astype(np.intp)
+        needed = max(int(places[-1]), 1)
         for name, births in self.births.items():
             if len(births) <= needed:
                 self._extend(name, needed + 1 - len(births))
         due = [births[1 : needed + 1] for births in self.births.values()]
         merged = due[0] if len(due) == 1 else np.sort(np.concatenate(due), kind="stable")
-        return np.where(counts > 0, merged[np.maximum(counts - 1, 0).astype(int)], self.now)
+        if places[0] > 0:
+            return merged[places - 1]
+        return np.where(places > 0, merged[np.maximum(places - 1, 0)], self.now)
 
     def _gain(self, name: str | None, counter: Any, values: np.ndarray) -> None:
         before = self._gains.get((name, counter))
@@ -135,7 +115,7 @@ class ArrayRun:
 
     def _newborn(self, time: np.ndarray, kind: int) -> Batch:
         kinds = np.full(len(time), kind) if len(self.classes) > 1 else None
-        return Batch(time, time, np.zeros(len(time)), kinds)
+        return newborn(time, kinds)
 
     def _send(self, name: str, batch: Batch) -> None:
         for target in self.model.links[name]:
@@ -188,36 +168,40 @@ class ArrayRun:
 
     def _queue(self, name: str) -> None:
         came, order = self._merged(name)
-        server, window = next(iter(self.model.links[name])), self._window
-        self._gain(name, "offered", window.count(came.time))
-        start, service = self.lines[name].serve(came.time, self.times[server])
-        if len(service) < len(came.time):
-            refused = np.isnan(start)
-            self._count_drops(name, refused, order)
+        line, server = self.lines[name], next(iter(self.model.links[name]))
+        served = line.serve(came.time, self.times[server])
+        offered = self._window.count(came.time)
+        self._gain(name, "offered", offered)
+        if served.is_admitted is not None:
+            self._count_drops(name, offered - self._window.count(served.came), served.is_admitted, order)
             if came.kinds is not None:
+                refused = ~served.is_admitted
                 lost = came.time[refused], came.kinds[refused]
                 self._gain_by_class("lost", self._by_class.total(*lost))
                 self._gain_by_class("lost waiting", self._by_class.total(*lost, came.waited[refused]))
-            kept = np.flatnonzero(~refused)
-            came, start = came.part(kept), start[kept]
-        stays = self._with_held(name, Stays(came, start, start + service))
-        self._gain(name, "waiting area", window.area(stays.came.time, stays.start))
+            came = came.part(served.is_admitted, served.came)
+        stays = self._with_held(name, Stays(came, served.start, served.leave))
+        starts = self._window.staircase(stays.start)
+        self._gain(name, "waiting area", self._window.staircase(stays.came.time).area_above(starts))
         if (kinds := stays.came.kinds) is not None:
             waiting = self._by_class.area(stays.came.time, kinds, stays.start, kinds)
             self._gain_by_class("class waiting", waiting)
             self._gain_by_class("class area", waiting)
-        self._release(name, server, stays, in_order=self.lines[name].count == 1)
+        self._release(name, server, stays, starts, in_order=line.count == 1)
 
-    def _count_drops(self, name: str, refused: np.ndarray, order: np.ndarray | None) -> None:
+    def _count_drops(
+        self, name: str, drops: np.ndarray, is_admitted: np.ndarray, order: np.ndarray | None
+    ) -> None:
+        """`order` is that in which the senders' batches were merged, if there are several."""
+        self._gain(name, "refused", drops)
         if order is not None:
-            merged, refused = refused, np.empty_like(refused)
-            refused[order] = merged
+            refused = np.empty_like(is_admitted)
+            refused[order] = ~is_admitted
         first = 0
         for sender, batch in self._inbox[name]:
-            time = batch.time
-            drops = self._window.count(time[refused[first : first + len(time)]])
-            first += len(time)
-            self._gain(name, "refused", drops)
+            if order is not None:
+                drops = self._window.count(batch.time[refused[first : first + len(batch.time)]])
+                first += len(batch.time)
             self._gain(sender, "dropped", drops)
             if sender in self.turns:
                 self._gain(sender, "passed", -drops)
@@ -226,7 +210,9 @@ class ArrayRun:
     def _delay(self, name: str) -> None:
         came = self._merged(name)[0]
         stays = Stays(came, came.time, came.time + self.times[name].take(len(came.time)))
-        self._release(name, name, self._with_held(name, stays), in_order=not self.times[name].law.random)
+        stays = self._with_held(name, stays)
+        starts = self._window.staircase(stays.start)
+        self._release(name, name, stays, starts, in_order=not self.times[name].law.random)
 
     def _with_held(self, name: str, new: Stays) -> Stays:
         old = self.held.get(name)
@@ -235,7 +221,7 @@ class ArrayRun:
         start, leave = np.concatenate([old.start, new.start]), np.concatenate([old.leave, new.leave])
         return Stays(joined([old.came, new.came]), start, leave)
 
-    def _release(self, name: str, holder: str, stays: Stays, in_order: bool) -> None:
+    def _release(self, name: str, holder: str, stays: Stays, starts: Staircase, in_order: bool) -> None:
         """Send on those whose time at `holder` ends in this window, and hold the rest for the next."""
         window = self._window
         gone: Any
@@ -248,16 +234,17 @@ class ArrayRun:
         self.held[name] = Stays(stays.came.part(staying), stays.start[staying], stays.leave[staying])
         came, start, leave = stays.came.part(gone), stays.start[gone], stays.leave[gone]
         cuts, wait = window.cuts(leave), start - came.time
-        self._gain(holder, "served", cuts[1:] - cuts[:-1])
-        self._gain(holder, "worked", window.total(leave - start, cuts))
-        self._gain(holder, "waited", window.total(wait, cuts))
-        self._gain(holder, "busy area", window.area(stays.start, leave))
+        self._gain(holder, "served", cuts.counts)
+        self._gain(holder, "worked", cuts.total(leave - start))
+        self._gain(holder, "waited", cuts.total(wait))
+        self._gain(holder, "busy area", starts.area_above(window.staircase(leave)))
         if stays.came.kinds is not None and came.kinds is not None:
             busy = self._by_class.area(stays.start, stays.came.kinds, leave, came.kinds)
             self._gain_by_class("class area", busy)
             if isinstance(self.model[holder], Server):
                 self._gain_by_class("class work", busy)
-        self._send(holder, Batch(leave, came.born, came.waited + wait, came.kinds))
+        waited = wait if came.is_newborn else came.waited + wait
+        self._send(holder, Batch(leave, came.born, waited, came.kinds))
 
     def _sink(self, name: str) -> None:
         for _, batch in self._inbox[name]:
@@ -266,9 +253,9 @@ class ArrayRun:
     def _complete(self, sink: str | None, batch: Batch) -> None:
         time, born, waited, kinds = batch
         cuts = self._window.cuts(time)
-        self._gain(sink, "completed", cuts[1:] - cuts[:-1])
-        self._gain(sink, "lived", self._window.total(time - born, cuts))
-        self._gain(sink, "lived waiting", self._window.total(waited, cuts))
+        self._gain(sink, "completed", cuts.counts)
+        self._gain(sink, "lived", cuts.total(time - born))
+        self._gain(sink, "lived waiting", cuts.total(waited))
         if kinds is not None:
             for counter, values in [("completed", None), ("lived", time - born), ("lived waiting", waited)]:
                 self._gain_by_class(counter, self._by_class.total(time, kinds, values))

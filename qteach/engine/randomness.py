@@ -70,9 +70,14 @@ class Variates:
         return self._ahead[:count] * self.law.scale
 
     def skip(self, count: int) -> None:
-        self._ahead = self._ahead[count:]
+        rest = self._ahead[count:]
+        self._ahead = rest.copy() if len(rest) < count else rest  # A view would keep the used ones in memory.
 
     def take(self, count: int) -> np.ndarray:
+        if count and not len(self._ahead) and isinstance(self.law, Gamma):
+            values = self.block(count)
+            values *= self.law.scale
+            return values
         values = self.peek(count)
         self.skip(count)
         return values

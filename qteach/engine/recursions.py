@@ -4,14 +4,27 @@ import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 from heapq import heapreplace
+from typing import NamedTuple
 
 import numpy as np
 
 from .randomness import Variates
 
 
+class Served(NamedTuple):
+    """What became of a stretch of arrivals at a station. The times are those of the admitted."""
+
+    is_admitted: np.ndarray | None  # For each arrival, unless all were.
+    came: np.ndarray
+    start: np.ndarray
+    leave: np.ndarray
+
+
 class Line:
-    """A station with `count` like servers. It remembers enough to carry on from one call to the next."""
+    """A station with `count` like servers. It remembers enough to carry on from one call to the next.
+
+    For one server and a limit, `finite.FiniteLine` gives the same times sooner.
+    """
 
     def __init__(self, count: int, waiting_places: int | None) -> None:
         self.count, self.places = count, waiting_places
@@ -20,20 +33,23 @@ class Line:
         turns = [0.0] * waiting_places if waiting_places else [math.inf]
         self.turns = deque(turns, len(turns))
 
-    def serve(self, arrivals: np.ndarray, times: Variates) -> tuple[np.ndarray, np.ndarray]:
-        """Each arrival's start, nan if it is refused, and the service times of those admitted."""
+    def serve(self, arrivals: np.ndarray, times: Variates) -> Served:
+        """What becomes of these arrivals."""
         service = times.peek(len(arrivals))
+        is_admitted = None
         if not len(arrivals):
-            return arrivals, service
-        if self.places is None and self.count == 1:
+            starts = arrivals
+        elif self.places is None and self.count == 1:
             starts = self._lindley(arrivals, service)
         else:
-            recursion = self._one if self.count == 1 else self._open if self.places is None else self._limited
+            recursion = self._open if self.places is None else self._limited
             # Looping over `.data` gives plain floats, several times as fast as numpy's own.
             starts = np.fromiter(recursion(arrivals.data, iter(service.data)), float)
-            service = service[: len(starts) - np.count_nonzero(np.isnan(starts))]
-        times.skip(len(service))
-        return starts, service
+            if (refused := np.isnan(starts)).any():
+                is_admitted = ~refused
+                arrivals, starts = arrivals[is_admitted], starts[is_admitted]
+        times.skip(len(starts))
+        return Served(is_admitted, arrivals, starts, starts + service[: len(starts)])
 
     def _lindley(self, arrivals: np.ndarray, service: np.ndarray) -> np.ndarray:
         """leave[n] = max(arrival[n], leave[n-1]) + service[n], unrolled into a running sum and maximum."""
@@ -48,21 +64,6 @@ class Line:
         self.free[0] = starts[-1] + service[-1]
         return starts
 
-    def _one(self, arrivals: Iterable[float], service: Iterator[float]) -> Iterator[float]:
-        """One server and a limit."""
-        free, turns, refused = self.free[0], self.turns, math.nan
-        for arrival in arrivals:
-            if free <= arrival:
-                yield arrival
-                free = arrival + next(service)
-            elif turns[0] <= arrival:
-                yield free
-                turns.append(free)
-                free += next(service)
-            else:
-                yield refused
-        self.free[0] = free
-
     def _open(self, arrivals: Iterable[float], service: Iterator[float]) -> Iterator[float]:
         """Several servers and no limit."""
         free = self.free
@@ -72,7 +73,7 @@ class Line:
             yield start
 
     def _limited(self, arrivals: Iterable[float], service: Iterator[float]) -> Iterator[float]:
-        """Several servers and a limit."""
+        """Several servers and a limit. The start of one who is refused is nan."""
         free, turns = self.free, self.turns
         for arrival in arrivals:
             start = free[0]

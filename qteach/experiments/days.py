@@ -9,17 +9,8 @@ from ..engine.clock import END_OF_TIME, Totals
 from ..engine.simulation import Simulation
 from ..engine.stalling import Deadlock
 from ..model.model import Model
-from .replication import (
-    EVENT_PIECE,
-    MAX_PIECES,
-    Plan,
-    Replication,
-    Sample,
-    Thinner,
-    completions,
-    sampled,
-    together,
-)
+from .keeping import NO_SAMPLE, Sample, SampleStore
+from .replication import EVENT_PIECE, MAX_PIECES, Plan, Replication, Thinner, completions, sampled
 
 SEEN_THROUGH = "seen through"  # The day's arrivals who complete, also after the horizon.
 UNSEEN = "unseen"  # Those whose end was not reached.
@@ -34,7 +25,7 @@ def live_day(plan: Plan, index: int, piece: int) -> Generator[float, None, Repli
     pieces = min(max(math.ceil(plan.effort / piece), 1), MAX_PIECES)
     pauses, moments = set(np.linspace(0, plan.until, pieces + 1)[1:].tolist()), set(plan.moments)
     path, thinner = [], Thinner(plan, index)
-    samples: list[Sample] = []
+    store = SampleStore(plan.expected_sample)
     if plan.share_kept:
         sim.keep_lifetimes()
     for mark in sorted(pauses | moments):
@@ -43,20 +34,20 @@ def live_day(plan: Plan, index: int, piece: int) -> Generator[float, None, Repli
         if mark in moments:
             path.append((sim.inside, sim.waiting))
         if mark in pauses and mark < plan.until:
-            samples.append(_taken(sim, thinner))
+            store.add(_taken(sim, thinner))
             yield mark / plan.until
     totals = sim.totals()
     if plan.share_kept:
         totals |= yield from _see_through(sim, piece)
-        samples.append(_taken(sim, thinner))
+        store.add(_taken(sim, thinner))
     yield 1.0
     batches = {counter: np.array([value], float) for counter, value in totals.items()}
-    return Replication(batches, together(samples), np.array(path, np.int32))
+    return Replication(batches, store.sample(), np.array(path, np.int32))
 
 
 def _taken(sim: Simulation, thinner: Thinner) -> Sample:
     if not thinner.share:
-        return together([])
+        return NO_SAMPLE
     sample = sampled([completions(sim)], -math.inf, thinner)
     sim.keep_lifetimes()
     return sample

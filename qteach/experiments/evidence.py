@@ -14,8 +14,9 @@ from ..model.model import Model
 from . import intervals
 from .influence import class_of, influences, to_watch, upstream
 from .intervals import PASSED, Estimate, Verdict, failed, interval, judged, rare_bound, settled, worst
+from .keeping import BATCHES
 from .recipes import Ratio, add
-from .replication import BATCHES, Plan, Replication
+from .replication import Plan, Replication
 from .tally import Tally
 from .visits import Stop, enough_bursts, enough_of_class, enough_rounds, enough_visits, stops
 

@@ -5,11 +5,12 @@ import struct
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
-from ..engine.arrays import ArrayRun, Batch, joined
+from ..engine.arrays import ArrayRun
+from ..engine.batches import Batch, joined
 from ..engine.clock import END_OF_TIME, Clock, Totals
 from ..engine.network import REFRESH, NetworkSimulation
 from ..engine.randomness import stream
@@ -20,8 +21,8 @@ from ..model.effort import arrival_rate, other_events
 from ..model.model import Model
 from ..model.network import Network
 from ..model.values import MAX_VALUE
+from .keeping import BATCHES, NO_SAMPLE, Batches, Sample, SampleStore
 
-BATCHES = 100
 SAMPLE = 2_000_000  # The most times in the system that are kept for percentiles, over all replications.
 MAX_PIECES = 100_000
 EVENT_PIECE = 4096  # The event engine gains nothing from more at a time, and would spill out of the cache.
@@ -86,18 +87,20 @@ class Plan:
             return self.expected
         return self.expected + self.duration / REFRESH * len(self.system.links)
 
-    @property
+    @cached_property
     def share_kept(self) -> float:
         """Of the customers, for percentiles."""
         return min(self.sample / self.replications / max(self.expected, 1), 1.0)
 
+    @property
+    def expected_sample(self) -> float:
+        """About how many of a run's customers are kept, if none is lost."""
+        return self.expected * self.share_kept * (1 - self.warmup_fraction)
 
-class Sample(NamedTuple):
-    """Some or all of those who completed, in that order."""
-
-    sojourns: np.ndarray
-    waits: np.ndarray
-    kinds: np.ndarray | None  # The number of each one's class, if there are several.
+    @property
+    def by_births(self) -> bool:
+        """Whether a run's length is a count of customers, and not a time."""
+        return self.until is None and self.supply > 0
 
 
 @dataclass
@@ -172,6 +175,13 @@ def _schedule(
     return list(zip(np.split(marks, stops), np.split(slots, stops), strict=True))
 
 
+def pieces_of(plan: Plan, piece: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    """The marks and batches of each piece of a run, with about `piece` customers in each."""
+    end = plan.expected if plan.by_births else plan.until or 1.0
+    pieces = min(max(math.ceil(plan.effort / piece), 1), MAX_PIECES)
+    return _schedule(end, plan.warmup_fraction, pieces, plan.by_births)
+
+
 def replicate(plan: Plan, index: int, piece: int) -> Generator[float, None, Replication]:
     """Run about `piece` customers at a time, yielding the fraction done after each."""
     run: ArrayRun | EventRun
@@ -179,23 +189,19 @@ def replicate(plan: Plan, index: int, piece: int) -> Generator[float, None, Repl
         run = ArrayRun(plan.system, (plan.seed, index))
     else:
         run, piece = EventRun(plan, index), min(piece, EVENT_PIECE)
-    by_births = plan.until is None and plan.supply > 0
-    end = plan.expected if by_births else plan.until or 1.0
-    pieces = min(max(math.ceil(plan.effort / piece), 1), MAX_PIECES)
-
-    batches: Totals = {}
-    samples: list[Sample] = []
+    pieces = pieces_of(plan, piece)
+    end = pieces[-1][0][-1]
+    batches = Batches()
+    store = SampleStore(plan.expected_sample)
     warm_until, thinner = -math.inf, Thinner(plan, index)
-    for marks, slots in _schedule(end, plan.warmup_fraction, pieces, by_births):
-        for counter, values in run.advance(marks, by_births).items():
-            gained = np.bincount(slots, values, BATCHES + 1)
-            batches[counter] = batches[counter] + gained if counter in batches else gained
+    for marks, slots in pieces:
+        batches.add(slots, run.advance(marks, plan.by_births))
         if slots[0] == 0:
-            warm_until = batches[None, "time"][0] * (1 + 1e-12)
+            warm_until = batches.warm_until()
         if plan.share_kept and slots[-1]:
-            samples.append(sampled(run.lifetimes(), warm_until, thinner))
+            store.add(sampled(run.lifetimes(), warm_until, thinner))
         yield float(marks[-1] / end)
-    return Replication({key: values[1:] for key, values in batches.items()}, together(samples))
+    return Replication(batches.after_warm_up(), store.sample())
 
 
 class Thinner:
@@ -226,21 +232,12 @@ def sampled(exits: list[Batch], after: float, thinner: Thinner) -> Sample:
             batch = batch.part(thinner.chosen(batch.born))
         kept.append(batch)
     if not kept:
-        return together([])
+        return NO_SAMPLE
     done = kept[0]
     if len(kept) > 1:
         done = joined(kept)
         done = done.part(done.time.argsort(kind="stable"))
     return Sample(done.time - done.born, done.waited, done.kinds)
-
-
-def together(samples: list[Sample]) -> Sample:
-    """One after another."""
-    if not samples:
-        return Sample(np.empty(0), np.empty(0), None)
-    sojourns, waits, kinds = zip(*samples, strict=True)
-    all_kinds = None if kinds[0] is None else np.concatenate(kinds, dtype=np.uint8, casting="unsafe")
-    return Sample(np.concatenate(sojourns), np.concatenate(waits), all_kinds)
 
 
 def finish(job: Generator[float, None, T], report: Callable[[float], object] = float) -> T:

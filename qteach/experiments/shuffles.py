@@ -9,8 +9,8 @@ from enum import Enum
 
 import numpy as np
 
+from ..engine.finite import line_for
 from ..engine.randomness import Variates, stream
-from ..engine.recursions import Line
 from ..model.distributions import Replay
 
 MOST_RUNS, FEWEST_RUNS = 400, 20
@@ -85,6 +85,6 @@ def _served(
     sizes = np.diff(setting.firsts, append=len(gaps))
     gaps[setting.firsts[1:]] += sizes[:-1] * services.max()  # Long enough for everyone to have left.
     arrivals = gaps.cumsum()
-    line = Line(setting.servers, setting.waiting_places)
-    starts, served = line.serve(arrivals, Variates(Replay(services), rng, "The server"))
-    return float(np.nanmean(starts - arrivals)) / setting.unit, 1 - len(served) / len(gaps)
+    line = line_for(setting.servers, setting.waiting_places)
+    served = line.serve(arrivals, Variates(Replay(services), rng, "The server"))
+    return float(np.mean(served.start - served.came)) / setting.unit, 1 - len(served.came) / len(gaps)
