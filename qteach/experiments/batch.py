@@ -3,7 +3,8 @@
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import CancelledError, Executor
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from functools import partial
+from itertools import chain, groupby, islice
 from typing import Any
 
 from ..engine.arrays import obstacle
@@ -14,8 +15,9 @@ from ..model.effort import refuse_endless_circling, refuse_endless_retries
 from ..model.model import Model
 from ..model.network import Network
 from ..model.values import MAX_CUSTOMERS, number, one_of, warn, whole
+from .abreast import Group, abreast, complete, station_of
 from .days import live_day
-from .progress import reporter
+from .progress import Report, reporter
 from .replication import SAMPLE, Plan, Replication, finish, replicate
 from .results import Result, Sweep
 
@@ -118,6 +120,9 @@ def _run(plan: Plan, index: int, piece: int) -> Generator[float, None, Replicati
 
 def work(plan: Plan, piece: int = PIECE) -> Generator[float, None, Result]:
     """Carry out a plan bit by bit, yielding the fraction done. Labs do this between frames."""
+    if station_of(plan):
+        [runs] = yield from abreast([plan], piece)
+        return Result(plan, runs)
     runs = []
     for index in range(plan.replications):
         run = _run(plan, index, piece)
@@ -141,7 +146,30 @@ class _Brake:
 
 
 def _one_replication(plan: Plan, index: int, brake: _Brake) -> Replication:
-    return finish(_run(plan, index, PIECE), brake)
+    if not station_of(plan):
+        return finish(_run(plan, index, PIECE), brake)
+    # A group of one, so that its sums are rounded as they are in company.
+    group = Group(plan, range(index, index + 1), PIECE)
+    for done in complete([group]):
+        brake(done)
+    return group.replications()[0]
+
+
+def _in_this_thread(plans: list[Plan], progress: Report) -> list[Result]:
+    results: list[Result] = []
+
+    def report(done: float, at_once: int = 1) -> None:
+        progress((len(results) + done * at_once) / len(plans))
+
+    for can_go_abreast, neighbours in groupby(plans, lambda plan: station_of(plan) is not None):
+        alike = list(neighbours)
+        if can_go_abreast:
+            runs = finish(abreast(alike, PIECE), partial(report, at_once=len(alike)))
+            results += map(Result, alike, runs)
+        else:
+            for plan in alike:
+                results.append(finish(work(plan), report))
+    return results
 
 
 def _carry_out(plans: list[Plan], executor: Executor | None, show: Any) -> list[Result]:
@@ -152,16 +180,10 @@ def _carry_out(plans: list[Plan], executor: Executor | None, show: Any) -> list[
     models = [plan.system for plan in plans if isinstance(plan.system, Model)]
     for caveat in dict.fromkeys(caveat for model in models for caveat in caveats(model)):
         warn(caveat)
-    results: list[Result] = []
     with reporter(show) as progress:
-
-        def report(done: float) -> None:
-            progress((len(results) + done) / len(plans))
-
         if executor is None:
-            for plan in plans:
-                results.append(finish(work(plan), report))
-            return results
+            return _in_this_thread(plans, progress)
+        results: list[Result] = []
         brake = _Brake()
         jobs = [
             [executor.submit(_one_replication, p, i, brake) for i in range(p.replications)] for p in plans
@@ -171,7 +193,7 @@ def _carry_out(plans: list[Plan], executor: Executor | None, show: Any) -> list[
                 runs = []
                 for future in futures:
                     runs.append(future.result())
-                    report(len(runs) / len(futures))
+                    progress((len(results) + len(runs) / len(futures)) / len(plans))
                 results.append(Result(plan, runs))
             return results
         finally:  # After an interrupt or an error, the rest is not wanted.

@@ -35,8 +35,8 @@ class Batches:
         lanes = self._table.shape[1]
         cells = np.array(places, np.intp)[:, None] * (lanes * (BATCHES + 1)) + (self._lanes + slots).ravel()
         values = np.concatenate(list(gains.values()))
-        table = np.bincount(cells.ravel(), values.ravel(), len(self._places) * lanes * (BATCHES + 1))
-        table = table.reshape(-1, lanes, BATCHES + 1)
+        sums = np.bincount(cells.ravel(), values.ravel(), len(self._places) * lanes * (BATCHES + 1))
+        table: np.ndarray = sums.reshape(-1, lanes, BATCHES + 1)
         table[: len(self._table)] += self._table  # There may be more counters than before.
         self._table = table
 

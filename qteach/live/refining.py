@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..engine.stalling import Deadlock
+from ..experiments.abreast import Group, advance, complete, station_of
 from ..experiments.batch import make_plan, only_replays, work
 from ..experiments.replication import Plan
 from ..experiments.results import Result
@@ -27,6 +28,8 @@ GLIMPSE = 250  # Packets in each run before that, since they cost far more than 
 NEARLY, NEARLY_IF_THOROUGH = 0.08, 0.025
 SLICE = 0.04  # Seconds of work for each `advance`.
 KEPT = 8  # Tasks that are no longer shown, in case a slider comes back.
+# Studies whose runs are stepped together, and the customers of each run at a time. They take about 8 MB.
+COMPANY, SHARED_PIECE = 16, 2000
 
 
 class Task:
@@ -41,6 +44,7 @@ class Task:
         self.is_glimpse = False  # Whether its figures only stand in for the first proper ones.
         self.is_point = False  # One of a curve's many points, as against all that a panel has to show.
         self.progress: Any = 0.0  # What `steps` last yielded.
+        self.group: Group | None = None  # Runs that it would like to have done along with those of others.
 
     @property
     def has_figures(self) -> bool:
@@ -109,8 +113,14 @@ class Study(Task):
             self.customers = GLIMPSE
             self.is_glimpse = True
         for stage in range(15):
-            plan = _plan(system, stage, 16 * seed + stage, thorough, extras)
-            self.result = yield from in_pieces(plan)
+            if self.group is None:
+                plan = _plan(system, stage, seed, thorough, extras)
+                job = in_pieces(plan)
+            else:
+                plan = self.group.plan
+                job = _rest_of(self.group)
+                self.group = None
+            self.result = yield from job
             self.customers = int(plan.expected)
             self.is_glimpse = False
             found = [figure.of(self.result) for figure in self.watched]
@@ -123,12 +133,22 @@ class Study(Task):
                 return
             nearly = NEARLY_IF_THOROUGH if thorough else NEARLY
             last = bool(seen) and all(e.reliable and e.high - e.mean < nearly * e.mean for e in seen)
+            if not thorough and station_of(plan):  # The readout, like first figures, waits for no others.
+                plan = _plan(system, stage + 1, seed, thorough, extras)
+                self.group = Group(plan, range(plan.replications), SHARED_PIECE)
             # Give way now, and not a piece into the next stage with its buffers held.
             self.rank += 1
             yield
 
 
+def _rest_of(group: Group) -> Generator[float, None, Result]:
+    """Under a worker, nothing is left to do by now."""
+    yield from complete([group])
+    return Result(group.plan, group.replications())
+
+
 def _plan(system: Any, stage: int, seed: int, thorough: bool, extras: Extras) -> Plan:
+    seed = 16 * seed + stage
     if extras.horizon is not None:
         days = FIRST_DAYS * GROWTH**stage
         plan = make_plan(system, replications=days, seed=seed, percentiles=False, horizon=extras.horizon)
@@ -172,6 +192,11 @@ def _cost(plan: Plan) -> float:
     return min(len(queues) or 1, 4) if plain else 4.0
 
 
+def _unended(task: Task) -> Group | None:
+    """The runs that a task is waiting for, if any."""
+    return None if task.group is None or task.group.has_ended else task.group
+
+
 def _order(task: Task) -> tuple[int, float]:
     """First figures go first, then a curve's missing points, and last what only narrows an interval."""
     if not task.awaited:
@@ -185,6 +210,8 @@ class Worker:
     def __init__(self) -> None:
         self.tasks: dict[Hashable, Any] = {}
         self.wanted: dict[Task, None] = {}
+        self._company: list[Group] = []  # Those that are part of the way through a piece,
+        self._piece: Iterator[None] = iter(())  # and the rest of that piece.
 
     def task(self, key: Hashable, make: Callable[[], Any]) -> Any:
         """The task with this key, made if need be."""
@@ -209,6 +236,8 @@ class Worker:
         """Before the views draw afresh: whatever they do not ask for again is no longer worked on."""
         for key in [key for key, task in self.tasks.items() if task not in self.wanted][:-KEPT]:
             del self.tasks[key]
+        if not any(task.group in self._company for task in self.wanted):
+            self._drop_piece()
         self.wanted = {}
 
     @contextmanager
@@ -238,6 +267,26 @@ class Worker:
         """Work until this time has passed, and at least for one piece."""
         began = time.perf_counter()
         while waiting := [task for task in self.wanted if (task.awaited if only_awaited else not task.done)]:
-            min(waiting, key=_order).step()
+            task = min(waiting, key=_order)
+            if _unended(task):
+                self._step_company(waiting)
+            else:
+                task.step()
             if time.perf_counter() - began >= seconds:
                 return
+
+    def _step_company(self, waiting: list[Task]) -> None:
+        """Work on the groups of the first tasks in line, all together."""
+        if not self._company:
+            in_line = sorted(waiting, key=_order)
+            self._company = [group for task in in_line if (group := _unended(task))][:COMPANY]
+            self._piece = advance(self._company)
+        try:
+            next(self._piece)
+        except StopIteration:
+            self._drop_piece()
+
+    def _drop_piece(self) -> None:
+        """Free its arrays. A group that is left in the middle of it will start again."""
+        self._company = []
+        self._piece = iter(())

@@ -2,14 +2,18 @@
 
 import gc
 import itertools
+import math
+import tracemalloc
 import weakref
 
 import pytest
 
 import qteach as qt
+from qteach.engine import lockstep
 from qteach.live import refining, sharing
 from qteach.live.refining import Extras, Study, Task, Worker
 from qteach.live.sharing import Turns
+from qteach.model.metrics import Metric
 
 PIECE = 0.004
 
@@ -116,3 +120,94 @@ def test_a_study_that_is_left_behind_is_freed_without_waiting_for_a_collection()
         assert remains() is None
     finally:
         gc.enable()
+
+
+def curve(worker, rooms=range(1, 7)):
+    """Studies with finite room, which end after their third stage."""
+    studies = [worker.study(qt.Model.single_queue(9, 10, K=K), seed=K) for K in rooms]
+    for study in studies:
+        study.watched.add(Metric("W"))
+        study.hopeless = True
+    return studies
+
+
+def figures(studies):
+    return [(study.customers, study.result.W, study.result.blocking) for study in studies]
+
+
+@pytest.fixture(scope="module")
+def alone():
+    studies = curve(Worker())
+    for study in studies:
+        while not study.done:
+            study.step()
+    return figures(studies)
+
+
+def until_in_lock_step(worker, monkeypatch):
+    steps, step = [], lockstep._step
+    with monkeypatch.context() as patch:
+        patch.setattr(lockstep, "_step", lambda *arguments: steps.append(1) or step(*arguments))
+        while not steps:
+            assert worker.busy
+            worker.work(0)
+
+
+def test_a_curve_has_all_its_points_before_they_go_in_lock_step_to_the_same_figures(alone, monkeypatch):
+    worker = Worker()
+    studies = curve(worker)
+    until_in_lock_step(worker, monkeypatch)
+    assert not worker.awaited
+    worker.work(math.inf)
+    assert figures(studies) == alone
+
+
+@pytest.mark.parametrize("staying", [(), (2, 3)])
+def test_a_slider_may_leave_in_mid_step_and_come_back(alone, monkeypatch, staying):
+    worker = Worker()
+    curve(worker)
+    until_in_lock_step(worker, monkeypatch)
+    for _ in range(2):
+        worker.forget()
+        curve(worker, staying)
+    worker.work(math.inf)
+    studies = curve(worker)
+    worker.work(math.inf)
+    assert figures(studies) == alone
+
+
+def test_an_interrupt_in_mid_step_spoils_no_figure(alone, monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    worker = Worker()
+    studies = curve(worker)
+    until_in_lock_step(worker, monkeypatch)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(lockstep, "_step", interrupt)
+        worker.work(math.inf)
+    worker.work(math.inf)
+    assert figures(studies) == alone
+
+
+def test_a_study_that_fails_leaves_the_others_alone(alone):
+    worker = Worker()
+    studies = curve(worker)
+    broken = worker.study(qt.Model(), seed=1)
+    worker.work(math.inf)
+    assert broken.error and figures(studies) == alone
+
+
+def test_the_arrays_of_a_curve_that_is_left_behind_are_freed(monkeypatch):
+    worker = Worker()
+    curve(worker)
+    worker.work(math.inf, only_awaited=True)
+    tracemalloc.start()
+    try:
+        until_in_lock_step(worker, monkeypatch)
+        held = tracemalloc.get_traced_memory()[0]
+        worker.forget()
+        worker.forget()
+        assert tracemalloc.get_traced_memory()[0] < 0.4 * held
+    finally:
+        tracemalloc.stop()
