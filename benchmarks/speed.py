@@ -1,6 +1,6 @@
 """Customers per CPU-second, beside other simulators. docs/performance.md explains the method.
 
-python benchmarks/speed.py [peers] [scaling] [small] [--rounds N]
+python benchmarks/speed.py [peers] [scaling] [small] [sweep] [settling] [--rounds N]
 """
 
 import argparse
@@ -14,7 +14,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 
-from workloads import WORKLOADS, Workload
+from workloads import WORKLOADS, Station, Workload
 
 import qteach as qt
 from qteach.engine.arrays import obstacle
@@ -28,6 +28,8 @@ TARGETS = [
     ("Arrays", "LDES", 1.5),
 ]
 MM1_ARRAYS_TARGET = 10
+SWEEP_TARGET = 6
+SETTLING_TARGET = 5  # CPU-seconds for BufferLab.
 
 
 def cpu_seconds() -> float:
@@ -103,6 +105,61 @@ def compare(rounds: int) -> None:
     )
 
 
+def spread(values: list[float]) -> str:
+    return f"{statistics.median(values):.3g} ({min(values):.3g} to {max(values):.3g})"
+
+
+def sweep(rounds: int) -> None:
+    """M/M/1/K at ρ = 0.95 for K from 1 to 20, with a million customers for each K."""
+    import peers
+
+    loads = [Workload(f"M/M/1/{K}", 0.95, (Station(1, K=K),)) for K in range(1, 21)]
+
+    def with_arrays(customers: int, seed: int) -> list[tuple[float, float]]:
+        results = qt.sweep(Workload.model, loads, customers // 10, 10, seed, progress=False)
+        return [(result.W.mean, result.blocking.mean) for result in results]
+
+    def with_ldes(customers: int, seed: int) -> list[tuple[float, float]]:
+        return [peers.ldes(load, customers, seed) for load in loads]
+
+    runners = {"Arrays": with_arrays, "LDES": with_ldes}
+    with_arrays(5_000, 1)  # Late imports and cold caches are not timed.
+    peers.ldes(loads[0], 5_000, 1)
+    seconds = defaultdict(list)
+    for seed in range(1, rounds + 1):
+        for who, run in runners.items():
+            start = cpu_seconds()
+            answers = run(1_000_000, seed)
+            seconds[who].append(cpu_seconds() - start)
+            for load, answer in zip(loads, answers, strict=True):
+                check(who, load, answer, 1_000_000)
+    ratios = [theirs / own for own, theirs in zip(seconds["Arrays"], seconds["LDES"], strict=True)]
+    table(
+        ["Arrays, CPU-seconds", "LDES, CPU-seconds", "Times as fast", "Target"],
+        [[spread(seconds["Arrays"]), spread(seconds["LDES"]), spread(ratios), str(SWEEP_TARGET)]],
+    )
+
+
+SETTLING = """
+import time, psutil, qteach as qt
+lab = qt.BufferLab(charts="svg")
+start = time.process_time()
+lab.settle()
+print(time.process_time() - start, psutil.Process().memory_info().rss)
+"""
+
+
+def settling(rounds: int) -> None:
+    """BufferLab from its first frame until no interval will narrow further, each time in a new process."""
+    found = [subprocess.check_output([sys.executable, "-c", SETTLING]).split() for _ in range(rounds)]
+    seconds = [float(time) for time, _ in found]
+    megabytes = max(float(size) for _, size in found) / 1e6
+    table(
+        ["Lab", "CPU-seconds", "Target", "Resident MB"],
+        [["`BufferLab`", spread(seconds), str(SETTLING_TARGET), f"{megabytes:.0f}"]],
+    )
+
+
 SCALING = """
 import resource, sys, time, qteach as qt
 model = qt.Model.single_queue(0.9, 1)
@@ -146,7 +203,7 @@ def small(rounds: int) -> None:
 
 def main() -> None:
     # Scaling goes first, because a child's peak memory starts from that of its parent.
-    parts = {"scaling": scaling, "small": small, "peers": compare}
+    parts = {"scaling": scaling, "small": small, "settling": settling, "sweep": sweep, "peers": compare}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)} (default: all)")
     parser.add_argument("--rounds", type=int, default=5)
