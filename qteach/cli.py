@@ -93,6 +93,7 @@ def _parser() -> argparse.ArgumentParser:
         choices=["bqplot", "svg"],
         help="what draws the labs' charts; svg is lighter (default: $QTEACH_CHARTS, or bqplot)",
     )
+    add("--lecture", action="store_true", help="print a private link from which you can ask the room")
 
     build = commands.add_parser("build", help="write the lessons as a static site, which needs no server")
     build.set_defaults(run=_build)
@@ -123,6 +124,7 @@ def _serve(args: argparse.Namespace) -> int:
         grace=args.grace,
         open_browser=not args.no_browser,
         charts=args.charts,
+        lecture=args.lecture,
     )
     # Late, because Voilà takes a second to import and bad input should not wait for it.
     from qteach.serving.server import serve

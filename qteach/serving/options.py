@@ -39,3 +39,4 @@ class Options:
     grace: int = GRACE
     open_browser: bool = True
     charts: str | None = None  # The renderer for labs that name none.
+    lecture: bool = False
