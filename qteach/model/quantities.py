@@ -36,6 +36,13 @@ def is_bare(text: str) -> bool:
     return not re.search("[%٪/⁄∕]|cent", _plain(text))
 
 
+def is_near(value: float, target: float, tolerance: float) -> bool:
+    """Whether `value` is within the fraction `tolerance` of `target`."""
+    if math.isinf(target):
+        return value == target
+    return abs(value - target) <= (tolerance + 1e-9) * abs(target)
+
+
 def show(value: float, unit: str, digits: int = 3) -> str:
     if unit == SHARE:
         value *= 100

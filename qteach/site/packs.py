@@ -24,6 +24,7 @@ SITE_PACKAGES = f"/lib/python{pins.PYTHON}/site-packages"
 _STANDARD_LIBRARY = f"/lib/python{pins.PYTHON.replace('.', '')}.zip"
 _RUNTIME = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json")
 _UNUSED_FOLDERS = {"tests", "f2py", "_pyinstaller", "_examples"}
+_READ_BY_CODE = {"METADATA", "unimathsymbols.txt"}  # A library's own version, and the symbols of LaTeX.
 
 
 class Pack(NamedTuple):
@@ -90,7 +91,7 @@ def _library_files(cache: Path) -> Iterator[tuple[str, bytes]]:
         with zipfile.ZipFile(cache / pin.file) as wheel:
             for path in map(PurePosixPath, wheel.namelist()):
                 is_code = path.suffix in (".py", ".so") and not _UNUSED_FOLDERS & set(path.parts)
-                if is_code or path.name == "METADATA":  # Some read their own version from that.
+                if is_code or path.name in _READ_BY_CODE:
                     yield str(path), wheel.read(str(path))
 
 

@@ -68,6 +68,10 @@ WHEELS = [
         "f2b8cbcaae10252b809fbe4d7470db75c09b769a32cbf816d20e5ca6d3c5a79d",
     ),
     Wheel(
+        "latex2mathml-3.81.1-py3-none-any.whl",
+        "c337668441b71c819b6733905a8058ba9a9d767bae11a0c5fdacb3aff31361bd",
+    ),
+    Wheel(
         "networkx-3.6.1-py3-none-any.whl",
         "d47fbf302e7d9cbbb9e2555a0d267983d2aa476bac30e90dfbe5669bd57f3762",
     ),

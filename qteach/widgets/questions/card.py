@@ -9,6 +9,7 @@ from typing import Any
 import anywidget
 import traitlets
 
+from ...drawing.maths import typeset
 from ..hosting import hosting
 
 
@@ -23,6 +24,13 @@ def fingerprint(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
 
 
+def with_maths(fields: dict[str, Any]) -> dict[str, Any]:
+    """A prompt or a reply, with the formulas of its own texts, if it has any."""
+    texts = [value for value in [*fields.values(), *fields.get("choices", ())] if isinstance(value, str)]
+    maths = typeset(*texts)
+    return fields | {"maths": maths} if maths else fields
+
+
 class Card(anywidget.AnyWidget):
     """A box in the lesson's column. `_prompt` is all that the page knows before the student acts.
 
@@ -35,14 +43,14 @@ class Card(anywidget.AnyWidget):
 
     def __init__(self, **prompt: Any) -> None:
         notebook = os.environ.get("JPY_SESSION_NAME", "")  # For a front end that cannot tell it to the page.
-        super().__init__(_prompt=prompt, _hosting=asdict(hosting()), _notebook=notebook)
+        super().__init__(_prompt=with_maths(prompt), _hosting=asdict(hosting()), _notebook=notebook)
         self.on_msg(self._receive)
 
     def _receive(self, _widget: Any, request: Any, _buffers: Any) -> None:
         if not isinstance(request, dict):
             return
         try:
-            reply = self._reply(request)
+            reply = with_maths(self._reply(request))
         except ValueError as error:
             reply = {"problem": str(error)}
         self.send({"ticket": request.get("ticket"), **reply})

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from numbers import Real
 from typing import Any, NamedTuple
 
-from ...model.quantities import SHARE, is_bare, read, show
+from ...model.quantities import SHARE, is_bare, is_near, read, show
 from ...model.values import number, one_of
 from ..assets import script, styles
 from .card import PredictionCard, fingerprint, words
@@ -97,9 +97,7 @@ class Question(PredictionCard):
         return self.answer if self.choices else show(self.answer, self.unit, digits)
 
     def _matches(self, value: float, target: float) -> bool:
-        if math.isinf(target):
-            return value == target
-        return abs(value - target) <= (self.tolerance + 1e-9) * abs(target)
+        return is_near(value, target, self.tolerance)
 
     def _checked_number(self, value: Any, what: str) -> float:
         if isinstance(value, int) and abs(value) > sys.float_info.max:

@@ -1,6 +1,7 @@
 // The frame of a question, a sketch or a challenge, and its lines to the kernel and to storage.
 import { button, html, keepKeys, setText } from "./dom.js";
 import { hasCells, pythonIs } from "./host.js";
+import { richTask } from "./maths.js";
 import { storeFor } from "./store.js";
 
 const PATIENCE = 3000; // milliseconds
@@ -11,9 +12,6 @@ const AWAITED = { starting: "Python has started", busy: "your code has ended", f
 
 export const uniqueName = () => `qt-${Math.random().toString(36).slice(2)}`;
 
-// "5 %" and "K = 10" should not break across lines.
-const unbroken = (text) => text.replace(/(\d) %/g, "$1\u00a0%").replaceAll(" = ", "\u00a0=\u00a0");
-
 export class Card {
   #cleanups = [];
   #waiting = new Map();
@@ -23,7 +21,7 @@ export class Card {
     this.prompt = model.get("_prompt");
     this.store = storeFor(model);
     this.label = html("p", { class: "qt-card-label" }, label);
-    this.text = html("p", { class: "qt-card-text", id: uniqueName() }, unbroken(this.prompt.text));
+    this.text = html("p", { class: "qt-card-text", id: uniqueName() }, richTask(this.prompt.text, this.prompt.maths));
     this.problem = html("p", { class: "qt-card-problem qt-error", role: "alert" });
     this.box = html("div", { class: "qt-card-box", role: "group", "aria-labelledby": this.text.id });
     this.root = html("div", { class: `qt qt-card qt-${this.prompt.kind}` }, this.box);
@@ -38,7 +36,9 @@ export class Card {
 
   save(fields) {
     const { id, kind, text, axes } = this.prompt;
-    this.store.set(id, { ...this.entry, kind, text, ...(axes && { axes }), ...fields });
+    const entry = { ...this.entry, kind, text, ...(axes && { axes }), ...fields };
+    if (this.prompt.maths) entry.maths = { ...this.prompt.maths, ...entry.maths }; // for the hand-in
+    this.store.set(id, entry);
   }
 
   on(event, callback) {

@@ -2,6 +2,7 @@
 import { button, html, setText } from "./dom.js";
 import { Card } from "./card.js";
 import { settingsInWords } from "./handin.js";
+import { rich, richTask } from "./maths.js";
 
 const HOLD = 700; // milliseconds
 const NEWS_LASTS = 8000;
@@ -17,7 +18,7 @@ function banner(card) {
     hide();
   };
   const element = html("div", { class: "qt qt-banner", role: "status" },
-    html("p", {}, status, " ", card.text.textContent),
+    html("p", {}, status, " ", richTask(card.prompt.text, card.prompt.maths)),
     button("Show", back, { "aria-label": "Show the challenge" }),
     button("✕", hide, { class: "qt-link", "aria-label": "Close" }));
   let timer;
@@ -137,7 +138,8 @@ function render({ model, el }) {
     }
     hintButton.hidden = !card.prompt.hint || Boolean(entry);
     labButton.hidden = isSolved();
-    setText(hint, entry?.hinted && card.prompt.hint ? `Hint: ${card.prompt.hint}` : "");
+    const isHinted = entry?.hinted && card.prompt.hint;
+    hint.replaceChildren(...(isHinted ? ["Hint: ", ...rich(card.prompt.hint, card.prompt.maths)] : []));
     describe();
   });
   return close;

@@ -1,5 +1,6 @@
 // The file that a student hands in: one page, with no script, built so that all text stays text.
 import { html } from "./dom.js";
+import { rich } from "./maths.js";
 import { sketchPicture } from "./sketchchart.js";
 
 const KINDS = { question: "Question", sketch: "Sketch", challenge: "Challenge" };
@@ -30,9 +31,9 @@ function section(item) {
   const rows = Object.entries(facts).filter(([, value]) => value);
   return html("section", { class: "qt-card-box" },
     html("p", { class: "qt-card-label" }, KINDS[item.kind]),
-    html("h2", { class: "qt-card-text" }, item.text),
+    html("h2", { class: "qt-card-text" }, rich(item.text, item.maths)),
     item.kind === "sketch" && (item.points || item.theory) ? sketchPicture(item) : null,
-    html("dl", {}, rows.flatMap(([name, value]) => [html("dt", {}, name), html("dd", {}, value)])));
+    html("dl", {}, rows.flatMap(([name, value]) => [html("dt", {}, name), html("dd", {}, rich(value, item.maths))])));
 }
 
 export function handIn({ title, name, summary, items, others, css, data }) {

@@ -1,6 +1,7 @@
 // A choice or a number. The answer comes from the kernel, and only after the student has committed.
 import { button, html, setText } from "./dom.js";
 import { PredictionCard, uniqueName } from "./card.js";
+import { rich } from "./maths.js";
 
 const TYPING_PAUSE = 150; // milliseconds
 
@@ -9,7 +10,7 @@ function choiceField(card) {
   const rows = card.prompt.choices.map((choice) => {
     const input = html("input", { type: "radio", name, onchange: () => (card.keep({ response: choice }), highlight()) });
     const tag = html("span", { class: "qt-option-tag" });
-    return { choice, input, tag, row: html("label", { class: "qt-option" }, input, html("span", {}, choice), tag) };
+    return { choice, input, tag, row: html("label", { class: "qt-option" }, input, html("span", {}, rich(choice, card.prompt.maths)), tag) };
   });
   const highlight = () => rows.forEach(({ input, row }) => row.classList.toggle("qt-picked", input.checked));
   const group = { class: "qt-options", role: "radiogroup", "aria-labelledby": card.text.id };
@@ -57,7 +58,7 @@ function numberField(card) {
       setText(reading, isNews ? `read as ${given}` : "");
     }, TYPING_PAUSE);
   });
-  const suffix = unit && unit !== "%" && html("span", {}, unit);
+  const suffix = unit && unit !== "%" && html("span", {}, rich(unit, card.prompt.maths));
   const element = html("div", { class: "qt-row" }, input, suffix, reading);
   return {
     element,
@@ -75,13 +76,14 @@ function outcome(entry, isChoice) {
   const { status, correct, given, answer, feedback, explain } = entry;
   const verdict = status !== "answered" ? "Skipped." : correct ? "Right." : "Not quite.";
   const mark = status !== "answered" ? "" : correct ? "right" : "wrong";
-  const said = given && !isChoice ? `You said ${given}.` : "";
-  const stop = (text) => (/[.!?]$/.test(text) ? text : `${text}.`);
-  const truth = isChoice ? (correct ? "" : `The answer is “${stop(answer)}”`) : `The answer is ${answer}.`;
-  const parts = feedback ? [[said, feedback], [truth, explain]] : [[said, truth, explain]];
-  const [first, second] = parts.map((sentences) => sentences.filter(Boolean).join(" "));
-  const paragraphs = [html("p", {}, html("strong", { "data-mark": mark }, verdict), " ", first)];
-  return second ? [...paragraphs, html("p", {}, second)] : paragraphs;
+  const shown = (text) => text && rich(text, entry.maths);
+  const said = given && !isChoice && ["You said ", ...shown(given), "."];
+  let truth = ["The answer is ", ...rich(answer, entry.maths), "."];
+  if (isChoice) truth = !correct && ["The answer is “", ...rich(answer, entry.maths), /[.!?]$/.test(answer) ? "”" : ".”"];
+  const lead = [html("strong", { "data-mark": mark }, verdict)];
+  const parts = feedback ? [[lead, said, shown(feedback)], [truth, shown(explain)]] : [[lead, said, truth, shown(explain)]];
+  const paragraphs = parts.map((sentences) => sentences.filter(Boolean).flatMap((sentence) => [" ", ...sentence]).slice(1));
+  return paragraphs.filter((words) => words.length).map((words) => html("p", {}, words));
 }
 
 function render({ model, el }) {

@@ -1,6 +1,7 @@
 // Drawing a curve by pointer or keyboard. The kernel sends the true curves once it is committed.
 import { button, html, setText } from "./dom.js";
 import { PredictionCard, uniqueName } from "./card.js";
+import { rich } from "./maths.js";
 import { label, scale } from "./sketchaxes.js";
 import { sketchChart, sketchSpec } from "./sketchchart.js";
 
@@ -155,7 +156,7 @@ function render({ model, el }) {
       else pad.setAttribute(name, value);
     }
     const lead = entry?.points ? "Compare your sketch with what the system does." : "Skipped.";
-    card.outcome.replaceChildren(...(card.closed ? [html("p", {}, entry.explain || lead)] : []));
+    card.outcome.replaceChildren(...(card.closed ? [html("p", {}, rich(entry.explain || lead, entry.maths))] : []));
     if (cleared) restore({});
     else redraw();
   }

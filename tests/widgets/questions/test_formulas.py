@@ -1,0 +1,32 @@
+"""Formulas in each kind of card, on the page and in the file that is handed in."""
+
+from playwright.sync_api import expect
+
+CELLS = [
+    r"""import qteach as qt
+qt.Question(r"At $5 or $10, with $\lambda = 8$, what is $W_q$?",
+    {r"$\frac{\rho}{\mu - \lambda}$": "", r"$\sqrt{1/\mu}$": r"That is not $W_q$."},
+    answer=r"$\frac{\rho}{\mu - \lambda}$", explain=r"$$L = \sum_{n=0}^\infty n(1 - \rho)\rho^n$$")""",
+    r"""qt.Sketch("Draw $W$.", lambda rho: qt.Model.single_queue(rho, 1), x=(0, 0.9), explain="$1/x$")""",
+    r"""qt.Challenge(qt.MM1Lab(charts="svg"), "Get $W < 1$.", lambda lab: False, hint=r"Raise $\mu$.")""",
+    "qt.Answers()",
+]
+
+
+def test_formulas_are_typeset_and_prices_are_not(page, serve, write_notebook, tmp_path):
+    page.goto(serve(write_notebook(tmp_path / "maths.ipynb", CELLS).parent) + "maths.ipynb")
+    question = page.locator(".qt-question")
+    expect(question.locator(".qt-card-text")).to_contain_text("At $5 or $10, with λ=8, what is Wq?")
+    question.locator(".qt-option", has=page.locator("msqrt")).click()
+    question.get_by_role("button", name="Lock in").click()
+    expect(question.locator(".qt-outcome math")).to_have_count(3)
+    for name in ["Skip", "Show the curve", "Hint"]:
+        page.get_by_role("button", name=name, exact=True).click()
+    expect(page.locator(".qt-sketch math")).to_have_count(2)
+    expect(page.locator(".qt-challenge math")).to_have_count(2)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download my answers").click()
+    download.value.save_as(tmp_path / "answers.html")
+    page.goto((tmp_path / "answers.html").as_uri())
+    assert page.locator("body").inner_text().count("$") == 2
+    expect(page.locator("math")).to_have_count(9)
