@@ -63,7 +63,10 @@ def test_why_queues_form(figures):
     says("The wait falls to {} minutes", wait(0, 1))
     says("It is {} a minute", first(steps(0.1, 1, 0.01), lambda lam: wait(1, 1, lam) > 0.999))
     says("Four customers arrive at minutes 0, 1, 2 and 7. Their orders take 3, 2, 1 and 1 minutes")
-    visits = says.lesson.run(says.lesson.code[-1])
+    says.lesson.run(says.lesson.code[-1])
+    sim = qt.Simulation(says.lesson.names["mine"], record=True)
+    sim.run(until=20)
+    visits = sim.records().query("component == 'queue'").eval("wait = left - arrived")
     assert visits.arrived.tolist() == [0, 1, 2, 7]
     says("waits {}. The second waits 0 + 3 − 1 = {} minutes, and the third 2 + 2 − 1 = {}", *visits.wait[:3])
     says("is negative, so the wait is {}", visits.wait.iloc[3])
