@@ -1,5 +1,5 @@
 // The bar that ends a lesson: download the answers, load them again, or start over.
-import { dataElement, fileNameOf, recordIn } from "./answerfile.js";
+import { fileNameOf, fileStem, recordElement, recordIn } from "./answerfile.js";
 import { button, download, html, keepKeys, setText } from "./dom.js";
 import { storeFor } from "./store.js";
 import { isEntry } from "./record.js";
@@ -8,6 +8,7 @@ import { handIn } from "./handin.js";
 const KEPT = "Your answers are kept in this browser, and nowhere else.";
 const ON_BINDER = "Binder may open at another address next time, where this browser has no answers. Download them before you leave.";
 const NOT_KEPT = "This browser cannot keep your answers. Download them before you leave the page.";
+const NOT_HOMEWORK = "This button does not save homework. Use the sheet’s own, under the box for your id.";
 
 // Each question on the page once, in order, with its entry if it has one.
 function onPage(store) {
@@ -45,13 +46,14 @@ function render({ model, el }) {
 
   function save() {
     const items = onPage(store);
+    if (!items.length && notebook().querySelector(".qt-sheet")) return report(NOT_HOMEWORK, true);
     const others = store.ids().filter((id) => !items.some((item) => item.id === id)).map((id) => store.get(id));
     const heading = notebook().querySelector("h1")?.cloneNode(true);
     heading?.querySelector(".anchor-link, .jp-InternalAnchorLink")?.remove();
     const title = heading?.textContent.trim() || lesson;
     const css = model.get("_css");
-    const page = handIn({ title, name: store.name, summary: progress(items), items, others, css, data: dataElement(store) });
-    const stem = `${lesson} answers ${store.name}`.match(/[\p{L}\p{M}\p{N}]+/gu).join("-").slice(0, 80);
+    const page = handIn({ title, name: store.name, summary: progress(items), items, others, css, data: recordElement(store) });
+    const stem = fileStem(`${lesson} answers ${store.name}`);
     download(`${stem}.html`, new Blob([page], { type: "text/html;charset=utf-8" }));
   }
 

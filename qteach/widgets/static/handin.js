@@ -17,6 +17,13 @@ function result({ kind, status, correct, late, hinted, locked }) {
   return `${kind === "sketch" ? "Drawn" : correct ? "Right" : "Wrong"}${late ? ", after skipping ahead" : ""}`;
 }
 
+// A fact is text or elements, and one that is neither is left out.
+export function factList(facts, maths) {
+  const rows = Object.entries(facts).filter(([, value]) => value);
+  const shown = (value) => (typeof value === "string" ? rich(value, maths) : value);
+  return html("dl", {}, rows.flatMap(([name, value]) => [html("dt", {}, name), html("dd", {}, shown(value))]));
+}
+
 function section(item) {
   const facts = {
     "Answer given": item.response,
@@ -28,15 +35,14 @@ function section(item) {
     Settings: settingsInWords(item.settings),
     Time: item.at && when(item.at),
   };
-  const rows = Object.entries(facts).filter(([, value]) => value);
   return html("section", { class: "qt-card-box" },
     html("p", { class: "qt-card-label" }, KINDS[item.kind]),
     html("h2", { class: "qt-card-text" }, rich(item.text, item.maths)),
     item.kind === "sketch" && (item.points || item.theory) ? sketchPicture(item) : null,
-    html("dl", {}, rows.flatMap(([name, value]) => [html("dt", {}, name), html("dd", {}, rich(value, item.maths))])));
+    factList(facts, item.maths));
 }
 
-export function handIn({ title, name, summary, items, others, css, data }) {
+export function handInPage({ title, name, summary, css, data }, sections) {
   const head = html("head", {},
     html("meta", { charset: "utf-8" }),
     html("meta", { "http-equiv": "Content-Security-Policy", content: "default-src 'none'; style-src 'unsafe-inline'" }),
@@ -48,7 +54,11 @@ export function handIn({ title, name, summary, items, others, css, data }) {
     html("h1", {}, title),
     html("p", {}, name && html("strong", {}, `${name}, `), when(Date.now())),
     html("p", {}, summary),
-    items.map(section),
-    others.length > 0 && [html("h2", {}, "Earlier answers, to questions not now on the page"), ...others.map(section)]);
+    sections);
   return `<!DOCTYPE html>\n${html("html", { lang: "en" }, head, body).outerHTML}\n`;
+}
+
+export function handIn({ items, others, ...page }) {
+  const earlier = others.length ? [html("h2", {}, "Earlier answers, to questions not now on the page"), ...others.map(section)] : [];
+  return handInPage(page, [...items.map(section), ...earlier]);
 }
