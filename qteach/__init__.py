@@ -43,6 +43,7 @@ _WIDGETS = {
     "Sketch": "widgets.questions.sketch",
     "Challenge": "widgets.questions.challenge",
     "Answers": "widgets.questions.answers",
+    "Homework": "widgets.homework.sheet",
 }
 
 __all__ = [

@@ -17,7 +17,8 @@ BELOW = {
     "experiments": {"model", "engine", "theory"},
     "stills": {"model", "drawing", "theory", "experiments"},
     "live": {"model", "logs", "drawing", "engine", "theory", "experiments"},
-    "widgets": {"live", "logs", "stills", "model", "drawing", "engine", "theory", "experiments"},
+    "homework": {"model", "drawing"},
+    "widgets": {"homework", "live", "logs", "stills", "model", "drawing", "engine", "theory", "experiments"},
     "labs": {"live", "logs", "model", "drawing", "engine", "theory", "experiments", "widgets"},
 }
 

@@ -64,6 +64,13 @@ def refusal(value: Any, what: str, options: Collection[Any]) -> str:
     return f"{what} is {value!r}. It must be one of: {listed or '(none yet)'}.{hint}"
 
 
+def words(value: Any, what: str, *, needed: bool = True) -> str:
+    """`value` without the spaces around it, if it is text."""
+    if not isinstance(value, str) or (needed and not value.strip()):
+        raise ValueError(f"{what} is {value!r:.60}. It must be some text.")
+    return value.strip()
+
+
 def flag(value: Any, what: str) -> bool:
     return bool(one_of(value, what, (True, False)))
 

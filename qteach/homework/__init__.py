@@ -1,0 +1,1 @@
+"""Homework without widgets: each student's numbers, the kinds of problem, and their keys."""

@@ -1,0 +1,120 @@
+"""`Problem`: one problem of a sheet, with its lab if it has one."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+import traitlets
+from ipywidgets import VBox
+
+from ...homework import lab_task
+from ...homework.kinds import LONGEST_TEXT
+from ...homework.problems import Marked, Task, Unreadable
+from ...homework.variation import Numbers
+from ...homework.wording import filled
+from ..assets import script, styles
+from ..hosted import Hosted
+from ..questions.card import with_maths
+
+
+class _Card(Hosted):
+    """static/problem.js keeps the answer. It tells it here only to hear how it reads."""
+
+    _esm = script("problem")
+    _css = styles("card", "homework")
+
+    posed = traitlets.Dict().tag(sync=True)  # The problem in the student's own numbers.
+    told = traitlets.Dict().tag(sync=True)  # From the page: a student, and their raw answer.
+    reading = traitlets.Dict().tag(sync=True)  # The same, with its words or its fault.
+    standing = traitlets.Dict().tag(sync=True)  # The lab's settings now, with their words or their fault.
+
+
+class Problem(VBox):
+    """What `Homework.problem` gives. Show it as a cell's last line, and give it a `key` in another cell."""
+
+    def __init__(self, task: Task, number: int) -> None:
+        self._task = task
+        self._number = number
+        self._lab: Any = None
+        self._numbers: Numbers = {}
+        self._card = _Card()
+        self._card.observe(self._read, "told")
+        super().__init__([self._card], _dom_classes=["qt-problem-holder"])
+
+    def __repr__(self) -> str:
+        return f"Problem {self._number}: {self._task.text}"
+
+    def key(
+        self,
+        answer: Any = None,
+        *,
+        tolerance: float | None = None,
+        mistakes: Mapping[Any, str] | None = None,
+        explain: Any = "",
+    ) -> None:
+        """Say what is right. Call it in a cell tagged "key", which no student receives.
+
+        `answer` is a number, a choice or a list of choices, or a function of the varied names that gives
+        one. For a lab it is a goal: a function of the lab, and then of any of those names. A number is
+        right within the fraction `tolerance`, 0.02 unless given, and `mistakes` maps wrong numbers, or
+        functions that give them, to feedback. `explain` goes on each student's feedback page.
+        """
+        options = {"tolerance": tolerance, "mistakes": mistakes}
+        self._task.set_key(answer, explain, **{name: one for name, one in options.items() if one is not None})
+
+    def numbers(self, student: str) -> Numbers:
+        """The numbers of the student with this id."""
+        return self._task.numbers(student)
+
+    def mark(self, student: str, answer: Any) -> Marked:
+        """Try the key on typed text, a list of the places of choices from 0, or a dict of settings."""
+        return self._task.mark(student, answer)
+
+    def close(self) -> None:
+        """Free the problem's widgets."""
+        for child in self.children:
+            child.close()
+        super().close()
+
+    def _pose(self, student: str) -> dict[str, Any]:
+        """Show the problem to this student, or to nobody yet. Gives what the page now knows of it."""
+        task = self._task
+        posed = {"sheet": task.sheet, "id": task.id, "number": self._number, "kind": task.kind}
+        posed |= {"points": task.points, "unit": task.unit, "longest": LONGEST_TEXT, "student": student}
+        if student:
+            self._numbers = task.numbers(student)
+            posed["text"] = filled(task.text, self._numbers)
+            posed["choices"] = [filled(choice, self._numbers) for choice in task.choices]
+        if isinstance(task, lab_task.LabTask):
+            self._replace_lab(task.new_lab(self._numbers) if student else None)
+        self._card.posed = with_maths(posed)
+        return self._card.posed
+
+    def _replace_lab(self, lab: Any) -> None:
+        earlier, self._lab = self._lab, lab
+        self.children = [self._card] if lab is None else [self._card, lab]
+        if earlier is not None:
+            earlier.close()
+        if lab is not None:
+            lab.watch(self._follow_lab)
+            self._follow_lab()
+
+    def _follow_lab(self) -> None:
+        now = lab_task.standing(self._lab)
+        fault = (
+            "Repair the cables first. A cut cannot be handed in." if getattr(self._lab, "cuts", []) else ""
+        )
+        self._card.standing = {"answer": now.settings, "words": now.words, "fault": fault}
+
+    def _read(self, change: traitlets.Bunch) -> None:
+        told = change.new
+        if told.get("student") != self._card.posed["student"] or told.get("answer") is None:
+            return
+        if self._lab is not None:
+            with suppress(Unreadable):  # The card says that the lab stands elsewhere.
+                lab_task.apply(self._lab, told["answer"])
+            return
+        try:
+            self._card.reading = told | {"words": self._task.read(told["answer"], self._numbers), "fault": ""}
+        except Unreadable as fault:
+            self._card.reading = told | {"words": "", "fault": str(fault)}

@@ -1,0 +1,203 @@
+// A sheet of homework: the student's id, and the hand-in. Shown twice, it has one above and the other below.
+import { fileStem } from "./answerfile.js";
+import { button, download, html, keepKeys, setText } from "./dom.js";
+import { pythonIs } from "./host.js";
+import { orphans, sheetFile, sheetIn } from "./sheetfile.js";
+import { isAnswered, isObject, sheetStoreFor, tell } from "./sheetstore.js";
+
+const KEPT = "Your answers are kept in this browser, and you can change them until you hand in. Nothing is sent: give the downloaded file to your teacher.";
+const ON_BINDER = "Binder may open at another address next time, where this browser has no answers. Download them before you leave.";
+const NOT_KEPT = "This browser cannot keep your answers. Download them before you leave the page.";
+
+function report(element, words, isBad = false) {
+  setText(element, words);
+  element.className = isBad ? "qt-card-problem qt-error" : "qt-card-problem";
+}
+
+function progress({ problems }, work) {
+  const numbers = (test) => problems.filter(({ id }) => test(work.answers[id])).map(({ number }) => number);
+  const named = (some) => `problem${some.length > 1 ? "s" : ""} ${some.join(", ")}`;
+  const open = numbers((entry) => !isAnswered(entry));
+  const faulty = numbers((entry) => entry?.fault);
+  const changed = orphans(problems, work).length;
+  return [
+    `${problems.length - open.length} of ${problems.length} answered.`,
+    open.length > 0 && open.length < problems.length && `Still to do: ${named(open)}.`,
+    faulty.length > 0 && `Look again at ${named(faulty)}, which cannot be read as given.`,
+    changed > 0 && open.length > 0 && "The sheet has changed since you began. Your earlier answers are at the end of the download.",
+  ].filter(Boolean).join(" ");
+}
+
+// Adds a file's answers to the problems that have none here. A lab's words come back with its settings.
+function merge(work, data, problems) {
+  work.name ||= typeof data.name === "string" ? data.name : "";
+  const taken = problems.filter(({ id }) => isAnswered({ answer: data.answers[id] }) && !isAnswered(work.answers[id]));
+  for (const { id, text } of taken) {
+    const answer = data.answers[id];
+    const words = isObject(answer) && { words: Object.entries(answer).map((pair) => pair.join(" = ")).join(", ") };
+    work.answers[id] = { answer, text, ...words };
+  }
+  return taken.length;
+}
+
+function idPart(model, store) {
+  const input = html("input", { type: "text", autocomplete: "off", autocapitalize: "off", spellcheck: "false", "aria-label": "Your student id" });
+  const news = html("p", { role: "status" });
+  const state = html("p", { class: "qt-card-text" });
+  const picker = html("input", { type: "file", accept: ".html,.htm", hidden: true, onchange: load });
+  let loading = null; // A file, and its data, that waits for the kernel to word the problems for its id.
+
+  function begin(event) {
+    event.preventDefault();
+    report(news, input.value.trim() ? "" : "Type your id first.", true);
+    if (input.value.trim()) store.typed = input.value.trim();
+  }
+
+  function change() {
+    input.value = store.typed;
+    store.typed = "";
+    report(news, "Another id has other numbers. The answers under this one are kept.");
+    input.focus();
+  }
+
+  async function load() {
+    const [file] = picker.files;
+    if (!file) return;
+    try {
+      const data = await sheetIn(file, model.get("_title"));
+      loading = { file, data };
+      store.typed = data.student;
+    } catch (error) {
+      report(news, error.message, true);
+    }
+    picker.value = ""; // so that choosing the same file again is a change
+  }
+
+  function finishLoading({ student, problems }) {
+    const { file, data } = loading;
+    loading = null;
+    if (!student) return;
+    store.change(student, (work) => {
+      const taken = merge(work, data, problems);
+      const left = Object.keys(data.answers).length - taken;
+      const why = left ? ` Left out, because the problem has an answer here or has changed: ${left}.` : "";
+      report(news, `Answers loaded from “${file.name}”: ${taken}.${why}`);
+    });
+  }
+
+  const form = html("form", { class: "qt-row", onsubmit: begin }, input, html("button", { type: "submit", class: "qt-primary" }, "Show my problems"));
+  const another = button("Change id", change, { class: "qt-link" });
+  const element = html("div", { class: "qt-card-box", role: "group", "aria-label": "Your id" },
+    html("p", { class: "qt-card-label" }, `Homework · ${model.get("_title")}`), state, form, news,
+    html("div", { class: "qt-row" }, another, button("Load my answers", () => picker.click(), { class: "qt-link" }), picker));
+
+  function draw(issued) {
+    const isCurrent = issued.typed === store.typed;
+    if (isCurrent && loading) finishLoading(issued);
+    const isIssued = isCurrent && issued.student !== "";
+    if (isIssued && form.contains(document.activeElement)) queueMicrotask(() => another.focus({ preventScroll: true }));
+    form.hidden = isIssued;
+    another.hidden = !isIssued;
+    if (isIssued) setText(state, `These are the problems for ${issued.typed}.`);
+    else if (!isCurrent && store.typed) setText(state, "Working out your numbers… If this lasts, reload the page.");
+    else setText(state, "Type your student id. It picks your numbers, so check it before you begin.");
+    if (isCurrent && issued.fault) report(news, issued.fault, true);
+  }
+  return { element, draw };
+}
+
+function handInPart(model, store) {
+  const student = () => model.get("_issued").student;
+  const summary = html("p", { class: "qt-card-text" });
+  const news = html("p", { class: "qt-card-problem", role: "status" });
+  const note = html("p");
+  const name = html("input", {
+    type: "text", autocomplete: "name", maxlength: "200", oninput: () => store.change(student(), (work) => (work.name = name.value)),
+  });
+  let saved = null; // The work as it was last downloaded.
+
+  function save() {
+    if (pythonIs() === "starting") return report(news, "The sheet is still opening. Try again in a moment.", true);
+    const [title, issued, work] = [model.get("_title"), model.get("_issued"), store.work(student())];
+    const page = sheetFile({ title, issued, work, summary: progress(issued, work), css: model.get("_css") });
+    const file = `${fileStem(`${title.slice(0, 40)} ${issued.student}`)}.html`;
+    download(file, new Blob([page], { type: "text/html;charset=utf-8" }));
+    saved = essence(work);
+    report(news, `Downloaded “${file}”. Hand that file in as it is.`);
+  }
+  const essence = (work) => JSON.stringify([student(), work.name, Object.values(work.answers).map(({ answer }) => answer)]);
+
+  function confirm(asking) {
+    actions.hidden = asking;
+    question.hidden = !asking;
+    (asking ? keep : erase).focus();
+  }
+
+  const erase = button("Erase my answers", () => confirm(true), { class: "qt-link" });
+  const keep = button("Keep them", () => confirm(false));
+  const actions = html("div", { class: "qt-row" }, button("Download my answers", save, { class: "qt-primary" }), erase);
+  const question = html("div", { class: "qt-row", hidden: true, role: "alert" },
+    html("span", {}, "Erase your id and your answers from this browser?"),
+    button("Erase", () => (confirm(false), store.erase(student())), { class: "qt-error" }), keep);
+  const element = html("div", { class: "qt-card-box", role: "group", "aria-label": "Your answers" },
+    html("p", { class: "qt-card-label" }, "Hand in"), summary,
+    html("label", { class: "qt-row" }, "Your name (optional)", name), actions, question, news, note);
+
+  function draw(issued) {
+    const work = store.work(issued.student);
+    const onBinder = model.get("_hosting").kind === "binder";
+    setText(summary, progress(issued, work));
+    setText(note, !store.saving ? NOT_KEPT : onBinder ? ON_BINDER : KEPT);
+    note.className = store.saving && !onBinder ? "qt-aside" : "qt-error";
+    if (name.value !== work.name) name.value = work.name;
+    if (!issued.student) (saved = null), report(news, "");
+    if (saved && saved !== essence(work)) report(news, "You have changed something since you downloaded. Download again.", true);
+  }
+  return { element, draw };
+}
+
+function render({ model, el }) {
+  const store = sheetStoreFor(model, model.get("_title"));
+  const [id, handIn] = [idPart(model, store), handInPart(model, store)];
+  const waiting = html("div", { class: "qt-card-box" }, html("p", { class: "qt-card-label" }, "Hand in"),
+    html("p", { class: "qt-aside" }, "Give your id at the top of the sheet first."));
+  const root = html("div", { class: "qt qt-card qt-sheet" });
+
+  // A part that stays is not touched, and so keeps the focus.
+  function show(part, isShown, place) {
+    if (!isShown) part.remove();
+    else if (!part.parentElement) root.insertAdjacentElement(place, part);
+  }
+
+  function draw() {
+    tell(model, "_typed", store.typed);
+    const issued = model.get("_issued");
+    const others = [...store.views].filter((view) => view !== root && view.isConnected);
+    const isAbove = (view) => view.compareDocumentPosition(root) & Node.DOCUMENT_POSITION_FOLLOWING;
+    const [isFirst, isLast] = [!others.some(isAbove), others.every(isAbove)];
+    const isReady = isLast && issued.student !== "";
+    show(id.element, isFirst, "afterbegin");
+    show(handIn.element, isReady, "beforeend");
+    show(waiting, !isFirst && !isReady, "beforeend");
+    id.draw(issued);
+    handIn.draw(issued);
+  }
+
+  // A view is drawn before it is put on the page, where alone it can tell whether it is the first.
+  const placed = new ResizeObserver(() => requestAnimationFrame(() => store.announce()));
+  placed.observe(root);
+  model.on("change:_issued", draw);
+  keepKeys(root);
+  el.append(root);
+  store.views.add(root);
+  const stop = store.watch(draw);
+  store.announce();
+  return () => {
+    stop();
+    placed.disconnect();
+    store.views.delete(root);
+    store.announce();
+  };
+}
+
+export default { render };
