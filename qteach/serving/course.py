@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from qteach.serving import keys
 from qteach.serving.options import Refusal, command
 
 PICTURES = {".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp"}
@@ -95,7 +96,7 @@ def title(notebook: Mapping[str, Any], default: str) -> str:
     >>> title({"cells": [{"cell_type": "markdown", "source": "# The *M/M/1* queue"}]}, "lesson")
     'The M/M/1 queue'
     """
-    for cell in notebook["cells"]:
+    for cell in keys.public(notebook["cells"]):
         if cell["cell_type"] == "markdown":
             heading = _HEADING.search(_FENCED_CODE.sub("", "".join(cell["source"])))
             if heading:
@@ -110,7 +111,7 @@ def contents(root: Path, folder: Path) -> list[tuple[str, str]]:
         if name.suffix == ".ipynb" and locate(root, (folder / name).relative_to(root).as_posix()):
             try:
                 heading = title(json.loads((folder / name).read_bytes()), name.stem)
-            except (OSError, ValueError, KeyError, TypeError):
+            except (OSError, ValueError, KeyError, TypeError, AttributeError):
                 heading = name.stem  # opening it will say what is wrong
             entries.append((name.as_posix(), heading))
     return entries

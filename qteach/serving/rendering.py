@@ -15,7 +15,7 @@ from voila.execute import VoilaExecutor, strip_code_cell_warnings
 from voila.exporter import VoilaExporter
 from voila.utils import get_page_config
 
-from qteach.serving import scripts
+from qteach.serving import keys, scripts
 
 STARTUP = 120  # Seconds for a kernel to start or be heard, when a whole class arrives at once.
 # Run after the last cell, while the browser is busy starting Voilà. A lesson with no lab imports nothing.
@@ -59,6 +59,7 @@ class Lesson:
     """A notebook on its way to a visitor. `page` holds the title and addresses that the template needs."""
 
     def __init__(self, notebook: NotebookNode, page: dict[str, Any], log: logging.Logger) -> None:
+        notebook.cells = keys.public(notebook.cells)
         self._notebook = notebook
         self._page = page
         self._log = log

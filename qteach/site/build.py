@@ -117,7 +117,10 @@ def _notes(lessons: list[Lesson], course: Course) -> Iterator[str]:
         for cell in lesson.notebook.cells:
             if cell.kind == "prose" and (notes := lesson.prose[cell.number].notes):
                 yield _report(lesson.notebook, cell, notes)
-    yield "Anyone who can open the site can read the notebooks' code, with the answers in it."
+    yield (
+        "Anyone who can open the site can read the notebooks' code, with the answers in it. "
+        'Only cells tagged "key" are left out.'
+    )
     if others := [*course.modules, *course.assets]:
         more = f", and {len(others) - MOST_NAMED} more" if len(others) > MOST_NAMED else ""
         yield f"It also holds {', '.join(others[:MOST_NAMED])}{more}."

@@ -99,7 +99,7 @@ def _own_files() -> Iterator[tuple[str, bytes]]:
     for path in PACKAGE.rglob("*"):
         name = path.relative_to(PACKAGE).as_posix()
         is_for_page = name.startswith(("site/browser/", "site/__init__.py"))
-        is_elsewhere = name.startswith(("lessons/", "serving/", "site/")) and not is_for_page
+        is_elsewhere = name.startswith(("lessons/", "marking/", "serving/", "site/")) and not is_for_page
         if path.suffix in (".py", ".js", ".css") and not is_elsewhere:
             yield f"qteach/{name}", path.read_bytes()
 

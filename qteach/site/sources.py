@@ -2,7 +2,6 @@
 
 import json
 import posixpath
-import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -11,7 +10,7 @@ from urllib.parse import unquote
 
 import nbformat
 
-from ..serving import course
+from ..serving import course, keys, notebooks
 from ..serving.options import Refusal
 from . import modules
 from .writing import RECORD
@@ -67,23 +66,28 @@ def _is_readable(name: str) -> bool:
 
 def read(root: Path) -> Course:
     """The notebooks under `root`, and the files that they use."""
-    files = _public_files(root)
-    notebooks = [_notebook(path, name) for name, path in files.items() if name.suffix == ".ipynb"]
-    if not notebooks:
+    paths = {name: path for name, path in _public_files(root).items() if name.suffix == ".ipynb"}
+    if not paths:
         raise Refusal(f"there are no notebooks in {root}")
+    return gather(root, [as_notebook(notebooks.read_for_students(paths[name], name), name) for name in paths])
+
+
+def gather(root: Path, chosen: list[Notebook]) -> Course:
+    """These notebooks, and the files under `root` that they use."""
+    files = _public_files(root)
     used: dict[PurePosixPath, bytes] = {}
     assets: dict[str, bytes] = {}
     allowed = [name for name, path in files.items() if course.is_asset(root, path)]
-    for notebook in notebooks:
+    for notebook in chosen:
         imported = modules.imported((cell.source for cell in notebook.code), notebook.path.parent, files)
         used |= imported
         for name in _within_reach(notebook, imported.values(), allowed):
             if str(name) not in assets:
                 assets[str(name)] = files[name].read_bytes()
-    for address in map(str, [*assets, *(notebook.path for notebook in notebooks)]):
+    for address in map(str, [*assets, *(notebook.path for notebook in chosen)]):
         if address != (legible := address.encode(errors="replace").decode()):
             raise Refusal(f"the name of {legible} is not in UTF-8; rename it")
-    return Course(notebooks, assets, {str(name): source for name, source in used.items()})
+    return Course(chosen, assets, {str(name): source for name, source in used.items()})
 
 
 def _within_reach(
@@ -112,20 +116,15 @@ def _public_files(root: Path) -> dict[PurePosixPath, Path]:
     return files
 
 
-def _notebook(path: Path, name: PurePosixPath) -> Notebook:
-    try:
-        with warnings.catch_warnings(action="ignore"):  # Of such slips as a cell without an id.
-            notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
-        return Notebook(name, course.title(notebook, name.stem), list(_cells(notebook)))
-    except Exception as error:  # nbformat has no one error for a file that is not a notebook
-        cause = str(error).partition("\n")[0][:100]
-        raise Refusal(f"{name} cannot be read as a notebook ({cause}); mend it, or move it away") from error
+def as_notebook(notebook: nbformat.NotebookNode, name: PurePosixPath, keep_all: bool = False) -> Notebook:
+    """Never with its keys. `keep_all` keeps the cells that are tagged to stay off the site."""
+    return Notebook(name, course.title(notebook, name.stem), list(_cells(notebook, keep_all)))
 
 
-def _cells(notebook: nbformat.NotebookNode) -> Iterator[Cell]:
+def _cells(notebook: nbformat.NotebookNode, keep_all: bool) -> Iterator[Cell]:
     for number, cell in enumerate(notebook.cells):
-        tags = cell.metadata.get("tags", [])
-        if LEFT_OUT in tags:
+        tags = cell.metadata.get("tags") or []
+        if keys.is_key(cell) or (LEFT_OUT in tags and not keep_all):
             continue
         if cell.cell_type == "markdown":
             yield Cell(number, "prose", cell.source, cell.get("attachments", {}))
