@@ -16,7 +16,7 @@ import sys
 from pathlib import Path
 
 OLDEST = (3, 11)
-COMMANDS = ("serve", "build", "lessons", "check")
+COMMANDS = ("serve", "build", "assign", "mark", "lessons", "check")
 ROOT = Path(__file__).resolve().parent
 VENV = Path(os.environ.get("QTEACH_VENV") or ROOT / ".venv").resolve()
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")

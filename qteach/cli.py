@@ -1,4 +1,4 @@
-"""The `qteach` command: serve lessons, build them into a site, copy them out, run the self-checks."""
+"""The `qteach` command: serve, build or copy the lessons, set and mark homework, run the self-checks."""
 
 import argparse
 import io
@@ -101,6 +101,18 @@ def _parser() -> argparse.ArgumentParser:
     add("folder", nargs="?", metavar="FOLDER", help="a folder of notebooks (default: the bundled course)")
     add("--out", required=True, metavar="SITE", help="a new or empty folder, or an earlier site to replace")
 
+    assign = commands.add_parser("assign", help="write the students' copy of a sheet, without its key")
+    assign.set_defaults(run=_assign)
+    assign.add_argument("sheet", metavar="SHEET.ipynb", help="your notebook, with its key")
+    assign.add_argument("--out", required=True, metavar="FOLDER", help="where the students' copy goes")
+
+    mark = commands.add_parser("mark", help="mark the hand-ins for a sheet, or tabulate those for a lesson")
+    mark.set_defaults(run=_mark)
+    add = mark.add_argument
+    add("sheet", metavar="SHEET.ipynb", help="your notebook, with its key")
+    add("handins", metavar="HANDINS", help="a folder or a zip of the students' files")
+    add("--out", required=True, metavar="marks.csv", help="the summary and the feedback go beside it")
+
     lessons = commands.add_parser("lessons", help="copy the course into a folder, overwriting nothing")
     lessons.set_defaults(run=_lessons)
     lessons.add_argument("folder", metavar="FOLDER")
@@ -141,6 +153,25 @@ def _build(args: argparse.Namespace) -> int:
     megabytes = round(built.download / 1e6)
     print(f"Wrote {_count(built.pages, 'page')} to {out}. A student fetches {megabytes} MB, once.")
     print("To try the site, run `python -m http.server --bind 127.0.0.1` in that folder.")
+    return 0
+
+
+def _assign(args: argparse.Namespace) -> int:
+    from qteach.marking.assigning import assign
+
+    assigned = assign(Path(args.sheet).expanduser(), Path(args.out).expanduser())
+    left_out = _count(assigned.cells_left_out, "cell")
+    print(f'Wrote {assigned.path}, without {left_out} tagged "key" and without saved outputs.')
+    if assigned.others:
+        print(f"With it go {', '.join(assigned.others)}.")
+    print(f"Keep {args.sheet} for marking, and keep it out of any public repository.")
+    return 0
+
+
+def _mark(args: argparse.Namespace) -> int:
+    from qteach.marking.mark import mark
+
+    mark(Path(args.sheet).expanduser(), Path(args.handins).expanduser(), Path(args.out).expanduser(), print)
     return 0
 
 

@@ -1,0 +1,1 @@
+"""The teacher's side of homework: `qteach assign` and `qteach mark`."""

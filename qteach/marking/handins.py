@@ -1,0 +1,99 @@
+"""The data in a file that a student has handed in. docs/homework.md describes the format."""
+
+import json
+from typing import Any, NamedTuple
+
+from bs4 import BeautifulSoup, SoupStrainer
+
+from .files import File
+
+VERSION = 1
+HOMEWORK, LESSON = "qteach-homework", "qteach-answers"  # Names of <meta> elements.
+LONGEST_NAME = 200
+
+
+class NotMarked(Exception):
+    """The reason, in a sentence, why a file gets no row."""
+
+
+class SheetHandIn(NamedTuple):
+    """All that marking takes from a file. `answers` has the raw ones, by their problems' ids."""
+
+    sheet: str
+    problems: list[str]
+    student: str
+    name: str
+    answers: dict[str, Any]
+
+
+class LessonHandIn(NamedTuple):
+    """`answers` has a lesson's stored entries, and those that still wait for their marks."""
+
+    lesson: str
+    name: str
+    answers: dict[str, dict[str, Any]]
+
+
+def read(file: File) -> SheetHandIn | LessonHandIn:
+    """It raises `NotMarked` for anything else."""
+    if file.fault:
+        raise NotMarked(file.fault)
+    kind, text = _element(file.content)
+    try:
+        data = json.loads(text)
+        if type(data["version"]) is int and data["version"] > VERSION:
+            raise NotMarked(f"It is in format {data['version']}, which needs a newer qteach.")
+        if data["version"] != VERSION:
+            raise ValueError
+        return _sheet(data) if kind == HOMEWORK else _lesson(data)
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise NotMarked("It is damaged: its data cannot be read.") from None
+
+
+def _element(content: bytes) -> tuple[str, str]:
+    if not content.strip():
+        raise NotMarked("It is empty.")
+    letters = content.replace(b"\0", b"")  # Whatever its encoding, a page has these letters.
+    if b"qteach-" in letters:
+        try:
+            page = BeautifulSoup(content, "html.parser", parse_only=SoupStrainer("meta"))
+        except Exception:  # The parser has no one error for what is not a page.
+            raise NotMarked("It is damaged: it is not a web page.") from None
+        found = [meta for meta in page.find_all("meta") if meta.get("name") in (HOMEWORK, LESSON)]
+        if len(found) > 1:
+            raise NotMarked("It holds more than one hand-in.")
+        if found:
+            return str(found[0]["name"]), str(found[0].get("content"))
+        if any(f'name="{name}"'.encode() in letters for name in (HOMEWORK, LESSON)):
+            raise NotMarked("It is damaged: its data is cut short.")
+    if b"qt-handin" in letters:
+        raise NotMarked("Its data is missing: it has been saved again, or is from an early qteach.")
+    raise NotMarked("It is not a file from “Download my answers”.")
+
+
+def _typed(value: Any, kind: type) -> Any:
+    if not isinstance(value, kind):
+        raise TypeError
+    return value
+
+
+def _name(data: dict[str, Any]) -> str:
+    return " ".join(_typed(data.get("name", ""), str).split())[:LONGEST_NAME]
+
+
+def _sheet(data: dict[str, Any]) -> SheetHandIn:
+    return SheetHandIn(
+        sheet=_typed(data["sheet"], str),
+        problems=[_typed(one, str) for one in _typed(data["problems"], list)],
+        student=_typed(data["student"], str),
+        name=_name(data),
+        answers=_typed(data["answers"], dict),
+    )
+
+
+def _lesson(data: dict[str, Any]) -> LessonHandIn:
+    answers = {name: entry for name, entry in data["answers"].items() if isinstance(entry, dict)}
+    for name, draft in (data.get("drafts") or {}).items():
+        if isinstance(draft, dict) and draft.get("locked") and "explain" not in answers.get(name, {}):
+            answers[name] = draft | {"status": "answered"}
+    return LessonHandIn(_typed(data["lesson"], str), _name(data), answers)

@@ -1,0 +1,44 @@
+"""The key is in nothing that a student receives. test_browser.py looks at the served page and the site."""
+
+import nbformat
+import pytest
+
+from qteach.cli import main
+from qteach.serving import course
+from qteach.site import sources
+
+
+def test_the_students_copy_has_the_problems_and_their_picture_and_no_key(teachers_sheet, tmp_path):
+    before, out = teachers_sheet.read_bytes(), tmp_path / "students"
+    for _ in range(2):  # It replaces its own earlier copy.
+        assert main(["assign", str(teachers_sheet), "--out", str(out)]) == 0
+    assert sorted(path.name for path in out.iterdir()) == ["link.svg", "sheet.ipynb"]
+    copy = (out / "sheet.ipynb").read_text(encoding="utf-8")
+    nbformat.validate(nbformat.reads(copy, as_version=4))
+    assert copy.count(".problem(") == 5 and "SESAME" not in copy and ".key(" not in copy
+    assert teachers_sheet.read_bytes() == before and not list(tmp_path.rglob("key-has-run"))
+
+
+def test_neither_a_listing_nor_a_sites_sources_show_a_key(teachers_sheet):
+    folder = teachers_sheet.parent
+    assert course.contents(folder, folder) == [("sheet.ipynb", "A sheet")]
+    assert "SESAME" not in repr(sources.read(folder))
+
+
+@pytest.mark.parametrize("command", ["assign", "build"])
+def test_a_key_whose_tag_was_forgotten_is_refused(command, teachers_sheet, tmp_path, capsys):
+    notebook = nbformat.read(teachers_sheet, as_version=4)
+    notebook.cells[-2].metadata = {}
+    nbformat.write(notebook, teachers_sheet)
+    source = teachers_sheet if command == "assign" else teachers_sheet.parent
+    assert main([command, str(source), "--out", str(tmp_path / "out")]) == 1
+    assert "calls .key() in cell 9" in capsys.readouterr().err and not (tmp_path / "out").exists()
+
+
+def test_no_teachers_copy_is_written_over(teachers_sheet, tmp_path, capsys):
+    backup = tmp_path / "sheet.ipynb"
+    backup.write_bytes(teachers_sheet.read_bytes())
+    for out in (teachers_sheet.parent, tmp_path):
+        assert main(["assign", str(teachers_sheet), "--out", str(out)]) == 1
+        assert "would be lost" in capsys.readouterr().err
+    assert backup.read_bytes() == teachers_sheet.read_bytes() and b"SESAME" in backup.read_bytes()
