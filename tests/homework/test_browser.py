@@ -65,9 +65,8 @@ def test_a_student_works_a_sheet_and_it_is_marked(page, course, problems, mark, 
     stable.get_by_label("Yes" if problems[2].numbers("ab123")["lam"] < 10 else "No").check()
     slider = page.get_by_role("textbox", name="Room K")
     slider.fill("30")
-    slider.press("Enter")
-    expect(room).to_contain_text("The lab is now at K = 30.")
-    press(room, "Use these settings")
+    press(room, "Answer with the settings as they are")  # before the lab has taken the typed value
+    expect(room).to_contain_text("Your answer: K = 30.")
     why.get_by_role("textbox").fill("Bursts,\n</textarea> & $5.")
     page.get_by_label("Your name").fill("Zoë")
 
@@ -77,6 +76,8 @@ def test_a_student_works_a_sheet_and_it_is_marked(page, course, problems, mark, 
     expect(stay.get_by_role("textbox")).to_have_value("")
     press(page, "Change id")
     begin(page, "AB123")
+    slider.scroll_into_view_if_needed()
+    expect(slider).to_have_value("30")
     page.reload()
     expect(page.get_by_text("5 of 5 answered.")).to_be_visible()
     slider.scroll_into_view_if_needed()

@@ -18,15 +18,19 @@ from ..questions.card import with_maths
 
 
 class _Card(Hosted):
-    """static/problem.js keeps the answer. It tells it here only to hear how it reads."""
+    """static/problem.js keeps the answer, in the browser.
+
+    It has `told` the kernel a typed number to get its `reading`, or stored settings to put the lab back
+    there. Each has the student's id, since another may have been typed while it was on its way.
+    """
 
     _esm = script("problem")
     _css = styles("card", "homework")
 
     posed = traitlets.Dict().tag(sync=True)  # The problem in the student's own numbers.
-    told = traitlets.Dict().tag(sync=True)  # From the page: a student, and their raw answer.
-    reading = traitlets.Dict().tag(sync=True)  # The same, with its words or its fault.
-    standing = traitlets.Dict().tag(sync=True)  # The lab's settings now, with their words or their fault.
+    told = traitlets.Dict().tag(sync=True)  # student, answer
+    reading = traitlets.Dict().tag(sync=True)  # student, answer, words, fault
+    standing = traitlets.Dict().tag(sync=True)  # The lab now: answer, words, fault, and whom it was moved_by.
 
 
 class Problem(VBox):
@@ -36,6 +40,7 @@ class Problem(VBox):
         self._task = task
         self._number = number
         self._lab: Any = None
+        self._is_restoring = False
         self._numbers: Numbers = {}
         self._card = _Card()
         self._card.observe(self._read, "told")
@@ -96,23 +101,37 @@ class Problem(VBox):
         if earlier is not None:
             earlier.close()
         if lab is not None:
+            self._report_lab(moved_by="")
             lab.watch(self._follow_lab)
-            self._follow_lab()
 
     def _follow_lab(self) -> None:
+        now, before = self._standing(), self._card.standing
+        if not self._is_restoring and any(now[part] != before[part] for part in now):
+            self._report_lab(moved_by=self._card.posed["student"])
+
+    def _report_lab(self, moved_by: str) -> None:
+        self._card.standing = self._standing() | {"moved_by": moved_by}
+
+    def _standing(self) -> dict[str, Any]:
         now = lab_task.standing(self._lab)
-        fault = (
-            "Repair the cables first. A cut cannot be handed in." if getattr(self._lab, "cuts", []) else ""
-        )
-        self._card.standing = {"answer": now.settings, "words": now.words, "fault": fault}
+        fault = "Repair the cables. A cut cannot be handed in." if self._lab.cuts else ""
+        return {"answer": now.settings, "words": now.words, "fault": fault}
+
+    def _restore_lab(self, answer: Any) -> None:
+        self._is_restoring = True
+        try:
+            with suppress(Unreadable):  # Marking will say why.
+                lab_task.apply(self._lab, answer)
+        finally:
+            self._is_restoring = False
+        self._report_lab(moved_by="")
 
     def _read(self, change: traitlets.Bunch) -> None:
         told = change.new
         if told.get("student") != self._card.posed["student"] or told.get("answer") is None:
             return
         if self._lab is not None:
-            with suppress(Unreadable):  # The card says that the lab stands elsewhere.
-                lab_task.apply(self._lab, told["answer"])
+            self._restore_lab(told["answer"])
             return
         try:
             self._card.reading = told | {"words": self._task.read(told["answer"], self._numbers), "fault": ""}

@@ -30,7 +30,7 @@ function numberField({ posed, model, save }) {
     }
     clearTimeout(timer);
     if (isUnread) timer = setTimeout(() => tell(model, "told", { student, answer }), TYPING_PAUSE);
-    const isNews = entry?.words && ![answer.trim(), `${answer.trim()} ${unit}`].includes(entry.words);
+    const isNews = entry?.words && ![answer.trim(), unit !== "%" && `${answer.trim()} ${unit}`].includes(entry.words);
     setText(reading, entry?.fault || (isNews ? `read as ${entry.words}` : ""));
     reading.className = entry?.fault ? "qt-error" : "qt-reading";
     input.setAttribute("aria-invalid", Boolean(entry?.fault));
@@ -73,20 +73,34 @@ function textField({ posed, save, labelledBy }) {
   return { parts: [box, fault], draw };
 }
 
+// The answer follows the lab. A button would be forgotten, or be pressed before a typed value had arrived.
 function labField({ posed, model, save }) {
-  const state = html("p", { role: "status" });
-  const use = button("Use these settings", () => save({ answer: model.get("standing").answer, words: model.get("standing").words }), { class: "qt-primary" });
-  const moved = html("span", { class: "qt-aside" });
-  function draw(entry) {
-    const standing = model.get("standing");
-    const isKept = isObject(entry?.answer);
-    if (isKept) tell(model, "told", { student: posed.student, answer: entry.answer }); // After a reload, the lab goes there.
-    const isSame = isKept && same(entry.answer, standing.answer);
-    setText(state, isKept ? `Your answer: ${entry.words ?? "as loaded"}` : "Find your answer in the lab below, and then press this button.");
-    setText(moved, standing.fault || (isSame ? "" : `The lab is now at ${standing.words}.`));
-    use.disabled = isSame || Boolean(standing.fault);
+  const { student } = posed;
+  const state = html("p", { role: "status", tabindex: "-1" });
+  const fault = html("p", { class: "qt-card-problem qt-error", role: "alert" });
+  const keep = button("Answer with the settings as they are", () => (take(), state.focus({ preventScroll: true })));
+  const row = html("div", { class: "qt-row" }, keep);
+  let known; // The answer that the lab was last known to stand at.
+
+  function take() {
+    const { answer, words, fault } = model.get("standing");
+    known = answer;
+    save({ answer, words, fault });
   }
-  return { parts: [state, html("div", { class: "qt-row" }, use, moved)], draw };
+
+  function draw(entry) {
+    const isKept = isObject(entry?.answer);
+    if (isKept && !same(entry.answer, known)) {
+      known = entry.answer; // It is from before a reload, from a file or from another tab, so the lab goes there.
+      tell(model, "told", { student, answer: known, ticket: uniqueName() });
+    }
+    setText(state, isKept ? `Your answer: ${entry.words}. It follows the lab, so leave that where you want it.` : "Set the lab below. Its settings are your answer.");
+    setText(fault, entry?.fault ?? "");
+    row.hidden = isKept;
+  }
+
+  const follow = () => model.get("standing").moved_by === student && take();
+  return { parts: [state, fault, row], draw, follow };
 }
 
 const FIELDS = { number: numberField, choice: choiceField, choices: choiceField, text: textField, lab: labField };
@@ -119,7 +133,7 @@ function render({ model, el }) {
 
   model.on("change:posed", pose);
   model.on("change:reading", draw);
-  model.on("change:standing", draw);
+  model.on("change:standing", () => field?.follow?.());
   keepKeys(root);
   el.append(root);
   pose();
