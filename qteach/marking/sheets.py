@@ -43,24 +43,26 @@ class SheetMarker:
             student = student_id(handin.student)
         except ValueError as fault:
             raise NotMarked(f"It is damaged. {fault}") from None
-        self._check_version(handin)
         answers = [handin.answers.get(task.id) for task in self._tasks]
-        row = Row(file, student, handin.student.strip(), handin.name, answers, [])
+        row = Row(file, student, handin.student.strip(), handin.name, answers, [], self._version_notes(handin))
         row.results = [self._result(row, task, one) for task, one in zip(self._tasks, answers, strict=True)]
         return row
 
-    def _check_version(self, handin: SheetHandIn) -> None:
-        theirs = set(handin.problems)
-        if theirs == {task.id for task in self._tasks}:
-            return
-        changed = [str(number) for number, task in enumerate(self._tasks, 1) if task.id not in theirs]
-        how = "it has a problem that has been removed"
-        if changed:
-            how = f"problem{'s' if len(changed) > 1 else ''} {', '.join(changed)} changed or came later"
-        raise NotMarked(
-            f"It is from an older or another version of the sheet: {how}. "
-            f"Its id is {handin.student.strip()}. Mark it with the notebook that it was set from."
-        )
+    def _version_notes(self, handin: SheetHandIn) -> list[str]:
+        """A file that only lacks problems, or only has others too, can still be marked."""
+        lacking = [str(n) for n, task in enumerate(self._tasks, 1) if task.id not in handin.problems]
+        named = f"problem{'s' if len(lacking) > 1 else ''} {', '.join(lacking)}"
+        has_others = bool(set(handin.problems) - {task.id for task in self._tasks})
+        if lacking and has_others:
+            raise NotMarked(
+                f"It is from an older or another version of the sheet: {named} changed. "
+                f"Its id is {handin.student.strip()}. Mark it with the notebook that it was set from."
+            )
+        if lacking:
+            return [f"It lacks {named}: it is from an older version of the sheet, or not every cell was run."]
+        if has_others:
+            return ["It is from an older version of the sheet, with a problem that has been removed."]
+        return []
 
     def _result(self, row: Row, task: Task, answer: Any) -> Result:
         numbers = task.numbers(row.student)

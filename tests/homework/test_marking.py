@@ -99,6 +99,12 @@ def test_each_bad_file_is_listed_with_its_reason_and_stops_nothing(mark, handin,
         assert f"<td>{name}</td>" in summary
 
 
+def test_a_student_who_left_a_cell_unrun_keeps_their_other_marks(mark, handin, problems):
+    ids = [problem._task.id for problem in problems]
+    (row,) = mark({"a.html": handin("s1", data={"problems": ids[1:]}, stay=None)})
+    assert row[TOTAL] == "5" and "lacks problem 1" in row["note"]
+
+
 def test_a_file_under_anothers_id_takes_no_marks_away(mark, handin):
     rows = mark({"ann.html": handin("s1"), "bob.html": handin("S1", stay="0")})
     assert [(row["file"], row[TOTAL]) for row in rows] == [("ann.html", "7"), ("bob.html", "5")]

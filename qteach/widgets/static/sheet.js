@@ -1,12 +1,13 @@
 // A sheet of homework: the student's id, and the hand-in. Shown twice, it has one above and the other below.
 import { fileStem } from "./answerfile.js";
 import { button, download, html, keepKeys, setText } from "./dom.js";
-import { pythonIs } from "./host.js";
+import { hasCells, pythonIs } from "./host.js";
 import { orphans, sheetFile, sheetIn } from "./sheetfile.js";
 import { isAnswered, isObject, sheetStoreFor, tell } from "./sheetstore.js";
 
 const KEPT = "Your answers are kept in this browser, and you can change them until you hand in. Nothing is sent: give the downloaded file to your teacher.";
 const ON_BINDER = "Binder may open at another address next time, where this browser has no answers. Download them before you leave.";
+const RUN_ALL = " Only problems whose cells have run are counted, so run them all.";
 const NOT_KEPT = "This browser cannot keep your answers. Download them before you leave the page.";
 
 function report(element, words, isBad = false) {
@@ -119,6 +120,7 @@ function handInPart(model, store) {
   function save() {
     if (pythonIs() === "starting") return report(news, "The sheet is still opening. Try again in a moment.", true);
     const [title, issued, work] = [model.get("_title"), model.get("_issued"), store.work(student())];
+    if (!issued.problems.length) return report(news, "The sheet has no problems yet. Run all its cells first.", true);
     const page = sheetFile({ title, issued, work, summary: progress(issued, work), css: model.get("_css") });
     const file = `${fileStem(`${title.slice(0, 40)} ${issued.student}`)}.html`;
     download(file, new Blob([page], { type: "text/html;charset=utf-8" }));
@@ -146,7 +148,7 @@ function handInPart(model, store) {
   function draw(issued) {
     const work = store.work(issued.student);
     const onBinder = model.get("_hosting").kind === "binder";
-    setText(summary, progress(issued, work));
+    setText(summary, progress(issued, work) + (hasCells() ? RUN_ALL : ""));
     setText(note, !store.saving ? NOT_KEPT : onBinder ? ON_BINDER : KEPT);
     note.className = store.saving && !onBinder ? "qt-aside" : "qt-error";
     if (name.value !== work.name) name.value = work.name;
