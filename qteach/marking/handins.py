@@ -1,15 +1,23 @@
 """The data in a file that a student has handed in. docs/homework.md describes the format."""
 
 import json
+import re
+from html import unescape
 from typing import Any, NamedTuple
 
-from bs4 import BeautifulSoup, SoupStrainer
+from bs4 import UnicodeDammit
 
 from .files import File
 
 VERSION = 1
 HOMEWORK, LESSON = "qteach-homework", "qteach-answers"  # Names of <meta> elements.
 LONGEST_NAME = 200
+DEEPEST = 200  # Lists and dicts within each other. Python would run out of stack in reading deeper ones.
+NOT_A_HAND_IN = "It is not a file from “Download my answers”."
+
+# Python's own HTML parser takes minutes over some small damaged files, and one element is all that we need.
+_ATTRIBUTE = re.compile(r"""(name|content)\s*=\s*("[^"]*"|'[^']*')\s*""")
+_META = re.compile(rf"<meta\s+(?:{_ATTRIBUTE.pattern}){{2}}/?>")
 
 
 class NotMarked(Exception):
@@ -40,7 +48,8 @@ def read(file: File) -> SheetHandIn | LessonHandIn:
         raise NotMarked(file.fault)
     kind, text = _element(file.content)
     try:
-        data = json.loads(text)
+        data = json.loads(unescape(text))
+        _check_depth(data, DEEPEST)
         if type(data["version"]) is int and data["version"] > VERSION:
             raise NotMarked(f"It is in format {data['version']}, which needs a newer qteach.")
         if data["version"] != VERSION:
@@ -53,22 +62,27 @@ def read(file: File) -> SheetHandIn | LessonHandIn:
 def _element(content: bytes) -> tuple[str, str]:
     if not content.strip():
         raise NotMarked("It is empty.")
-    letters = content.replace(b"\0", b"")  # Whatever its encoding, a page has these letters.
-    if b"qteach-" in letters:
-        try:
-            page = BeautifulSoup(content, "html.parser", parse_only=SoupStrainer("meta"))
-        except Exception:  # The parser has no one error for what is not a page.
-            raise NotMarked("It is damaged: it is not a web page.") from None
-        found = [meta for meta in page.find_all("meta") if meta.get("name") in (HOMEWORK, LESSON)]
-        if len(found) > 1:
-            raise NotMarked("It holds more than one hand-in.")
-        if found:
-            return str(found[0]["name"]), str(found[0].get("content"))
-        if any(f'name="{name}"'.encode() in letters for name in (HOMEWORK, LESSON)):
-            raise NotMarked("It is damaged: its data is cut short.")
-    if b"qt-handin" in letters:
+    page = UnicodeDammit(content, user_encodings=["utf-8", "latin-1"]).unicode_markup or ""
+    metas = [dict(_ATTRIBUTE.findall(meta[0])) for meta in _META.finditer(page)]
+    named = [(meta.get("name", "")[1:-1], meta.get("content", "")[1:-1]) for meta in metas]
+    found = [(name, text) for name, text in named if name in (HOMEWORK, LESSON)]
+    if len(found) > 1:
+        raise NotMarked("It holds more than one hand-in.")
+    if found:
+        return found[0]
+    if any(f'name="{name}"' in page for name in (HOMEWORK, LESSON)):
+        raise NotMarked("It is damaged: its data is cut short or changed.")
+    if "qt-handin" in page:
         raise NotMarked("Its data is missing: it has been saved again, or is from an early qteach.")
-    raise NotMarked("It is not a file from “Download my answers”.")
+    raise NotMarked(NOT_A_HAND_IN)
+
+
+def _check_depth(value: Any, room: int) -> None:
+    if room == 0:
+        raise ValueError
+    if isinstance(value, list | dict):
+        for part in value.values() if isinstance(value, dict) else value:
+            _check_depth(part, room - 1)
 
 
 def _typed(value: Any, kind: type) -> Any:

@@ -112,6 +112,8 @@ def take_register(marker: Marker, files: Iterable[File]) -> Register:
         if student and len(rows) > 1:
             _note_rivals(rows, "id" if marker.is_homework else "name")
     in_order = [row for student in sorted(by_student) for row in by_student[student]]
+    # A platform may add a receipt for each student, and those must not bury the rest.
+    unmarked.sort(key=lambda one: one.reason == handins.NOT_A_HAND_IN)
     return Register(marker, in_order, unmarked)
 
 
