@@ -162,6 +162,8 @@ def _assign(args: argparse.Namespace) -> int:
     assigned = assign(Path(args.sheet).expanduser(), Path(args.out).expanduser())
     left_out = _count(assigned.cells_left_out, "cell")
     print(f'Wrote {assigned.path}, without {left_out} tagged "key" and without saved outputs.')
+    if not assigned.cells_left_out:
+        print("No cell has that tag, so nothing was held back. Check that this is what you meant.")
     if assigned.others:
         print(f"With it go {', '.join(assigned.others)}.")
     print(f"Keep {args.sheet} for marking, and keep it out of any public repository.")

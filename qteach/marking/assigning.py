@@ -45,7 +45,7 @@ def assign(sheet: Path, out: Path) -> Assigned:
 
 def _has_key(path: Path) -> bool:
     cells = notebooks.read(path, path).cells
-    return any(map(keys.is_key, cells)) or bool(keys.untagged(cells))
+    return any(map(keys.is_key, cells)) or bool(keys.misplaced(cells))
 
 
 def students_copy(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:

@@ -1,7 +1,6 @@
 """Cells tagged "key" hold a sheet's answers. Whatever leads to a student passes through here first."""
 
-import ast
-import warnings
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -20,23 +19,24 @@ def public(cells: Iterable[Any]) -> list[Any]:
     return [cell for cell in cells if not is_key(cell)]
 
 
-def untagged(cells: Iterable[Mapping[str, Any]]) -> list[int]:
-    """The numbers, from 1, of a sheet's code cells that give a key and lack the tag."""
-    code = {
-        number: "".join(cell["source"])
-        for number, cell in enumerate(cells, 1)
-        if cell["cell_type"] == "code" and not is_key(cell)
-    }
-    if not any("Homework" in source or ".problem(" in source for source in code.values()):
-        return []
-    return [number for number, source in code.items() if _gives_a_key(source)]
+def gives_a_key(source: str) -> bool:
+    """Even in a comment, which a student could read as well."""
+    return bool(re.search(r"\.key\(\s*[^\s)]", source))
 
 
-def _gives_a_key(source: str) -> bool:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(source)
-    except (SyntaxError, ValueError):  # Such as a cell with a % line.
-        return ".key(" in source
-    calls = (node for node in ast.walk(tree) if isinstance(node, ast.Call) and (node.args or node.keywords))
-    return any(isinstance(call.func, ast.Attribute) and call.func.attr == KEY for call in calls)
+def is_sheet(sources: Iterable[str]) -> bool:
+    """Whether any of this code sets homework."""
+    return any("Homework(" in source or ".problem(" in source for source in sources)
+
+
+def misplaced(cells: Iterable[Mapping[str, Any]]) -> str:
+    """What is wrong with a sheet's tags, if anything is."""
+    code = {number: cell for number, cell in enumerate(cells, 1) if cell["cell_type"] == "code"}
+    if not is_sheet(cell["source"] for cell in code.values()):
+        return ""
+    for number, cell in code.items():
+        if gives_a_key(cell["source"]) and not is_key(cell):
+            return f"calls .key() in cell {number}, which students would receive"
+        if ".problem(" in cell["source"] and is_key(cell):
+            return f'sets a problem in cell {number}, which is tagged "{KEY}", so students would not get it'
+    return ""

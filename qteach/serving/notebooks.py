@@ -28,10 +28,6 @@ def read(path: Path, name: object) -> nbformat.NotebookNode:
 def read_for_students(path: Path, name: object) -> nbformat.NotebookNode:
     """The same, but refused if leaving out the cells tagged "key" would still leave a key in it."""
     notebook = read(path, name)
-    if numbers := keys.untagged(notebook.cells):
-        cells = f"cell{'s' if len(numbers) > 1 else ''} {', '.join(map(str, numbers))}"
-        raise Refusal(
-            f"{name} calls .key() in {cells}, which students would receive; "
-            f'put each key in a cell of its own, and give that the tag "{keys.KEY}"'
-        )
+    if fault := keys.misplaced(notebook.cells):
+        raise Refusal(f'{name} {fault}; put each key in a cell of its own, with the tag "{keys.KEY}"')
     return notebook

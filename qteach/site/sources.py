@@ -80,6 +80,7 @@ def gather(root: Path, chosen: list[Notebook]) -> Course:
     allowed = [name for name, path in files.items() if course.is_asset(root, path)]
     for notebook in chosen:
         imported = modules.imported((cell.source for cell in notebook.code), notebook.path.parent, files)
+        _refuse_keys(notebook, imported)
         used |= imported
         for name in _within_reach(notebook, imported.values(), allowed):
             if str(name) not in assets:
@@ -88,6 +89,16 @@ def gather(root: Path, chosen: list[Notebook]) -> Course:
         if address != (legible := address.encode(errors="replace").decode()):
             raise Refusal(f"the name of {legible} is not in UTF-8; rename it")
     return Course(chosen, assets, {str(name): source for name, source in used.items()})
+
+
+def _refuse_keys(notebook: Notebook, imported: dict[PurePosixPath, bytes]) -> None:
+    sources = {name: source.decode(errors="replace") for name, source in imported.items()}
+    if keys.is_sheet([*sources.values(), *(cell.source for cell in notebook.code)]):
+        for name in (name for name, source in sources.items() if keys.gives_a_key(source)):
+            raise Refusal(
+                f"{name} calls .key(), and students would receive it with {notebook.path}; "
+                f'import it only in a cell tagged "{keys.KEY}"'
+            )
 
 
 def _within_reach(

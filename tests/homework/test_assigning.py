@@ -26,13 +26,23 @@ def test_neither_a_listing_nor_a_sites_sources_show_a_key(teachers_sheet):
 
 
 @pytest.mark.parametrize("command", ["assign", "build"])
-def test_a_key_whose_tag_was_forgotten_is_refused(command, teachers_sheet, tmp_path, capsys):
+@pytest.mark.parametrize(
+    ("source", "tags", "cause"),
+    [
+        ("stay.key(\n  0.5)", [], "calls .key() in cell 9"),
+        ("# stay.key(0.5)", ["keep"], "calls .key() in cell 9"),
+        ("import answers", [], "answers.py calls .key()"),
+        ("late = sheet.problem('W?')\nlate.key(1)", ["key"], "sets a problem in cell 9"),
+    ],
+)
+def test_a_slip_in_the_tags_is_refused(command, source, tags, cause, teachers_sheet, tmp_path, capsys):
     notebook = nbformat.read(teachers_sheet, as_version=4)
-    notebook.cells[-2].metadata = {}
+    notebook.cells[-2].update(source=source, metadata={"tags": tags})
     nbformat.write(notebook, teachers_sheet)
-    source = teachers_sheet if command == "assign" else teachers_sheet.parent
-    assert main([command, str(source), "--out", str(tmp_path / "out")]) == 1
-    assert "calls .key() in cell 9" in capsys.readouterr().err and not (tmp_path / "out").exists()
+    teachers_sheet.with_name("answers.py").write_text("def give(stay):\n    stay.key(0.5)")
+    named = teachers_sheet if command == "assign" else teachers_sheet.parent
+    assert main([command, str(named), "--out", str(tmp_path / "out")]) == 1
+    assert cause in capsys.readouterr().err and not (tmp_path / "out").exists()
 
 
 def test_no_teachers_copy_is_written_over(teachers_sheet, tmp_path, capsys):
