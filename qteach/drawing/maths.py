@@ -69,6 +69,7 @@ def _piece(match: re.Match[str]) -> Piece:
         return "$"
     from latex2mathml.converter import convert_to_element  # Late, because it reads a large table.
 
+    latex = re.sub(r"(?<!\\)%", r"\\%", latex)  # LaTeX would take the rest for a comment.
     try:
         element = convert_to_element(latex, display="block" if match["display"] else "inline")
     except Exception as error:  # The library has no one error for what it cannot read.

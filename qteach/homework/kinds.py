@@ -33,7 +33,12 @@ class NumberTask(Task):
         super().__init__(statement)
 
     def read(self, answer: Any, numbers: Numbers) -> str:
-        return quantities.show(self._value(answer), self.unit, digits=6)
+        value = self._value(answer)
+        # A loss of 0.8 % is as likely as a share of 0.8. Left so, it is marked as a question would read it.
+        if self.unit == quantities.SHARE and quantities.is_bare(answer) and 0 < quantities.read(answer, "") < 1:
+            small, large = (quantities.show(share, self.unit, digits=6) for share in (value / 100, value))
+            raise Unreadable(f"This can be read in two ways. Type {small} or {large}.")
+        return quantities.show(value, self.unit, digits=6)
 
     def _value(self, answer: Any) -> float:
         if not isinstance(answer, str):
@@ -65,7 +70,8 @@ class NumberTask(Task):
         return target
 
     def _judge(self, answer: Any, numbers: Numbers) -> Verdict:
-        value, given = self._value(answer), self.read(answer, numbers)
+        value = self._value(answer)
+        given = quantities.show(value, self.unit, digits=6)
         target = self._target(numbers)
         if quantities.is_near(value, target, self._tolerance):
             return Verdict(True, given)

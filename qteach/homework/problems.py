@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ..model.values import number, refusal, words
-from .variation import Numbers, Variation, student_id
+from ..model.values import number, refusal, warn, words
+from .variation import Numbers, Variation, in_words, student_id
 from .wording import filled
 
 MOST_POINTS = 1000
@@ -87,6 +87,11 @@ class Task:
         self._explanation(self.variation.first)
         self._take_key(answer, **options)
         self.has_key = True
+        for numbers in self.variation.corners():
+            try:
+                self._right_answer(numbers)
+            except Exception as error:  # Only a warning, since the other students can still be marked.
+                warn(f"The key fails for {in_words(numbers)}, with {type(error).__name__}: {error}")
 
     def mark(self, student: str, answer: Any) -> Marked:
         """Work out the student's numbers, and mark a raw answer. None and blank text are no answer."""

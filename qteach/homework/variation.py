@@ -8,7 +8,7 @@ import json
 import math
 import unicodedata
 from collections.abc import Iterable, Mapping
-from itertools import islice
+from itertools import islice, product
 from numbers import Integral, Real
 from typing import Any
 
@@ -51,6 +51,11 @@ class Variation:
             self.draws = [_given_rows(vary)]
         self.draws.sort(key=lambda rows: sorted(rows[0]))
         self.first: Numbers = {name: value for rows in self.draws for name, value in rows[0].items()}
+
+    def corners(self) -> list[Numbers]:
+        """A few combinations of the lists' ends, where a key is likeliest to fail."""
+        ends = islice(product(*((rows[0], rows[-1]) for rows in self.draws)), 16)
+        return [{name: value for row in rows for name, value in row.items()} for rows in ends]
 
     def numbers(self, sheet: str, student: str) -> Numbers:
         """A draw depends on its own names and values, so problems that vary alike describe one system."""

@@ -7,6 +7,7 @@ from ..model.values import refusal
 from .variation import Numbers, written
 
 _BLANK = re.compile(r"\{(?P<name>[^\W\d]\w*)(?::(?P<format>[^{}\s]+))?\}")
+_BEFORE_AN_ARGUMENT = re.compile(r"([_^{}\]]|\\[A-Za-z]+)\s*$")  # As in W_{q} and \frac{a}{b}.
 
 
 def filled(text: str, numbers: Numbers) -> str:
@@ -22,11 +23,11 @@ def filled(text: str, numbers: Numbers) -> str:
     def fill(blank: re.Match[str]) -> str:
         is_in_formula = any(blank.start() in formula for formula in formulas)
         if blank["name"] not in numbers:
-            if is_in_formula:
+            if is_in_formula and _BEFORE_AN_ARGUMENT.search(text[: blank.start()]):
                 return blank[0]
             raise ValueError(refusal(blank["name"], "A name in braces", numbers) + " Add it to vary.")
         value = _formatted(blank, numbers)
-        return "{" + value.replace("%", r"\%") + "}" if is_in_formula else value
+        return "{" + value + "}" if is_in_formula else value
 
     return _BLANK.sub(fill, text)
 

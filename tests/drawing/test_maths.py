@@ -36,6 +36,10 @@ def test_markup_stays_text_in_and_around_a_formula():
     assert "<mi>λ</mi>" in markup
 
 
+def test_a_percent_sign_hides_nothing():
+    assert pieces("$80% + x$") == pieces(r"$80\% + x$") and "<mi>x</mi>" in as_html("$80% + x$")
+
+
 def test_faulty_latex_is_said_and_stops_no_lesson():
     with pytest.warns(UserWarning, match=r"x\^.* stays text"):
         assert "maths" not in qt.Question("What is $x^$?", answer=1)._prompt

@@ -58,7 +58,7 @@ def test_values_that_go_together_stay_together(sheet):
     ("text", "shown"),
     [
         ("From ${K}-${K}, or {p:.0%}", "From $10-$10, or 5%"),
-        (r"$\frac{K}{n} W_{q}^{K} < {p:.0%}$", r"$\frac{10}{n} W_{q}^{10} < {5\%}$"),
+        (r"$\frac{K}{n} W_{q}^{K} < {p:.0%}$", r"$\frac{10}{n} W_{q}^{10} < {5%}$"),
         ("States {0, 1, …} at {p}", "States {0, 1, …} at 0.05"),
     ],
 )
@@ -82,6 +82,21 @@ def test_a_number_is_right_within_its_tolerance(sheet, typed, points, mistake):
     marked = problem.mark("a", typed)
     assert (marked.points, marked.right_answer) == (points, "0.5 s")
     assert mistake in marked.mistake and bool(mistake) == bool(marked.mistake)
+
+
+def test_a_bare_share_below_one_is_queried_on_the_page(sheet):
+    problem = sheet.problem("Loss?", unit="%")
+    problem.key(0.008)
+    assert [problem._task.read(typed, {}) for typed in ("0.8 %", "8", "1/125")] == ["0.8 %", "8 %", "0.8 %"]
+    with pytest.raises(ValueError, match="Type 0.8 % or 80 %"):
+        problem._task.read("0,8", {})
+    assert problem.mark("a", "0.008").points == 1
+
+
+def test_a_key_that_fails_at_the_end_of_a_list_warns_its_teacher(sheet):
+    problem = sheet.problem("W?", vary={"lam": [6, 7, 8], "mu": [8, 9]})
+    with pytest.warns(UserWarning, match="lam = 8, mu = 8, with ZeroDivisionError"):
+        problem.key(lambda lam, mu: 1 / (mu - lam))
 
 
 def test_ticking_everything_gains_nothing(sheet):
@@ -122,6 +137,7 @@ def test_what_is_handed_in_of_a_lab_makes_the_same_system_again(sheet, make, mov
     ("options", "cause"),
     [
         ({"text": "{lamda}", "vary": VARY}, "Did you mean 'lam'"),
+        ({"text": r"$\lambda = {lamda}$", "vary": VARY}, "Did you mean 'lam'"),
         ({"text": "{lam:d}", "vary": {"lam": [1, 1.5]}}, "cannot show the value 1.5"),
         ({"vary": {"lam": {6, 7}}}, "Give a list"),
         ({"vary": {"lam": 6}}, "Give a list"),
