@@ -3,7 +3,7 @@ import { fileStem } from "./answerfile.js";
 import { button, download, html, keepKeys, setText } from "./dom.js";
 import { hasCells, pythonIs } from "./host.js";
 import { orphans, sheetFile, sheetIn } from "./sheetfile.js";
-import { isAnswered, isObject, sheetStoreFor, tell } from "./sheetstore.js";
+import { isAnswered, isObject, same, sheetStoreFor, tell } from "./sheetstore.js";
 
 const KEPT = "Your answers are kept in this browser, and you can change them until you hand in. Nothing is sent: give the downloaded file to your teacher.";
 const ON_BINDER = "Binder may open at another address next time, where this browser has no answers. Download them before you leave.";
@@ -15,11 +15,12 @@ function report(element, words, isBad = false) {
   element.className = isBad ? "qt-card-problem qt-error" : "qt-card-problem";
 }
 
+const named = (problems) => `problem${problems.length > 1 ? "s" : ""} ${problems.map(({ number }) => number).join(", ")}`;
+
 function progress({ problems }, work) {
-  const numbers = (test) => problems.filter(({ id }) => test(work.answers[id])).map(({ number }) => number);
-  const named = (some) => `problem${some.length > 1 ? "s" : ""} ${some.join(", ")}`;
-  const open = numbers((entry) => !isAnswered(entry));
-  const faulty = numbers((entry) => entry?.fault);
+  const those = (test) => problems.filter(({ id }) => test(work.answers[id]));
+  const open = those((entry) => !isAnswered(entry));
+  const faulty = those((entry) => entry?.fault);
   const changed = orphans(problems, work).length;
   return [
     `${problems.length - open.length} of ${problems.length} answered.`,
@@ -29,16 +30,14 @@ function progress({ problems }, work) {
   ].filter(Boolean).join(" ");
 }
 
-// Adds a file's answers to the problems that have none here. A lab's words come back with its settings.
-function merge(work, data, problems) {
+// Puts a file's answers to these problems into the student's work.
+function take(work, data, problems) {
   work.name ||= typeof data.name === "string" ? data.name : "";
-  const taken = problems.filter(({ id }) => isAnswered({ answer: data.answers[id] }) && !isAnswered(work.answers[id]));
-  for (const { id, text } of taken) {
+  for (const { id, text } of problems) {
     const answer = data.answers[id];
     const words = isObject(answer) && { words: Object.entries(answer).map((pair) => pair.join(" = ")).join(", ") };
     work.answers[id] = { answer, text, ...words };
   }
-  return taken.length;
 }
 
 function idPart(model, store) {
@@ -78,12 +77,19 @@ function idPart(model, store) {
     const { file, data } = loading;
     loading = null;
     if (!student) return;
-    store.change(student, (work) => {
-      const taken = merge(work, data, problems);
-      const left = Object.keys(data.answers).length - taken;
-      const why = left ? ` Left out, because the problem has an answer here or has changed: ${left}.` : "";
-      report(news, `Answers loaded from “${file.name}”: ${taken}.${why}`);
-    });
+    const here = store.work(student).answers;
+    const offered = problems.filter(({ id }) => isAnswered({ answer: data.answers[id] }));
+    const fresh = offered.filter(({ id }) => !isAnswered(here[id]));
+    const rivals = offered.filter(({ id }) => isAnswered(here[id]) && !same(here[id].answer, data.answers[id]));
+    const outdated = Object.keys(data.answers).length - offered.length;
+    store.change(student, (work) => take(work, data, fresh));
+    report(news, `Loaded “${file.name}”.${outdated ? ` Its answers to problems that have changed are left out: ${outdated}.` : ""}`);
+    if (!rivals.length) return;
+    const replace = () => {
+      store.change(student, (work) => take(work, data, rivals));
+      report(news, `You now have the file’s answers to ${named(rivals)}.`);
+    };
+    news.append(` This browser has other answers to ${named(rivals)}, which are kept. `, button("Use the file’s instead", replace));
   }
 
   const form = html("form", { class: "qt-row", onsubmit: begin }, input, html("button", { type: "submit", class: "qt-primary" }, "Show my problems"));
