@@ -35,7 +35,11 @@ class NumberTask(Task):
     def read(self, answer: Any, numbers: Numbers) -> str:
         value = self._value(answer)
         # A loss of 0.8 % is as likely as a share of 0.8. Left so, it is marked as a question would read it.
-        if self.unit == quantities.SHARE and quantities.is_bare(answer) and 0 < quantities.read(answer, "") < 1:
+        if (
+            self.unit == quantities.SHARE
+            and quantities.is_bare(answer)
+            and 0 < quantities.read(answer, "") < 1
+        ):
             small, large = (quantities.show(share, self.unit, digits=6) for share in (value / 100, value))
             raise Unreadable(f"This can be read in two ways. Type {small} or {large}.")
         return quantities.show(value, self.unit, digits=6)

@@ -64,7 +64,9 @@ def _within_limits(entry: _Entry) -> list[File]:
     found, size = [], 0
     for file in _read(entry, depth=0):
         found.append(file)
-        size += LARGEST if file.fault else len(file.content)  # That much may have been read to find the fault.
+        size += (
+            LARGEST if file.fault else len(file.content)
+        )  # That much may have been read to find the fault.
         if len(found) > MOST_ZIPPED or size > MOST_UNZIPPED:
             limits = f"{MOST_ZIPPED:,} files or {MOST_UNZIPPED // 1_000_000} MB"
             return [File(entry.name, fault=f"It is a zip of over {limits}. Take the hand-in out of it.")]

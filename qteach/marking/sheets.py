@@ -44,7 +44,9 @@ class SheetMarker:
         except ValueError as fault:
             raise NotMarked(f"It is damaged. {fault}") from None
         answers = [handin.answers.get(task.id) for task in self._tasks]
-        row = Row(file, student, handin.student.strip(), handin.name, answers, [], self._version_notes(handin))
+        row = Row(
+            file, student, handin.student.strip(), handin.name, answers, [], self._version_notes(handin)
+        )
         row.results = [self._result(row, task, one) for task, one in zip(self._tasks, answers, strict=True)]
         return row
 

@@ -89,7 +89,10 @@ def test_each_bad_file_is_listed_with_its_reason_and_stops_nothing(mark, handin,
         "broken.zip": (zipped({"a.html": good})[:-30], "damaged"),
         "tags.html": (b"qteach-" + b"<a <meta name='" * 300_000, "not a file from"),
         "nested.html": (handin("s7", stay=json.loads("[" * 600 + "]" * 600)), "damaged"),
-        "venv.zip": (zipped({f"{n}.zip": zipped(dict.fromkeys(map(str, range(700)), "")) for n in range(3)}), "2,000"),
+        "venv.zip": (
+            zipped({f"{n}.zip": zipped(dict.fromkeys(map(str, range(700)), "")) for n in range(3)}),
+            "2,000",
+        ),
         "huge.html": (good + b" " * files.LARGEST, "over 5 MB"),
     }
     rows = mark({"a.html": good, "z.html": handin("s9")} | {name: one[0] for name, one in bad.items()})
