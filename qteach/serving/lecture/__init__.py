@@ -1,0 +1,4 @@
+"""`qteach serve --lecture`: the teacher puts a lesson's questions to the phones in the room.
+
+`room.py` holds the state, and knows nothing of the web. `phones.py` and `lectern.py` are its two sides.
+"""
