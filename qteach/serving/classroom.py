@@ -62,18 +62,21 @@ class Classroom(LoggingConfigurable):
         seated = sum(kernel_id in self._kernels for kernel_id in self._deadlines)
         return seated + self._starting >= seats(self.max_lessons)
 
-    async def admit(self, kernel_name: str | None, folder: str, environment: dict[str, str]) -> str:
-        """Start a kernel in `folder` and return its id, or raise `ClassFull`."""
+    async def admit(
+        self, kernel_name: str | None, folder: str, environment: dict[str, str], *, is_lectern: bool = False
+    ) -> str:
+        """Start a kernel in `folder` and return its id, or raise `ClassFull`. A lectern never waits."""
         # A student who follows a link gives up one seat and asks for the next at the same moment.
         patience = time.monotonic() + _SEAT_WAIT
-        while self._is_full():
+        while self._is_full() and not is_lectern:
             if time.monotonic() > patience:
                 raise ClassFull
             await asyncio.sleep(0.05)
         self._starting += 1
         kernel_id = str(uuid.uuid4())
         try:
-            await self._take_turn(kernel_id)
+            if not is_lectern:
+                await self._take_turn(kernel_id)
             # A notebook remembers the kernel of the machine that it was written on.
             if kernel_name not in await ensure_async(self._kernels.kernel_spec_manager.get_all_specs()):
                 kernel_name = self._kernels.default_kernel_name

@@ -93,6 +93,7 @@ class PageHandler(JupyterHandler):
                 notebook.metadata.get("kernelspec", {}).get("name"),
                 path.parent.relative_to(self._root).as_posix(),
                 {"QUERY_STRING": self.request.query},
+                is_lectern=self._is_lectern(),
             )
         except ClassFull:
             log.warning("The class is full at %d open lessons.", seats(self._classroom.max_lessons))
@@ -111,6 +112,10 @@ class PageHandler(JupyterHandler):
             await self._classroom.dismiss(kernel_id)
         else:
             self._classroom.expect(kernel_id)
+
+    def _is_lectern(self) -> bool:
+        """Whether the visitor is the teacher of a lecture."""
+        return False
 
     async def _stream(self, lesson: Lesson, kernel: Any) -> None:
         _ = self.xsrf_token  # sets the cookie without which the page's request to end its kernel gets 403

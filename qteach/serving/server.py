@@ -13,6 +13,7 @@ import sys
 import tempfile
 import threading
 import webbrowser
+from dataclasses import replace
 from typing import Any
 from urllib.parse import urlencode
 
@@ -26,6 +27,10 @@ from traitlets.config import Config
 
 from qteach.serving.channels import KERNEL_ID, LeaveHandler, WidgetSocket
 from qteach.serving.classroom import Classroom
+from qteach.serving.lecture import limits
+from qteach.serving.lecture.addresses import http_origin
+from qteach.serving.lecture.hall import BEAT, Hall
+from qteach.serving.lecture.routes import LecturePageHandler, lecture_routes
 from qteach.serving.manager import LessonKernels
 from qteach.serving.options import Options, Refusal, seats
 from qteach.serving.pages import TokenPageHandler
@@ -77,7 +82,7 @@ def _allow_many_sockets() -> None:
                 resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
 
 
-def _application(options: Options, kernels: LessonKernels) -> web.Application:
+def _application(options: Options, kernels: LessonKernels, hall: Hall | None) -> web.Application:
     classroom = Classroom(
         kernels, max_lessons=options.max_lessons, grace=options.grace, charts=options.charts, log=log
     )
@@ -89,9 +94,13 @@ def _application(options: Options, kernels: LessonKernels) -> web.Application:
         (f"{base}api/kernels/{KERNEL_ID}", KernelHandler),
         (f"{base}api/kernels/{KERNEL_ID}/channels", WidgetSocket, {"classroom": classroom}),
         (base + LeaveHandler.ROUTE, LeaveHandler, {"classroom": classroom}),
-        (f"{base}(?:voila/render/)?(.*)", TokenPageHandler, pages),
-        (f"(?:{base[:-1]}|/)", web.RedirectHandler, {"url": options.base_url, "permanent": False}),
     ]
+    any_page = f"{base}(?:voila/render/)?(.*)"
+    if hall:
+        routes += [*lecture_routes(hall, pages), (any_page, LecturePageHandler, {"hall": hall, **pages})]
+    else:
+        routes.append((any_page, TokenPageHandler, pages))
+    routes.append((f"(?:{base[:-1]}|/)", web.RedirectHandler, {"url": options.base_url, "permanent": False}))
     settings: dict[str, Any] = {
         "base_url": options.base_url,
         "allow_remote_access": True,  # a reverse proxy passes on its own host name
@@ -113,11 +122,7 @@ def _application(options: Options, kernels: LessonKernels) -> web.Application:
 def link(options: Options, host: str, port: int) -> str:
     """The address of the first page, with the token if there is one."""
     query = f"?{urlencode({'token': options.token})}" if options.token else ""
-    return f"{_origin(host, port)}{options.base_url}{query}"
-
-
-def _origin(host: str, port: int) -> str:
-    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+    return f"{http_origin(host, port)}{options.base_url}{query}"
 
 
 def origin(host: str, port: int) -> str:
@@ -125,7 +130,7 @@ def origin(host: str, port: int) -> str:
     address = ipaddress.ip_address(host)
     if address.is_loopback:
         return ""
-    return _origin(socket.gethostname() if address.is_unspecified else host, port)
+    return http_origin(socket.gethostname() if address.is_unspecified else host, port)
 
 
 def announcement(options: Options, host: str, port: int) -> list[str]:
@@ -146,10 +151,19 @@ def announcement(options: Options, host: str, port: int) -> list[str]:
 
 
 async def _run(options: Options, sockets: list[socket.socket], runtime: str) -> None:
+    host, port = sockets[0].getsockname()[:2]
+    hall = None
+    if options.lecture:
+        options = replace(options, max_lessons=limits.most_lessons(options.max_lessons))
+        hall = Hall(host, port, options.base_url, options.token)
+        PeriodicCallback(hall.beat, BEAT).start()
     kernels = LessonKernels(options.folder, runtime, log)
     # No request has a body to speak of, so a visitor gets no room to fill the server's memory with one.
     server = httpserver.HTTPServer(
-        _application(options, kernels), max_body_size=65_536, xheaders=True, idle_connection_timeout=IDLE
+        _application(options, kernels, hall),
+        max_body_size=65_536,
+        xheaders=True,
+        idle_connection_timeout=IDLE,
     )
     server.add_sockets(sockets)
 
@@ -160,13 +174,17 @@ async def _run(options: Options, sockets: list[socket.socket], runtime: str) -> 
             signal.signal(getattr(signal, name), lambda *_: loop.call_soon_threadsafe(stop.set))
     PeriodicCallback(lambda: None, WAKE).start()
 
-    host, port = sockets[0].getsockname()[:2]
     # Every kernel inherits these, for the sandbox's links: see widgets/hosting.py.
     os.environ["QTEACH_ORIGIN"] = origin(host, port)
     os.environ["QTEACH_ASKS_TOKEN"] = "yes" if options.token else ""
-    print(*announcement(options, host, port), sep="\n", flush=True)
+    lines = announcement(options, host, port)
+    if hall:
+        lines += hall.announcement()
+    print("\n".join(lines), flush=True)
     if options.open_browser:
         here = link(options, {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port)
+        if hall:
+            here = hall.lectern_link()
         threading.Thread(target=webbrowser.open, args=[here], daemon=True).start()
     try:
         await stop.wait()

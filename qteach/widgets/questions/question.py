@@ -85,6 +85,8 @@ class Question(PredictionCard):
         response = request.get("response")
         if request.get("ask") == "reading":
             return {"given": self.mark(str(response)).given}
+        if request.get("ask") == "number":  # For the room's spread, and as text since it may be infinite.
+            return {"number": str(self.answer)}
         mark = {} if response is None else self.mark(response)._asdict()
         explain = " ".join(filter(None, [self.choices.get(self.answer), self.explain]))
         if mark.get("correct"):

@@ -10,6 +10,9 @@ const KEPT = "Your answer is kept, and will be marked when it is back.";
 const RERUN = "If its kernel has restarted, run the cells again.";
 const AWAITED = { starting: "Python has started", busy: "your code has ended", failed: "Python is running again" };
 
+// Only the lectern's pages have this: see serving/lecture/static/lectern.js.
+const lectern = window[Symbol.for("qteach-lectern")];
+
 export const uniqueName = () => `qt-${Math.random().toString(36).slice(2)}`;
 
 export class Card {
@@ -137,6 +140,15 @@ export class PredictionCard extends Card {
     this.on("change:done", () => model.get("done") && this.skip());
   }
 
+  // On a lectern, an answer from before the lecture would give the game away.
+  get entry() {
+    return !lectern || super.entry?.lecture === lectern.lecture ? super.entry : null;
+  }
+
+  save(fields) {
+    super.save(lectern ? { ...fields, lecture: lectern.lecture } : fields);
+  }
+
   get closed() {
     return this.entry?.explain !== undefined;
   }
@@ -238,6 +250,7 @@ export class PredictionCard extends Card {
     });
     this.onClose(this.store.watch((news) => news === "loaded" && resume()));
     resume();
+    lectern?.adopt(this);
     return unmount;
   }
 }

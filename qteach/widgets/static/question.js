@@ -74,7 +74,8 @@ function numberField(card) {
 
 function outcome(entry, isChoice) {
   const { status, correct, given, answer, feedback, explain } = entry;
-  const verdict = status !== "answered" ? "Skipped." : correct ? "Right." : "Not quite.";
+  const unanswered = entry.room ? "Asked in the room." : "Skipped.";
+  const verdict = status !== "answered" ? unanswered : correct ? "Right." : "Not quite.";
   const mark = status !== "answered" ? "" : correct ? "right" : "wrong";
   const shown = (text) => text && rich(text, entry.maths);
   const said = given && !isChoice && ["You said ", ...shown(given), "."];

@@ -21,6 +21,11 @@ export function saveCsv({ title, x, y, series }) {
       rows.push([one.label || one.name || "", x.names[one.x[i]] ?? one.x[i], value, ...ends, reliable]);
     });
   }
+  saveTable(title, rows);
+}
+
+// Rows of text, numbers and nulls.
+export function saveTable(title, rows) {
   const text = rows.map((row) => `${row.map(cell).join(",")}\r\n`).join("");
   download(`${fileName(title)}.csv`, new Blob(["\ufeff", text], { type: "text/csv" }));
 }

@@ -26,7 +26,8 @@ function render({ model, el }) {
 
   function draw(entry, cleared) {
     actions.hidden = card.closed;
-    const lead = entry?.points ? "Compare your sketch with what the system does." : "Skipped.";
+    const unanswered = entry?.room ? "Asked in the room." : "Skipped.";
+    const lead = entry?.points ? "Compare your sketch with what the system does." : unanswered;
     card.outcome.replaceChildren(...(card.closed ? [html("p", {}, rich(entry.explain || lead, entry.maths))] : []));
     pad.finish(card.closed ? entry : null);
     if (cleared) pad.restore([]);

@@ -1,0 +1,54 @@
+"""What `--lecture` adds to a server."""
+
+import re
+from typing import Any
+
+from jupyter_server.auth.decorator import allow_unauthenticated
+
+from qteach.serving.lecture import bundles
+from qteach.serving.lecture.hall import Hall
+from qteach.serving.lecture.lectern import KeyHandler, LecternHandler, is_lectern
+from qteach.serving.lecture.phones import PhonePage, PhoneSocket
+from qteach.serving.pages import TokenPageHandler
+
+
+class LecturePageHandler(TokenPageHandler):
+    """The course's pages. The lectern's have its script too, and everyone else's are as usual."""
+
+    def initialize(self, hall: Hall, **pages: Any) -> None:  # type: ignore[override]
+        super().initialize(**pages)
+        self._hall = hall
+
+    def _is_lectern(self) -> bool:
+        return is_lectern(self, self._hall)
+
+    def _page(self, title: str) -> dict[str, Any]:
+        page = super()._page(title)
+        if self._is_lectern():
+            page["lectern"] = {
+                "settings": {"base": self.base_url, "lecture": self._hall.id},
+                "script": bundles.script("lectern"),
+                "styles": bundles.styles("theme", "screen", "results"),
+            }
+        return page
+
+
+class RefusedKeyHandler(LecturePageHandler):
+    """Where a wrong key leads."""
+
+    ROUTE = r"qteach/lectern/(refused)"
+
+    @allow_unauthenticated
+    async def get(self, address: str) -> None:
+        self.set_status(403)
+        self._send_page("notice", "This is not the lectern’s link", kind="lectern")
+
+
+def lecture_routes(hall: Hall, pages: dict[str, Any]) -> list[Any]:
+    """The lecture's routes, which go before the course's pages. `pages` is what a `PageHandler` takes."""
+    base = re.escape(hall.base_url)
+    handlers = (PhonePage, PhoneSocket, KeyHandler, LecternHandler)
+    return [
+        *((base + handler.ROUTE, handler, {"hall": hall}) for handler in handlers),
+        (base + RefusedKeyHandler.ROUTE, RefusedKeyHandler, {"hall": hall, **pages}),
+    ]

@@ -1,0 +1,81 @@
+// How a phone takes a choice, a number or a sketch.
+//
+// A field calls `edit(response)` at each change, `send(response)` to answer, and `complain(words)` if it cannot.
+// It has an `element`, `restore(response)`, `close(counted)` for the end of the round, and `name(counted)`
+// for what the server has counted.
+import { button, html } from "./dom.js";
+import { letter, lettered } from "./choices.js";
+import { rich } from "./maths.js";
+import { SketchPad, TOO_SHORT } from "./sketchpad.js";
+
+function choiceField(prompt, { send }) {
+  const buttons = prompt.choices.map((_, place) => button(lettered(prompt, place), () => (restore(place), send(place))));
+  function restore(chosen) {
+    buttons.forEach((one, place) => one.setAttribute("aria-pressed", String(place === chosen)));
+  }
+  return {
+    element: html("div", { class: "qt-phone-choices" }, buttons),
+    hint: "Tap your answer.",
+    restore,
+    close(counted) {
+      restore(counted);
+      for (const one of buttons) one.disabled = true;
+    },
+    name: (counted) => ["Your answer, ", letter(counted), ","],
+  };
+}
+
+function numberField({ unit, maths }, { edit, send, complain }) {
+  const hasUnit = unit && unit !== "%";
+  // A phone's pad of digits has no %, no minus and no letters for a unit, so this takes text.
+  const input = html("input", {
+    type: "text", autocomplete: "off", autocapitalize: "off", autocorrect: "off", spellcheck: "false", enterkeyhint: "send",
+    maxlength: "100", "aria-label": hasUnit ? `Your answer, in ${unit}` : "Your answer",
+    placeholder: unit === "%" ? "with %, or 0 to 1" : "a number",
+    oninput: () => edit(input.value),
+  });
+  function onsubmit(event) {
+    event.preventDefault();
+    if (input.value.trim()) send(input.value);
+    else complain("Type a number first.");
+  }
+  const element = html("form", { onsubmit },
+    html("div", { class: "qt-row" }, input, hasUnit ? html("span", {}, rich(unit, maths)) : null),
+    html("button", { type: "submit", class: "qt-primary" }, "Send"));
+  return {
+    element,
+    hint: "",
+    restore: (response) => (input.value = response ?? ""),
+    close: () => (element.hidden = true),
+    name: (counted) => ["Your answer, read as ", html("strong", {}, rich(counted, maths)), ","],
+  };
+}
+
+function sketchField(prompt, { edit, send, complain }) {
+  const pad = new SketchPad(prompt, "pad-keys", { onStart() {}, onChange: () => edit(response()), onEnter: commit });
+  // Columns and heights, which mean the same on any axis.
+  const response = () => pad.curve.columns.map((column) => [column, Number(pad.curve.heights.get(column).toFixed(4))]);
+  function restore(drawn) {
+    pad.curve.heights = new Map(drawn ?? []);
+    pad.finish(null);
+  }
+  function commit() {
+    if (pad.spansEnough) send(response());
+    else complain(TOO_SHORT);
+  }
+  const actions = html("div", { class: "qt-row" }, button("Send", commit, { class: "qt-primary" }), pad.erase, pad.position);
+  return {
+    element: html("div", { class: "qt-phone-sketch" }, pad.el, actions, pad.keys),
+    hint: "",
+    restore,
+    close(counted) {
+      restore(counted);
+      pad.finish({ ...prompt, points: pad.curve.points });
+      actions.hidden = true;
+    },
+    name: () => ["Your sketch"],
+    discard: () => pad.close(),
+  };
+}
+
+export const fieldFor = (prompt, events) => ({ choice: choiceField, number: numberField, sketch: sketchField })[prompt.kind](prompt, events);

@@ -1,0 +1,72 @@
+// How to join: the QR code and the address, or why phones cannot.
+import { html } from "./dom.js";
+
+const CHOSEN = "qteach-room-host";
+
+function remembered() {
+  try {
+    return localStorage.getItem(CHOSEN);
+  } catch {
+    return null;
+  }
+}
+
+// A browser takes an address with no scheme to be plain http, or tries both. It may break before the path.
+function shortAddress(url) {
+  const { host, pathname } = new URL(url);
+  return [html("span", {}, host), html("wbr"), html("span", {}, pathname)];
+}
+
+// `el` is the code with its address, and `picker` offers the others if the machine has several.
+export class Joining {
+  el = html("div", { class: "qt-room-join" });
+  picker = html("label", { class: "qt-room-picker", hidden: true });
+  #link;
+  #path = null;
+
+  constructor(link) {
+    this.#link = link;
+  }
+
+  // The machine may have joined another network since it was last asked.
+  forget() {
+    this.#path = null;
+  }
+
+  async update() {
+    const { path } = this.#link.state;
+    if (path === this.#path) return;
+    this.#path = path;
+    try {
+      this.#offer(await this.#link.get("addresses"));
+    } catch {
+      this.forget(); // The screen says that the server is silent, and this is tried again.
+    }
+  }
+
+  #offer({ addresses, warning }) {
+    this.picker.hidden = addresses.length < 2;
+    if (warning) {
+      const trial = html("a", { href: this.#link.state.path, target: "_blank" }, "open a phone’s page here");
+      this.el.replaceChildren(html("div", { class: "qt-room-warning" }, html("p", {}, warning), html("p", {}, "To rehearse, ", trial, ".")));
+      return;
+    }
+    const hosts = addresses.map(({ url }) => new URL(url).host);
+    const select = html("select", {}, hosts.map((host) => html("option", {}, host)));
+    select.selectedIndex = Math.max(hosts.indexOf(remembered()), 0);
+    select.addEventListener("change", () => {
+      this.#show(addresses[select.selectedIndex]);
+      try {
+        localStorage.setItem(CHOSEN, select.value);
+      } catch {
+        // The choice lasts until the screen closes.
+      }
+    });
+    this.picker.replaceChildren("If phones cannot connect, try another address: ", select);
+    this.#show(addresses[select.selectedIndex]);
+  }
+
+  #show({ url, qr }) {
+    this.el.replaceChildren(html("img", { src: qr, alt: `QR code for ${url}` }), html("p", { class: "qt-room-address" }, shortAddress(url)));
+  }
+}

@@ -1,0 +1,50 @@
+// Everyone's sketches over each other, a chart for each round.
+import { html } from "./dom.js";
+import { sketchChart, sketchSpec } from "./sketchchart.js";
+
+const PENCIL = 2; // The hue that a student draws in.
+const TYPE = 0.86; // A chart's height is given in the em of its parent, which is its own type over this.
+
+// results.css styles a line by its label.
+const line = (label, role, points) => ({ ...points, label, role, shape: "line" });
+
+// Theory, or the simulated points where there is no formula.
+function truthOf(entry) {
+  const { series } = sketchSpec({ ...entry, points: [] });
+  return series.find(({ role }) => role === "theory") ?? series.find(({ role }) => role === "simulation");
+}
+
+export function overlay({ text, axes }, { rounds }, entry, caption) {
+  const truth = entry && truthOf(entry);
+  const panels = (rounds.length ? rounds : [null]).map((round, place) => {
+    const series = (round?.sketches ?? []).map((sketch) => line("sketch", PENCIL, sketch));
+    if (place > 0) series.push(line("earlier median", "ink", rounds[place - 1].median));
+    // A line of the paper's colour under each of these keeps it clear of the crowd.
+    if (round) series.push(line("halo", "paper", round.median), line("median", "ink", round.median));
+    if (truth?.shape === "line") series.push(line("halo", "paper", { x: truth.x, y: truth.y }));
+    if (truth) series.push(truth);
+    const chart = sketchChart();
+    const frame = html("div", { class: "qt-room-frame" }, chart.el);
+    // The more there are, the fainter each is, so that the dark parts show where the room agrees.
+    const opacity = Math.min(0.8, Math.max(0.07, 2.6 / Math.sqrt(round?.answered ?? 1)));
+    const el = html("section", { style: `--sketch-opacity:${opacity}` }, html("p", {}, round ? caption(round) : "Nobody answered."), frame);
+    const spec = { title: text, ...axes, series, layers: [...series.keys()], legend: [], marks: [], labels: [] };
+    return { el, chart, frame, spec };
+  });
+
+  const swatch = (kind, words) => html("span", { "data-line": kind }, html("i"), words);
+  const key = html("p", { class: "qt-room-key" },
+    rounds.length > 0 && [swatch("sketch", "each sketch"), swatch("median", "median")],
+    rounds.length > 1 && swatch("earlier", `median of round ${rounds[0].number}`),
+    truth && swatch(truth.dashed ? "approximate" : truth.role, truth.label));
+  return {
+    el: html("div", { class: "qt-room-overlay" }, html("div", { class: "qt-room-panels" }, panels.map(({ el }) => el)), key),
+    draw() {
+      for (const { chart, frame, spec } of panels) {
+        chart.heightInEm = (TYPE * frame.clientHeight) / parseFloat(getComputedStyle(chart.el).fontSize);
+        chart.draw(spec);
+      }
+    },
+    close: () => panels.forEach(({ chart }) => chart.close()),
+  };
+}

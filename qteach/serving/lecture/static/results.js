@@ -1,0 +1,70 @@
+// The room's answers as a picture. tallies.py has done the counting.
+import { html } from "./dom.js";
+import { lettered } from "./choices.js";
+import { overlay } from "./overlay.js";
+import { rich } from "./maths.js";
+
+const percent = (share) => `${100 * share}%`;
+const caption = ({ number, answered }) => [html("b", {}, `Round ${number}`), ` · ${answered} answered`];
+
+// Of two rounds, the earlier is grey.
+const age = (rounds, round) => (round === rounds.at(-1) ? "latest" : "earlier");
+
+function bars(prompt, { rounds }, entry) {
+  const longest = Math.max(...rounds.flatMap(({ counts, answered }) => counts.map((count) => count / answered)));
+  const rows = prompt.choices.map((choice, place) => {
+    const isRight = entry?.answer === choice;
+    const drawn = rounds.map((round) => {
+      const share = round.counts[place] / round.answered;
+      return html("div", { class: "qt-room-bar", "data-age": age(rounds, round) },
+        html("i", { style: `--length:${share / longest}` }),
+        html("span", {}, html("b", {}, `${Math.round(100 * share)}\u00a0%`), ` (${round.counts[place]})`));
+    });
+    const tick = isRight && html("b", { class: "qt-room-tick", role: "img", "aria-label": "the answer" }, "✓");
+    return html("li", { "data-right": isRight }, html("p", {}, lettered(prompt, place), tick), html("div", {}, drawn));
+  });
+  const key = rounds.map((round) => html("span", { "data-age": age(rounds, round) }, html("i"), caption(round)));
+  return { el: html("div", { class: "qt-room-bars" }, html("p", { class: "qt-room-key" }, key), html("ol", {}, rows)) };
+}
+
+function spread(prompt, { rounds, ticks, log, truth }, entry) {
+  const tallest = Math.max(...rounds.map(({ counts, below, above, answered }) => Math.max(...counts, below, above) / answered));
+  const sides = ["below", "above"].filter((side) => rounds.some((round) => round[side]) || (entry && sideOf(truth) === side));
+
+  function row(round) {
+    const column = (count) => html("i", { style: `height:${percent(count / round.answered / tallest)}` }, count ? html("span", {}, String(count)) : null);
+    const marks = [["median", round.median], ["truth", entry && truth]].filter(([, mark]) => mark);
+    const lines = (side) => marks.filter(([, mark]) => sideOf(mark) === side).map(([kind, mark]) =>
+      html("u", { "data-line": kind, style: `left:${percent(side === "on" ? mark.place : 0.5)}` }));
+    const part = (side, counts) => html("div", { class: "qt-room-bins", "data-side": side }, counts.map(column), lines(side));
+    const key = marks.map(([kind, mark]) => {
+      const words = kind === "median" ? ["median ", mark.label] : ["the answer, ", entry.answer];
+      return html("span", { "data-line": kind }, html("i"), words[0], html("b", {}, rich(words[1], entry?.maths)));
+    });
+    return html("section", { "data-age": age(rounds, round) },
+      html("p", { class: "qt-room-key" }, html("span", {}, caption(round)), key),
+      html("div", { class: "qt-room-plot" }, part("on", round.counts), sides.map((side) => part(side, [round[side]]))));
+  }
+
+  const labels = ticks.map(({ place, label }) => html("span", { style: `left:${percent(place)}` }, label));
+  const beyond = sides.map((side) => html("div", { "data-side": side }, side === "below" ? "less" : "more"));
+  const axis = html("div", { class: "qt-room-axis" }, html("div", { "data-side": "on" }, labels), beyond);
+  const unit = prompt.unit && prompt.unit !== "%" ? rich(prompt.unit, prompt.maths) : [];
+  const title = html("p", { class: "qt-room-unit" }, unit, log ? " (log scale)" : null);
+  return { el: html("div", { class: "qt-room-spread" }, rounds.map(row), axis, title) };
+}
+
+function sideOf(mark) {
+  if (!mark) return null;
+  if (mark.place < 0) return "below";
+  return mark.place > 1 ? "above" : "on";
+}
+
+// `entry` is the card's once the answer is revealed, and null before. The picture has an `el`, and may have
+// `draw()` for when that has its size, and `close()`.
+export function results(prompt, tally, entry) {
+  if (prompt.kind === "sketch" && (tally.rounds.length || entry)) return overlay(prompt, tally, entry, caption);
+  if (tally.rounds.length) return (prompt.choices.length ? bars : spread)(prompt, tally, entry);
+  const answer = entry ? [" The answer: ", html("b", {}, rich(entry.answer, entry.maths))] : [];
+  return { el: html("p", { class: "qt-room-task" }, "Nobody answered.", answer) };
+}

@@ -1,0 +1,293 @@
+"""A lectern and phones in Chromium. The host name is made up, so the pages are as insecure as a hall's."""
+
+import csv
+import json
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+HOST = "hall.test"
+SKETCH = """
+import qteach as qt
+curve = qt.Sketch("=Draw $W$.", lambda rho: qt.Model.single_queue(rho, 1), x=(0, 0.9), y=(0, 10))
+curve"""
+LAB = 'qt.Lab(qt.Model.single_queue(1, 2), views=["readout"], after=curve, charts="svg")'
+CHOICE = """
+import qteach as qt
+choices = {"It <b>doubles</b>": "Mind the spare.", "$W_q$ grows fivefold": "From 5 to 1."}
+qt.Question("Delay?", choices, answer="$W_q$ grows fivefold")"""
+NUMBER = 'import qteach as qt; qt.Question("How long?", answer=0.75, unit="s", explain="By Little.")'
+
+
+@pytest.fixture(scope="module")
+def browser(browser, need):
+    """As the usual one, but it also finds the made-up host on loopback."""
+    rules = f"--host-resolver-rules=MAP {HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    executable = need("chromium", "chromium-browser", "google-chrome", "chrome", "Google Chrome")
+    arguments = [rules, "--no-proxy-server", "--disable-gpu"]
+    chromium = browser.browser_type.launch(executable_path=executable, args=arguments)
+    yield chromium
+    chromium.close()
+
+
+@pytest.fixture
+def allowed_errors(allowed_errors):
+    return [*allowed_errors, f"^http://{HOST}:"]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory, write_notebook):
+    folder = tmp_path_factory.mktemp("course")
+    write_notebook(
+        folder / "sketch.ipynb", [("markdown", "# Delay"), SKETCH, ("markdown", "A spoiler."), LAB]
+    )
+    write_notebook(folder / "choice.ipynb", [CHOICE, ("markdown", "A spoiler.")])
+    write_notebook(folder / "number.ipynb", [NUMBER])
+    return folder
+
+
+@pytest.fixture(scope="module")
+def url(module_servers, start_lecture, folder):
+    return start_lecture(module_servers, folder, "--token", "erlang", "--base-url", "/q/")
+
+
+def in_hall(address):
+    return address.replace("127.0.0.1", HOST)
+
+
+@pytest.fixture
+def new_phone(new_page):
+    def open_phone(address, width=360):
+        phone = new_page(viewport={"width": width, "height": 700}, has_touch=True, is_mobile=True)
+        phone.goto(address)
+        return phone
+
+    return open_phone
+
+
+def press(within, name):
+    within.get_by_role("button", name=name, exact=True).click()
+
+
+def status(phone):
+    return phone.get_by_role("status")
+
+
+def count(lectern):
+    return lectern.locator(".qt-room-count")
+
+
+def draw(phone, height, end=1):
+    """A level line by touch, at that share of the y axis."""
+    box = phone.evaluate("""() => {
+      const chart = document.querySelector(".qt-chart");
+      const { x, y, width, height } = chart.querySelector("path[style*=qt-grid]").getBoundingClientRect();
+      return { x, y, width, height };
+    }""")
+    y = box["y"] + box["height"] * (1 - height)
+    touch = phone.context.new_cdp_session(phone)
+    for kind, share in [("touchStart", 0), ("touchMove", end / 2), ("touchMove", end), ("touchEnd", None)]:
+        points = [] if share is None else [{"x": box["x"] + share * box["width"], "y": y}]
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+
+def send_sketch(phone, height):
+    draw(phone, height)
+    expect(status(phone)).to_contain_text("Not sent yet")
+    press(phone, "Send")
+    expect(status(phone)).to_contain_text("Your sketch is counted")
+
+
+def saved_rows(lectern):
+    press(lectern.locator("dialog"), "Room")
+    with lectern.expect_download() as download:
+        press(lectern, "Save the tallies as CSV")
+    press(lectern, "Back to the question")
+    return list(csv.DictReader(download.value.path().read_text(encoding="utf-8-sig").splitlines()))
+
+
+def test_a_lectern_and_three_phones_go_through_two_rounds_of_a_sketch(page, url, new_phone):
+    page.goto(in_hall(url.lectern))
+    assert page.url == in_hall(url) and "lectern" not in page.evaluate("document.cookie")
+    page.get_by_role("link", name="Delay").click()
+    press(page, "Ask the room")
+    address = f"http://{page.locator('.qt-room-address').inner_text()}"
+    expect(page.get_by_alt_text(f"QR code for {address}")).to_be_visible()
+
+    ada, bob, cy = phones = [new_phone(address, width) for width in (360, 375, 390)]
+    expect(ada.locator(".qt-card-text math")).to_have_text("W")
+    assert ada.evaluate("[isSecureContext, document.documentElement.scrollWidth]") == [False, 360]
+    assert ada.evaluate("performance.getEntriesByType('resource').length") == 0
+    draw(ada, 0.9, end=0.4)
+    press(ada, "Send")
+    expect(status(ada)).to_contain_text("all the way across")
+    for phone, height in [(ada, 0.9), (bob, 0.2), (cy, 0.3), (ada, 0.1)]:
+        send_sketch(phone, height)
+    bob.reload()
+    expect(status(bob)).to_contain_text("Your sketch is counted")
+    expect(count(page)).to_have_text("3 answered")
+    assert len(url.program.kernels()) == 1
+
+    sketches = page.locator("dialog [data-label=sketch]")
+    expect(sketches).to_have_count(0)
+    press(page, "Show the answers")
+    expect(sketches).to_have_count(3)
+    expect(status(cy)).to_contain_text("was counted")
+    press(page, "Ask again")
+    expect(count(page)).to_have_text("0 answered")
+    for phone in phones:
+        expect(phone.get_by_text("Draw here")).to_be_visible()
+    draw(cy, 0.8)
+    expect(status(cy)).to_have_text("Not sent yet.")
+    cy.reload()
+    press(cy, "Send")
+    send_sketch(ada, 0.5)
+    page.reload()
+    send_sketch(bob, 0.6)
+    expect(count(page)).to_have_text("3 answered")
+    press(page, "Show the answers")
+    expect(sketches).to_have_count(6)
+    expect(page.locator("dialog [data-label=median]")).to_have_count(2)
+
+    theory = page.locator("dialog [data-role=theory] path")
+    expect(theory).to_have_count(0)
+    expect(page.get_by_text("A spoiler.")).to_be_hidden()
+    press(page, "Reveal")
+    expect(theory).to_have_count(2)
+    expect(theory.first).to_have_css("stroke", "rgb(213, 94, 0)")
+    middle = [row for row in saved_rows(page) if row["x"] == "0.45"]
+    assert [float(row["median"]) for row in middle] == pytest.approx([2, 6], abs=0.1)
+    assert middle[0]["question"] == "'=Draw $W$."
+
+    press(page, "Back to the lesson")
+    expect(page.get_by_text("A spoiler.")).to_be_visible()
+    expect(page.locator(".qt-outcome")).to_have_text("Asked in the room.")
+    expect(page.locator(".qt-lab").get_by_role("button", name="Pause")).to_be_visible()
+    expect(ada.locator("[data-role=theory]")).to_have_count(0)
+
+
+def test_a_rehearsed_choice_and_a_number_are_asked_from_two_tabs(page, url, new_phone):
+    page.goto(f"{url}choice.ipynb?token=erlang")
+    page.get_by_label("doubles").check()
+    press(page, "Lock in my answer")
+    expect(page.get_by_text("From 5 to 1.")).to_be_visible()
+    expect(page.get_by_role("button", name="Ask the room")).to_have_count(0)
+
+    page.goto(url.lectern)
+    page.goto(f"{url}choice.ipynb")
+    expect(page.get_by_role("button", name="Ask the room")).to_be_visible()
+    expect(page.get_by_text("From 5 to 1.")).to_have_count(0)
+    expect(page.get_by_text("A spoiler.")).to_be_hidden()
+    press(page, "Ask the room")
+    expect(page.get_by_text("Phones cannot reach this server")).to_contain_text("--ip 0.0.0.0")
+    phone = new_phone(page.get_by_role("link", name="open a phone’s page").evaluate("link => link.href"))
+    phone.get_by_role("button", name="It <b>doubles</b>").tap()
+    expect(status(phone)).to_contain_text("Your answer, A, is counted")
+
+    other = page.context.new_page()
+    other.goto(f"{url}number.ipynb")
+    press(other, "Ask the room")
+    expect(page.get_by_text("closed when another question was asked")).to_be_visible()
+    for typed, said in [("soon", "Not counted. Type a number"), ("480,5 ms", "read as 0.4805 s, is counted")]:
+        phone.get_by_role("textbox").fill(typed)
+        press(phone, "Send")
+        expect(status(phone)).to_contain_text(said)
+    press(other, "Reveal")
+    expect(other.locator(".qt-room-key")).to_contain_text("the answer, 0.75 s")
+    expect(other.locator(".qt-outcome")).to_have_text("Asked in the room. The answer is 0.75 s. By Little.")
+
+    press(page, "Ask again")
+    phone.get_by_role("button", name="grows fivefold").tap()
+    expect(count(page)).to_have_text("1 answered")
+    press(page, "Reveal")
+    right = page.locator("dialog li[data-right]")
+    expect(right.locator(".qt-room-bar")).to_have_text(["0 % (0)", "100 % (1)"])
+    expect(right.locator("math")).to_be_visible()
+
+    # It was a rehearsal on the lectern itself, and now the class has come.
+    press(page, "Back to the lesson")
+    press(page, "Ask the room")
+    expect(count(page)).to_have_text("0 answered")
+    page.keyboard.press("Escape")
+    expect(page.get_by_text("From 5 to 1.")).to_have_count(0)
+    expect(page.get_by_text("A spoiler.")).to_be_hidden()
+
+
+def test_a_phone_gets_over_a_lost_network_a_dead_line_and_a_restart(
+    new_page, servers, start_lecture, folder, cards, allowed_errors
+):
+    allowed_errors.append("WebSocket connection to .* failed")
+    url = start_lecture(servers, folder)
+    lectern = new_page().request
+
+    def act(do, **details):
+        lectern.get(url.lectern)
+        action = json.dumps({"do": do, "prompt": cards["choice"], "lesson": "", **details})
+        reply = lectern.post(f"{url}qteach/lectern/state", data=action, headers={"Origin": url.rstrip("/")})
+        return reply.json()["polls"][cards["choice"]["id"]]
+
+    def tap(letter):
+        phone.get_by_role("button", name=letter).first.tap()
+
+    phone = new_page(has_touch=True)
+    phone.clock.install()
+    phone.goto(in_hall(f"{url}room"))
+    expect(phone.get_by_text("You are in")).to_be_visible()
+    first = act("ask")
+    expect(status(phone)).to_have_text("Tap your answer.")
+
+    phone.context.set_offline(True)
+    tap("=1+1")
+    expect(status(phone)).to_contain_text("Not counted yet")
+    phone.context.set_offline(False)
+    expect(status(phone)).to_contain_text("Your answer, A, is counted")
+
+    phone.context.set_offline(True)
+    tap("No")
+    act("again", round=first["round"])
+    phone.context.set_offline(False)
+    expect(status(phone)).to_have_text("The last round ended before your answer was confirmed.")
+    assert act("ask")["answered"] == [1, 0]
+
+    url.program.process.suspend()  # The connection stays open, and nothing comes back.
+    tap("No")
+    expect(status(phone)).to_have_text("Sending…")
+    phone.clock.run_for(13_000)
+    expect(status(phone)).to_contain_text("Not counted yet")
+    url.program.process.kill()
+    url.program.process.wait()
+
+    url = start_lecture(servers, folder, "--port", urlsplit(url).port)
+    assert act("ask")["answered"] == [0]
+    phone.clock.run_for(4000)
+    expect(phone.get_by_text("Round 1")).to_be_visible()
+    assert act("ask")["answered"] == [0]
+    tap("No")
+    expect(status(phone)).to_contain_text("Your answer, C, is counted")
+
+
+@pytest.mark.slow
+def test_a_lecture_works_behind_the_documented_proxy(
+    page, need, servers, url, free_port, tmp_path, new_phone, request
+):
+    guide = (request.config.rootpath / "docs/publishing.md").read_text(encoding="utf-8")
+    location = guide.partition("```nginx")[2].partition("```")[0].replace("/queueing/", "/q/")
+    location = location.replace("http://127.0.0.1:8866", url.removesuffix("/q/"))
+    kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    folders = " ".join(f"{kind}_temp_path {kind};" for kind in kinds)
+    port = free_port()
+    (tmp_path / "nginx.conf").write_text(f"""
+        daemon off; master_process off; pid nginx.pid; error_log stderr notice; events {{}}
+        http {{ access_log off; {folders} server {{ listen 127.0.0.1:{port}; {location} }} }}""")
+    servers.start([need("nginx"), "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"], "getrlimit|nginx/")
+
+    page.goto(f"http://{HOST}:{port}{urlsplit(url.lectern).path}")
+    page.get_by_role("link", name="number").click()
+    press(page, "Ask the room")
+    address = page.locator(".qt-room-address").inner_text()
+    assert address.startswith(f"{HOST}:{port}/q/room/")
+    phone = new_phone(f"http://{address}")
+    phone.get_by_role("textbox").fill("3/4")
+    press(phone, "Send")
+    expect(count(page)).to_have_text("1 answered")
