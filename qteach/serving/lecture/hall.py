@@ -33,7 +33,7 @@ class Hall:
         self.host = host
         self.port = port
         self.base_url = base_url
-        self.key = secrets.token_urlsafe(18)
+        self.key = secrets.token_hex(16)
         self.id = secrets.token_hex(6)  # No secret. It tells this lecture's answers from a rehearsal's.
         self.code = _code_for(token) if token else ""
         self.room = Room()
@@ -135,6 +135,11 @@ class Hall:
         self.room.discard_round()
         for line in lines:
             line.turn_away(MOVED, retry=False)
+
+    def forget(self) -> None:
+        """End a rehearsal: drop every tally, and have the lectern's cards hide their answers again."""
+        self.room.forget()
+        self.id = secrets.token_hex(6)
 
     def _tell(self, phone: str, **reply: Any) -> None:
         """A phone gets the question and its own answer, and nothing of the tallies or the truth."""

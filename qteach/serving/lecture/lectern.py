@@ -54,6 +54,10 @@ class KeyHandler(JupyterHandler):
         identity.set_login_cookie(self, identity.generate_anonymous_user(self))
         self.redirect(self.base_url, status=303)
 
+    def write_error(self, status_code: int, **kwargs: Any) -> None:
+        """Jupyter's own needs templates that this server does not have."""
+        web.RequestHandler.write_error(self, status_code, **kwargs)
+
 
 class LecternHandler(web.RequestHandler):
     """GET tells the lectern about the room, and POST changes the room and then does the same."""
@@ -121,11 +125,12 @@ class LecternHandler(web.RequestHandler):
             case "change-address":
                 hall.change_address()
             case "forget":
-                room.forget()
+                hall.forget()
 
     def _state(self) -> dict[str, Any]:
         room, seats = self._hall.room, self._hall.seats
         return {
+            "lecture": self._hall.id,
             "phones": seats.present,
             "most_phones": seats.most,
             "locked": seats.is_locked,

@@ -73,6 +73,9 @@ class PhoneSocket(websocket.WebSocketHandler):
         self._hall = hall
         self._phone = _phone(self)
 
+    def prepare(self) -> None:
+        self._code = self.get_query_argument("code", "")
+
     @property
     def max_message_size(self) -> int:
         return limits.MESSAGE_BYTES
@@ -84,7 +87,7 @@ class PhoneSocket(websocket.WebSocketHandler):
     def open(self, *args: str, **kwargs: str) -> None:
         self.set_nodelay(True)
         if self._phone:
-            self._hall.connect(self._phone, self.get_query_argument("code", ""), self)
+            self._hall.connect(self._phone, self._code, self)
         else:
             self.turn_away(
                 "This page needs a cookie, to count you once. Allow cookies, and reload.", retry=False

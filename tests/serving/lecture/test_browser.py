@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from qteach.serving.lecture.addresses import qr_code
+
 HOST = "hall.test"
 SKETCH = """
 import qteach as qt
@@ -42,7 +44,7 @@ def folder(tmp_path_factory, write_notebook):
     write_notebook(
         folder / "sketch.ipynb", [("markdown", "# Delay"), SKETCH, ("markdown", "A spoiler."), LAB]
     )
-    write_notebook(folder / "choice.ipynb", [CHOICE, ("markdown", "A spoiler.")])
+    write_notebook(folder / "questions.ipynb", [CHOICE, ("markdown", "A spoiler."), NUMBER])
     write_notebook(folder / "number.ipynb", [NUMBER])
     return folder
 
@@ -167,104 +169,142 @@ def test_a_lectern_and_three_phones_go_through_two_rounds_of_a_sketch(page, url,
     expect(ada.locator("[data-role=theory]")).to_have_count(0)
 
 
-def test_a_rehearsed_choice_and_a_number_are_asked_from_two_tabs(page, url, new_phone):
-    page.goto(f"{url}choice.ipynb?token=erlang")
+def join_from(lectern, new_phone):
+    """A phone at the address that a lectern on loopback offers for rehearsal."""
+    expect(lectern.get_by_text("Phones cannot reach this server")).to_contain_text("--ip 0.0.0.0")
+    return new_phone(lectern.get_by_role("link", name="open a phone’s page").evaluate("link => link.href"))
+
+
+def tap(phone, choice):
+    phone.get_by_role("button", name=choice).tap()
+
+
+def test_a_choice_and_a_number_reach_a_phone_whose_network_comes_and_goes(page, url, new_phone):
+    page.goto(url.lectern)
+    page.goto(f"{url}questions.ipynb")
+    choice, number = (page.locator(".qt-prediction").nth(place) for place in (0, 1))
+    press(choice, "Ask the room")
+    phone = join_from(page, new_phone)
+    expect(status(phone)).to_have_text("Tap your answer.")
+    phone.context.set_offline(True)
+    tap(phone, "It <b>doubles</b>")
+    expect(status(phone)).to_contain_text("Not counted yet")
+    phone.context.set_offline(False)
+    expect(status(phone)).to_contain_text("Your answer, A, is counted")
+
+    phone.context.set_offline(True)
+    tap(phone, "fivefold")
+    press(page, "Ask again")
+    expect(count(page)).to_have_text("0 answered")
+    phone.context.set_offline(False)
+    expect(status(phone)).to_have_text("The last round ended before your answer was confirmed.")
+    tap(phone, "fivefold")
+    expect(count(page)).to_have_text("1 answered")
+    press(page, "Reveal")
+    right = page.locator("dialog li[data-right]")
+    expect(right.locator(".qt-room-bar")).to_have_text(["0 % (0)", "100 % (1)"])
+    expect(right.locator("math")).to_be_visible()
+    press(page, "Back to the lesson")
+
+    press(number, "Ask the room")
+    for typed, said in [("soon", "Not counted. Type a number"), ("480,5 ms", "read as 0.4805 s, is counted")]:
+        phone.get_by_role("textbox").fill(typed)
+        press(phone, "Send")
+        expect(status(phone)).to_contain_text(said)
+    press(page, "Reveal")
+    expect(page.locator(".qt-room-key")).to_contain_text("the answer, 0.75 s")
+    expect(number.locator(".qt-outcome")).to_have_text("Asked in the room. The answer is 0.75 s. By Little.")
+
+    # That was a rehearsal. Asking again hides one answer, and forgetting hides them all.
+    page.keyboard.press("Escape")
+    press(number, "Ask the room")
+    expect(count(page)).to_have_text("0 answered")
+    expect(number.locator(".qt-outcome")).to_be_empty()
+    for name in ("Room", "Forget all answers…", "Forget all answers"):
+        press(page, name)
+    expect(choice.locator(".qt-outcome")).to_be_empty()
+    expect(page.get_by_text("A spoiler.")).to_be_hidden()
+    expect(phone.get_by_text("You are in")).to_be_visible()
+
+
+@pytest.mark.slow
+def test_an_answer_from_before_the_lecture_is_hidden_and_two_tabs_take_turns(page, url, new_phone):
+    page.goto(f"{url}questions.ipynb?token=erlang")
     page.get_by_label("doubles").check()
     press(page, "Lock in my answer")
     expect(page.get_by_text("From 5 to 1.")).to_be_visible()
     expect(page.get_by_role("button", name="Ask the room")).to_have_count(0)
 
     page.goto(url.lectern)
-    page.goto(f"{url}choice.ipynb")
+    page.goto(f"{url}questions.ipynb")
     expect(page.get_by_role("button", name="Ask the room")).to_be_visible()
     expect(page.get_by_text("From 5 to 1.")).to_have_count(0)
     expect(page.get_by_text("A spoiler.")).to_be_hidden()
     press(page, "Ask the room")
-    expect(page.get_by_text("Phones cannot reach this server")).to_contain_text("--ip 0.0.0.0")
-    phone = new_phone(page.get_by_role("link", name="open a phone’s page").evaluate("link => link.href"))
-    phone.get_by_role("button", name="It <b>doubles</b>").tap()
-    expect(status(phone)).to_contain_text("Your answer, A, is counted")
+    phone = join_from(page, new_phone)
+    tap(phone, "doubles")
+    expect(count(page)).to_have_text("1 answered")
 
     other = page.context.new_page()
-    other.goto(f"{url}number.ipynb")
+    other.goto(f"{url}sketch.ipynb")
     press(other, "Ask the room")
     expect(page.get_by_text("closed when another question was asked")).to_be_visible()
-    for typed, said in [("soon", "Not counted. Type a number"), ("480,5 ms", "read as 0.4805 s, is counted")]:
-        phone.get_by_role("textbox").fill(typed)
-        press(phone, "Send")
-        expect(status(phone)).to_contain_text(said)
-    press(other, "Reveal")
-    expect(other.locator(".qt-room-key")).to_contain_text("the answer, 0.75 s")
-    expect(other.locator(".qt-outcome")).to_have_text("Asked in the room. The answer is 0.75 s. By Little.")
-
+    press(page, "Show the answers")
+    expect(page.locator(".qt-room-bar")).to_have_text(["100 % (1)", "0 % (0)"])
+    send_sketch(phone, 0.5)
     press(page, "Ask again")
-    phone.get_by_role("button", name="grows fivefold").tap()
-    expect(count(page)).to_have_text("1 answered")
-    press(page, "Reveal")
-    right = page.locator("dialog li[data-right]")
-    expect(right.locator(".qt-room-bar")).to_have_text(["0 % (0)", "100 % (1)"])
-    expect(right.locator("math")).to_be_visible()
-
-    # It was a rehearsal on the lectern itself, and now the class has come.
-    press(page, "Back to the lesson")
-    press(page, "Ask the room")
-    expect(count(page)).to_have_text("0 answered")
-    page.keyboard.press("Escape")
-    expect(page.get_by_text("From 5 to 1.")).to_have_count(0)
-    expect(page.get_by_text("A spoiler.")).to_be_hidden()
-
-
-def test_a_phone_gets_over_a_lost_network_a_dead_line_and_a_restart(
-    new_page, servers, start_lecture, folder, cards, allowed_errors
-):
-    allowed_errors.append("WebSocket connection to .* failed")
-    url = start_lecture(servers, folder)
-    lectern = new_page().request
-
-    def act(do, **details):
-        lectern.get(url.lectern)
-        action = json.dumps({"do": do, "prompt": cards["choice"], "lesson": "", **details})
-        reply = lectern.post(f"{url}qteach/lectern/state", data=action, headers={"Origin": url.rstrip("/")})
-        return reply.json()["polls"][cards["choice"]["id"]]
-
-    def tap(letter):
-        phone.get_by_role("button", name=letter).first.tap()
-
-    phone = new_page(has_touch=True)
-    phone.clock.install()
-    phone.goto(in_hall(f"{url}room"))
-    expect(phone.get_by_text("You are in")).to_be_visible()
-    first = act("ask")
+    expect(other.get_by_text("closed when another question was asked")).to_be_visible()
+    expect(count(other)).to_have_text("1 answered")
     expect(status(phone)).to_have_text("Tap your answer.")
 
-    phone.context.set_offline(True)
-    tap("=1+1")
-    expect(status(phone)).to_contain_text("Not counted yet")
-    phone.context.set_offline(False)
-    expect(status(phone)).to_contain_text("Your answer, A, is counted")
 
-    phone.context.set_offline(True)
-    tap("No")
-    act("again", round=first["round"])
-    phone.context.set_offline(False)
-    expect(status(phone)).to_have_text("The last round ended before your answer was confirmed.")
-    assert act("ask")["answered"] == [1, 0]
+@pytest.mark.slow
+def test_the_teacher_chooses_among_the_machines_addresses_and_the_choice_is_kept(page, url):
+    offered = [f"http://{host}:8866/room/abcdef" for host in ("192.0.2.7", "198.51.100.123")]
+    reply = {"addresses": [{"url": one, "qr": qr_code(one)} for one in offered], "warning": ""}
+    page.route("**/lectern/addresses", lambda route: route.fulfill(json=reply))
+    page.goto(url.lectern)
+    page.get_by_role("button", name="Room").click()
+    expect(page.locator(".qt-room-address")).to_have_text("192.0.2.7:8866/room/abcdef")
+    page.get_by_label("try another address").select_option("198.51.100.123:8866")
+    page.reload()
+    page.get_by_role("button", name="Room").click()
+    expect(page.get_by_alt_text(f"QR code for {offered[1]}")).to_be_visible()
 
+
+@pytest.mark.slow
+def test_a_phone_gets_over_a_dead_line_and_a_restart(
+    page, servers, start_lecture, folder, cards, allowed_errors
+):
+    allowed_errors.append("WebSocket connection to .* failed")
+
+    def ask():
+        """The count of each round so far."""
+        page.request.get(url.lectern)
+        action = json.dumps({"do": "ask", "prompt": cards["choice"], "lesson": ""})
+        reply = page.request.post(f"{url}qteach/lectern/state", data=action, headers={"Origin": url[:-1]})
+        return reply.json()["polls"][cards["choice"]["id"]]["answered"]
+
+    url = start_lecture(servers, folder)
+    page.clock.install()
+    page.goto(in_hall(f"{url}room"))
+    ask()
+    expect(status(page)).to_have_text("Tap your answer.")
     url.program.process.suspend()  # The connection stays open, and nothing comes back.
-    tap("No")
-    expect(status(phone)).to_have_text("Sending…")
-    phone.clock.run_for(13_000)
-    expect(status(phone)).to_contain_text("Not counted yet")
+    page.get_by_role("button", name="No").click()
+    expect(status(page)).to_have_text("Sending…")
+    page.clock.run_for(13_000)
+    expect(status(page)).to_contain_text("Not counted yet")
     url.program.process.kill()
     url.program.process.wait()
 
     url = start_lecture(servers, folder, "--port", urlsplit(url).port)
-    assert act("ask")["answered"] == [0]
-    phone.clock.run_for(4000)
-    expect(phone.get_by_text("Round 1")).to_be_visible()
-    assert act("ask")["answered"] == [0]
-    tap("No")
-    expect(status(phone)).to_contain_text("Your answer, C, is counted")
+    ask()
+    expect(status(page)).to_have_text("The last round ended before your answer was confirmed.")
+    assert ask() == [0]
+    page.get_by_role("button", name="No").click()
+    expect(status(page)).to_contain_text("Your answer, C, is counted")
+    assert ask() == [1]
 
 
 @pytest.mark.slow

@@ -5,10 +5,16 @@ import json
 import re
 import secrets
 import sys
+from unittest.mock import Mock
 from urllib.parse import urlsplit
 
 import pytest
 import websocket
+from tornado.httputil import HTTPServerRequest, RequestStartLine
+
+from qteach.serving import server
+from qteach.serving.options import Options
+from qteach.serving.pages import TokenPageHandler
 
 LESSON = 'import os; print("Query:", os.environ["QUERY_STRING"], "Everything:", dict(os.environ))'
 
@@ -214,6 +220,14 @@ def test_a_teacher_locks_the_room_and_clears_it_of_a_flood(lectern, join, cards)
     assert join().answer(1)["round"]["counted"] == 1
 
 
+def test_without_the_flag_the_lectures_addresses_are_ordinary_pages(tmp_path):
+    application = server._application(Options(tmp_path), Mock(), None)
+    for path in ("/room", "/qteach/room", "/qteach/lectern/state", "/qteach/lectern/key/x"):
+        request = HTTPServerRequest(start_line=RequestStartLine("GET", path, "HTTP/1.0"), connection=Mock())
+        assert application.find_handler(request).handler_class is TokenPageHandler
+
+
+@pytest.mark.slow
 def test_without_the_flag_a_server_has_none_of_it(serve, fetch, tmp_path):
     plain = serve(tmp_path)
     for path in ("room", "qteach/room", "qteach/lectern/state", "qteach/lectern/key/x"):

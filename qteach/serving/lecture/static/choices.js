@@ -2,6 +2,9 @@
 import { html } from "./dom.js";
 import { rich } from "./maths.js";
 
+// So many need two columns on the screen.
+export const areMany = (choices) => choices.length > 6;
+
 export const letter = (place) => String.fromCharCode(65 + place);
 
 // Children for an element: the letter, and the wording.

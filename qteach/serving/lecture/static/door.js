@@ -30,6 +30,6 @@ export function door(link, attempt, picker) {
     button("Save the tallies as CSV", () => attempt(save)),
     lock,
     guarded("Change the address", "Every phone must scan the new code, and the latest round starts again.", () => act({ do: "change-address" })),
-    guarded("Forget all answers", "The tallies of every question will be gone.", () => act({ do: "forget" })));
+    guarded("Forget all answers", "Every tally will be gone, and the lectern’s questions will be blank again.", () => act({ do: "forget" })));
   return { el, draw: () => setText(lock, link.state.locked ? "Unlock the room" : "Lock the room to new phones") };
 }

@@ -11,7 +11,7 @@ function remembered() {
   }
 }
 
-// A browser takes an address with no scheme to be plain http, or tries both. It may break before the path.
+// Nobody needs to type the scheme. A long address breaks before its path.
 function shortAddress(url) {
   const { host, pathname } = new URL(url);
   return [html("span", {}, host), html("wbr"), html("span", {}, pathname)];

@@ -6,10 +6,8 @@ import { Screen } from "./screen.js";
 const { base, lecture } = JSON.parse(document.getElementById("lectern-settings").textContent);
 const link = new Link(base);
 const screen = new Screen(link);
-
-function lessonTitle() {
-  return document.title || location.pathname;
-}
+// widgets/static/card.js looks for this, and shows only the answers that were given under this `lecture`.
+const lectern = (window[Symbol.for("qteach-lectern")] = { lecture, adopt });
 
 // The stored answer stays, but no longer passes for this lecture's. So the lab is covered again.
 function putAnswerAway(card) {
@@ -25,7 +23,7 @@ function adopt(card) {
   async function ask() {
     try {
       const { maths, ...prompt } = card.prompt; // The server typesets it for itself.
-      await link.act({ do: "ask", prompt, lesson: lessonTitle() });
+      await link.act({ do: "ask", prompt, lesson: document.title });
     } catch (error) {
       setText(problem, error.message);
       return;
@@ -47,6 +45,10 @@ function adopt(card) {
     asking.classList.toggle("qt-primary", back.hidden);
     setText(note, standing(poll));
     if (poll) screen.resume(card);
+    if (link.state && link.state.lecture !== lectern.lecture) {
+      lectern.lecture = link.state.lecture; // The teacher has ended a rehearsal.
+      card.store.announce();
+    }
   }
   card.onClose(link.watch(draw));
   draw();
@@ -58,6 +60,4 @@ function addRoomButton() {
   link.watch(() => setText(room, link.trouble ? "Room · no connection" : `Room · ${screen.phones}`));
 }
 
-// widgets/static/card.js looks for this. A lectern shows no answer from before its lecture, such as a rehearsal's.
-window[Symbol.for("qteach-lectern")] = { lecture, adopt };
 addRoomButton();

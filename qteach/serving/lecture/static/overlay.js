@@ -26,7 +26,7 @@ export function overlay({ text, axes }, { rounds }, entry, caption) {
     const chart = sketchChart();
     const frame = html("div", { class: "qt-room-frame" }, chart.el);
     // The more there are, the fainter each is, so that the dark parts show where the room agrees.
-    const opacity = Math.min(0.8, Math.max(0.07, 2.6 / Math.sqrt(round?.answered ?? 1)));
+    const opacity = Math.min(0.8, Math.max(0.1, 3.2 / Math.sqrt(round?.answered ?? 1)));
     const el = html("section", { style: `--sketch-opacity:${opacity}` }, html("p", {}, round ? caption(round) : "Nobody answered."), frame);
     const spec = { title: text, ...axes, series, layers: [...series.keys()], legend: [], marks: [], labels: [] };
     return { el, chart, frame, spec };

@@ -81,8 +81,10 @@ function buildField() {
   place.replaceChildren(field?.element ?? "");
   if (!round) return;
   text.replaceChildren(...richTask(round.prompt.text, round.prompt.maths));
-  if (round.open) field.restore(work.response ?? round.counted);
-  else field.close(round.counted);
+  if (round.open) {
+    field.restore(work.response ?? round.counted);
+    scrollTo(0, 0);
+  } else field.close(round.counted);
 }
 
 function onNews(news, isFirst) {
@@ -96,6 +98,9 @@ function onNews(news, isFirst) {
     keep({ ...work, stage: problem ? "editing" : "counted" });
   } else if (work.stage === "sending" && !round.open) {
     keep({ ...work, stage: "editing" });
+  } else if (before?.open && work.stage === "counted" && String(before.counted) !== String(round.counted)) {
+    keep({ round: round.id }); // Another tab of this browser has changed the answer.
+    field.restore(round.counted);
   }
   if (before?.id !== round?.id || before?.open !== round?.open) {
     problem = "";

@@ -1,6 +1,6 @@
 // The room's answers as a picture. tallies.py has done the counting.
 import { html } from "./dom.js";
-import { lettered } from "./choices.js";
+import { areMany, lettered } from "./choices.js";
 import { overlay } from "./overlay.js";
 import { rich } from "./maths.js";
 
@@ -24,7 +24,8 @@ function bars(prompt, { rounds }, entry) {
     return html("li", { "data-right": isRight }, html("p", {}, lettered(prompt, place), tick), html("div", {}, drawn));
   });
   const key = rounds.map((round) => html("span", { "data-age": age(rounds, round) }, html("i"), caption(round)));
-  return { el: html("div", { class: "qt-room-bars" }, html("p", { class: "qt-room-key" }, key), html("ol", {}, rows)) };
+  const list = html("ol", { "data-many": areMany(prompt.choices) }, rows);
+  return { el: html("div", { class: "qt-room-bars" }, html("p", { class: "qt-room-key" }, key), list) };
 }
 
 function spread(prompt, { rounds, ticks, log, truth }, entry) {
@@ -49,7 +50,7 @@ function spread(prompt, { rounds, ticks, log, truth }, entry) {
   const labels = ticks.map(({ place, label }) => html("span", { style: `left:${percent(place)}` }, label));
   const beyond = sides.map((side) => html("div", { "data-side": side }, side === "below" ? "less" : "more"));
   const axis = html("div", { class: "qt-room-axis" }, html("div", { "data-side": "on" }, labels), beyond);
-  const unit = prompt.unit && prompt.unit !== "%" ? rich(prompt.unit, prompt.maths) : [];
+  const unit = prompt.unit && prompt.unit !== "%" ? ["in ", ...rich(prompt.unit, prompt.maths)] : [];
   const title = html("p", { class: "qt-room-unit" }, unit, log ? " (log scale)" : null);
   return { el: html("div", { class: "qt-room-spread" }, rounds.map(row), axis, title) };
 }

@@ -1,16 +1,18 @@
 // What the hall sees: one question with its count or its answers, over the whole window.
 import { button, html, setText } from "./dom.js";
-import { lettered } from "./choices.js";
+import { areMany, lettered } from "./choices.js";
 import { door } from "./door.js";
 import { Joining } from "./joining.js";
 import { rich, richTask } from "./maths.js";
 import { results } from "./results.js";
 
 const OPEN = `qteach-screen:${location.pathname}`; // In this tab's storage: the question on the screen.
-const SMALLEST = 0.45; // Of its usual size, for text that does not fit.
+const SMALLEST = 0.38; // Of its usual size, for text that does not fit.
 const KERNEL_PATIENCE = 10000; // milliseconds
+const HOW_TO_JOIN = "Scan the code, or type the address. Your answers are anonymous.";
 const NO_KERNEL = "The lesson is not answering. Reload the page: the room’s answers are kept.";
 
+const instruction = (...words) => html("p", { class: "qt-room-task" }, words);
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 function remember(id) {
@@ -39,18 +41,19 @@ function askKernel(card, request) {
 // What the phones are to do.
 function task(prompt) {
   if (prompt.choices?.length) {
-    return html("ol", { class: "qt-room-choices" }, prompt.choices.map((_, place) => html("li", {}, lettered(prompt, place))));
+    const rows = prompt.choices.map((_, place) => html("li", {}, lettered(prompt, place)));
+    return html("ol", { class: "qt-room-choices", "data-many": areMany(prompt.choices) }, rows);
   }
+  if (prompt.kind === "sketch") return instruction("Draw the curve on your phone.");
+  if (prompt.unit === "%") return instruction("Type a percentage on your phone, with its % sign."); // A bare 0.4 is 40 %.
   const unit = prompt.unit ? [", in ", ...rich(prompt.unit, prompt.maths)] : [];
-  const words = prompt.kind === "sketch" ? ["Draw the curve on your phone"] : ["Type a number on your phone", ...unit];
-  return html("p", { class: "qt-room-task" }, words, ".");
+  return instruction("Type a number on your phone", ...unit, ".");
 }
 
 export class Screen {
   #link;
   #card = null; // With none, the screen is about the room itself.
   #isAtDoor = false;
-  #isBusy = false;
   #problem = "";
   #drawn = ""; // What the body shows, so that it is built again only when that changes.
   #picture = null;
@@ -129,15 +132,15 @@ export class Screen {
   }
 
   async #attempt(action) {
-    if (this.#isBusy) return;
-    this.#isBusy = true;
+    if (this.#dialog.hasAttribute("data-busy")) return;
+    this.#dialog.toggleAttribute("data-busy", true);
     this.#problem = "";
     try {
       await action();
     } catch (error) {
       this.#problem = error.message;
     }
-    this.#isBusy = false;
+    this.#dialog.toggleAttribute("data-busy", false);
     this.#draw();
   }
 
@@ -168,13 +171,13 @@ export class Screen {
     const [figure, words] = isAtDoor ? this.phones.split(" ") : [String(poll.answered.at(-1)), "answered"];
     if (this.#count.textContent !== `${figure} ${words}`) this.#count.replaceChildren(html("b", {}, figure), ` ${words}`);
 
-    const wanted = JSON.stringify(isAtDoor || [poll.round, poll.open, poll.shown, poll.revealed, this.#isRevealed]);
+    const wanted = JSON.stringify(isAtDoor || [poll.round, poll.open, poll.shown && poll.answered, poll.revealed, this.#isRevealed]);
     if (wanted === this.#drawn) return;
     this.#drawn = wanted;
-    if (isAtDoor) this.#fill("door", html("h2", {}, "Join on your phone"), this.#door.el);
+    if (isAtDoor) this.#fill("door", html("h2", {}, "Join on your phone"), instruction(HOW_TO_JOIN), this.#door.el);
     else if (poll.shown) this.#drawResults(wanted);
     else if (poll.open) this.#fill("asking", this.#question(), task(this.#card.prompt));
-    else this.#fill("asking", this.#question(), html("p", { class: "qt-room-task" }, "This round closed when another question was asked."));
+    else this.#fill("asking", this.#question(), instruction("This round closed when another question was asked."));
   }
 
   #drawFooter(poll, isAtDoor) {
@@ -200,8 +203,8 @@ export class Screen {
     return html("h2", {}, richTask(text, maths));
   }
 
-  #fill(view, heading, content) {
-    const words = html("div", { class: "qt-room-words" }, heading, content, this.#count);
+  #fill(view, ...content) {
+    const words = html("div", { class: "qt-room-words" }, content, this.#count);
     this.#put(view, null, words, this.#joining.el);
   }
 
