@@ -2,6 +2,9 @@
 import { button, html, setText } from "./dom.js";
 import { saveTable } from "./saving.js";
 
+const MOVING = "Every phone must scan the new code, and the latest round starts again.";
+const FORGETTING = "Every tally will be gone, and the lectern’s questions will be blank again.";
+
 // A button for what cannot be undone, which asks first.
 function guarded(label, question, action) {
   const ask = (isAsking) => {
@@ -29,7 +32,7 @@ export function door(link, attempt, picker) {
     picker,
     button("Save the tallies as CSV", () => attempt(save)),
     lock,
-    guarded("Change the address", "Every phone must scan the new code, and the latest round starts again.", () => act({ do: "change-address" })),
-    guarded("Forget all answers", "Every tally will be gone, and the lectern’s questions will be blank again.", () => act({ do: "forget" })));
+    guarded("Change the address", MOVING, () => act({ do: "change-address" })),
+    guarded("Forget all answers", FORGETTING, () => act({ do: "forget" })));
   return { el, draw: () => setText(lock, link.state.locked ? "Unlock the room" : "Lock the room to new phones") };
 }

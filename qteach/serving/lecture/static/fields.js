@@ -1,8 +1,8 @@
 // How a phone takes a choice, a number or a sketch.
 //
 // A field calls `edit(response)` at each change, `send(response)` to answer, and `complain(words)` if it cannot.
-// It has an `element`, `restore(response)`, `close(counted)` for the end of the round, and `name(counted)`
-// for what the server has counted.
+// It has an `element`, a `hint`, `restore(response)`, `close(counted)` for the end of the round, and
+// `name(counted)` for what the server has counted. It may have `discard()`, for when it leaves the page.
 import { button, html } from "./dom.js";
 import { letter, lettered } from "./choices.js";
 import { rich } from "./maths.js";
@@ -78,4 +78,6 @@ function sketchField(prompt, { edit, send, complain }) {
   };
 }
 
-export const fieldFor = (prompt, events) => ({ choice: choiceField, number: numberField, sketch: sketchField })[prompt.kind](prompt, events);
+const FIELDS = { choice: choiceField, number: numberField, sketch: sketchField };
+
+export const fieldFor = (prompt, events) => FIELDS[prompt.kind](prompt, events);

@@ -48,7 +48,8 @@ export class Joining {
     this.picker.hidden = addresses.length < 2;
     if (warning) {
       const trial = html("a", { href: this.#link.state.path, target: "_blank" }, "open a phone’s page here");
-      this.el.replaceChildren(html("div", { class: "qt-room-warning" }, html("p", {}, warning), html("p", {}, "To rehearse, ", trial, ".")));
+      const paragraphs = [html("p", {}, warning), html("p", {}, "To rehearse, ", trial, ".")];
+      this.el.replaceChildren(html("div", { class: "qt-room-warning" }, paragraphs));
       return;
     }
     const hosts = addresses.map(({ url }) => new URL(url).host);
@@ -67,6 +68,7 @@ export class Joining {
   }
 
   #show({ url, qr }) {
-    this.el.replaceChildren(html("img", { src: qr, alt: `QR code for ${url}` }), html("p", { class: "qt-room-address" }, shortAddress(url)));
+    const address = html("p", { class: "qt-room-address" }, shortAddress(url));
+    this.el.replaceChildren(html("img", { src: qr, alt: `QR code for ${url}` }), address);
   }
 }

@@ -18,16 +18,18 @@ export function overlay({ text, axes }, { rounds }, entry, caption) {
   const truth = entry && truthOf(entry);
   const panels = (rounds.length ? rounds : [null]).map((round, place) => {
     const series = (round?.sketches ?? []).map((sketch) => line("sketch", PENCIL, sketch));
-    if (place > 0) series.push(line("earlier median", "ink", rounds[place - 1].median));
-    // A line of the paper's colour under each of these keeps it clear of the crowd.
-    if (round) series.push(line("halo", "paper", round.median), line("median", "ink", round.median));
+    // Lines of the paper's colour keep the median and theory clear of the crowd.
+    if (round) series.push(line("halo", "paper", round.median));
     if (truth?.shape === "line") series.push(line("halo", "paper", { x: truth.x, y: truth.y }));
+    if (place > 0) series.push(line("earlier median", "ink", rounds[place - 1].median));
+    if (round) series.push(line("median", "ink", round.median));
     if (truth) series.push(truth);
     const chart = sketchChart();
     const frame = html("div", { class: "qt-room-frame" }, chart.el);
     // The more there are, the fainter each is, so that the dark parts show where the room agrees.
     const opacity = Math.min(0.8, Math.max(0.1, 3.2 / Math.sqrt(round?.answered ?? 1)));
-    const el = html("section", { style: `--sketch-opacity:${opacity}` }, html("p", {}, round ? caption(round) : "Nobody answered."), frame);
+    const heading = html("p", {}, round ? caption(round) : "Nobody answered.");
+    const el = html("section", { style: `--sketch-opacity:${opacity}` }, heading, frame);
     const spec = { title: text, ...axes, series, layers: [...series.keys()], legend: [], marks: [], labels: [] };
     return { el, chart, frame, spec };
   });

@@ -114,9 +114,8 @@ function onNews(news, isFirst) {
 function standing() {
   if (!round) return ["", note];
   const counted = round.counted !== null && field.name(round.counted);
-  if (!round.open) {
-    return counted ? ["good", ...counted, " was counted. Look at the screen."] : ["", "No answer from this phone was counted in this round."];
-  }
+  if (!round.open && counted) return ["good", ...counted, " was counted. Look at the screen."];
+  if (!round.open) return ["", "No answer from this phone was counted in this round."];
   const earlier = counted ? " What you sent before still counts." : "";
   if (problem) return ["bad", `Not counted. ${problem}${earlier}`];
   if (work.stage === "sending") {

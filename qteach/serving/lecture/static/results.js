@@ -33,7 +33,8 @@ function spread(prompt, { rounds, ticks, log, truth }, entry) {
   const sides = ["below", "above"].filter((side) => rounds.some((round) => round[side]) || (entry && sideOf(truth) === side));
 
   function row(round) {
-    const column = (count) => html("i", { style: `height:${percent(count / round.answered / tallest)}` }, count ? html("span", {}, String(count)) : null);
+    const height = (count) => `height:${percent(count / round.answered / tallest)}`;
+    const column = (count) => html("i", { style: height(count) }, count > 0 && html("span", {}, String(count)));
     const marks = [["median", round.median], ["truth", entry && truth]].filter(([, mark]) => mark);
     const lines = (side) => marks.filter(([, mark]) => sideOf(mark) === side).map(([kind, mark]) =>
       html("u", { "data-line": kind, style: `left:${percent(side === "on" ? mark.place : 0.5)}` }));
