@@ -9,13 +9,21 @@ IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./(\w+)\.js";$', re.MULTILINE)
 EXPORT = re.compile(r"^export (?=(?:async )?(?:function|class|const) (\w+))", re.MULTILINE)
 
 
+def _source(name: str, folder: Path) -> str:
+    path = folder / name if (folder / name).exists() else STATIC / name
+    return path.read_text(encoding="utf-8")
+
+
 @cache
-def script(name: str) -> str:
-    """static/NAME.js, after the modules that it imports. Each keeps a scope of its own."""
+def script(name: str, folder: Path = STATIC) -> str:
+    """NAME.js, after the modules that it imports. Each keeps a scope of its own.
+
+    A script in another `folder` may import the modules beside it, and those of static/.
+    """
     modules: dict[str, str] = {}
 
     def load(module: str) -> str:
-        source = (STATIC / f"{module}.js").read_text(encoding="utf-8")
+        source = _source(f"{module}.js", folder)
         for _, needed in IMPORT.findall(source):
             if needed not in modules:
                 body = load(needed)
@@ -30,5 +38,6 @@ def script(name: str) -> str:
 
 
 @cache
-def styles(*names: str) -> str:
-    return "\n".join((STATIC / f"{name}.css").read_text(encoding="utf-8") for name in ("theme", *names))
+def styles(*names: str, folder: Path = STATIC) -> str:
+    """The theme, and then those style sheets, each from `folder` or else from static/."""
+    return "\n".join(_source(f"{name}.css", folder) for name in ("theme", *names))

@@ -2,3 +2,7 @@
 
 `room.py` holds the state, and knows nothing of the web. `phones.py` and `lectern.py` are its two sides.
 """
+
+from pathlib import Path
+
+STATIC = Path(__file__).parent / "static"  # These go inside the pages, so that a phone fetches one file.

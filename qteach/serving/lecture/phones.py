@@ -11,8 +11,9 @@ import jinja2
 from tornado import web, websocket
 
 from qteach.serving import scripts
-from qteach.serving.lecture import bundles, limits
+from qteach.serving.lecture import STATIC, limits
 from qteach.serving.lecture.hall import Hall
+from qteach.widgets import assets
 
 COOKIE = "qteach-phone"
 _NAME = re.compile(r"[0-9a-f]{32}")
@@ -30,7 +31,9 @@ def _phone(handler: web.RequestHandler) -> str:
 def _page(base_url: str) -> bytes:
     templates = jinja2.Environment(loader=jinja2.FileSystemLoader(scripts.TEMPLATE), autoescape=True)
     html = templates.get_template("phone.html.j2").render(
-        base_url=base_url, script=bundles.script("phone"), styles=bundles.styles("theme", "card", "phone")
+        base_url=base_url,
+        script=assets.script("phone", STATIC),
+        styles=assets.styles("card", "phone", folder=STATIC),
     )
     return gzip.compress(html.encode(), mtime=0)
 

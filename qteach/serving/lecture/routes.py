@@ -5,11 +5,12 @@ from typing import Any
 
 from jupyter_server.auth.decorator import allow_unauthenticated
 
-from qteach.serving.lecture import bundles
+from qteach.serving.lecture import STATIC
 from qteach.serving.lecture.hall import Hall
 from qteach.serving.lecture.lectern import KeyHandler, LecternHandler, is_lectern
 from qteach.serving.lecture.phones import PhonePage, PhoneSocket
 from qteach.serving.pages import TokenPageHandler
+from qteach.widgets import assets
 
 
 class LecturePageHandler(TokenPageHandler):
@@ -27,8 +28,8 @@ class LecturePageHandler(TokenPageHandler):
         if self._is_lectern():
             page["lectern"] = {
                 "settings": {"base": self.base_url, "lecture": self._hall.id},
-                "script": bundles.script("lectern"),
-                "styles": bundles.styles("theme", "screen", "results"),
+                "script": assets.script("lectern", STATIC),
+                "styles": assets.styles("screen", "results", folder=STATIC),
             }
         return page
 

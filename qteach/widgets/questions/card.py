@@ -2,21 +2,12 @@
 
 import hashlib
 import json
-import os
-from dataclasses import asdict
 from typing import Any
 
-import anywidget
 import traitlets
 
 from ...drawing.maths import typeset
-from ..hosting import hosting
-
-
-def words(value: Any, what: str, *, needed: bool = True) -> str:
-    if not isinstance(value, str) or (needed and not value.strip()):
-        raise ValueError(f"{what} is {value!r:.60}. It must be some text.")
-    return value.strip()
+from ..hosted import Hosted
 
 
 def fingerprint(*parts: Any) -> str:
@@ -31,19 +22,16 @@ def with_maths(fields: dict[str, Any]) -> dict[str, Any]:
     return fields | {"maths": maths} if maths else fields
 
 
-class Card(anywidget.AnyWidget):
+class Card(Hosted):
     """A box in the lesson's column. `_prompt` is all that the page knows before the student acts.
 
     Its `repr` is what GitHub and a PDF show in its place, so that says no more than the prompt does.
     """
 
     _prompt = traitlets.Dict().tag(sync=True)
-    _hosting = traitlets.Dict().tag(sync=True)
-    _notebook = traitlets.Unicode().tag(sync=True)
 
     def __init__(self, **prompt: Any) -> None:
-        notebook = os.environ.get("JPY_SESSION_NAME", "")  # For a front end that cannot tell it to the page.
-        super().__init__(_prompt=with_maths(prompt), _hosting=asdict(hosting()), _notebook=notebook)
+        super().__init__(_prompt=with_maths(prompt))
         self.on_msg(self._receive)
 
     def _receive(self, _widget: Any, request: Any, _buffers: Any) -> None:

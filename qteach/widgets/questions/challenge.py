@@ -11,9 +11,9 @@ import traitlets
 from ...drawing.text import SYMBOLS
 from ...live.controls import PLAYBACK
 from ...live.glance import NAMES, Glance, figure_names
-from ...model.values import one_of
+from ...model.values import one_of, words
 from ..assets import script, styles
-from .card import Card, fingerprint, words
+from .card import Card, fingerprint
 
 
 class Challenge(Card):

@@ -7,9 +7,9 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 from ...model.quantities import SHARE, is_bare, is_near, read, show
-from ...model.values import number, one_of
+from ...model.values import number, one_of, words
 from ..assets import script, styles
-from .card import PredictionCard, fingerprint, words
+from .card import PredictionCard, fingerprint
 
 
 class Mark(NamedTuple):

@@ -13,10 +13,10 @@ from ...drawing.text import argument_name
 from ...experiments.batch import make_plan, simulate
 from ...model.estimate import Estimate
 from ...model.model import Model
-from ...model.values import flag, number, one_of
+from ...model.values import flag, number, one_of, words
 from ...theory.predict import predict
 from ..assets import script, styles
-from .card import PredictionCard, fingerprint, words
+from .card import PredictionCard, fingerprint
 
 LABELS = {
     "W": "W, mean time in the system",

@@ -1,5 +1,5 @@
 // The frame of a question, a sketch or a challenge, and its lines to the kernel and to storage.
-import { button, html, keepKeys, setText } from "./dom.js";
+import { button, html, keepKeys, setText, uniqueName } from "./dom.js";
 import { hasCells, pythonIs } from "./host.js";
 import { richTask } from "./maths.js";
 import { storeFor } from "./store.js";
@@ -12,8 +12,6 @@ const AWAITED = { starting: "Python has started", busy: "your code has ended", f
 
 // Only the lectern's pages have this: see serving/lecture/static/lectern.js.
 const lectern = window[Symbol.for("qteach-lectern")];
-
-export const uniqueName = () => `qt-${Math.random().toString(36).slice(2)}`;
 
 export class Card {
   #cleanups = [];

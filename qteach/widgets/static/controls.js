@@ -1,11 +1,9 @@
 // Sliders, menus, switches and text boxes. The kernel checks every value; these only pass it on.
-import { html, setText } from "./dom.js";
-
-let serial = 0;
+import { html, setText, uniqueName } from "./dom.js";
 
 class Control {
   constructor(spec, set) {
-    const id = `qt-${Math.random().toString(36).slice(2)}-${++serial}`;
+    const id = uniqueName();
     const change = (value) => set(spec.name, value);
     this.label = html("label", { for: id });
     this.note = html("span", { class: "qt-note" });

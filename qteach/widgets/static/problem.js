@@ -1,11 +1,10 @@
 // One problem of a sheet. The answer is stored at each change, and no mark is ever known here.
-import { button, html, keepKeys, setText } from "./dom.js";
+import { button, html, keepKeys, setText, uniqueName } from "./dom.js";
 import { rich, richTask } from "./maths.js";
 import { heading } from "./sheetfile.js";
 import { isAnswered, isObject, same, sheetStoreFor, tell } from "./sheetstore.js";
 
 const TYPING_PAUSE = 400; // milliseconds, so that half a number is not called a fault
-const uniqueName = () => `qt-${Math.random().toString(36).slice(2)}`;
 const textOf = (entry) => (typeof entry?.answer === "string" ? entry.answer : "");
 
 // Each field has its `parts`, and `draw(entry)`. It hands `save` an entry: see sheetstore.js.

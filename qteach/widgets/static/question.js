@@ -1,6 +1,6 @@
 // A choice or a number. The answer comes from the kernel, and only after the student has committed.
-import { button, html, setText } from "./dom.js";
-import { PredictionCard, uniqueName } from "./card.js";
+import { button, html, setText, uniqueName } from "./dom.js";
+import { PredictionCard } from "./card.js";
 import { rich } from "./maths.js";
 
 const TYPING_PAUSE = 150; // milliseconds

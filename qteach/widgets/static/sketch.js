@@ -1,6 +1,6 @@
 // A prediction as a curve. The kernel sends the true curves once it is committed.
-import { button, html, setText } from "./dom.js";
-import { PredictionCard, uniqueName } from "./card.js";
+import { button, html, setText, uniqueName } from "./dom.js";
+import { PredictionCard } from "./card.js";
 import { rich } from "./maths.js";
 import { SketchPad, TOO_SHORT } from "./sketchpad.js";
 
