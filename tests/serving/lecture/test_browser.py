@@ -179,7 +179,10 @@ def tap(phone, choice):
     phone.get_by_role("button", name=choice).tap()
 
 
-def test_a_choice_and_a_number_reach_a_phone_whose_network_comes_and_goes(page, url, new_phone):
+def test_a_choice_and_a_number_reach_a_phone_whose_network_comes_and_goes(
+    page, url, new_phone, allowed_errors
+):
+    allowed_errors.append("ERR_INTERNET_DISCONNECTED")  # if the phone tries again while it is offline
     page.goto(url.lectern)
     page.goto(f"{url}questions.ipynb")
     choice, number = (page.locator(".qt-prediction").nth(place) for place in (0, 1))
