@@ -210,6 +210,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Redirected output on Windows has no λ or ρ, and a service's log should not lag.
         sys.stdout.reconfigure(errors="replace", line_buffering=True)
+    # jsonschema would spend over a second on a grammar that no notebook needs, and manages without it.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     parser = _parser()
     args = parser.parse_args(argv)
     if "run" not in args:
