@@ -101,9 +101,9 @@ def display(need):
         screen.terminate()
 
 
-@pytest.fixture(params=["firefox", "firefox-esr", "webkit"])
+@pytest.fixture
 def student(request, need, wait_for, monkeypatch):
-    """In each browser in turn. `.ci/run` makes "firefox" the oldest that is supported."""
+    """In the browser that the test names. `.ci/run` makes "firefox" the oldest that is supported."""
     monkeypatch.setenv("SE_OFFLINE", "true")
     if request.param == "webkit":
         driver = webkit(request.getfixturevalue("display"), need)

@@ -5,12 +5,18 @@ from selenium.webdriver.common.keys import Keys
 
 STYLE = "return getComputedStyle(arguments[0])[arguments[1]]"
 
+slow = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def site(module_servers):
     return module_servers.serve()
 
 
+# The default run has the oldest Firefox here, and the current one on the static site.
+@pytest.mark.parametrize(
+    "student", ["firefox", pytest.param("firefox-esr", marks=slow), "webkit"], indirect=True
+)
 def test_a_student_works_a_lesson_and_cuts_a_cable(student, site):
     student.driver.get(site)
     student.click("a", "Start with lesson 1")
@@ -20,6 +26,9 @@ def test_a_student_works_a_lesson_and_cuts_a_cable(student, site):
     drop_a_log(student, site)
 
 
+@pytest.mark.parametrize(
+    "student", [pytest.param("firefox", marks=slow), "firefox-esr", "webkit"], indirect=True
+)
 def test_a_page_of_the_static_site_runs_and_its_code_can_be_stopped(student, servers, course_site):
     student.driver.get(servers.host(course_site) + "02-delay-and-load.html")
     student.click("label", "It grows fivefold")
