@@ -166,6 +166,8 @@ def _assign(args: argparse.Namespace) -> int:
         print("No cell has that tag, so nothing was held back. Check that this is what you meant.")
     if assigned.others:
         print(f"With it go {', '.join(assigned.others)}.")
+    if assigned.held_back:
+        print(f"Left out, since only a key names them: {', '.join(assigned.held_back)}.")
     print(f"Keep {args.sheet} for marking, and keep it out of any public repository.")
     return 0
 

@@ -15,11 +15,12 @@ _CELL_METADATA = ("tags", "jupyter", "editable", "deletable")
 
 
 class Assigned(NamedTuple):
-    """`others` are the pictures, data and modules that went with the notebook."""
+    """`others` are the pictures, data and modules that went with the notebook, and `held_back` its key's."""
 
     path: Path
     cells_left_out: int
     others: list[str]
+    held_back: list[str]
 
 
 def assign(sheet: Path, out: Path) -> Assigned:
@@ -33,14 +34,14 @@ def assign(sheet: Path, out: Path) -> Assigned:
     copy = students_copy(notebook)
     try:
         root = sheet.resolve().parent
-        course = sources.gather(root, [sources.as_notebook(copy, PurePosixPath(sheet.name), keep_all=True)])
+        course = sources.gather(root, {PurePosixPath(sheet.name): notebook}, keep_all=True)
         others = course.assets | course.modules
         for name, content in (others | {sheet.name: f"{nbformat.writes(copy)}\n".encode()}).items():
             (out / name).parent.mkdir(parents=True, exist_ok=True)
             (out / name).write_bytes(content)
     except OSError as error:
         raise Refusal(f"cannot use {error.filename or out}: {error.strerror or error}") from error
-    return Assigned(target, len(notebook.cells) - len(copy.cells), list(others))
+    return Assigned(target, len(notebook.cells) - len(copy.cells), list(others), course.held_back)
 
 
 def _has_key(path: Path) -> bool:

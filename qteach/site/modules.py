@@ -5,13 +5,16 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
+from IPython.core.inputtransformer2 import TransformerManager
+
 
 def imported(
     cells: Iterable[str], folder: PurePosixPath, files: Mapping[PurePosixPath, Path]
 ) -> dict[PurePosixPath, bytes]:
     """Those of `files` that the `cells` of a notebook in `folder` import, directly or not."""
     found: dict[PurePosixPath, bytes] = {}
-    unread: list[tuple[str | bytes, PurePosixPath]] = [(cell, folder) for cell in cells]
+    as_python = TransformerManager().transform_cell  # A line such as %matplotlib would hide a cell's imports.
+    unread: list[tuple[str | bytes, PurePosixPath]] = [(as_python(cell), folder) for cell in cells]
     while unread:
         source, package = unread.pop()
         for start, names in _imports(source, folder, package):
@@ -34,7 +37,7 @@ def _imports(
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source)
-    except (SyntaxError, ValueError):  # The rehearsal reports it.
+    except (SyntaxError, ValueError):  # It fails when it is run, too.
         return
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):

@@ -2,7 +2,8 @@
 
 import json
 import posixpath
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Literal
@@ -46,11 +47,15 @@ class Notebook:
 
 @dataclass(frozen=True)
 class Course:
-    """`assets` are pictures and data, and `modules` the Python files that the notebooks import."""
+    """`assets` are pictures and data, and `modules` the Python files that the notebooks import.
+
+    `held_back` names the files that would have been assets, but that only cells tagged "key" mention.
+    """
 
     notebooks: list[Notebook]
     assets: dict[str, bytes]
     modules: dict[str, bytes]
+    held_back: list[str]
 
     def files_for_python(self) -> dict[str, bytes]:
         """By their paths in the browser: see browser/kernel.py."""
@@ -69,26 +74,53 @@ def read(root: Path) -> Course:
     paths = {name: path for name, path in _public_files(root).items() if name.suffix == ".ipynb"}
     if not paths:
         raise Refusal(f"there are no notebooks in {root}")
-    return gather(root, [as_notebook(notebooks.read_for_students(paths[name], name), name) for name in paths])
+    return gather(root, {name: notebooks.read_for_students(path, name) for name, path in paths.items()})
 
 
-def gather(root: Path, chosen: list[Notebook]) -> Course:
-    """These notebooks, and the files under `root` that they use."""
+def gather(
+    root: Path, originals: Mapping[PurePosixPath, nbformat.NotebookNode], keep_all: bool = False
+) -> Course:
+    """These notebooks without their keys, and the files under `root` that they use.
+
+    `keep_all` keeps the cells that are tagged to stay off the site.
+    """
     files = _public_files(root)
-    used: dict[PurePosixPath, bytes] = {}
-    assets: dict[str, bytes] = {}
     allowed = [name for name, path in files.items() if course.is_asset(root, path)]
+    chosen = [_as_notebook(original, name, keep_all) for name, original in originals.items()]
+    used: dict[PurePosixPath, bytes] = {}
+    named: set[PurePosixPath] = set()
+    nearby: set[PurePosixPath] = set()
+    secret: set[PurePosixPath] = set()
     for notebook in chosen:
-        imported = modules.imported((cell.source for cell in notebook.code), notebook.path.parent, files)
+        folder = notebook.path.parent
+        imported = modules.imported((cell.source for cell in notebook.code), folder, files)
         _refuse_keys(notebook, imported)
         used |= imported
-        for name in _within_reach(notebook, imported.values(), allowed):
-            if str(name) not in assets:
-                assets[str(name)] = files[name].read_bytes()
-    for address in map(str, [*assets, *(notebook.path for notebook in chosen)]):
+        written = _text([cell.source for cell in notebook.cells], imported)
+        named |= {name for name in allowed if _mentions(written, posixpath.relpath(f"/{name}", f"/{folder}"))}
+        # A cell may compute a name, so all that is in a data folder beside or above it goes too.
+        data_folders = {above / "data" for above in notebook.path.parents}
+        nearby |= {name for name in allowed if data_folders & set(name.parents)}
+
+        key_cells = [cell.source for cell in originals[notebook.path].cells if keys.is_key(cell)]
+        in_keys = _text(key_cells, modules.imported(key_cells, folder, files))
+        secret |= {name for name in allowed if _mentions(in_keys.replace("/", " "), name.name)}
+    published = named | (nearby - secret)
+    assets = {str(name): files[name].read_bytes() for name in allowed if name in published}
+    for address in map(str, [*assets, *originals]):
         if address != (legible := address.encode(errors="replace").decode()):
             raise Refusal(f"the name of {legible} is not in UTF-8; rename it")
-    return Course(chosen, assets, {str(name): source for name, source in used.items()})
+    sources = {str(name): source for name, source in used.items()}
+    return Course(chosen, assets, sources, held_back=sorted(map(str, nearby - published)))
+
+
+def _text(cells: Iterable[str], imported: dict[PurePosixPath, bytes]) -> str:
+    return unquote("\n".join([*cells, *(source.decode(errors="replace") for source in imported.values())]))
+
+
+def _mentions(text: str, path: str) -> bool:
+    """As a whole, so that "blank-queue.png" is no mention of "queue.png"."""
+    return path in text and bool(re.search(rf"(?<![\w./-])(\./)?{re.escape(path)}(?!\.?\w)", text))
 
 
 def _refuse_keys(notebook: Notebook, imported: dict[PurePosixPath, bytes]) -> None:
@@ -99,19 +131,6 @@ def _refuse_keys(notebook: Notebook, imported: dict[PurePosixPath, bytes]) -> No
                 f"{name} calls .key(), and students would receive it with {notebook.path}; "
                 f'import it only in a cell tagged "{keys.KEY}"'
             )
-
-
-def _within_reach(
-    notebook: Notebook, imported: Iterable[bytes], names: list[PurePosixPath]
-) -> Iterator[PurePosixPath]:
-    """Those that it names, and all in a data folder beside or above it, since it may compute a name."""
-    texts = [cell.source for cell in notebook.cells] + [one.decode(errors="replace") for one in imported]
-    written = unquote("\n".join(texts))
-    folder = f"/{notebook.path.parent}"
-    data_folders = {above / "data" for above in notebook.path.parents}
-    for name in names:
-        if data_folders & set(name.parents) or posixpath.relpath(f"/{name}", folder) in written:
-            yield name
 
 
 def _public_files(root: Path) -> dict[PurePosixPath, Path]:
@@ -127,8 +146,8 @@ def _public_files(root: Path) -> dict[PurePosixPath, Path]:
     return files
 
 
-def as_notebook(notebook: nbformat.NotebookNode, name: PurePosixPath, keep_all: bool = False) -> Notebook:
-    """Never with its keys. `keep_all` keeps the cells that are tagged to stay off the site."""
+def _as_notebook(notebook: nbformat.NotebookNode, name: PurePosixPath, keep_all: bool) -> Notebook:
+    """Never with its keys."""
     return Notebook(name, course.title(notebook, name.stem), list(_cells(notebook, keep_all)))
 
 

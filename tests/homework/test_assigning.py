@@ -52,3 +52,28 @@ def test_no_teachers_copy_is_written_over(teachers_sheet, tmp_path, capsys):
         assert main(["assign", str(teachers_sheet), "--out", str(out)]) == 1
         assert "would be lost" in capsys.readouterr().err
     assert backup.read_bytes() == teachers_sheet.read_bytes() and b"SESAME" in backup.read_bytes()
+
+
+def test_a_file_that_only_a_key_names_stays_with_the_teacher(write_notebook, tmp_path, capsys):
+    folder, out = tmp_path / "private", tmp_path / "students"
+    cells = [
+        ("markdown", "![](./blank-queue.png) and data/both.csv."),
+        "%matplotlib inline\nimport helper",
+        "import solver\nopen(Path('data') / 'answers.csv'), open('data/both.csv'), 'queue.png'",
+    ]
+    sheet = write_notebook(folder / "sheet.ipynb", cells)
+    notebook = nbformat.read(sheet, as_version=4)
+    notebook.cells[2].metadata["tags"] = ["key"]
+    nbformat.write(notebook, sheet)
+    write_notebook(folder / "a lesson.ipynb", ["pass"])
+    public = {"blank-queue.png", "data/both.csv", "data/week-1.csv", "helper.py"}
+    (folder / "data").mkdir()
+    for name in public | {"queue.png", "data/answers.csv", "data/worked.csv"}:
+        (folder / name).touch()
+    (folder / "solver.py").write_text("open('data/worked.csv')")
+
+    assert main(["assign", str(sheet), "--out", str(out)]) == 0
+    assert {path.relative_to(out).as_posix() for path in out.rglob("*.*")} == public | {"sheet.ipynb"}
+    assert "only a key names them: data/answers.csv, data/worked.csv." in capsys.readouterr().out
+    site = sources.read(folder)
+    assert {*site.assets, *site.modules} == public
