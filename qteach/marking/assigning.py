@@ -31,17 +31,34 @@ def assign(sheet: Path, out: Path) -> Assigned:
         raise Refusal(f"{out} is a file; name a folder for the students' copy")
     if target.exists() and (target.samefile(sheet) or _has_key(target)):
         raise Refusal(f"{target} is a teacher's copy, and would be lost; name another folder")
+    if target.exists() and _is_sheet(notebook) and not _is_sheet(notebooks.read(target, target)):
+        raise Refusal(f"{target} is no sheet, and would be lost; rename your sheet")
     copy = students_copy(notebook)
     try:
         root = sheet.resolve().parent
         course = sources.gather(root, {PurePosixPath(sheet.name): notebook}, keep_all=True)
         others = course.assets | course.modules
+        _refuse_to_replace(out, others)
         for name, content in (others | {sheet.name: f"{nbformat.writes(copy)}\n".encode()}).items():
             (out / name).parent.mkdir(parents=True, exist_ok=True)
             (out / name).write_bytes(content)
     except OSError as error:
         raise Refusal(f"cannot use {error.filename or out}: {error.strerror or error}") from error
     return Assigned(target, len(notebook.cells) - len(copy.cells), list(others), course.held_back)
+
+
+def _refuse_to_replace(out: Path, files: dict[str, bytes]) -> None:
+    """Another lesson may use a file of the same name."""
+    for name, content in files.items():
+        if (out / name).exists() and (out / name).read_bytes() != content:
+            raise Refusal(
+                f"{out / name} differs from the sheet's {name}, and would be lost; "
+                "delete it if it is out of date, or rename the sheet's"
+            )
+
+
+def _is_sheet(notebook: nbformat.NotebookNode) -> bool:
+    return keys.is_sheet(cell.source for cell in notebook.cells)
 
 
 def _has_key(path: Path) -> bool:

@@ -77,3 +77,14 @@ def test_a_file_that_only_a_key_names_stays_with_the_teacher(write_notebook, tmp
     assert "only a key names them: data/answers.csv, data/worked.csv." in capsys.readouterr().out
     site = sources.read(folder)
     assert {*site.assets, *site.modules} == public
+
+
+@pytest.mark.parametrize("name", ["link.svg", "sheet.ipynb"])
+def test_none_of_the_courses_own_files_is_written_over(
+    name, teachers_sheet, write_notebook, tmp_path, capsys
+):
+    theirs = write_notebook(tmp_path / "course" / name, ["'a lesson'"])
+    before = theirs.read_bytes()
+    assert main(["assign", str(teachers_sheet), "--out", str(theirs.parent)]) == 1
+    assert "would be lost" in capsys.readouterr().err
+    assert list(theirs.parent.iterdir()) == [theirs] and theirs.read_bytes() == before
