@@ -13,6 +13,7 @@ from .wording import filled
 
 TOLERANCE = 0.02
 LONGEST_TEXT = 10_000
+ROUNDING = 1e-12  # A key nearer to 0 may be what rounding has left of a difference.
 MOST_CHOICES = 26
 # Of a unit, or of a percentage. They are told apart so that they add up over students with other numbers.
 _SLIPS = {
@@ -77,15 +78,21 @@ class NumberTask(Task):
         value = self._value(answer)
         given = quantities.show(value, self.unit, digits=6)
         target = self._target(numbers)
-        if quantities.is_near(value, target, self._tolerance):
+        if quantities.is_near(value, target, self._tolerance) or (value == 0 and abs(target) < ROUNDING):
             return Verdict(True, given)
         for wrong, why in self._mistakes.items():
-            if quantities.is_near(value, worked_out(wrong, numbers), self._tolerance):
+            if self._is_mistake(value, wrong, numbers):
                 return Verdict(False, given, filled(why, numbers), mistake=why)
         for factor, slip in _SLIPS.items():
             if quantities.is_near(value, factor * target, self._tolerance):
                 return Verdict(False, given, slip, mistake=slip)
         return Verdict(False, given)
+
+    def _is_mistake(self, value: float, wrong: Any, numbers: Numbers) -> bool:
+        try:
+            return quantities.is_near(value, worked_out(wrong, numbers), self._tolerance)
+        except Exception:  # A wrong formula need not work for all numbers, and the mark does not rest on it.
+            return False
 
     def _right_answer(self, numbers: Numbers) -> str:
         return quantities.show(self._target(numbers), self.unit, 4 if self._tolerance >= 0.001 else 10)
@@ -139,7 +146,12 @@ class ChoiceTask(Task):
     def _judge(self, answer: Any, numbers: Numbers) -> Verdict:
         places = self._places(answer)
         as_written = "; ".join(self.choices[place] for place in places)
-        return Verdict(places == self._right_places(numbers), self.read(answer, numbers), mistake=as_written)
+        # By their words, since a student's numbers may make two choices the same.
+        shown = [filled(choice, numbers) for choice in self.choices]
+        is_right = {shown[place] for place in places} == {
+            shown[place] for place in self._right_places(numbers)
+        }
+        return Verdict(is_right, self.read(answer, numbers), mistake=as_written)
 
     def _right_answer(self, numbers: Numbers) -> str:
         return self.read(self._right_places(numbers), numbers)

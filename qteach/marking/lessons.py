@@ -32,7 +32,7 @@ class LessonMarker:
         """See `Marker`."""
         if isinstance(handin, SheetHandIn):
             raise NotMarked(f"It is homework, for the sheet “{handin.sheet[:80]}”.")
-        entries = [_entry(card, handin) for card in self._cards]
+        entries = _entries(self._cards, handin)
         if not any(entries) and handin.lesson != self.title:
             raise NotMarked(f"It is for another lesson, {handin.lesson[:80]}.")
         if not any(entries) and handin.answers:
@@ -46,10 +46,15 @@ class LessonMarker:
         return Row(file, student, "", handin.name, answers, results)
 
 
-def _entry(card: Card, handin: LessonHandIn) -> dict[str, Any]:
-    """By its wording too, so that a mended answer or goal takes no credit away."""
-    alike = (entry for entry in handin.answers.values() if entry.get("text") == card.text)
-    return handin.answers.get(card._prompt["id"]) or next(alike, {})
+def _entries(cards: list[Card], handin: LessonHandIn) -> list[dict[str, Any]]:
+    """Each card's. One left over goes by its wording, so that a mended answer takes no credit away."""
+    unused = dict(handin.answers)
+    entries = [unused.pop(card._prompt["id"], {}) for card in cards]
+    for place, card in enumerate(cards):
+        alike = [name for name, entry in unused.items() if entry.get("text") == card.text]
+        if alike and not entries[place]:
+            entries[place] = unused.pop(alike[0])
+    return entries
 
 
 def _result(card: Card, entry: dict[str, Any]) -> Result:

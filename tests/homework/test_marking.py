@@ -203,3 +203,11 @@ def test_a_wrong_command_says_why_and_writes_nothing(
     Path("in/a.html").write_bytes(handin("s1"))
     assert main(["mark", *arguments.split()]) == 1
     assert cause in capsys.readouterr().err and not Path("m.csv").exists()
+
+
+def test_one_answer_earns_no_credit_for_a_second_question_of_the_same_wording(mark, write_notebook, tmp_path):
+    sample = (HERE.parent / "widgets/questions/download-v1.html").read_bytes()
+    question = f'qt.Question("Delay? {MARKUP}", {{"Doubles": "No.", "Fivefold": "No."}}, answer="%s")'
+    cells = ["import qteach as qt", question % "Fivefold", question % "Doubles"]
+    (row,) = mark({"a.html": sample}, write_notebook(tmp_path / "lesson.ipynb", cells))
+    assert (row["question 1"], row["question 2"]) == ("1", "0")

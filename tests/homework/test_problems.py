@@ -185,3 +185,24 @@ def test_a_cell_that_is_run_again_adds_no_problem_but_a_page_refuses_a_twin(shee
     monkeypatch.setenv("QTEACH_SITE", "1")
     with pytest.raises(ValueError, match="already has"):
         sheet.problem("One?")
+
+
+def test_choices_that_a_students_numbers_make_the_same_are_both_right(sheet):
+    problem = sheet.problem("Throughput?", vary={"lam": [10], "mu": [10]}, choices=["{lam}", "{mu}", "None"])
+    problem.key("{lam}")
+    assert [problem.mark("s1", [place]).points for place in range(3)] == [1, 1, 0]
+
+
+def test_zero_is_right_for_a_key_that_only_rounding_keeps_from_it(sheet):
+    problem = sheet.problem("How many are lost?")
+    problem.key(0.1 + 0.2 - 0.3)
+    assert [problem.mark("s1", typed).points for typed in ("0", "0.001")] == [1, 0]
+    problem.key(1e-9)
+    assert problem.mark("s1", "0").points == 0
+
+
+def test_a_mistake_that_fails_for_some_numbers_voids_no_mark(sheet):
+    problem = sheet.problem("λ = {lam}. Find the loss.", vary={"lam": [8, 10]})
+    problem.key(0.1, mistakes={lambda lam: 1 / (10 - lam): "That is W."})
+    marks = {(one.points, one.feedback) for one in (problem.mark(f"s{n}", "0.5") for n in range(30))}
+    assert marks == {(0, "That is W."), (0, "")}
