@@ -32,6 +32,19 @@ def filled(text: str, numbers: Numbers) -> str:
     return _BLANK.sub(fill, text)
 
 
+def with_blanks(text: str, numbers: Numbers) -> str:
+    r"""The text for no student in particular. A formula would hide the braces of its blanks.
+
+    >>> print(with_blanks(r"With {K} places, $K = {K}$ and $W_{q}$.", {"K": 10}))
+    With {K} places, $K = {\{K\}}$ and $W_{q}$.
+    """
+
+    def shown(blank: re.Match[str]) -> str:
+        return r"{\{" + blank["name"] + r"\}}" if blank["name"] in numbers else blank[0]
+
+    return FORMULA.sub(lambda formula: _BLANK.sub(shown, formula[0]), text)
+
+
 def _formatted(blank: re.Match[str], numbers: Numbers) -> str:
     value = numbers[blank["name"]]
     if not blank["format"]:

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..homework.problems import Marked, Task
 from ..homework.variation import in_words, student_id
-from ..homework.wording import filled
+from ..homework.wording import filled, with_blanks
 from ..serving.options import Refusal
 from .handins import LessonHandIn, NotMarked, SheetHandIn
 from .register import Column, Result, Row
@@ -26,10 +26,7 @@ class SheetMarker:
                 )
         self.title = title
         self._tasks = tasks
-        self.columns = [
-            Column(f"problem {number}", task.text, task.points, task.kind, bool(task.variation.draws))
-            for number, task in enumerate(tasks, 1)
-        ]
+        self.columns = [_column(number, task) for number, task in enumerate(tasks, 1)]
 
     def row(self, file: str, handin: SheetHandIn | LessonHandIn) -> Row:
         """See `Marker`."""
@@ -58,7 +55,8 @@ class SheetMarker:
         if lacking and has_others:
             raise NotMarked(
                 f"It is from an older or another version of the sheet: {named} changed. "
-                f"Its id is {handin.student.strip()}. Mark it with the notebook that it was set from."
+                f"Its id is {handin.student.strip()}. "
+                "Mark it with the notebook that it was set from, and another --out."
             )
         if lacking:
             return [f"It lacks {named}: it is from an older version of the sheet, or not every cell was run."]
@@ -77,3 +75,8 @@ class SheetMarker:
             )
             marked = Marked(None, str(answer or "")[:200])
         return Result(marked, filled(task.text, numbers), in_words(numbers))
+
+
+def _column(number: int, task: Task) -> Column:
+    text = with_blanks(task.text, task.variation.first)
+    return Column(f"problem {number}", text, task.points, task.kind, bool(task.variation.draws))

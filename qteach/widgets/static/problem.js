@@ -14,7 +14,7 @@ function numberField({ posed, model, save }) {
   const reading = html("span", { id: uniqueName(), "aria-live": "polite" });
   const input = html("input", {
     type: "text", autocomplete: "off", autocapitalize: "off", spellcheck: "false", "aria-describedby": reading.id,
-    placeholder: unit === "%" ? "with %, or 0 to 1" : "a number",
+    placeholder: unit === "%" ? "with its % sign" : "a number",
     "aria-label": `Your answer${unit && unit !== "%" ? `, in ${unit}` : ""}`,
     oninput: () => save({ answer: input.value }),
   });

@@ -83,7 +83,9 @@ function idPart(model, store) {
     const rivals = offered.filter(({ id }) => isAnswered(here[id]) && !same(here[id].answer, data.answers[id]));
     const outdated = Object.keys(data.answers).length - offered.length;
     store.change(student, (work) => take(work, data, fresh));
-    report(news, `Loaded “${file.name}”.${outdated ? ` Its answers to problems that have changed are left out: ${outdated}.` : ""}`);
+    const advice = hasCells() ? " If some cells have not run, run them all and load the file again." : "";
+    const leftOut = ` Its answers to problems that are not on this page are left out: ${outdated}.${advice}`;
+    report(news, `Loaded “${file.name}”.${outdated ? leftOut : ""}`, outdated > 0);
     if (!rivals.length) return;
     const replace = () => {
       store.change(student, (work) => take(work, data, rivals));
