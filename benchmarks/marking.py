@@ -37,7 +37,7 @@ def write_export(notebook: Path, students: int, export: Path) -> None:
     """A zip with a folder for each student, and a file of the real size in each."""
     with widgets_of(notebook) as widgets:
         (sheet,) = (widget for widget in widgets if isinstance(widget, Homework))
-    tasks = [problem._task for problem in sheet._problems.values()]
+    tasks = sheet.tasks()
     (lab,) = (task.new_lab(task.variation.first) for task in tasks if isinstance(task, LabTask))
     settings, rng = list(standing(lab).settings), random.Random(1)
     with zipfile.ZipFile(export, "w", zipfile.ZIP_DEFLATED) as archive:

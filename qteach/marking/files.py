@@ -15,7 +15,7 @@ LARGEST = 5_000_000  # Bytes in a hand-in.
 MOST_FILES = 10_000  # In an export, where a zip counts as one.
 # A zip within the export, with the zips within that: its bytes, its files, and their bytes.
 LARGEST_ZIP, MOST_ZIPPED, MOST_UNZIPPED = 50_000_000, 2000, 200_000_000
-DEEPEST = 3  # A student's zip, in a platform's, in a teacher's.
+DEEPEST_ZIP = 3  # A student's zip, in a platform's, in a teacher's.
 _CLUTTER = {"__macosx", ".ds_store", "thumbs.db", "desktop.ini"}
 
 
@@ -90,7 +90,7 @@ def _read(entry: _Entry, depth: int) -> Iterator[File]:
     if entry.open is None:
         yield File(name, fault="It is locked with a password.")
         return
-    is_zip = name.lower().endswith(".zip") and depth < DEEPEST
+    is_zip = name.lower().endswith(".zip") and depth < DEEPEST_ZIP
     limit = LARGEST_ZIP if is_zip else LARGEST
     try:
         with entry.open() as stream:

@@ -12,7 +12,7 @@ from .files import File
 VERSION = 1
 HOMEWORK, LESSON = "qteach-homework", "qteach-answers"  # Names of <meta> elements.
 LONGEST_NAME = 200
-DEEPEST = 200  # Lists and dicts within each other. Python would run out of stack in reading deeper ones.
+DEEPEST_JSON = 200  # Python would run out of stack in reading deeper lists and dicts.
 NOT_A_HAND_IN = "It is not a file from “Download my answers”."
 
 # Python's own HTML parser takes minutes over some small damaged files, and one element is all that we need.
@@ -49,7 +49,7 @@ def read(file: File) -> SheetHandIn | LessonHandIn:
     kind, text = _element(file.content)
     try:
         data = json.loads(unescape(text))
-        _check_depth(data, DEEPEST)
+        _check_depth(data, DEEPEST_JSON)
         if type(data["version"]) is int and data["version"] > VERSION:
             raise NotMarked(f"It is in format {data['version']}, which needs a newer qteach.")
         if data["version"] != VERSION:

@@ -66,7 +66,7 @@ def _marker(notebook: Path, widgets: list[Any]) -> Marker:
     if len(sheets) > 1:
         raise Refusal(f"{notebook} has {len(sheets)} sheets; give each a notebook of its own")
     if sheets:
-        return SheetMarker(sheets[0].title, [problem._task for problem in sheets[0]._problems.values()])
+        return SheetMarker(sheets[0].title, sheets[0].tasks())
     if not cards:
         raise Refusal(f"{notebook} has no qt.Homework and no questions, so there is nothing to mark")
     return LessonMarker(notebook.name, cards)

@@ -46,6 +46,8 @@ class Row:
 
 
 class Listed(NamedTuple):
+    """A file that the teacher should look at, and why."""
+
     file: str
     reason: str
 

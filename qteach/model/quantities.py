@@ -44,6 +44,7 @@ def is_near(value: float, target: float, tolerance: float) -> bool:
 
 
 def show(value: float, unit: str, digits: int = 3) -> str:
+    """To so many significant digits, with its unit. A share becomes a percentage."""
     if unit == SHARE:
         value *= 100
     rounded = float(f"{value:.{digits}g}") if abs(value) < 10**digits else round(value, 0)

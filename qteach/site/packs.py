@@ -28,6 +28,8 @@ _READ_BY_CODE = {"METADATA", "unimathsymbols.txt"}  # A library's own version, a
 
 
 class Pack(NamedTuple):
+    """Files for the browser's Python, as one download."""
+
     name: str
     content: bytes
 

@@ -16,6 +16,8 @@ class NpmPackage(NamedTuple):
 
 
 class Wheel(NamedTuple):
+    """A library that pip fetches, and the hash that it must have."""
+
     file: str
     sha256: str
 

@@ -32,6 +32,8 @@ class Cell:
 
 @dataclass(frozen=True)
 class Notebook:
+    """What students may receive of a notebook."""
+
     path: PurePosixPath  # Within the folder.
     title: str
     cells: list[Cell]

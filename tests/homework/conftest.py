@@ -73,7 +73,7 @@ def handin(problems):
             "stable": [int(stable["lam"] > 10)],
         }
         answers |= {"room": {"K": 30}, "why": "Bursts."} | given
-        ids = [problem._task.id for problem in problems]
+        ids = [problem.task.id for problem in problems]
         fields = {"version": 1, "sheet": "Sheet 3", "problems": ids, "student": student, "name": ""}
         fields |= {"answers": dict(zip(ids, answers.values(), strict=True))} | (data or {})
         return f'<!DOCTYPE html><meta name="qteach-homework" content="{escape(json.dumps(fields))}">'.encode()

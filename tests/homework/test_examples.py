@@ -67,9 +67,9 @@ def test_the_right_answers_get_full_marks_and_near_misses_get_none(name):
         *problems, free_text = [widget for widget in widgets if isinstance(widget, Problem)]
         assert free_text.mark("a", "Because.").points is None
         for problem, solve in zip(problems, SOLUTIONS[name], strict=True):
-            for student in (f"s{n}" for n in range(5 if problem._task.kind == "lab" else 60)):
+            for student in (f"s{n}" for n in range(5 if problem.task.kind == "lab" else 60)):
                 answer = solve(**problem.numbers(student))
-                assert problem.mark(student, answer).points == problem._task.points, (problem, student)
+                assert problem.mark(student, answer).points == problem.task.points, (problem, student)
                 for setting, value in answer.items() if isinstance(answer, dict) else ():
                     assert [problem.mark(student, {setting: value + step}).points for step in (-1, 1)] == [
                         0,

@@ -56,7 +56,7 @@ def test_editing_marks_or_numbers_gains_nothing(mark, handin, problems):
     mine = problems[0].numbers("s1")
     friend = next(f"s{n}" for n in range(2, 99) if problems[0].numbers(f"s{n}")["lam"] != mine["lam"])
     theirs = {"lam": problems[0].numbers(friend)["lam"], "mu": mine["mu"]}
-    claims = {"numbers": theirs, "total": 7, "correct": True, "points": {one._task.id: 9 for one in problems}}
+    claims = {"numbers": theirs, "total": 7, "correct": True, "points": {one.task.id: 9 for one in problems}}
     edited = handin(
         "s1",
         data=claims,
@@ -106,7 +106,7 @@ def test_each_bad_file_is_listed_with_its_reason_and_stops_nothing(mark, handin,
 
 
 def test_a_student_who_left_a_cell_unrun_keeps_their_other_marks(mark, handin, problems):
-    ids = [problem._task.id for problem in problems]
+    ids = [problem.task.id for problem in problems]
     (row,) = mark({"a.html": handin("s1", data={"problems": ids[1:]}, stay=None)})
     assert row[TOTAL] == "5" and "lacks problem 1" in row["note"]
 

@@ -25,7 +25,7 @@ def test_an_id_keeps_its_numbers_in_every_release(sheet):
         {"lam": 26, "mu": 15},
         {"lam": 620, "mu": 15},
     ]
-    assert problem._task.id == "6156373e60c3efe4"
+    assert problem.task.id == "6156373e60c3efe4"
 
 
 @pytest.mark.parametrize(
@@ -87,9 +87,9 @@ def test_a_number_is_right_within_its_tolerance(sheet, typed, points, mistake):
 def test_a_bare_share_below_one_is_queried_on_the_page(sheet):
     problem = sheet.problem("Loss?", unit="%")
     problem.key(0.008)
-    assert [problem._task.read(typed, {}) for typed in ("0.8 %", "8", "1/125")] == ["0.8 %", "8 %", "0.8 %"]
+    assert [problem.task.read(typed, {}) for typed in ("0.8 %", "8", "1/125")] == ["0.8 %", "8 %", "0.8 %"]
     with pytest.raises(ValueError, match="Type 0.8 % or 80 %"):
-        problem._task.read("0,8", {})
+        problem.task.read("0,8", {})
     assert problem.mark("a", "0.008").points == 1
 
 

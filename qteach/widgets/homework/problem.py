@@ -37,7 +37,7 @@ class Problem(VBox):
     """What `Homework.problem` gives. Show it as a cell's last line, and give it a `key` in another cell."""
 
     def __init__(self, task: Task, number: int) -> None:
-        self._task = task
+        self.task = task
         self._number = number
         self._lab: Any = None
         self._is_restoring = False
@@ -47,7 +47,7 @@ class Problem(VBox):
         super().__init__([self._card], _dom_classes=["qt-problem-holder"])
 
     def __repr__(self) -> str:
-        return f"Problem {self._number}: {self._task.text}"
+        return f"Problem {self._number}: {self.task.text}"
 
     def key(
         self,
@@ -65,15 +65,15 @@ class Problem(VBox):
         functions that give them, to feedback. `explain` goes on each student's feedback page.
         """
         options = {"tolerance": tolerance, "mistakes": mistakes}
-        self._task.set_key(answer, explain, **{name: one for name, one in options.items() if one is not None})
+        self.task.set_key(answer, explain, **{name: one for name, one in options.items() if one is not None})
 
     def numbers(self, student: str) -> Numbers:
         """The numbers of the student with this id."""
-        return self._task.numbers(student)
+        return self.task.numbers(student)
 
     def mark(self, student: str, answer: Any) -> Marked:
         """Try the key on typed text, a list of the places of choices from 0, or a dict of settings."""
-        return self._task.mark(student, answer)
+        return self.task.mark(student, answer)
 
     def close(self) -> None:
         """Free the problem's widgets."""
@@ -83,7 +83,7 @@ class Problem(VBox):
 
     def _pose(self, student: str) -> dict[str, Any]:
         """Show the problem to this student, or to nobody yet. Gives what the page now knows of it."""
-        task = self._task
+        task = self.task
         posed = {"sheet": task.sheet, "id": task.id, "number": self._number, "kind": task.kind}
         posed |= {"points": task.points, "unit": task.unit, "longest": LONGEST_TEXT, "student": student}
         if student:
@@ -134,6 +134,6 @@ class Problem(VBox):
             self._restore_lab(told["answer"])
             return
         try:
-            self._card.reading = told | {"words": self._task.read(told["answer"], self._numbers), "fault": ""}
+            self._card.reading = told | {"words": self.task.read(told["answer"], self._numbers), "fault": ""}
         except Unreadable as fault:
             self._card.reading = told | {"words": "", "fault": str(fault)}

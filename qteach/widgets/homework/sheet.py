@@ -46,6 +46,10 @@ class Homework(Hosted):
     def __repr__(self) -> str:
         return f"Homework: {self.title}. The running sheet asks for your id here."
 
+    def tasks(self) -> list[Task]:
+        """The problems without their widgets, in order. It is for marking, and not public."""
+        return [problem.task for problem in self._problems.values()]
+
     def problem(
         self,
         text: str,
