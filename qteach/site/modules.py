@@ -13,8 +13,7 @@ def imported(
 ) -> dict[PurePosixPath, bytes]:
     """Those of `files` that the `cells` of a notebook in `folder` import, directly or not."""
     found: dict[PurePosixPath, bytes] = {}
-    as_python = TransformerManager().transform_cell  # A line such as %matplotlib would hide a cell's imports.
-    unread: list[tuple[str | bytes, PurePosixPath]] = [(as_python(cell), folder) for cell in cells]
+    unread: list[tuple[str | bytes, PurePosixPath]] = [(cell, folder) for cell in cells]
     while unread:
         source, package = unread.pop()
         for start, names in _imports(source, folder, package):
@@ -36,6 +35,8 @@ def _imports(
     """For each import, the folder where Python looks, and the parts of the dotted name."""
     try:
         with warnings.catch_warnings(action="ignore"):
+            if isinstance(source, str):  # A cell, where a line such as %matplotlib would hide the imports.
+                source = TransformerManager().transform_cell(source)
             tree = ast.parse(source)
     except (SyntaxError, ValueError):  # It fails when it is run, too.
         return

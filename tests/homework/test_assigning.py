@@ -65,7 +65,7 @@ def test_a_file_that_only_a_key_names_stays_with_the_teacher(write_notebook, tmp
     notebook = nbformat.read(sheet, as_version=4)
     notebook.cells[2].metadata["tags"] = ["key"]
     nbformat.write(notebook, sheet)
-    write_notebook(folder / "a lesson.ipynb", ["pass"])
+    write_notebook(folder / "a lesson.ipynb", ["if unfinished:\n    1\n  2"])
     public = {"blank-queue.png", "data/both.csv", "data/week-1.csv", "helper.py"}
     (folder / "data").mkdir()
     for name in public | {"queue.png", "data/answers.csv", "data/worked.csv"}:
