@@ -256,9 +256,15 @@ def course_site(once, need):
 
 
 @pytest.fixture(scope="session")
-def browser(need):
+def chromium_path(need):
+    """The headless shell comes first, since the whole browser spends a second on each new window."""
+    whole = ["chromium", "chromium-browser", "google-chrome", "chrome", "Google Chrome"]
+    return shutil.which("chromium-headless-shell") or need(*whole)
+
+
+@pytest.fixture(scope="session")
+def browser(chromium_path):
     """Headless Chromium that can reach nothing but loopback."""
-    executable = need("chromium", "chromium-browser", "google-chrome", "chrome", "Google Chrome")
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=PATIENCE * 500)
@@ -266,7 +272,7 @@ def browser(need):
     no_outside = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(
-            executable_path=executable, args=[no_outside, "--no-proxy-server", "--disable-gpu"]
+            executable_path=chromium_path, args=[no_outside, "--no-proxy-server", "--disable-gpu"]
         )
         yield chromium
         chromium.close()

@@ -23,12 +23,11 @@ NUMBER = 'import qteach as qt; qt.Question("How long?", answer=0.75, unit="s", e
 
 
 @pytest.fixture(scope="module")
-def browser(browser, need):
+def browser(browser, chromium_path):
     """As the usual one, but it also finds the made-up host on loopback."""
     rules = f"--host-resolver-rules=MAP {HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-    executable = need("chromium", "chromium-browser", "google-chrome", "chrome", "Google Chrome")
     arguments = [rules, "--no-proxy-server", "--disable-gpu"]
-    chromium = browser.browser_type.launch(executable_path=executable, args=arguments)
+    chromium = browser.browser_type.launch(executable_path=chromium_path, args=arguments)
     yield chromium
     chromium.close()
 
