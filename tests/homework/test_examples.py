@@ -66,6 +66,9 @@ def test_the_right_answers_get_full_marks_and_near_misses_get_none(name):
     with widgets_of(LESSONS / f"homework/{name}.ipynb") as widgets:
         *problems, free_text = [widget for widget in widgets if isinstance(widget, Problem)]
         assert free_text.mark("a", "Because.").points is None
+        (with_lab,) = [problem for problem in problems if problem.task.kind == "lab"]
+        students = {str(with_lab.numbers(f"s{n}")): f"s{n}" for n in range(100)}
+        assert not any(with_lab.mark(student, {}).points for student in students.values()), "an untouched lab"
         for problem, solve in zip(problems, SOLUTIONS[name], strict=True):
             for student in (f"s{n}" for n in range(5 if problem.task.kind == "lab" else 60)):
                 answer = solve(**problem.numbers(student))
