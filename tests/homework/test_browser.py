@@ -124,3 +124,18 @@ def test_stored_work_and_a_file_of_version_1_open_whole(page, serve, teachers_sh
     expect(page.locator(".qt-problem textarea")).to_have_value("Written here")
     press(page, "Use the file’s instead")
     check()
+
+
+def test_each_example_sheet_starts_on_the_courses_site(page, servers, course_site):
+    site = servers.host(course_site)
+    page.emulate_media(reduced_motion="reduce")
+    page.goto(f"{site}homework/")
+    sheets = page.locator("main li a").evaluate_all("all => all.map((a) => a.href)")
+    assert len(sheets) == 3
+    for address in sheets:
+        page.goto(address)
+        begin(page, "ab123")
+        page.locator(".qt-lab").first.scroll_into_view_if_needed()
+        expect(page.locator(".qt-panel").first).to_be_visible()
+        expect(page.locator(".qteach-failure")).to_have_count(0)
+        expect(page.get_by_role("button", name="Download my answers")).to_be_visible()
