@@ -18,6 +18,8 @@ Held = dict["Part", list[Entity]]  # Who is at each server and in each delay.
 
 
 class Part:
+    takes_time = False  # Whether it is a delay.
+
     def __init__(self, clock: Clock, name: Hashable) -> None:
         self.clock = clock
         self.name = name
@@ -49,6 +51,10 @@ class Part:
     def keep(self, entity: Entity, now: float, full: Queue) -> Holder | None:
         """Hold on to an entity that it has just sent to a full queue. Says who holds it, if anyone can."""
         return None
+
+    def onward(self, open_only: bool) -> list[Part]:
+        """Where a router's view goes on from here. It ends at a station or an exit."""
+        return []
 
     @property
     def has_fallback(self) -> bool:

@@ -36,11 +36,11 @@ def wrr(router: Router, entity: Entity) -> int | None:
     """The first branch that has a token and room spends the token. If none has both, refill them all."""
     scan: Sequence[int] = range(len(router.branches))[:: -1 if router.settings.reverse_order else 1]
     if router.settings.skip_full:
-        free = [i for i in scan if router.branches[i].has_room(entity)]
+        free = [i for i in scan if router.ways[i].has_room(entity)]
         if any(router.weights[i] for i in free):
             scan = free
         else:  # A full branch is better than none, if it holds the entity or sends it on.
-            scan = free + [i for i in scan if router.branches[i].has_fallback]
+            scan = free + [i for i in scan if router.ways[i].has_fallback]
     if scan and not any(router.tokens[i] for i in scan):
         router.tokens = list(router.weights)
     for i in scan:
@@ -59,15 +59,16 @@ def smooth_wrr(router: Router, entity: Entity) -> int:
 
 
 def shortest_queue(router: Router, entity: Entity) -> int:
-    lengths = [branch.length for branch in router.branches]
+    lengths = [router.ways[i].length for i in router.open]
     least = min(lengths)
-    tied = [i for i, length in enumerate(lengths) if length == least]
+    tied = [i for i, length in zip(router.open, lengths, strict=True) if length == least]
     return tied[int(next(router.uniforms) * len(tied))]
 
 
 def two_choices(router: Router, entity: Entity) -> int:
-    first, second = random(router, entity), random(router, entity)
-    return second if router.branches[second].length < router.branches[first].length else first
+    first = router.open[int(next(router.uniforms) * len(router.open))]
+    second = router.open[int(next(router.uniforms) * len(router.open))]
+    return second if router.ways[second].length < router.ways[first].length else first
 
 
 CHOOSERS: dict[rules.Policy, Chooser | None] = {
@@ -92,7 +93,7 @@ class Branch:
 
     name: Any
     weight: float
-    length: int  # Those in service included.
+    length: int  # Those in service and on their way included.
     full: bool
 
 
@@ -111,8 +112,8 @@ def own_policy(function: Callable[..., Any]) -> Chooser:
 
     def choose(router: Router, entity: Entity) -> int:
         branches = [
-            Branch(part.name, weight, part.length, not part.has_room(entity))
-            for part, weight in zip(router.branches, router.weights, strict=True)
+            Branch(part.name, weight, way.length, not way.has_room(entity))
+            for part, weight, way in zip(router.branches, router.weights, router.ways, strict=True)
         ]
         customer = [as_customer(entity, router.clock.now)] if with_customer else []
         try:

@@ -15,6 +15,7 @@ from .parts import Held, Part
 from .policies import chooser, weighted
 from .randomness import stream, uniforms
 from .records import RouterHistory
+from .ways import Way
 
 if TYPE_CHECKING:
     from .admission import Queue
@@ -45,6 +46,8 @@ class Router(Part, RouterHistory):
         self.bounds: list[float] = []
         self.branches: list[Part] = []
         self.weights: list[float] = []
+        self.open: list[int] = []
+        self.ways: list[Way] = []
         self.accepted: list[int] = []
         self.let_through = 0  # While it had no branches.
         self.bytes, self.turn = 0.0, -1
@@ -92,35 +95,19 @@ class Router(Part, RouterHistory):
         """The choice of branch stands, and whatever sent the entity here holds it."""
         return self.sender.keep(entity, now, full)
 
-    @property
-    def has_fallback(self) -> bool:
-        return any(end.has_fallback for end in self._ends(usable_only=True))
+    def onward(self, open_only: bool) -> list[Part]:
+        if not self.branches:
+            return [self.output]
+        return [self.branches[i] for i in self.open] if open_only else self.branches
 
-    def has_room(self, entity: Entity | None = None) -> bool:
-        return any(end.has_room(entity) for end in self._ends(usable_only=True))
+    def open_branches(self) -> None:
+        """After any change to the model: note which branches it may choose."""
+        closes = self.settings.rule.closes_branches
+        self.open = [i for i, weight in enumerate(self.weights) if weight or not closes]
 
-    @property
-    def length(self) -> int:
-        return sum(end.length for end in self._ends(usable_only=False))
-
-    def _ends(self, usable_only: bool) -> set[Part]:
-        """What lies behind it and any further routers. Each counts once, however many paths lead there."""
-        seen: set[Part] = {self}
-        routers, ends = [self], set()
-        while routers:
-            router = routers.pop()
-            if not router.branches:
-                ends.add(router.output)
-            by_weight = usable_only and router.settings.rule.weighted
-            for branch, weight in zip(router.branches, router.weights, strict=True):
-                if branch in seen or (by_weight and not weight):
-                    continue
-                seen.add(branch)
-                if isinstance(branch, Router):
-                    routers.append(branch)
-                else:
-                    ends.add(branch)
-        return ends
+    def survey(self) -> None:
+        """Once every router has done that: find where the branches lead, if the policy looks."""
+        self.ways = [] if self.settings.rule.blind else [Way(self, branch) for branch in self.branches]
 
     @property
     def shares(self) -> dict[Hashable, float]:

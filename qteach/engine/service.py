@@ -237,6 +237,8 @@ class Server(Holder):
 
 
 class Delay(Holder):
+    takes_time = True
+
     def configure(self, settings: components.Delay) -> None:
         self.tickets = self.calendar.delay_tickets
         self.set_law(settings.time, settings.title)
@@ -248,6 +250,14 @@ class Delay(Holder):
         if self.journal is not None:
             self.journal.append((now, entity, ENTERS, self))
         return True
+
+    def onward(self, open_only: bool) -> list[Part]:
+        return [self.output]
+
+    @property
+    def length(self) -> int:
+        """Those whom it keeps count at the station that they wait for."""
+        return self.inside - len(self.kept)
 
     def fire(self, entity: Entity, now: float) -> None:
         """Let an entity out."""

@@ -150,6 +150,11 @@ class Simulation(Clock):
         for name, component in self.model.components.items():
             if component is not before.get(name):
                 self.parts[name].configure(component)
+        routers = [self[settings.name] for settings in model.of(components.Router)]
+        for router in routers:
+            router.open_branches()
+        for router in routers:
+            router.survey()
         try:
             for queue, station in stations.items():
                 handover.resume(queue, station, crowds[queue], self.now)

@@ -157,7 +157,7 @@ def _model(model: Model) -> dict[Address, Ratio]:
             }
             accepted: list[Counter] = [(name, ("to", branch)) for branch in model.links[name]]
             for counter, (branch, weight) in zip(accepted, model.weights(name).items(), strict=True):
-                unused = not weight and part.rule.weighted
+                unused = not weight and part.rule.closes_branches
                 share = Ratio([counter], accepted, fraction=True, zero=unused)
                 found[Address(name, "shares", branch)] = share
         elif isinstance(part, Generator):

@@ -115,7 +115,7 @@ def _weight(knob: Knob, model: Model, everything: dict[str, Knob]) -> Slider:
     ]
 
     def used(settings: Settings) -> bool:
-        return not policies or any(policy_of(settings[name]).weighted for name in policies)
+        return not policies or any(policy_of(settings[name]).closes_branches for name in policies)
 
     tokens = any(policy_of(everything[name].value).tokens for name in policies)
     high, step = (

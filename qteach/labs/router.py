@@ -157,7 +157,7 @@ class Routed(LiveModel):
                 MAX_WEIGHT,
                 most=MAX_WEIGHT,
                 note=partial(_share_note, b),
-                enabled=_is_weighted,
+                enabled=lambda s: _policy(s).closes_branches,
                 **row,
             )
             controls[f"mu_{b}"] = scale_slider(
@@ -280,6 +280,8 @@ def _is_weighted(s: Settings) -> bool:
 
 
 def _share_note(branch: str, s: Settings) -> str:
+    if _policy(s).compares:
+        return "open" if s[f"weight_{branch}"] else "closed"
     return f"→ {shown(_share(s, branch), percent=True)}" if _is_weighted(s) else "not used"
 
 

@@ -15,8 +15,8 @@ def used_links(model: Model) -> dict[str, dict[str, float]]:
     """Each link that can carry anything, with a weight. It is 1 where the policy reads none."""
     used = {name: dict.fromkeys(targets, 1.0) for name, targets in model.links.items()}
     for router in model.of(Router):
-        if router.rule.weighted:
-            used[router.name] = {branch: w for branch, w in model.weights(router.name).items() if w}
+        weights = router.rule.in_effect(model.weights(router.name))
+        used[router.name] = {branch: weight for branch, weight in weights.items() if weight}
     return used
 
 

@@ -277,6 +277,14 @@ class Model:
         forks = {part.name: self.links[part.name] for part in self.of(Router)}
         return reachable(forks, router) - forks.keys()
 
+    def next_stations(self, router: str) -> list[Queue]:
+        """The first queues that a router's branches lead to, through any delays and further routers."""
+        ways = {
+            name: self.links[name] for name, p in self.components.items() if isinstance(p, Router | Delay)
+        }
+        ends = reachable(ways, router)
+        return [queue for queue in self.of(Queue) if queue.name in ends]
+
     def key(self) -> Hashable:
         """Equal for two models that behave alike, for caches."""
         links = tuple(tuple(outputs.items()) for outputs in self.links.values())

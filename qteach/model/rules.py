@@ -3,7 +3,7 @@
 The engine has the code that carries a rule out. Everything else asks these records.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +16,8 @@ class Policy:
 
     name: str
     random: bool = False  # It draws random numbers.
-    weighted: bool = False  # It reads the weights, and sends nothing to a weight of 0.
+    weighted: bool = False  # It divides the traffic in proportion to the weights.
+    compares: bool = False  # It picks a short branch, of those whose weight is not 0.
     reads_state: bool = False  # Its choice depends on more than chance and its own past.
     tokens: bool = False  # Its weights are whole numbers of tokens, and it can skip a full branch.
 
@@ -25,14 +26,25 @@ class Policy:
         """Whether it never looks at the queues behind it."""
         return not self.reads_state and not self.tokens
 
+    @property
+    def closes_branches(self) -> bool:
+        """Whether it sends nothing to a weight of 0."""
+        return self.weighted or self.compares
+
+    def in_effect(self, weights: Mapping[str, float]) -> dict[str, float]:
+        """The weights as it reads them: 0 for a closed branch, and 1 where the size does not matter."""
+        if self.weighted:
+            return dict(weights)
+        return {branch: 0.0 if self.compares and not weight else 1.0 for branch, weight in weights.items()}
+
 
 ROUND_ROBIN = Policy("round-robin")
 RANDOM = Policy("random", random=True)
 WEIGHTED = Policy("weighted", random=True, weighted=True)
 WRR = Policy("wrr", weighted=True, tokens=True)
 SMOOTH_WRR = Policy("smooth-wrr", weighted=True)
-SHORTEST_QUEUE = Policy("shortest-queue", random=True, reads_state=True)
-TWO_CHOICES = Policy("two-choices", random=True, reads_state=True)
+SHORTEST_QUEUE = Policy("shortest-queue", random=True, compares=True, reads_state=True)
+TWO_CHOICES = Policy("two-choices", random=True, compares=True, reads_state=True)
 OWN_POLICY = Policy("own policy", random=True, reads_state=True)
 
 _POLICIES = {

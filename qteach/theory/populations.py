@@ -9,7 +9,7 @@ from ..model.graph import reachable
 from ..model.loops import in_use
 from ..model.model import Model
 from ..model.rules import OWN_DISCIPLINE, SJF, SRPT
-from ..model.stalls import next_queues, refuses
+from ..model.stalls import refuses
 from .mva import ClosedStation, Demand, solve
 from .prediction import Bounds, Prediction
 from .streams import BY_CHANCE, is_exponential, offered_shares
@@ -42,7 +42,7 @@ class _Closed:
     def _shares(self, name: str) -> dict[str, float]:
         part, targets = self.model[name], self.model.links[name]
         if isinstance(part, Router):
-            skips = part.skip_full and any(map(self._can_fill, next_queues(self.model, name)))
+            skips = part.skip_full and any(map(self._can_fill, self.model.next_stations(name)))
             return offered_shares(part.rule, self.model.weights(name), skips)
         return {target: 1 / len(targets) for target in targets}
 

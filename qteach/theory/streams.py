@@ -70,8 +70,7 @@ def offered_shares(policy: Policy, weights: dict[str, float], skips: bool = Fals
 
     `skips` says that a branch can be full, and that "wrr" would then pass it over.
     """
-    if not policy.weighted:
-        weights = dict.fromkeys(weights, 1.0)
+    weights = policy.in_effect(weights)
     used = sum(weight > 0 for weight in weights.values())
     if (used > 1 and policy not in (*BY_CHANCE, *IN_TURN)) or (policy.tokens and skips):
         return {branch: weight and math.nan for branch, weight in weights.items()}

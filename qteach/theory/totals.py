@@ -95,7 +95,8 @@ def _growth(traffic: Traffic) -> str:
     if traffic.trapped and not any(traffic.can_lose(name) for name in traffic.trapped):
         return f"No steady state: what reaches {traffic.trapped[-1]!r} circles with no way out."
     for router in traffic.model.of(Router):
-        branches, rate = traffic.shares[router.name], traffic.inflow[router.name].rate
+        branches = {branch: share for branch, share in traffic.shares[router.name].items() if share}
+        rate = traffic.inflow[router.name].rate
         open_queues = all(b in traffic.fits and not traffic.can_lose(b) for b in branches)
         # A policy of the user's own may send each class where it is served fastest.
         servers = [server for branch in branches if open_queues for server in traffic.model.servers(branch)]

@@ -91,7 +91,8 @@ class Traffic:
     def _shares(self, name: str) -> dict[str, float]:
         part, targets = self.model.components[name], self.model.links[name]
         if isinstance(part, Router):
-            return offered_shares(part.rule, self.model.weights(name), part.skip_full and self.can_lose(name))
+            skips = part.skip_full and any(queue.can_lose for queue in self.model.next_stations(name))
+            return offered_shares(part.rule, self.model.weights(name), skips)
         return {target: 1 / len(targets) for target in targets}
 
     def _one_output(self, queue: str) -> bool:
