@@ -13,7 +13,7 @@ from ..model.classes import no_value_for
 from ..model.distributions import Distribution
 from .entities import ENTERS, Cause, Entity
 from .lines import AtRandom, FirstInFirstOut, LastInFirstOut, Line
-from .parts import Held, Part
+from .parts import Held, Part, Sink
 from .patience import Patience
 from .randomness import stream, uniforms
 
@@ -105,6 +105,7 @@ class Queue(Part):
     def accept(self, entity: Entity, now: float, sender: Part) -> bool:
         self.offered += 1
         entity.arrived = now
+        entity.diverted = None
         if self.scheduler is not None:
             if self.may_refuse and not self.scheduler.has_room(entity):
                 return self._refuse(entity, now, sender)
@@ -153,23 +154,35 @@ class Queue(Part):
         return self.lose(entity, now, sender, Cause.BUFFER)
 
     def lose(self, entity: Entity, now: float, sender: Part, cause: Cause) -> bool:
-        """Drop an entity, or send it along the link for the lost. True if it was sent."""
+        """Drop an entity, or send it along the link for the lost. True if it is still inside."""
+        entity.cause = cause
         if self.lost_output is None:
-            sender.drop(entity, now, self, cause)
+            self.write_off(entity, now, sender, self)
+            return False
+        if self.journal is not None:
+            self.journal.append((now, entity, cause, self))
+        if isinstance(self.lost_output, Sink):
+            self.lost_output.unserved += 1
+            self.write_off(entity, now, sender, self.lost_output)
             return False
         if self.refused + self.abandoned > FREE_RETRIES + MOST_RETRIES * self.clock.generated:
             raise ValueError(
                 f"{self.title} has sent on the lost over {MOST_RETRIES:,} times for each arrival, which is "
                 "the limit. Lower the load, or lengthen the delay before they try again."
             )
-        if self.journal is not None:
-            self.journal.append((now, entity, cause, self))
+        entity.diverted = self
         self.lost_output.accept(entity, now, self)
         return True
 
+    def write_off(self, entity: Entity, now: float, sender: Part, where: Part) -> None:
+        """One whom this queue did not serve leaves the model at `where`, and counts against `sender`."""
+        if entity.cause is Cause.ABANDONED:
+            self.gave_up += 1
+        sender.drop(entity, now, where, entity.cause)
+
     @property
     def has_fallback(self) -> bool:
-        return self.holds or self.lost_output is not None
+        return self.holds or not isinstance(self.lost_output, Sink | None)
 
     def has_room(self, entity: Entity | None = None) -> bool:
         if self.scheduler is not None:

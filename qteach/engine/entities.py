@@ -26,7 +26,7 @@ class Entity:
     """A customer or a packet. The parts that it meets fill its fields in."""
 
     __slots__ = (
-        *("number", "source", "size", "born", "waited", "arrived", "started", "cause"),
+        *("number", "source", "size", "born", "waited", "arrived", "started", "cause", "diverted"),
         *("turn", "length", "left", "earlier_wait", "earlier_work"),
         *("server", "ticket", "due", "goal", "served_mark", "waited_mark"),
         *("flow", "path"),
@@ -38,7 +38,8 @@ class Entity:
     waited: float  # In all queues so far.
     arrived: float  # At its present queue, or back in it.
     started: float  # Its present service or delay.
-    cause: Cause  # Once it has been dropped.
+    cause: Cause  # Once it has been dropped or diverted.
+    diverted: Any  # The queue whose link for the lost it has taken, until it comes to a queue. Else None.
 
     # At a station that has a scheduler.
     turn: int  # Its place in the order of arrival.

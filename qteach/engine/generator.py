@@ -116,6 +116,7 @@ class Generator(Timed):
         entity.source = self
         entity.born = now
         entity.waited = 0.0
+        entity.diverted = None
         entity.size = self.fixed_size or self.size.scale * next(self.sizes)
         if self.journal is not None:
             self.journal.append((now, entity, ENTERS, self))

@@ -64,9 +64,14 @@ class Ledger:
         account.lost_waited += entity.waited
 
     def totals(
-        self, now: float, waiting: Iterable[Entity], serving: Iterable[Entity], delayed: Iterable[Entity]
+        self,
+        now: float,
+        waiting: Iterable[Entity],
+        serving: Iterable[Entity],
+        delayed: Iterable[Entity],
+        pausing: Iterable[Entity],
     ) -> dict[tuple[Hashable, Any], float]:
-        """The counters, with the times so far of those who are inside."""
+        """The counters, with the times so far of those who are inside. The pausing are among the delayed."""
         area = {name: one.lived + one.lost_lived for name, one in self.classes.items()}
         waited = {name: one.waited + one.lost_waited for name, one in self.classes.items()}
         work = {name: one.worked for name, one in self.classes.items()}
@@ -80,6 +85,8 @@ class Ledger:
         for entity in delayed:
             area[entity.source.name] += now - entity.born
             waited[entity.source.name] += entity.waited
+        for entity in pausing:
+            waited[entity.source.name] += now - entity.started
 
         totals: dict[tuple[Hashable, Any], float] = {}
         for name, account in self.classes.items():

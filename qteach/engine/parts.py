@@ -112,9 +112,14 @@ class Sink(Part):
     def __init__(self, clock: Clock, name: Hashable) -> None:
         super().__init__(clock, name)
         self.completed = 0
+        self.unserved = 0  # Those who came by a link for the lost. They count as dropped.
         self.lived = self.waited = 0.0
 
     def accept(self, entity: Entity, now: float, sender: Part) -> bool:
+        if entity.diverted is not None:
+            self.unserved += 1
+            entity.diverted.write_off(entity, now, entity.diverted, self)
+            return True
         self.completed += 1
         self.lived += now - entity.born
         self.waited += entity.waited
@@ -132,4 +137,5 @@ class Sink(Part):
         return True
 
     def totals(self, now: float, held: Held) -> dict[Any, float]:
-        return {"completed": self.completed, "lived": self.lived, "lived waiting": self.waited}
+        totals = {"completed": self.completed, "lived": self.lived, "lived waiting": self.waited}
+        return totals | {"unserved": self.unserved} if self.clock.diverts else totals

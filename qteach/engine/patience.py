@@ -65,8 +65,6 @@ class Patience:
         queue.other_waiting += wait
         queue.abandoned += 1
         queue.abandoned_waiting += wait
-        if queue.lost_output is None:
-            queue.gave_up += 1
         queue.lose(entity, now, queue, Cause.ABANDONED)
         if queue.held:
             stalling.settle(queue, now)

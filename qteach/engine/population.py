@@ -56,6 +56,7 @@ class Population(Generator):
         member.source = self
         member.born = now
         member.waited = 0.0
+        member.diverted = None
         member.size = self.fixed_size or self.size.scale * next(self.sizes)
         if self.journal is not None:
             self.journal.append((now, member, ENTERS, self))

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..model.values import number, whole
-from .entities import COMPLETES, DROPPED, ENTERS, HELD, RETURNS
+from .entities import DROPPED, ENTERS, HELD, RETURNS
+from .parts import Sink
 
 if TYPE_CHECKING:
     import pandas
@@ -36,14 +37,16 @@ def visits(clock: Clock) -> pandas.DataFrame:
     for time, entity, what, part in _kept(clock.journal):
         if what == HELD and latest[entity.number][1] == part.name:
             continue
+        outcome = "dropped" if what == DROPPED else "left"
+        is_at_sink = isinstance(part, Sink) and part.name is not None
         if row := latest.pop(entity.number, None):
-            row[3:] = time, "dropped" if what == DROPPED else "left"
+            row[3:] = time, "left" if is_at_sink else outcome
         if what in (ENTERS, RETURNS, HELD):
             rows.append(
                 latest.setdefault(entity.number, [entity.number, part.name, time, math.nan, "inside"])
             )
-        elif what == COMPLETES and part.name is not None:
-            rows.append([entity.number, part.name, time, time, "left"])
+        elif is_at_sink:
+            rows.append([entity.number, part.name, time, time, outcome])
     table = _table(rows, ["entity", "component", "arrived", "left", "outcome"])
     return table.astype({"entity": int, "arrived": float, "left": float})
 

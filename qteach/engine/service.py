@@ -239,6 +239,12 @@ class Server(Holder):
 class Delay(Holder):
     takes_time = True
 
+    def __init__(self, clock: Clock, name: Hashable) -> None:
+        super().__init__(clock, name)
+        self.is_pause = False  # Whether it lies between a link for the lost and a queue.
+        self.pausing: dict[Entity, None] = {}  # Those who came that way. Their time here is waiting.
+        self.paused = 0.0  # Summed over those who have left.
+
     def configure(self, settings: components.Delay) -> None:
         self.tickets = self.calendar.delay_tickets
         self.set_law(settings.time, settings.title)
@@ -246,6 +252,8 @@ class Delay(Holder):
     def accept(self, entity: Entity, now: float, sender: Part) -> bool:
         self.inside += 1
         entity.started = now
+        if self.is_pause and entity.diverted is not None:
+            self.pausing[entity] = None
         heappush(self.heap, (now + self.scale * next(self.draws), next(self.tickets), self, entity))
         if self.journal is not None:
             self.journal.append((now, entity, ENTERS, self))
@@ -264,10 +272,16 @@ class Delay(Holder):
         self.inside -= 1
         self.served += 1
         self.worked += now - entity.started
+        if self.is_pause and entity in self.pausing:
+            del self.pausing[entity]
+            entity.waited += now - entity.started
+            self.paused += now - entity.started
         self.output.accept(entity, now, self)
 
     def totals(self, now: float, held: Held) -> dict[Any, float]:
         totals = super().totals(now, held)
         if self.stops.may_stall:  # It has no queue to count that waiting.
             totals["waiting area"] = totals["stalled area"]
+        if self.is_pause:
+            totals["paused area"] = self.paused + sum(now - entity.started for entity in self.pausing)
         return totals

@@ -12,7 +12,7 @@ from ..model.classes import is_scheduled
 from ..model.components import ByClass, Component
 from ..model.distributions import Distribution
 from ..model.effort import arrival_rate, refuse_endless_circling, refuse_endless_retries
-from ..model.loops import without_exit
+from ..model.loops import pauses, without_exit
 from ..model.model import Model
 from ..model.stalls import can_stall
 from ..model.values import warn
@@ -143,8 +143,7 @@ class Simulation(Clock):
                     server.queue = part
             elif outputs:
                 part.output = outputs[0]
-        for settings in model.of(components.Queue):
-            self[settings.name].lost_output = self.parts.get(settings.lost_to)
+        self._link_the_lost()
         stations = self._stations_to_schedule()
         crowds = {queue: handover.pause(queue, self.now) for queue in stations}
         for name, component in self.model.components.items():
@@ -163,6 +162,13 @@ class Simulation(Clock):
         except ValueError as failure:  # A user's own discipline has failed, and the station is half made.
             self._failure = failure
             raise
+
+    def _link_the_lost(self) -> None:
+        for settings in self.model.of(components.Queue):
+            self[settings.name].lost_output = self.parts.get(settings.lost_to)
+            self.diverts = self.diverts or settings.lost_to is not None
+        for name in pauses(self.model):
+            self[name].is_pause = True
 
     def _prepare_for_stops(self) -> None:
         """Start the timetables, and mark the servers that can stall or go off duty. A mark stays."""
@@ -207,10 +213,13 @@ class Simulation(Clock):
 
     @property
     def waiting(self) -> int:
-        """How many are at a station, less the servers that are at work, or are held in a delay."""
+        """How many are at a station, less the servers that are at work, or wait in a delay."""
         queues = [part for part in self.parts.values() if isinstance(part, Queue)]
-        held = sum(len(part.kept) for part in self.parts.values() if isinstance(part, Delay))
-        return held + sum(queue.length - sum(server.busy for server in queue.servers) for queue in queues)
+        delays = [part for part in self.parts.values() if isinstance(part, Delay)]
+        in_delays = sum(len(delay.kept) + len(delay.pausing) for delay in delays)
+        return in_delays + sum(
+            queue.length - sum(server.busy for server in queue.servers) for queue in queues
+        )
 
     def _stations_to_schedule(self) -> dict[Queue, handover.Station]:
         """Those that need a new scheduler. A station that has had one never goes back to having none."""
@@ -252,6 +261,7 @@ class Simulation(Clock):
             waiting=chain(*(queue.waiting for queue in queues), *(holder.kept for holder in holders)),
             serving=chain(*(entities for part, entities in held.items() if isinstance(part, Server))),
             delayed=chain(*(entities for part, entities in held.items() if isinstance(part, Delay))),
+            pausing=chain(*(holder.pausing for holder in holders if isinstance(holder, Delay))),
         )
 
     def arrival_rate(self, until: float = math.inf) -> float:

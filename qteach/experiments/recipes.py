@@ -9,6 +9,7 @@ import numpy as np
 from ..engine.clock import Totals
 from ..model.components import ByClass, Delay, Generator, Queue, Router, Server, Sink
 from ..model.graph import reachable
+from ..model.loops import loses_at_once, lost_can_leave, pauses
 from ..model.metrics import Address
 from ..model.model import Model
 from ..model.network import Network
@@ -50,15 +51,16 @@ class Room(NamedTuple):
     limited: bool  # Whether it can refuse anyone, or anyone can balk.
     no_waiting: bool
     impatient: bool = False
-    diverts: bool = False  # Whether those whom it loses stay in the system.
+    keeps_lost: bool = False  # Whether all whom it loses go on to a queue.
+    diverts: bool = False  # Whether they go anywhere but straight out.
 
     @property
     def drops(self) -> bool:
-        return self.limited and not self.diverts
+        return self.limited and not self.keeps_lost
 
     @property
     def has_leavers(self) -> bool:
-        return self.impatient and not self.diverts
+        return self.impatient and not self.keeps_lost
 
 
 UNLIMITED = Room(limited=False, no_waiting=False)
@@ -72,7 +74,8 @@ def _room(model: Model, queue: Queue, stalling: set[str]) -> Room:
         limited=refuses(model, queue),
         no_waiting=queue.all_places == 0 and not can_displace and not stops,
         impatient=queue.patience is not None and queue.all_places != 0 and not queue.rule.shares,
-        diverts=queue.lost_to is not None,
+        keeps_lost=not lost_can_leave(model, queue),
+        diverts=not loses_at_once(model, queue),
     )
 
 
@@ -108,6 +111,7 @@ def _whole(
     holders: list[Any],
     droppers: list[Any],
     sinks: list[Any],
+    paused_in: Iterable[str] = (),
 ) -> dict[Address, Ratio]:
     completed, waiting = each(sinks, "completed"), each(rooms, "waiting area")
     finite = tuple(queue for queue, room in rooms.items() if room.drops)
@@ -117,7 +121,7 @@ def _whole(
         "W": Ratio(each(sinks, "lived"), completed),
         "Wq": Ratio(each(sinks, "lived waiting"), completed, zero=no_waiting),
         "L": Ratio(waiting + each(holders, "busy area"), TIME),
-        "Lq": Ratio(waiting, TIME, zero=no_waiting),
+        "Lq": Ratio(waiting + each(paused_in, "paused area"), TIME, zero=no_waiting),
         "blocking": Ratio(
             dropped, generated, fraction=True, zero=not finite, refusers=finite, less=[(None, EARLIER_DROPS)]
         ),
@@ -133,8 +137,12 @@ def _model(model: Model) -> dict[Address, Ratio]:
     stalling = can_stall(model)
     rooms = {queue.name: _room(model, queue, stalling) for queue in model.of(Queue)}
     pushers = names(Generator, Server, Delay, Router) + [name for name, room in rooms.items() if room.diverts]
-    waiting_rooms = rooms | {name: UNLIMITED for name in names(Delay) if name in stalling}
-    found = _whole(names(Generator), waiting_rooms, names(Server, Delay), pushers, [None, *names(Sink)])
+    paused_in = sorted(pauses(model))
+    waiting_rooms = rooms | {
+        name: UNLIMITED for name in names(Delay) if name in stalling or name in paused_in
+    }
+    sinks = [None, *names(Sink)]
+    found = _whole(names(Generator), waiting_rooms, names(Server, Delay), pushers, sinks, paused_in)
     left = each(rooms, "left unserved")
     found[Address(None, "abandonment")] = _abandonment(left, each(names(Generator), "generated"), rooms, None)
     for name, part in model.components.items():
@@ -150,7 +158,7 @@ def _model(model: Model) -> dict[Address, Ratio]:
             # A further router's drops are its own, unless this one looks ahead and drops in its place.
             looks = part.rule.tokens and part.skip_full
             offered = sorted(model.behind_routers(name)) if looks else model.links[name]
-            finite = tuple(queue for queue in offered if rooms.get(queue, UNLIMITED).drops)
+            finite = tuple(q for q in offered if q in rooms and rooms[q].limited and not rooms[q].diverts)
             figures = {
                 "passed_rate": Ratio([(name, "passed")], TIME),
                 "dropped_rate": Ratio([(name, "dropped")], TIME, zero=not finite, refusers=finite),
@@ -163,8 +171,8 @@ def _model(model: Model) -> dict[Address, Ratio]:
         elif isinstance(part, Generator):
             figures = _class(model, name, found, waiting_rooms)
         else:
-            counted = "completed" if isinstance(part, Sink) else "served"
-            figures = {"throughput": Ratio([(name, counted)], TIME)}
+            counted = ("completed", "unserved") if isinstance(part, Sink) else ("served",)
+            figures = {"throughput": Ratio(each([name], *counted), TIME)}
             if isinstance(part, Server | Delay):
                 figures["W"] = Ratio(each([name], "worked", "stalled"), [(name, "served")])
                 figures["L"] = Ratio(each([name], "busy area", "stalled area"), TIME)

@@ -55,7 +55,9 @@ class Narrator:
     def _story(self, moves: list[Move]) -> str:
         _, entity, what, first = moves[0]
         said = []
-        gives_up = what is Cause.ABANDONED or (what is DROPPED and entity.cause is Cause.ABANDONED)
+        gives_up = what is Cause.ABANDONED or (
+            what is DROPPED and isinstance(first, Queue) and entity.cause is Cause.ABANDONED
+        )
         if (
             what not in (COMPLETES, RETURNS, HELD)
             and not isinstance(first, Generator | Server)
@@ -66,6 +68,8 @@ class Narrator:
             name = self._name(part.name)
             if what is DROPPED and isinstance(part, Queue) and entity.cause in REASONS:
                 said += [REASONS[entity.cause].format(name), "is lost"]
+            elif what is DROPPED and part.name is None:
+                said.append("leaves unserved")
             elif what is DROPPED:
                 said.append(f"is lost at {name}")
             elif isinstance(what, Cause):

@@ -10,7 +10,7 @@ from itertools import combinations
 from .classes import classes_at, is_scheduled
 from .components import Delay, Generator, Queue, Router, Server, Timed
 from .graph import reachable, reverse
-from .loops import diverting, unserved_paths, used_links
+from .loops import used_links
 from .model import Model
 from .rules import FIFO
 from .stalls import can_stall, next_queues, refuses
@@ -83,13 +83,6 @@ def _about_leaving(model: Model) -> list[str]:
             found.append(f"{queue.title} serves everyone at once, so nobody's patience runs out.")
         if queue.holds and not any(queue in next_queues(model, name) for name in can_stall(model)):
             found.append(f"{queue.title} drops when it is full, as no server or delay before it could hold.")
-    for queue in diverting(model):
-        for name in sorted(unserved_paths(model, queue)):
-            if not model.links[name]:
-                found.append(
-                    f"Those whom {queue.name!r} loses and who end at {name!r} count as completed, in W and "
-                    "the service level too. Only a queue with no such link counts them as lost."
-                )
     return found
 
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from .components import Generator, Queue, Router, Server
-from .graph import reachable
+from .components import Delay, Generator, Queue, Router, Server, Sink
+from .graph import reachable, reverse
 
 if TYPE_CHECKING:
     from .model import Model
@@ -51,6 +51,39 @@ def unserved_paths(model: Model, queue: Queue) -> set[str]:
     servers = {server.name for server in model.of(Server)}
     paths = {name: set(targets) - servers for name, targets in used_paths(model).items()}
     return reachable(paths, queue.name)
+
+
+def _between_stations(model: Model) -> dict[str, list[str]]:
+    """The links out of delays and routers."""
+    links = used_links(model)
+    return {name: list(links[name]) for name in links if isinstance(model[name], Delay | Router)}
+
+
+def detour(model: Model, queue: Queue) -> set[str]:
+    """Where a queue's link for the lost leads, as far as the next queues and the exits."""
+    if queue.lost_to is None:
+        return set()
+    return {queue.lost_to} | reachable(_between_stations(model), queue.lost_to)
+
+
+def lost_can_leave(model: Model, queue: Queue) -> bool:
+    """Whether one whom a queue loses can leave the model before coming to a queue."""
+    return queue.lost_to is None or any(not model.links[name] for name in detour(model, queue))
+
+
+def loses_at_once(model: Model, queue: Queue) -> bool:
+    """Whether those whom a queue loses go straight out of the model. A sink only counts them."""
+    return queue.lost_to is None or isinstance(model[queue.lost_to], Sink)
+
+
+def pauses(model: Model) -> set[str]:
+    """The delays between a link for the lost and a queue. The lost are waiting while they are there."""
+    on_detours = set[str]().union(*(detour(model, queue) for queue in model.of(Queue)))
+    if not on_detours:
+        return set()
+    backwards = reverse(dict.fromkeys(model.links, []) | _between_stations(model))
+    before_queues = set[str]().union(*(reachable(backwards, queue.name) for queue in model.of(Queue)))
+    return {delay.name for delay in model.of(Delay)} & on_detours & before_queues
 
 
 def retrying_among(model: Model, queue: Queue) -> list[Queue]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from .classes import check_classes, classes_at
 from .components import ByClass, Component, Generator, Population, Queue, Router, Server, Sink, Timed
 from .graph import flow_order, reachable
-from .loops import used_paths, without_exit
+from .loops import loses_at_once, used_paths, without_exit
 
 if TYPE_CHECKING:
     from .model import Model
@@ -138,7 +138,7 @@ def _check_return(model: Model, population: Population) -> None:
 
 
 def _can_drop_at_once(model: Model, queue: Queue) -> bool:
-    if queue.lost_to is not None or not queue.can_refuse:
+    if not loses_at_once(model, queue) or not queue.can_refuse:
         return False
     if queue.balking is not None or isinstance(queue.waiting_places, ByClass):
         return True

@@ -3,6 +3,7 @@
 import math
 
 from ..model.components import Generator, Population, Queue, Server, Sink
+from ..model.loops import loses_at_once
 from ..model.model import Model
 from ..model.rules import CLASS_TURNS, FIFO, LIFO, PRIORITY, RANDOM_ORDER
 from ..model.schedule import Schedule
@@ -57,7 +58,7 @@ def _day(model: Model) -> Day | None:
     times = [generator.time for generator in generators] + [server.time, queue.patience or server.time]
     if not all(map(is_exponential, times)) or not isinstance(queue.waiting_places, int | None):
         return None
-    if queue.rule not in (FIFO, LIFO, RANDOM_ORDER, PRIORITY, CLASS_TURNS) or queue.lost_to is not None:
+    if queue.rule not in (FIFO, LIFO, RANDOM_ORDER, PRIORITY, CLASS_TURNS) or not loses_at_once(model, queue):
         return None
     if queue.name in model.links[server.name] or any(
         queue.name not in model.links[g.name] for g in generators

@@ -154,6 +154,13 @@ def _component(traffic: Traffic, name: str) -> Prediction:
     if isinstance(part, Router):
         return _router(traffic, name, exact, note)
     figures = {"throughput": inflow.rate}
+    for queue in traffic.model.of(Queue):
+        if queue.lost_to == name and traffic.can_lose(queue.name):
+            found = traffic.fits[queue.name]
+            lost = found.station.blocking + (found.station.abandonment if queue.patience else 0.0)
+            figures["throughput"] += traffic.inflow[queue.name].rate * lost
+            if not found.exact:
+                exact, note = False, f"From the losses of {queue.name!r}, which are not known exactly."
     if isinstance(part, Server):
         (queue,) = [queue for queue in traffic.model.of(Queue) if name in traffic.model.links[queue.name]]
         if exact and inflow.sifted and (part.reads_customer or queue.rule.shares):

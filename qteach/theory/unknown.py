@@ -4,7 +4,7 @@ import math
 
 from ..model.components import Generator, Population, Queue, Router, Server, Sink
 from ..model.graph import reachable, reverse
-from ..model.loops import diverting, retrying_among
+from ..model.loops import diverting, loses_at_once, retrying_among
 from ..model.model import Model
 from ..model.stalls import can_stall
 from .prediction import STATION_FIGURES, SYSTEM_FIGURES, Prediction
@@ -67,9 +67,9 @@ def _causes(model: Model) -> dict[str, str]:
     """Each component at which the trouble starts, with a note."""
     causes, stalling = {}, can_stall(model)
     for queue in diverting(model):
-        causes[str(queue.lost_to)] = (
-            f"No formula: those whom {queue.name!r} loses go on to {queue.lost_to!r}."
-        )
+        if not loses_at_once(model, queue):
+            note = f"No formula: those whom {queue.name!r} loses go on to {queue.lost_to!r}."
+            causes[str(queue.lost_to)] = note
     station_of = {server: queue.name for queue in model.of(Queue) for server in model.links[queue.name]}
     for name in model.components:
         if name in stalling:

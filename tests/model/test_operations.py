@@ -122,7 +122,3 @@ def test_measured_patience_is_converted_to_the_models_unit():
 
 def test_what_is_ignored_or_counted_oddly_is_said():
     assert "nobody's patience runs out" in caveats(closed(discipline="ps", patience=qt.Fixed(1)))[0]
-    model = qt.Model.single_queue(1, 2, K=1)
-    model.sink("gone")
-    model.connect("queue", "gone", when="lost")
-    assert "end at 'gone' count as completed" in caveats(model)[0]

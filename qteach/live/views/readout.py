@@ -9,6 +9,7 @@ from ...drawing.text import NO_VALUE, capital, doubt_note, shown, shown_estimate
 from ...experiments.intervals import STILL_GROWING
 from ...model.components import Delay, Queue, Router
 from ...model.estimate import Estimate
+from ...model.loops import lost_can_leave
 from ...model.metrics import Address, Metric
 from ...model.model import Model
 from ...model.stalls import can_stall, refuses
@@ -23,10 +24,10 @@ GROWS = Doubtful("grows", "a longer run would give a larger figure")
 
 
 def losses(model: Model) -> list[Metric]:
-    """The ways in which this model can lose someone. Where the lost have a link, the queue counts them."""
+    """The ways in which this model can lose someone. If the lost all stay inside, the queue counts them."""
     figures = []
     for queue in model.of(Queue):
-        owner = None if queue.lost_to is None else queue.name
+        owner = None if lost_can_leave(model, queue) else queue.name
         if refuses(model, queue):
             figures.append(Metric("blocking", owner))
         if queue.patience is not None:

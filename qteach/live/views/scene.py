@@ -44,7 +44,10 @@ class DiagramScene(Scene):
             self.moves += moves
         else:
             self.moves = None
-            self.drops.update((self.index[m[3]], _code(m)) for m in moves[-MOST_MOVES:] if m[2] is DROPPED)
+            for move in moves[-MOST_MOVES:]:
+                _, _, what, part = move
+                if what is DROPPED and part in self.index:
+                    self.drops.add((self.index[part], _code(move)))
 
     def draw(self) -> Spec:
         width = self.lab.scene_width
@@ -105,7 +108,7 @@ class DiagramScene(Scene):
         if isinstance(part, Router):
             return part.caption
         if isinstance(part, Sink):
-            return f"{part.completed:,}"
+            return f"{part.completed + part.unserved:,}"
         if isinstance(part, Population) and part.law.mean:
             return f"{part.thinking:,} thinking"
         if isinstance(part, Generator) and part.settings.schedule is not None:

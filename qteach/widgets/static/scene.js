@@ -117,7 +117,7 @@ export class DiagramScene {
     Object.assign(dot, { id, part, atTheDoor: what === TURNED_AWAY, look: this.motion.looks[id], hue: parts[part]?.hue ?? (stays ? null : dot.hue) });
     if (!stays) {
       this.dots.delete(id);
-      if (what === COMPLETES && part >= 0) dot.way.push(parts[part].slots[0]);
+      if (parts[part]?.kind === "sink") dot.way.push(parts[part].slots[0]);
       if (this.leaving.length < 80 && dot.x != null) this.leaving.push({ ...dot, lost: what === COMPLETES ? null : what });
     } else {
       this.dots.set(id, dot);
