@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..model import components
 from ..model.distributions import Distribution
+from ..model.replays import is_replayed
 from ..model.sessions import Sessions
 from .calendar import Entry, Event
 from .entities import ENTERS, Entity
@@ -32,9 +33,16 @@ class Generator(Timed):
         self.account = Account() if clock.ledger is None else clock.ledger.classes[name]
         self.next_birth: Entry | None = None
         self.owed: float | None = None  # While the rate is 0: what remains of the gap, in means.
+        self.replayed: list[int] = []  # The numbers of the entities that its present Replay has given.
+        self.is_replayed = False
+        self.left_strays = False  # Whether entities from earlier gaps were inside when the present began.
 
     def configure(self, settings: components.Generator) -> None:
         first = not hasattr(self, "law")
+        if not first and settings.time.source != self.law.source:
+            self.replayed = []
+            self.left_strays = self._still_inside > 0
+        self.is_replayed = is_replayed(settings)
         self._configure_class(settings)
         self.can_tie = not settings.time.continuous
         self.clock.closed = self.clock.closed or isinstance(settings.time, Sessions)
@@ -47,15 +55,24 @@ class Generator(Timed):
 
     def _configure_class(self, settings: components.Generator) -> None:
         size = settings.size
-        if not hasattr(self, "size") or not size.draws_like(self.size):
+        is_column = self.is_replayed and size.runs_out
+        if is_column or not hasattr(self, "size") or not size.draws_like(self.size):
             self.size: Distribution = size
             self.fixed_size = None if size.random or size.runs_out else size.mean
             if not self.fixed_size:
                 rng = stream(self.clock.streams, self.name, "size")
-                self.sizes = Variates(size, rng, f"{settings.title}: size").one_by_one()
+                sizes = Variates(size, rng, f"{settings.title}: size")
+                if is_column:
+                    sizes.drawn = len(self.replayed)
+                self.sizes = sizes.one_by_one()
         self.settings = settings
         self.rank = settings.rank
         self.weight = settings.weight
+
+    def has_strays_under(self, gaps: Distribution) -> bool:
+        """Whether an entity might be inside that is no row of these gaps, if they were its own from now."""
+        is_new = gaps.source != self.law.source
+        return self._still_inside > 0 and (is_new or self.left_strays)
 
     def follow(self, rate: float) -> None:
         """Take up a schedule's rate. The present gap is stretched, which keeps Poisson arrivals so."""
@@ -118,6 +135,8 @@ class Generator(Timed):
         entity.waited = 0.0
         entity.diverted = None
         entity.size = self.fixed_size or self.size.scale * next(self.sizes)
+        if self.is_replayed:
+            self.replayed.append(entity.number)
         if self.journal is not None:
             self.journal.append((now, entity, ENTERS, self))
         self.output.accept(entity, now, self)

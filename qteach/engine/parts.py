@@ -12,6 +12,7 @@ from .randomness import Variates, stream
 if TYPE_CHECKING:
     from .admission import Queue
     from .clock import Clock
+    from .generator import Generator
     from .service import Holder
 
 Held = dict["Part", list[Entity]]  # Who is at each server and in each delay.
@@ -25,6 +26,8 @@ class Part:
         self.name = name
         self.journal = clock.journal
         self.dropped = 0
+        # For each source whose entities have replayed times of their own here: those that make up the rows.
+        self.rows: dict[Generator, list[Generator]] = {}
         if name is not None:
             clock.parts[name] = self
             self.output: Part = clock.exit

@@ -9,6 +9,7 @@ from ..model.distributions import Distribution
 from . import stalling
 from .entities import Cause, Entity
 from .randomness import Variates, stream
+from .rows import own_time
 
 if TYPE_CHECKING:
     from .admission import Queue
@@ -26,11 +27,16 @@ class Patience:
         self._draw_from(law)
         for entity in queue.waiting:  # In mid-run, their patience counts from now.
             if queue.scheduler is None or not entity.earlier_work:
-                self._set_deadline(entity, queue.clock.now + law.scale * next(self.draws))
+                self._set_deadline(entity, queue.clock.now + self._draw_for(entity))
 
     def _draw_from(self, law: Distribution) -> None:
         self.law = law
         self.draws = Variates(law, self.rng, f"{self.queue.settings.title}: patience").one_by_one()
+
+    def _draw_for(self, entity: Entity) -> float:
+        if self.queue.rows:
+            return own_time(entity, self.law, self.queue.rows[entity.source])
+        return self.law.scale * next(self.draws)
 
     def set_law(self, law: Distribution) -> None:
         """What remains of everyone's patience is stretched, so that a new mean takes hold at once."""
@@ -47,7 +53,7 @@ class Patience:
 
     def begin(self, entity: Entity, now: float) -> None:
         """One who is served at once draws too, so that the others' patience does not depend on that."""
-        patience = self.law.scale * next(self.draws)
+        patience = self._draw_for(entity)
         if self.queue.scheduler is not None and entity not in self.queue.scheduler.serving:
             self._set_deadline(entity, now + patience)
 

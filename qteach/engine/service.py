@@ -16,6 +16,7 @@ from . import stalling
 from .entities import ENTERS, HELD, Entity
 from .parts import Held, Part, Timed
 from .randomness import Variates, stream
+from .rows import own_time
 
 if TYPE_CHECKING:
     from .admission import Queue
@@ -180,6 +181,9 @@ class Server(Holder):
         settings = self.settings
         if settings.speed is not None:
             return entity.size / settings.speed
+        if entity.source in self.rows:
+            times = self.law if settings.class_times is None else settings.class_times[entity.source.name]
+            return own_time(entity, times, self.rows[entity.source])
         if settings.class_times is None:
             return self.scale * next(self.draws)
         if entity.source.name not in settings.class_times:
@@ -254,7 +258,11 @@ class Delay(Holder):
         entity.started = now
         if self.is_pause and entity.diverted is not None:
             self.pausing[entity] = None
-        heappush(self.heap, (now + self.scale * next(self.draws), next(self.tickets), self, entity))
+        if self.rows:
+            duration = own_time(entity, self.law, self.rows[entity.source])
+        else:
+            duration = self.scale * next(self.draws)
+        heappush(self.heap, (now + duration, next(self.tickets), self, entity))
         if self.journal is not None:
             self.journal.append((now, entity, ENTERS, self))
         return True

@@ -2,21 +2,18 @@
 
 import math
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
 from itertools import chain
 from typing import Any
 
 from ..model import components
 from ..model.caveats import caveats
 from ..model.classes import is_scheduled
-from ..model.components import ByClass, Component
-from ..model.distributions import Distribution
 from ..model.effort import arrival_rate, refuse_endless_circling, refuse_endless_retries
 from ..model.loops import pauses, without_exit
 from ..model.model import Model
 from ..model.stalls import can_stall
 from ..model.values import warn
-from . import handover, stalling
+from . import handover, rows, stalling
 from .admission import Queue
 from .clock import END_OF_TIME, Clock, Totals
 from .entities import Service
@@ -88,9 +85,9 @@ class Simulation(Clock):
         self.update(model)
 
     def fits(self, model: Model) -> bool:
-        """Whether `update` can take `model`: the same components, and no link removed."""
+        """Whether `update` can take `model`: the same components, no link removed, no new table replayed."""
         kinds = [[(c.name, c.kind) for c in m.components.values()] for m in (model, self.model)]
-        if kinds[0] != kinds[1]:
+        if kinds[0] != kinds[1] or rows.strays(self, self._with_replays_kept(model)):
             return False
         queues = zip(model.of(components.Queue), self.model.of(components.Queue), strict=True)
         return all(old.lost_to in (None, new.lost_to) for new, old in queues) and all(
@@ -104,14 +101,18 @@ class Simulation(Clock):
 
     def prepared(self, model: Model) -> Model:
         """The model as `update` would take it, or the ValueError that it would raise."""
+        return self._ready(self._with_replays_kept(model))
+
+    def _with_replays_kept(self, model: Model) -> Model:
         model = model.copy()
         for name, old in self.model.components.items():
-            model.components[name] = _with_replays_of(old, model.components[name])
-        return self._ready(model)
+            model.components[name] = rows.with_replays_of(old, model.components[name])
+        return model
 
     def _ready(self, model: Model) -> Model:
         """Refuse now whatever would stop the change halfway."""
         model = model.checked()
+        rows.refuse_missing_rows(self, model)
         for settings in model.of(components.Queue):
             queue, servers = self[settings.name], model.servers(settings.name)
             if queue.scheduler is not None or is_scheduled(model, settings):
@@ -144,6 +145,7 @@ class Simulation(Clock):
             elif outputs:
                 part.output = outputs[0]
         self._link_the_lost()
+        rows.hand_out(self, model)
         stations = self._stations_to_schedule()
         crowds = {queue: handover.pause(queue, self.now) for queue in stations}
         for name, component in self.model.components.items():
@@ -282,23 +284,3 @@ class Simulation(Clock):
         super().refuse_long(duration)
         refuse_endless_retries(self.model, duration, runs=1)
         refuse_endless_circling(self.model, duration, runs=1)
-
-
-def _with_replays_of(old: Component, new: Component) -> Component:
-    """`new`, in which each Replay that equals the old one is that very one, and so keeps its place."""
-
-    def kept(before: Distribution | None, after: Distribution) -> Distribution:
-        return before if before is not None and after.runs_out and after == before else after
-
-    if isinstance(new, components.Generator) and isinstance(old, components.Generator):
-        new = replace(new, size=kept(old.size, new.size))
-    if isinstance(new, components.Server) and isinstance(old, components.Server):
-        before = dict(old.class_times or {})
-        if new.class_times is not None:
-            times = {name: kept(before.get(name), time) for name, time in new.class_times.items()}
-            new = replace(new, class_times=ByClass(times))
-    if isinstance(new, components.Queue) and isinstance(old, components.Queue) and new.patience is not None:
-        new = replace(new, patience=kept(old.patience, new.patience))
-    if isinstance(new, components.Timed) and isinstance(old, components.Timed):
-        new = replace(new, time=kept(old.time, new.time))
-    return new

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from .blend import blend
 from .components import ByClass, Component, Generator, Queue, Router, Server
 from .graph import reachable, reverse
+from .replays import columns
 from .rules import OWN_DISCIPLINE, OWN_POLICY
 from .stalls import can_stall
 from .values import one_of
@@ -38,6 +39,8 @@ def is_scheduled(model: Model, queue: Queue) -> bool:
     if isinstance(queue.waiting_places, ByClass) or not queue.rule.blind:
         return True
     if queue.patience is not None or queue.balking is not None or queue.holds:
+        return True
+    if any(column.part in servers for column in columns(model)):
         return True
     stalling = can_stall(model)
     return any(one.reads_customer or one.schedule is not None or one.name in stalling for one in servers)

@@ -9,6 +9,7 @@ from .classes import check_classes, classes_at
 from .components import ByClass, Component, Generator, Population, Queue, Router, Server, Sink, Timed
 from .graph import flow_order, reachable
 from .loops import loses_at_once, used_paths, without_exit
+from .replays import check_replays
 
 if TYPE_CHECKING:
     from .model import Model
@@ -31,6 +32,7 @@ def check_model(model: Model) -> None:
     for queue in model.of(Queue):
         queue.chance_of_balking(0)
     check_classes(model)
+    check_replays(model)
     for router in model.of(Router):
         _check_weights(router, model.weights(router.name))
     _refuse_instant_loops(model)

@@ -9,8 +9,6 @@ import pytest
 import qteach as qt
 from qteach.model.rules import DISCIPLINES
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*(can slip|count as completed)")
-
 
 def desk(arrivals, service, count=1, **queue):
     """Arrivals at these times, at one station."""

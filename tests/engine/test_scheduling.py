@@ -1,7 +1,6 @@
 """The disciplines, against worked cases, invariants, a fluid model and Ciw."""
 
 import math
-import warnings
 
 import ciw
 import numpy as np
@@ -314,14 +313,10 @@ def test_a_class_that_a_policy_should_have_kept_away_is_named():
         qt.simulate(model, 100)
 
 
-def test_replays_by_class_need_no_warning_under_priorities():
+def test_replays_by_class_stay_with_their_customers_under_priorities():
     model = traced(WORKED, "preemptive")
     model.set("link", service={"a": qt.Replay([3, 1]), "b": qt.Replay([4, 2])})
-    with warnings.catch_warnings(action="error"):
-        assert np.array(departures(model)).tolist() == [[6, 7], [9, 11]]
-    model.set("queue", waiting_places=0)
-    with pytest.warns(UserWarning, match="'link' for '.' can slip"):
-        qt.Simulation(model)
+    assert np.array(departures(model)).tolist() == [[6, 7], [9, 11]]
 
 
 def test_sharing_among_a_thousand_keeps_one_event_on_the_calendar():

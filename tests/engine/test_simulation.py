@@ -197,7 +197,6 @@ def test_memory_is_bounded_in_overload(monkeypatch, limit, message):
     assert sim.generated == sim.completed + sim.inside < 60_000
 
 
-@pytest.mark.filterwarnings("ignore:The rows replayed")
 def test_ciw_agrees_customer_by_customer():
     class Listed(ciw.dists.Distribution):  # Ciw cannot copy its own Sequential on Python 3.14.
         def __init__(self, values):
@@ -220,16 +219,18 @@ def test_ciw_agrees_customer_by_customer():
     served = [(r.id_number, r.service_start_date, r.exit_date) for r in theirs if r.record_type == "service"]
     refused = [r.id_number for r in theirs if r.record_type == "rejection"]
 
-    sim = run(station(qt.Replay(gaps), qt.Replay(services), places=4, count=3))
+    times = np.zeros(2000)  # Ciw draws a time only for those whom it serves.
+    times[[number - 1 for number, _, _ in served]] = services[: len(served)]
+    sim = run(station(qt.Replay(gaps), qt.Replay(times), places=4, count=3))
     assert len(refused) > 50
     assert sim.records().query("outcome == 'dropped'").entity.tolist() == refused
     np.testing.assert_allclose(visits(sim, "server")[["entity", "arrived", "left"]], served, rtol=1e-12)
 
 
-@pytest.mark.filterwarnings("ignore:The rows replayed")
 @pytest.mark.parametrize("change", [{"count": 3}, {"count": 3, "service": qt.Replay([1])}])
 def test_a_change_that_would_exhaust_a_replay_changes_nothing(change):
-    sim = run(station(qt.Replay([1, 1, 1]), qt.Replay([10, 10])), until=3)
+    sim = run(station(qt.Fixed(1), qt.Replay([10, 10])), until=3)
+    sim.set("arrivals", rate=0)
     with pytest.raises(ValueError, match="Server 'server' would run out"):
         sim.set("server", **change)
     assert (sim.model["server"].count, sim["server"].inside, sim["queue"].inside) == (1, 1, 2)

@@ -45,9 +45,8 @@ def test_percentiles_agree_with_the_formula():
         assert agrees(found.percentile(percent), qt.theory.mmc(2, 1, 3).percentile(percent))
 
 
-@pytest.mark.filterwarnings("ignore:The rows replayed")
 def test_a_full_replay_runs_once_to_the_end_and_claims_no_interval():
-    found = qt.simulate(replayed([1, 1, 1, 7], [4, 2, 1], places=1))  # In at 1, 2 and 10, out at 5, 7 and 11.
+    found = qt.simulate(replayed([1, 1, 1, 7], [4, 2, 9, 1], places=1))  # In at 1, 2, 10, out at 5, 7, 11.
     means = {name: estimate.mean for name, estimate in found.figures.items()}
     expected = {"W": 10 / 3, "Wq": 1, "L": 10 / 11, "Lq": 3 / 11, "blocking": 1 / 4, "throughput": 3 / 11}
     assert means == pytest.approx(expected)
