@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..model import components
+from ..model.caveats import idle_options
 from ..model.estimate import Estimate
 from ..model.figures import Figures
 from ..model.metrics import Address, Metric
@@ -111,6 +112,14 @@ class Result(Customers):
                 part = self._owner(address)
                 figures = part.implied if address.figure in unlisted else part.figures
                 figures.makers[address.figure] = partial(evidence.estimate, address)
+
+    @cached_property
+    def note(self) -> str:
+        """Names each option of the model that had no effect. It is empty if there is none."""
+        return " ".join(idle_options(self._evidence.plan.system))
+
+    def __repr__(self) -> str:
+        return "\n".join(filter(None, [super().__repr__(), self.note]))
 
     def _owner(self, address: Address) -> Part:
         if address.owner is not None:

@@ -34,7 +34,7 @@ class Knob:
             time: Any = part.patience if isinstance(part, Queue) else part.time
             model.set(part.name, **{self.option: time.with_mean(value) if time.mean and value else value})
         elif isinstance(part, Router) and self.option == "weight":
-            model.set(part.name, weights={self.branch: value})
+            model.set(part.name, policy=part.policy, weights={self.branch: value})  # As its menu shows it.
         elif isinstance(part, Server) and self.branch:
             model.set(
                 part.name, service={self.branch: dict(part.class_times or {})[self.branch].with_rate(value)}

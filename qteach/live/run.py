@@ -16,14 +16,15 @@ from ..engine.simulation import Simulation
 from ..experiments.batch import only_replays
 from ..experiments.recipes import EARLIER_DROPS, EARLIER_LEAVERS, OVERTIME, Ratio, recipes
 from ..model import components
-from ..model.caveats import caveats
+from ..model.caveats import idle_options
 from ..model.distributions import Distribution
 from ..model.figures import Figures
 from ..model.metrics import Address
 from ..model.model import Model
 from ..model.network import Network
 from ..model.sessions import Sessions
-from ..theory.predict import predict
+from ..theory.models import predict_model
+from ..theory.networks import predict_network
 from ..theory.prediction import Prediction
 
 MAX_INSIDE = 20_000
@@ -74,7 +75,9 @@ class Run:
 
     @property
     def theory(self) -> Prediction:
-        self._theory = self._theory or predict(self.model)
+        if self._theory is None:  # Not `predict`, whose note would repeat what the status line says.
+            is_model = isinstance(self.model, Model)
+            self._theory = predict_model(self.model) if is_model else predict_network(self.model)
         return self._theory
 
     @cached_property
@@ -134,7 +137,7 @@ class Run:
         self._going_off_duty = {part.name: ends for part in servers if (ends := part.surplus_ends())}
         self._gains: Totals | None = None
         self._theory = None
-        self.caveats = caveats(self.model) if isinstance(self.model, Model) else []
+        self.idle_options = idle_options(self.model)
 
     def advance(self, until: float, events: float = math.inf) -> float:
         """Run to the time `until`, or less far if that takes more than `events`, and say how far."""

@@ -11,7 +11,8 @@ from .classes import blended, classes_at
 from .components import Component, Delay, Generator, Population, Queue, Router, Server, Sink, Timed
 from .distributions import Distribution
 from .graph import reachable
-from .options import edited, in_unit
+from .measured_units import in_unit, refuse_unclear_units, times_of
+from .options import edited, only_one
 from .rules import Named
 from .schedule import Schedule
 from .soundness import check_link, check_lost_link, check_model
@@ -36,24 +37,26 @@ class Model:
 
     def __init__(self, time_unit: str | None = None) -> None:
         self._time_unit = None if time_unit is None else str(time_unit)
+        self._measured_in: list[str] = []  # The units of the measured times so far, the arrivals' first.
+        self._no_policy: frozenset[str] = frozenset()  # The routers that were given none.
         self.components: dict[str, Component] = {}
         self.links: dict[str, dict[str, float | None]] = {}  # Source, then target, then weight if given.
         self._declared: dict[str, Weights] = {}  # From router(weights=), before the branches exist.
 
     @property
     def time_unit(self) -> str:
-        """It is "s" unless given. It labels the figures, and measured times are converted to it."""
-        return "s" if self._time_unit is None else self._time_unit
+        """It labels the figures, and measured times are converted to it.
+
+        Unless given, it is the unit of the measured arrivals, or of the first other measurements, or "s".
+        """
+        if self._time_unit is not None:
+            return self._time_unit
+        return self._measured_in[0] if self._measured_in else "s"
 
     @time_unit.setter
     def time_unit(self, unit: str) -> None:
         self.components = {name: in_unit(part, str(unit)) for name, part in self.components.items()}
         self._time_unit = str(unit)
-
-    @property
-    def states_its_unit(self) -> bool:
-        """If not, nothing is converted, since its rates may well be in the unit of its measurements."""
-        return self._time_unit is not None
 
     @classmethod
     def single_queue(
@@ -90,7 +93,7 @@ class Model:
 
         `size` is in bytes. Priority 1 goes before 2, and no priority goes last. `weight` is for "wfq".
         """
-        gaps = _only_one(name, rate=rate, interarrival=interarrival)
+        gaps = only_one(name, rate=rate, interarrival=interarrival)
         self._add(Generator(name), size=size, priority=priority, weight=weight, **gaps)
 
     def population(
@@ -142,7 +145,7 @@ class Model:
 
         `service` may be a dict by class. With `speed` instead, a service takes the entity's size / speed.
         """
-        self._add(Server(name), count=count, **_only_one(name, rate=rate, service=service, speed=speed))
+        self._add(Server(name), count=count, **only_one(name, rate=rate, service=service, speed=speed))
 
     def delay(self, name: str, duration: Any) -> None:
         """Add a stretch that takes time, with room for everyone at once."""
@@ -151,7 +154,7 @@ class Model:
     def router(
         self,
         name: str,
-        policy: Named = "round-robin",
+        policy: Named | None = None,
         *,
         weights: Any = None,
         skip_full: bool = True,
@@ -160,14 +163,17 @@ class Model:
     ) -> None:
         """Add a fork. `policy` is a name, or a function `(branches, rng)` that returns one of them.
 
-        The function may take the customer as a third argument.
+        The function may take the customer as a third argument. With no policy the branches take turns,
+        unless they are given weights: then it is "weighted".
         """
         declared = None if weights is None else read_weights(weights, name)
-        self._add(
-            Router(name), policy=policy, skip_full=skip_full, reverse_order=reverse_order, caption=caption
-        )
+        options = {"skip_full": skip_full, "reverse_order": reverse_order, "caption": caption}
+        self._add(Router(name), policy=Router.policy if policy is None else policy, **options)
+        if policy is None:
+            self._no_policy |= {name}
         if declared is not None:
             self._declared[name] = declared
+            self._go_by_weights(name)
 
     def sink(self, name: str) -> None:
         """Add an exit that counts what reaches it."""
@@ -195,7 +201,7 @@ class Model:
                 self.connect(*names[1:])
             self.components[queue.name] = replace(queue, lost_to=names[1])
             return
-        links = dict(self.links)
+        links, is_weighted = dict(self.links), weight is not None
         for source, target in pairwise(chain):
             outputs = links[source.name]
             if target.name not in outputs:
@@ -204,16 +210,24 @@ class Model:
                 links[source.name] = outputs | {target.name: weight}
             weight = None
         self.links = links
+        if is_weighted:
+            self._go_by_weights(names[0])
 
     def set(self, name: str, **options: Any) -> None:
         """Change a component's options. A new `rate` keeps the shape of its distribution."""
-        component = in_unit(edited(self[name], options), self._time_unit)
+        component = edited(self[name], options)
         if "weights" in options:
             new = by_branch(read_weights(options["weights"], name), list(self.links[name]), name)
             kept = self.weights(name) if len(new) < len(self.links[name]) else self.links[name]
             self.links[name] = {**kept, **new}
             self._declared.pop(name, None)
-        self.components[name] = component
+        if "rate" in options and any(time.unit for time in times_of(self[name])):
+            self.time_unit = self.time_unit  # The rate is in this unit, so it must not change any more.
+        self._put(component)
+        if "policy" in options:
+            self._no_policy -= {name}
+        if "weights" in options:
+            self._go_by_weights(name)
 
     def copy(self) -> Self:
         other = copy.copy(self)
@@ -225,6 +239,9 @@ class Model:
         """A copy with every weight settled, or an error if the model cannot run as it stands."""
         check_model(self)
         other = self.copy()
+        if self._time_unit is None and self._measured_in:
+            refuse_unclear_units(self, self._measured_in)
+            other._time_unit = self.time_unit
         for server in self.of(Server):
             if server.reads_customer:
                 classes = classes_at(self, server.name)
@@ -306,15 +323,20 @@ class Model:
             raise ValueError(f"The name {name!r} is taken by a {self[name].kind}. Choose another.")
         if len(self.components) >= MAX_COMPONENTS:
             raise ValueError(f"{component.title} is one too many: a model holds {MAX_COMPONENTS} components.")
-        self.components[name] = in_unit(edited(component, options), self._time_unit)
+        self._put(edited(component, options))
         self.links[name] = {}
 
+    def _put(self, component: Component) -> None:
+        """Store a component, and keep all measured times in one unit."""
+        before = self.time_unit
+        units = [time.unit for time in times_of(component) if time.unit is not None]
+        are_arrivals = isinstance(component, Generator) and component.time.unit is not None
+        in_order = units + self._measured_in if are_arrivals else self._measured_in + units
+        self._measured_in = list(dict.fromkeys(in_order))
+        self.components[component.name] = in_unit(component, self.time_unit)
+        if self.time_unit != before:
+            self.components = {name: in_unit(part, self.time_unit) for name, part in self.components.items()}
 
-def _only_one(name: str, **options: Any) -> dict[str, Any]:
-    given = {option: value for option, value in options.items() if value is not None}
-    if len(given) != 1:
-        but = "not both" if len(options) == 2 else "only one of them"
-        raise ValueError(
-            f"{name!r} needs either {' or '.join(f'{option}=' for option in options)}, and {but}."
-        )
-    return given
+    def _go_by_weights(self, router: str) -> None:
+        if router in self._no_policy:
+            self.components[router] = edited(self[router], {"policy": "weighted"})

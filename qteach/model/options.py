@@ -9,7 +9,6 @@ from .components import ByClass, Component, Delay, Generator, Population, Queue,
 from .distributions import Distribution, Exponential, Fixed, distribution
 from .rules import DISCIPLINES, POLICIES
 from .schedule import Schedule
-from .units import SECONDS, short_form
 from .values import MAX_MEMBERS, MAX_SERVERS, MAX_VALUE, flag, limit, number, one_of, whole
 
 T = TypeVar("T")
@@ -69,30 +68,15 @@ def edited(component: Component, options: dict[str, Any]) -> Component:
     return replace(component, **changes)
 
 
-def in_unit(component: Component, time_unit: str | None) -> Component:
-    """`component`, with any measured times converted to the model's unit if both are known."""
-    if time_unit is None:
-        return component
-
-    def converted(time: Distribution) -> Distribution:
-        if time.unit is None:
-            return time
-        if short_form(time_unit) not in SECONDS:
-            raise ValueError(
-                f"{component.title} has times in {time.unit}, which cannot be converted to the model's "
-                f"time_unit, {time_unit!r}. Make that one of {', '.join(SECONDS)}, or give numbers with no "
-                "unit."
-            )
-        return time.in_unit(short_form(time_unit))
-
-    if isinstance(component, Queue) and component.patience is not None:
-        return replace(component, patience=converted(component.patience))
-    if not isinstance(component, Timed):
-        return component
-    if isinstance(component, Server) and component.class_times is not None:
-        times = {name: converted(time) for name, time in component.class_times.items()}
-        return replace(component, class_times=ByClass(times))
-    return component if component.time.unit is None else replace(component, time=converted(component.time))
+def only_one(name: str, **options: Any) -> dict[str, Any]:
+    """The one of these options that was given."""
+    given = {option: value for option, value in options.items() if value is not None}
+    if len(given) != 1:
+        but = "not both" if len(options) == 2 else "only one of them"
+        raise ValueError(
+            f"{name!r} needs either {' or '.join(f'{option}=' for option in options)}, and {but}."
+        )
+    return given
 
 
 def _within(value: Any, what: str, least: float, most: float) -> float:

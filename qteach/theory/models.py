@@ -15,6 +15,7 @@ from .markov import MarkovStation, waits_of
 from .populations import predict_closed
 from .prediction import STATION_FIGURES, Prediction
 from .station import elementwise
+from .streams import what_it_reads
 from .through_time import MOST_WORK
 from .totals import of_class, of_system
 from .traffic import Traffic
@@ -152,7 +153,7 @@ def _component(traffic: Traffic, name: str) -> Prediction:
     if math.isnan(inflow.rate):
         note = f"No formula: its arrivals {inflow.flaw}."
     if isinstance(part, Router):
-        return _router(traffic, name, exact, note)
+        return _router(traffic, part, exact, note)
     figures = {"throughput": inflow.rate}
     for queue in traffic.model.of(Queue):
         if queue.lost_to == name and traffic.can_lose(queue.name):
@@ -192,11 +193,12 @@ def _station(traffic: Traffic, queue: Queue) -> Prediction:
     return result
 
 
-def _router(traffic: Traffic, name: str, exact: bool, note: str) -> Prediction:
+def _router(traffic: Traffic, router: Router, exact: bool, note: str) -> Prediction:
+    name = router.name
     rate, accepted, offered = traffic.inflow[name].rate, traffic.accepted(name), traffic.shares[name]
     shares = {branch: p and p * traffic.accepted(branch) / accepted for branch, p in offered.items()}
     if any(math.isnan(share) for share in shares.values()):
-        exact, note = False, "No formula: the shares depend on the state of the queues."
+        exact, note = False, f"No formula: the shares depend on {what_it_reads(router)}."
     elif not all(traffic.fits[queue].exact for queue in _lossy_branches(traffic, name)):
         exact, note = False, "Approximate, because the losses of its branches are."
     # What a further router drops is counted against that router.

@@ -12,7 +12,7 @@ from ..model.rules import OWN_DISCIPLINE, SJF, SRPT
 from ..model.stalls import refuses
 from .mva import ClosedStation, Demand, solve
 from .prediction import Bounds, Prediction
-from .streams import BY_CHANCE, is_exponential, offered_shares
+from .streams import BY_CHANCE, is_exponential, offered_shares, what_it_reads
 from .unknown import unknown_model, unknown_part
 
 
@@ -68,9 +68,9 @@ class _Closed:
 
     def _unknown_visits(self) -> str:
         """Why it is not known how much work a round brings to each station."""
-        for name in self.model.components:
-            if name in self.used and any(map(math.isnan, self.shares[name].values())):
-                return f"the choices of {name!r} depend on the state of the queues"
+        for router in self.model.of(Router):
+            if router.name in self.used and any(map(math.isnan, self.shares[router.name].values())):
+                return f"the choices of {router.name!r} depend on {what_it_reads(router)}"
         for queue in self.queues:
             gives_up = queue.patience is not None and self._servers(queue) < self.N and not queue.rule.shares
             if (

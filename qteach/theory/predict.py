@@ -1,5 +1,6 @@
 """`predict`: theory for a model or a network."""
 
+from ..model.caveats import idle_options
 from ..model.model import Model
 from ..model.network import Network
 from ..model.values import number
@@ -17,12 +18,16 @@ def predict(model: Model | Network, *, horizon: float | None = None) -> Predicti
     >>> round(theory.blocking, 4), theory.exact, theory.note
     (0.0508, True, 'M/M/1/10.')
     """
-    if horizon is not None:
-        if not isinstance(model, Model):
-            raise ValueError(f"With a horizon, predict needs a Model, not {model!r:.60}.")
-        return predict_period(model.checked(), number(horizon, "horizon", positive=True))
-    if isinstance(model, Network):
-        return predict_network(model.checked())
-    if isinstance(model, Model):
-        return predict_model(model.checked())
-    raise ValueError(f"predict needs a Model or a Network, not {model!r:.60}.")
+    if horizon is not None and not isinstance(model, Model):
+        raise ValueError(f"With a horizon, predict needs a Model, not {model!r:.60}.")
+    if not isinstance(model, Model | Network):
+        raise ValueError(f"predict needs a Model or a Network, not {model!r:.60}.")
+    system = model.checked()
+    if isinstance(system, Network):
+        whole = predict_network(system)
+    elif horizon is None:
+        whole = predict_model(system)
+    else:
+        whole = predict_period(system, number(horizon, "horizon", positive=True))
+    whole.note = " ".join([whole.note, *idle_options(system)])
+    return whole

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from ..model.components import Generator, Router
 from ..model.distributions import Distribution, Gamma
-from ..model.rules import RANDOM, ROUND_ROBIN, SMOOTH_WRR, WEIGHTED, WRR, Policy
+from ..model.rules import OWN_POLICY, RANDOM, ROUND_ROBIN, SMOOTH_WRR, WEIGHTED, WRR, Policy
 
 BY_CHANCE = (RANDOM, WEIGHTED)
 IN_TURN = (ROUND_ROBIN, WRR, SMOOTH_WRR)  # Behind a policy that is in neither list, nothing is known.
@@ -77,6 +77,11 @@ def offered_shares(policy: Policy, weights: dict[str, float], skips: bool = Fals
     return {branch: weight / sum(weights.values()) for branch, weight in weights.items()}
 
 
+def what_it_reads(router: Router) -> str:
+    """Of a router whose shares are not known. A user's function need not read the queues."""
+    return "your own function" if router.rule is OWN_POLICY else "the state of the queues"
+
+
 def split(stream: Stream, router: Router, share: float, weights: dict[str, float], looped: bool) -> Stream:
     """The part of `stream` that `router` offers to a branch with this `share`."""
     if share == 0 or stream.rate == 0:
@@ -85,7 +90,7 @@ def split(stream: Stream, router: Router, share: float, weights: dict[str, float
         return stream
     name, rate = repr(router.name), stream.rate * share
     if math.isnan(share):
-        return Stream(math.nan, math.nan, f"depend on the state of the queues, through router {name}")
+        return Stream(math.nan, math.nan, f"depend on {what_it_reads(router)}, through router {name}")
     if router.rule in BY_CHANCE:
         return replace(stream, rate=rate, scv=share * stream.scv + 1 - share, gaps=None)
     stream = replace(stream, sifted=stream.sifted or stream.has_pattern)

@@ -60,6 +60,21 @@ def test_the_browser_can_name_only_controls_and_listed_actions(screen):
     assert shown.lab.comm is not None and shown.lab._live.width == 1200 and not shown.lab.errors
 
 
+def test_an_option_is_named_for_as_long_as_it_has_no_effect(screen):
+    model = qt.Model()
+    model.generator("door", rate=1)
+    model.router("split")
+    for name in ("a", "b"):
+        model.sink(name)
+        model.connect("door", "split", name)
+    shown = screen(qt.Lab(model))
+    assert shown.warning == ""
+    shown.type(split_weight_a=9)
+    assert "the weights have no effect under 'round-robin'" in shown.warning
+    shown.type(split_policy="weighted")
+    assert shown.warning == ""
+
+
 def test_overload_is_told_in_words_and_pauses_before_memory_grows(screen):
     shown = screen(qt.MM1Lab(lam=20, mu=10))
     assert "No steady state" in shown.warning

@@ -84,6 +84,40 @@ def test_a_unit_that_cannot_be_converted_is_refused():
         desk(qt.Replay([30, 30], unit="s"), time_unit="ticks")
 
 
-def test_a_model_that_states_no_unit_keeps_the_numbers_and_warns():
-    with pytest.warns(UserWarning, match=r"Model\(time_unit='min'\)"):
-        assert qt.simulate(desk(qt.Replay([0.5, 0.5], unit="min"))).W.mean == pytest.approx(0.5)
+def test_a_model_that_states_no_unit_takes_that_of_its_measurements():
+    model = desk(qt.Replay([0.5, 0.5], unit="min"))
+    assert (qt.simulate(model).W.mean, model.time_unit) == (pytest.approx(0.5), "min")
+
+
+def in_two_units(service):
+    model = qt.Model()
+    model.server("desk", **service)
+    model.queue("line", patience=qt.Empirical([1], unit="h"))
+    model.generator("door", interarrival=qt.Replay([1, 1], unit="min"), size=qt.Replay([30, 30], unit="s"))
+    model.connect("door", "line", "desk")
+    return model
+
+
+HALF_A_MINUTE = qt.Replay([30, 30], unit="s")
+
+
+@pytest.mark.parametrize(
+    "service", [{"service": HALF_A_MINUTE}, {"service": {"door": HALF_A_MINUTE}}, {"speed": 1}]
+)
+def test_measurements_in_several_units_are_converted_to_that_of_the_arrivals(service):
+    model = in_two_units(service)
+    assert (qt.simulate(model).W.mean, model.time_unit) == (pytest.approx(0.5), "min")
+    assert model["line"].patience.mean == 60
+    model.set("door", rate=0.5)
+    assert (qt.simulate(model).W.mean, model.time_unit) == (pytest.approx(0.5), "min")
+    in_seconds = in_two_units(service)
+    in_seconds.time_unit = "s"
+    assert qt.simulate(in_seconds).W.mean == pytest.approx(30)
+
+
+def test_a_bare_rate_among_several_units_is_refused_until_the_unit_is_given():
+    model = in_two_units({"rate": 2})
+    with pytest.raises(ValueError, match=r"'desk' has no unit for its times.*Model\(time_unit='min'\)"):
+        qt.simulate(model)
+    model.time_unit = "min"
+    assert qt.predict(model)["desk"].W == 0.5
