@@ -11,7 +11,17 @@ from ..model.classes import Paces, classes_at, no_value_for, paces
 from ..model.model import Model
 from .admission import Queue
 from .entities import RETURNS, Entity
-from .lines import ClassTurns, FairFinish, Line, OwnChoice, Ranked, by_length, by_priority
+from .lines import (
+    ClassTurns,
+    FairFinish,
+    FirstInUnlessGone,
+    LastInUnlessGone,
+    Line,
+    OwnChoice,
+    Ranked,
+    by_length,
+    by_priority,
+)
 from .scheduling import Preempting, Scheduler
 from .service import Server
 from .sharing import Sharing
@@ -39,7 +49,7 @@ class Station:
             servers.append((server.name, server.count, server.speed, laws))
         classes = tuple((generator.name, generator.rank, generator.weight) for generator in self.classes)
         room_by_class = isinstance(self.queue.waiting_places, components.ByClass)
-        return self.queue.discipline, room_by_class, tuple(servers), classes
+        return self.queue.discipline, room_by_class, self.queue.patience is None, tuple(servers), classes
 
 
 @dataclass
@@ -178,4 +188,6 @@ def _line(queue: Queue, station: Station, found: Paces | None) -> Line:
             return sum(server.working / slowness.get(str(server.name), 1) for server in queue.servers)
 
         return Ranked(FairFinish(queue.clock, speed))
+    if station.queue.patience is not None and not rule.random:
+        return FirstInUnlessGone() if rule is rules.FIFO else LastInUnlessGone()
     return queue.blind_line(rule)

@@ -1,6 +1,7 @@
 """Waiting lines. Each kind knows one thing: who goes next."""
 
-from collections import deque
+from bisect import bisect_left
+from collections import OrderedDict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from heapq import heapify, heappop, heappush, nsmallest
 from itertools import chain, islice, zip_longest
@@ -50,16 +51,42 @@ class LastInFirstOut(FirstInFirstOut):
     take = deque.pop
 
 
-class AtRandom(FirstInFirstOut):
+class FirstInUnlessGone(OrderedDict[Entity, None]):
+    """First in, first out. It is slower than a deque, but anyone can leave it without a search."""
+
+    def add(self, entity: Entity) -> None:
+        self[entity] = None
+
+    def take(self) -> Entity:
+        return self.popitem(last=False)[0]
+
+    def remove(self, entity: Entity) -> None:
+        del self[entity]
+
+    def front(self, most: int) -> list[Entity]:
+        return list(islice(self, most))
+
+
+class LastInUnlessGone(FirstInUnlessGone):
+    def take(self) -> Entity:
+        return self.popitem()[0]
+
+
+class AtRandom(list[Entity]):
+    add = list.append
+
     def __init__(self, uniforms: Iterator[float]) -> None:
         super().__init__()
         self.uniforms = uniforms
 
     def take(self) -> Entity:
-        index = int(next(self.uniforms) * len(self))
-        entity = self[index]
-        del self[index]
-        return entity
+        return self.pop(int(next(self.uniforms) * len(self)))
+
+    def remove(self, entity: Entity) -> None:
+        del self[bisect_left(self, entity.turn, key=attrgetter("turn"))]
+
+    def front(self, most: int) -> list[Entity]:
+        return self[:most]
 
 
 by_priority = attrgetter("source.rank")
@@ -71,26 +98,43 @@ class Ranked:
 
     def __init__(self, rank: Callable[[Entity], float]) -> None:
         self.rank = rank
-        self.heap: list[tuple[float, int, Entity]] = []  # Rank, turn, entity.
+        self.heap: list[
+            tuple[float, int, Entity]
+        ] = []  # Rank, turn, entity. The first is never one who left.
+        self.gone: set[int] = set()  # The turns of those who have left, and are still in the heap.
 
     def add(self, entity: Entity) -> None:
         heappush(self.heap, (self.rank(entity), entity.turn, entity))
 
     def take(self) -> Entity:
-        return heappop(self.heap)[2]
+        entity = heappop(self.heap)[2]
+        if self.gone:
+            self._skim()
+        return entity
 
     def remove(self, entity: Entity) -> None:
-        self.heap = [entry for entry in self.heap if entry[2] is not entity]
-        heapify(self.heap)
+        self.gone.add(entity.turn)
+        if len(self.gone) > len(self.heap) // 2:
+            self.heap = list(self._entries())
+            heapify(self.heap)
+            self.gone.clear()
+        self._skim()
+
+    def _skim(self) -> None:
+        while self.heap and self.heap[0][1] in self.gone:
+            self.gone.remove(heappop(self.heap)[1])
+
+    def _entries(self) -> Iterator[tuple[float, int, Entity]]:
+        return (entry for entry in self.heap if entry[1] not in self.gone)
 
     def front(self, most: int) -> list[Entity]:
-        return [entity for _, _, entity in nsmallest(most, self.heap)]
+        return [entity for _, _, entity in nsmallest(most, self._entries())]
 
     def __len__(self) -> int:
-        return len(self.heap)
+        return len(self.heap) - len(self.gone)
 
     def __iter__(self) -> Iterator[Entity]:
-        return (entity for _, _, entity in self.heap)
+        return (entity for _, _, entity in self._entries())
 
 
 class FairFinish:
@@ -136,18 +180,18 @@ class ClassTurns:
     """The classes take turns, one entity each. A class with nobody waiting misses its turn."""
 
     def __init__(self, classes: Sequence[Hashable]) -> None:
-        self.lines = {name: deque[Entity]() for name in classes}
+        self.lines = {name: FirstInUnlessGone() for name in classes}
         self.turns = deque(self.lines.values())  # The next to have a turn comes first.
         self.count = 0
 
     def add(self, entity: Entity) -> None:
-        self.lines[entity.source.name].append(entity)
+        self.lines[entity.source.name].add(entity)
         self.count += 1
 
     def take(self) -> Entity:
         while not self.turns[0]:
             self.turns.rotate(-1)
-        entity = self.turns[0].popleft()
+        entity = self.turns[0].take()
         self.turns.rotate(-1)
         self.count -= 1
         return entity

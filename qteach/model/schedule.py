@@ -1,8 +1,9 @@
 """`Schedule`: a rate or a number of servers that changes through the day."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping
-from itertools import count, islice, pairwise
+from itertools import accumulate, count, pairwise
 from typing import NamedTuple
 
 from .values import number
@@ -49,6 +50,10 @@ class Schedule:
                 f"The schedule's period is {period}, but it has a value for the time {steps[-1].time:g}. "
                 "The period must be longer than its last time."
             )
+        # For each step: the area up to its start, and the greatest value from then on.
+        areas = (step.value * (following.time - step.time) for step, following in pairwise(steps))
+        self._areas = list(accumulate(areas, initial=0.0))
+        self._peaks = list(accumulate((step.value for step in reversed(steps)), max))[::-1]
 
     @property
     def values(self) -> dict[float, float]:
@@ -61,7 +66,7 @@ class Schedule:
 
     @property
     def peak(self) -> float:
-        return max(step.value for step in self._steps)
+        return self._peaks[0]
 
     @property
     def changes_per_time(self) -> float:
@@ -74,42 +79,41 @@ class Schedule:
 
     def steps(self, start: float = 0.0) -> Iterator[Step]:
         """The step that holds at `start`, and then all later ones. With a period they never end."""
-        steps = self._from_cycle_before(start)
-        present = next(steps)
-        for step in steps:
-            if step.time > start:
-                yield from (present, step)
-                yield from steps
-                return
-            present = step
-        yield present
+        first = self._index(start)
+        return map(self._step, count(first) if self._period else range(first, len(self._steps)))
 
-    def _from_cycle_before(self, start: float) -> Iterator[Step]:
-        if self._period is None:
-            yield from self._steps
-            return
-        for cycle in count(max(math.floor(start / self._period) - 1, 0)):  # The division may round up.
-            yield from (Step(cycle * self._period + time, value) for time, value in self._steps)
+    def _step(self, index: int) -> Step:
+        """Counted on through the periods."""
+        cycle, place = divmod(index, len(self._steps))
+        step = self._steps[place]
+        return Step(cycle * self._period + step.time, step.value) if self._period else step
+
+    def _index(self, time: float) -> int:
+        """Of the step that holds at this time."""
+        first, size = 0, len(self._steps)
+        if self._period:  # The division may round either way.
+            first, size = max(math.floor(time / self._period) - 1, 0) * size, 3 * size
+        return first + bisect_right(range(size), time, key=lambda index: self._step(first + index).time) - 1
 
     def peak_from(self, start: float) -> float:
         """The greatest value that holds at this time or later."""
-        return max(step.value for step in islice(self.steps(start), len(self._steps)))
+        return self.peak if self._period else self._peaks[self._index(start)]
 
     def total(self, end: float) -> float:
         """The area under it from 0 to `end`. For a rate, that is the mean number of arrivals."""
         if self._period is not None and end > self._period:
             cycles, rest = divmod(end, self._period)
             return cycles * self.total(self._period) + self.total(rest)
-        ends = [*(step.time for step in self._steps[1:]), math.inf]
-        pairs = zip(self._steps, ends, strict=True)
-        return sum(step.value * (min(until, end) - step.time) for step, until in pairs if step.time < end)
+        index = bisect_right(self._steps, end, key=lambda step: step.time) - 1
+        last = self._steps[index]
+        return self._areas[index] + (last.value * (end - last.time) if last.value else 0.0)
 
     def with_value(self, time: float, value: float) -> "Schedule":
         """A copy in which this value begins at this time."""
         return Schedule(self.values | {time: value}, self._period)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Schedule) and vars(self) == vars(other)
+        return isinstance(other, Schedule) and (self._steps, self._period) == (other._steps, other._period)
 
     def __hash__(self) -> int:
         return hash((self._steps, self._period))
