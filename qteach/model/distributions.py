@@ -96,6 +96,17 @@ class Distribution:
         """The next `count` unit variates or a few less, after `start` earlier ones."""
         raise NotImplementedError
 
+    def remainders(self, rng: np.random.Generator, count: int) -> np.ndarray:
+        """What is left of so many times, seen at a random moment. That falls more often in a long one."""
+        if not self.random:
+            lengths = np.full(count, self.mean)
+        elif self.is_gamma:
+            lengths = rng.gamma(1 / self.scv + 1, self.scv * self.mean, count)
+        else:
+            atoms = self.atoms()
+            lengths = rng.choice(atoms.values, count, p=atoms.weights * atoms.values / atoms.mean)
+        return lengths * rng.random(count)
+
     def refuse_negative(self, owner: str) -> None:
         """Raise ValueError if too much of it lies below 0 to be cut off."""
         if self.negative > MOST_NEGATIVE:
@@ -120,6 +131,11 @@ class Distribution:
         if self.is_gamma:
             return -math.log1p(s * self.mean * self.scv) / self.scv if self.random else -s * self.mean
         return (self._rough_table if rough else self._table).log_laplace(s * self.scale)
+
+    def atoms(self, rough: bool = False) -> Atoms:
+        """One that is not a gamma distribution, as a table. `rough` is as for `log_laplace`."""
+        unit = self._rough_table if rough else self._table
+        return Atoms(unit.values * self.scale, unit.weights)
 
     @property
     def _table(self) -> Atoms:

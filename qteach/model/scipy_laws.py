@@ -13,6 +13,7 @@ from . import atoms
 from .atoms import Atoms
 
 TOLERANCE = 1e-6  # Relative. Two ways to work out a number must agree this well for it to count as exact.
+NEARLY = 0.01  # Two integrals that differ by more than this give no figure at all.
 MOST_TERMS = 2**21  # In a sum over whole numbers.
 WIDEST = 20_000  # A standard deviation beyond which whole numbers are as good as a continuum.
 GAMMAS = ("expon", "gamma", "erlang", "chi2")

@@ -16,7 +16,7 @@ ONLY = "No formula: the course of a day is known only for Poisson arrivals at on
 
 
 def predict_day(model: Model, horizon: float, most_work: float = MOST_WORK) -> Prediction:
-    """For a checked model. W and Wq are over those who happen to complete in time, and have no formula."""
+    """For a checked model. It has no formula for W or Wq, which run on past the horizon."""
     day = _day(model)
     if day is None:
         return unknown_model(model, ONLY)

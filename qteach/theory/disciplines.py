@@ -253,7 +253,7 @@ class _Case:
         means, is_exact = mean_waits(self.loads, waits)
         note = f"M/G/1 under {self.rule.name.upper()}"
         if not is_exact:
-            note += ", approximate: the integral over its service times missed its tolerance"
+            note += ", but the integral over its service times missed its tolerance"
         stations = [
             Station.from_wait(load.rate, load.time.rate, 1, wait)
             for load, wait in zip(self.loads, means, strict=True)
@@ -288,17 +288,15 @@ class _Case:
             throughput = whole.throughput * share
             station = replace(whole, throughput=throughput, utilisation=throughput * load.time.mean / self.c)
             return Fit(station, found.exact and self.alike, found.note)
-        mean = load.time.mean if self.alike else self._mean_over_servers(load)
-        Wq = wait.fixed + wait.growth * mean
-        station = Station.from_wait(load.rate, 1 / mean if mean else math.inf, self.c, Wq, whole.blocking)
-        if found.exact and not (self.poisson and self.alike):
-            return Fit(station, False, f"{found.note}, and each class is taken to wait as all do")
+        if not self.alike:
+            return Fit(Station.unknown(), False, no_formula("its servers treat the classes differently"))
+        Wq = wait.fixed + wait.growth * load.time.mean
+        if not self.poisson:  # A class may then come at better moments than the others.
+            blocking = math.nan if self.queue.can_refuse else 0.0
+            station = Station.from_wait(load.rate, load.time.rate, self.c, math.nan, blocking)
+            return Fit(station, False, no_formula("its classes do not each arrive as a Poisson process"))
+        station = Station.from_wait(load.rate, load.time.rate, self.c, Wq, whole.blocking)
         return Fit(station, found.exact, found.note)
-
-    def _mean_over_servers(self, load: Load) -> float:
-        (generator,) = [one for one in self.classes if one.name == load.name]
-        times = [(server.count, server.time_for(generator)) for server in self.servers]
-        return self.c / sum(count * time.rate for count, time in times if time)
 
     def _with_classes(self, found: Fit) -> Fit:
         """The classes' own waits are not known."""

@@ -4,28 +4,36 @@ import math
 from typing import Any
 
 from ..model.distributions import Distribution, distribution
-from ..model.scipy_laws import TOLERANCE
+from ..model.scipy_laws import NEARLY, TOLERANCE
 from ..model.values import number, warn
-from .markov import birth_death
+from .markov import birth_death, erlang_c
 from .station import Station, checked, elementwise
 
+MOST_DOUBT = 0.18  # See `kingman_holds`.
 
-def two_moments(lam: float, mu: float, c: int, K: int | None, variability: float) -> Station:
-    """M/M/c/K adjusted by `variability`, the mean of the two squared coefficients of variation.
 
-    Waits grow in proportion to it, and a buffer acts as if it were that many times smaller.
-    """
-    if K is not None:
-        stretch = min(max(variability, 0.01), 1e6)
-        places, part = divmod(min((K - c) / stretch, 1e6), 1)
-        # Between whole numbers of places, so that a curve against K has no steps.
-        small, large = (birth_death(lam, mu, c, c + int(places) + more) for more in (0, 1))
-        Wq = (1 - part) * small.Wq + part * large.Wq
-        return Station.from_wait(
-            lam, mu, c, Wq * stretch, (1 - part) * small.blocking + part * large.blocking
-        )
+def two_moments(lam: float, mu: float, c: int, variability: float) -> Station:
+    """M/M/c, with waits in proportion to the mean of the two squared coefficients of variation."""
     plain = birth_death(lam, mu, c, None)
     return Station.from_wait(lam, mu, c, plain.Wq and plain.Wq * variability) if plain.stable else plain
+
+
+def kingman_holds(gaps: Distribution, service: Distribution, c: int) -> bool:
+    """Whether Kingman's wait is within a quarter of the truth, as benchmarks/approximations.py measures.
+
+    It is exact in heavy traffic, and for Poisson arrivals at one server or at exponential ones. So its error
+    grows with the chance of finding a server free, and with how unlike the exponential the times are.
+    """
+    unlike = _unlikeness(gaps) + (0.5 * _unlikeness(service) if c > 1 else 0)
+    free = 1 - erlang_c(gaps.rate * service.mean, c)
+    return bool(
+        free * unlike <= MOST_DOUBT * (gaps.scv + min(service.scv, 1)) and gaps.scv + service.scv < math.inf
+    )
+
+
+def _unlikeness(time: Distribution) -> float:
+    """Two moments say less of a shape that is not a gamma's."""
+    return abs(time.scv - 1) + (0 if time.is_gamma else (1 + time.scv) / 2)
 
 
 def kingman(lam: Any, mu: Any, arrival_scv: Any, service_scv: Any, c: Any = 1) -> Station:
@@ -39,7 +47,8 @@ def kingman(lam: Any, mu: Any, arrival_scv: Any, service_scv: Any, c: Any = 1) -
 
     def formula(lam: Any, mu: Any, arrival_scv: Any, service_scv: Any, c: Any) -> Station:
         total = number(arrival_scv, "The scv of the arrivals") + number(service_scv, "The scv of service")
-        return two_moments(*checked(lam, mu, c), total / 2)
+        lam, mu, c, _ = checked(lam, mu, c)
+        return two_moments(lam, mu, c, total / 2)
 
     return elementwise(formula, lam, mu, arrival_scv, service_scv, c)
 
@@ -66,22 +75,24 @@ def gm1(interarrival: Any, mu: Any) -> Station:
     def formula(mu: Any) -> Station:
         station, is_exact = checked_gm1(gaps, checked(gaps.rate, mu)[1])
         if not is_exact:
-            warn(f"gm1: the integral over {gaps!r} missed its tolerance, so the result is approximate.")
+            outcome = "nan" if math.isnan(station.Wq) else "approximate"
+            warn(f"gm1: the integral over {gaps!r} missed its tolerance, so the result is {outcome}.")
         return station
 
     return elementwise(formula, mu)
 
 
 def checked_gm1(gaps: Distribution, mu: float) -> tuple[Station, bool]:
-    """G/M/1, and whether a rougher integral over the gaps gives the same wait."""
+    """G/M/1, and whether a rougher integral over the gaps gives the same wait. If not nearly, it is nan."""
     if gaps.rate >= mu:
         return Station.overloaded(mu, 1), gaps.has_sure_moments
     if gaps.rate == 0:
         return Station.from_wait(0, mu, 1, 0), True
     wait = _gm1_wait(gaps, mu, rough=False)
-    agree = gaps.is_gamma or math.isclose(
-        wait, _gm1_wait(gaps, mu, rough=True), rel_tol=TOLERANCE, abs_tol=1e-12 / mu
-    )
+    rough = wait if gaps.is_gamma else _gm1_wait(gaps, mu, rough=True)
+    agree = math.isclose(wait, rough, rel_tol=TOLERANCE, abs_tol=1e-12 / mu)
+    if not agree and not math.isclose(wait, rough, rel_tol=NEARLY):
+        wait = math.nan
     return Station.from_wait(gaps.rate, mu, 1, wait), agree and gaps.has_sure_moments
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -67,11 +68,29 @@ def solve(rates: Rates) -> Solved:
         balks = chances_of_balking(balking, known, len(n), K)
         deaths = np.minimum(n, c) * mu + np.maximum(n - c, 0) * theta
         weights = balance(lam * (1 - balks[:-1]) / deaths[1:], falling=balking is None)
-        if n[-1] == K or (weights[-1] < 1 and weights[-1] <= 1e-18 * weights[c:].max()):
+        negligible = weights[-1] < 1 and weights[-1] <= 1e-18 * weights[c:].max()
+        if n[-1] == K or (negligible and (balks[-1] == 1 or not _rises_again(rates, len(n)))):
             return _figures(rates, weights / weights.sum(), balks)
         if places >= (MOST_WITH_BALKING if balking else MOST_PLACES):
             return _endless(rates, places)
         places *= 2
+
+
+def _rises_again(rates: Rates, start: int) -> bool:
+    """Whether a longer line draws people in again, faster than they leave. Far out, it only samples."""
+    lam, mu, c, K, theta, balking = rates
+    if balking is None:
+        return False
+    end = FAR if K is None else K
+    far = np.geomspace(start, max(end - 1, start), 100).astype(int).tolist()
+    with suppress(ValueError):  # A table of chances need not go as far as numbers that never occur.
+        for n in sorted({*range(start, min(start + 1000, end)), *far} - {end}):
+            chance = balking(n)
+            if chance == 1:
+                return False
+            if lam * (1 - chance) >= c * mu + (n + 1 - c) * theta:
+                return True
+    return False
 
 
 def _figures(rates: Rates, p: np.ndarray, balks: np.ndarray) -> Solved:

@@ -3,15 +3,14 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ..model.blend import mean_square
 from ..model.distributions import Distribution
-from ..model.histograms import histogram
-from ..model.scipy_laws import TOLERANCE
+from ..model.scipy_laws import NEARLY, TOLERANCE
+from .length_table import Table, table
 
 
 class Load(NamedTuple):
@@ -27,47 +26,15 @@ class Load(NamedTuple):
         return self.rate * self.time.mean
 
 
-@dataclass(frozen=True, eq=False)
-class Table:
-    """Lengths in rising order, and for each class a row of their chances."""
-
-    lengths: np.ndarray
-    chances: np.ndarray
-
-
-Waits = Callable[[Sequence[Load], Table], np.ndarray]  # For each length, or for each class and length.
-
-
-@lru_cache(maxsize=12)
-def table(times: tuple[Distribution, ...], fineness: int, cuts: tuple[float, ...] = ()) -> Table:
-    """All classes get the same cells, each of which counts as its middle. No cell spans one of the `cuts`."""
-    histograms = [histogram(time, fineness) for time in times]
-    knots = [_rounded(one.knots) for one in histograms]  # So that equal lengths of two classes tie.
-    edges = np.unique(np.concatenate([*knots, cuts]))
-    lengths = np.empty(2 * len(edges) - 1)
-    lengths[::2] = edges
-    lengths[1::2] = (edges[1:] + edges[:-1]) / 2
-    chances = np.zeros((len(times), len(lengths)))
-    for row, one, own in zip(chances, histograms, knots, strict=True):
-        if one.jumps:
-            np.add.at(row, 2 * edges.searchsorted(own), np.diff(one.up_to, prepend=0))
-        else:
-            row[1::2] = np.diff(np.interp(edges, own, one.up_to))
-    used = chances.any(axis=0)
-    return Table(lengths[used], chances[:, used])
-
-
-def _rounded(values: np.ndarray) -> np.ndarray:
-    fractions, powers = np.frexp(values)
-    return np.ldexp(np.round(fractions * 2**44), powers - 44)
+Waits = Callable[[Sequence[Load], Table], np.ndarray]  # The mean wait of the jobs of each length.
 
 
 def _loads(loads: Sequence[Load], jobs: Table) -> tuple[np.ndarray, np.ndarray]:
     """For each length, the load of all that are shorter, and of all that are no longer."""
-    means = jobs.chances @ jobs.lengths
+    means = jobs.expect(jobs.lengths)
     # Each class is given its true load, since near 1 the table's small error would be magnified.
     rates = np.array([load.work for load in loads]) / np.where(means > 0, means, 1)
-    work = rates @ jobs.chances * jobs.lengths
+    work = jobs.mix(rates) * jobs.lengths
     up_to = work.cumsum()
     return up_to - work, up_to
 
@@ -82,21 +49,25 @@ def sjf_waits(loads: Sequence[Load], jobs: Table) -> np.ndarray:
 def srpt_waits(loads: Sequence[Load], jobs: Table) -> np.ndarray:
     """The wait for a first turn, and the interruptions after it (Schrage and Miller, 1966)."""
     shorter, up_to = _loads(loads, jobs)
-    rates, squares = np.array([load.rate for load in loads]) @ jobs.chances, jobs.lengths**2
+    rates, squares = jobs.mix([load.rate for load in loads]), jobs.lengths**2
     longer = rates[::-1].cumsum()[::-1] - rates
     first = ((rates * squares).cumsum() + longer * squares) / (2 * (1 - shorter) * (1 - up_to))
     return first + (np.diff(jobs.lengths, prepend=0) * shorter / (1 - shorter)).cumsum()
 
 
 def linear_waits(
-    fixed: Sequence[float], growth: Sequence[float], _: Sequence[Load], jobs: Table
+    fixed: Sequence[float], growth: Sequence[float], loads: Sequence[Load], jobs: Table
 ) -> np.ndarray:
     """For each class, a `fixed` wait, and a `growth` for each unit of a job's own length."""
-    return np.array(fixed)[:, None] + np.outer(growth, jobs.lengths)
+    if not np.isfinite([*fixed, *growth]).all():
+        return np.full(len(jobs.lengths), math.inf)
+    rates = np.array([load.rate for load in loads])
+    total, counts = jobs.mix(rates * fixed) + jobs.mix(rates * growth) * jobs.lengths, jobs.mix(rates)
+    return np.divide(total, counts, out=np.zeros_like(total), where=counts > 0)
 
 
 def mean_waits(loads: Sequence[Load], waits: Waits) -> tuple[list[float], bool]:
-    """Each class's mean wait, and whether a rougher table gives the same.
+    """Each class's mean wait, and whether a rougher table gives the same. If not nearly, they are nan.
 
     The error falls with the square of a cell's width, so two tables tell it and it is taken off.
     """
@@ -106,13 +77,18 @@ def mean_waits(loads: Sequence[Load], waits: Waits) -> tuple[list[float], bool]:
         each = waits(loads, jobs)
         if not np.isfinite(each).all():  # The variance is infinite.
             return [math.inf] * len(loads), True
-        found.append(jobs.chances @ each)
-        lengths.append(jobs.chances @ jobs.lengths)
+        found.append(jobs.expect(each))
+        lengths.append(jobs.expect(jobs.lengths))
     rough, fine = _extrapolated(found[0], found[1]), _extrapolated(found[1], found[2])
     # All three tables end at the same place, so only the true mean can show that a heavy tail was cut.
     means = [load.time.mean for load in loads]
-    is_whole = np.allclose(_extrapolated(lengths[1], lengths[2]), means, rtol=TOLERANCE / 10, atol=0)
-    return fine.tolist(), bool(is_whole and np.allclose(rough, fine, rtol=TOLERANCE, atol=0))
+    whole = _extrapolated(lengths[1], lengths[2])
+
+    def agree(within: float) -> bool:
+        is_whole = np.allclose(whole, means, rtol=within / 10, atol=0)
+        return bool(is_whole and np.allclose(rough, fine, rtol=within, atol=0))
+
+    return fine.tolist() if agree(NEARLY) else [math.nan] * len(loads), agree(TOLERANCE)
 
 
 def _extrapolated(rough: np.ndarray, twice_as_fine: np.ndarray) -> np.ndarray:
@@ -129,11 +105,11 @@ class BySize:
     def in_bins(self, edges: tuple[float, ...]) -> tuple[np.ndarray, np.ndarray]:
         """The mean length and time in the system of the jobs up to each edge, where there are any."""
         jobs = table(tuple(load.time for load in self.loads), 2, edges)
-        rates = np.array([[load.rate] for load in self.loads]) * jobs.chances
+        rates = jobs.mix([load.rate for load in self.loads])
         bins = np.searchsorted(edges, jobs.lengths, "right")
 
         def total(values: np.ndarray | float) -> np.ndarray:
-            return np.bincount(bins, (rates * values).sum(axis=0), len(edges))[: len(edges)]
+            return np.bincount(bins, np.where(rates > 0, rates * values, 0), len(edges))[: len(edges)]
 
         counts = total(1.0)
         used = counts > 1e-12 * counts.sum()

@@ -3,6 +3,7 @@
 import math
 from functools import partial
 
+from ..model.balking import has_memory, remembers
 from ..model.classes import blended, classes_at
 from ..model.components import Delay, Generator, Population, Queue, Router, Server, Timed
 from ..model.distributions import Exponential
@@ -19,9 +20,10 @@ from .streams import what_it_reads
 from .through_time import MOST_WORK
 from .totals import of_class, of_system
 from .traffic import Traffic
-from .unknown import forget_what_is_coupled, unknown_model
+from .unknown import forget_what_is_coupled, unknown_model, unknown_part
 
-# The options that the formulas allow for.
+# The kinds of component and the options that the formulas allow for.
+KINDS = {"generator", "population", "queue", "server", "delay", "router", "sink"}
 KNOWN = {"time", "size", "priority", "weight", "count", "speed", "class_times", "waiting_places"}
 KNOWN |= {"discipline", "policy", "skip_full", "reverse_order", "caption"}
 KNOWN |= {"patience", "balking", "when_full", "lost_to", "schedule", "members"}
@@ -70,14 +72,17 @@ def _place_rare_figures(model: Model, whole: Prediction) -> None:
 
 
 def _finished(model: Model, whole: Prediction) -> Prediction:
+    for component in model.components.values():
+        if component.kind not in KINDS:
+            whole = unknown_model(model, f"No formula: theory does not know the kind of {component.name!r}.")
+        elif option := component.option_beyond(KNOWN):
+            whole = unknown_model(model, f"No formula allows for the {option} of {component.name!r}.")
+    for queue in model.of(Queue):
+        if has_memory(queue):
+            whole = unknown_model(model, f"No formula: {remembers(queue)}.")
     _place_rare_figures(model, whole)
     for part in model.of(Timed):
         _allow_for_its_distribution(model, part, whole)
-    for component in model.components.values():
-        if option := component.option_beyond(KNOWN):
-            for prediction in [whole, *whole.components.values()]:
-                prediction.exact = False
-                prediction.note += f" This leaves out the {option} of {component.name!r}."
     return whole
 
 
@@ -149,12 +154,13 @@ def _component(traffic: Traffic, name: str) -> Prediction:
     if isinstance(part, Queue):
         return _station(traffic, part)
     exact = traffic.rate_is_exact(name)
-    note = "From the balance of flows." if exact else "From flows that are not known exactly."
+    note = "From the balance of flows." if exact else "No formula: the flow to it is not known."
     if math.isnan(inflow.rate):
         note = f"No formula: its arrivals {inflow.flaw}."
     if isinstance(part, Router):
         return _router(traffic, part, exact, note)
-    figures = {"throughput": inflow.rate}
+    rate = traffic.known_rate(name)
+    figures = {"throughput": rate}
     for queue in traffic.model.of(Queue):
         if queue.lost_to == name and traffic.can_lose(queue.name):
             found = traffic.fits[queue.name]
@@ -165,10 +171,12 @@ def _component(traffic: Traffic, name: str) -> Prediction:
     if isinstance(part, Server):
         (queue,) = [queue for queue in traffic.model.of(Queue) if name in traffic.model.links[queue.name]]
         if exact and inflow.sifted and (part.reads_customer or queue.rule.shares):
-            exact, note = False, "Approximate: those that it finishes are taken to be like all that come."
+            return unknown_part(
+                traffic.model, name, "No formula: those whom it finishes may be unlike the rest."
+            )
         part = blended(part, traffic.generators, [inflow.mix.get(g.name, 0) for g in traffic.generators])
     if isinstance(part, Server | Delay):
-        figures |= {"W": part.time.mean, "L": inflow.rate * part.time.mean}
+        figures |= {"W": part.time.mean, "L": rate * part.time.mean}
     if isinstance(part, Server):
         figures["utilisation"] = min(figures["L"] / part.count, 1.0)
     return Prediction(figures, exact, note)
@@ -195,22 +203,14 @@ def _station(traffic: Traffic, queue: Queue) -> Prediction:
 
 def _router(traffic: Traffic, router: Router, exact: bool, note: str) -> Prediction:
     name = router.name
-    rate, accepted, offered = traffic.inflow[name].rate, traffic.accepted(name), traffic.shares[name]
+    rate, accepted, offered = traffic.known_rate(name), traffic.accepted(name), traffic.shares[name]
     shares = {branch: p and p * traffic.accepted(branch) / accepted for branch, p in offered.items()}
     if any(math.isnan(share) for share in shares.values()):
-        exact, note = False, f"No formula: the shares depend on {what_it_reads(router)}."
-    elif not all(traffic.fits[queue].exact for queue in _lossy_branches(traffic, name)):
-        exact, note = False, "Approximate, because the losses of its branches are."
+        exact, note = False, "No formula: the losses of its branches are not known."
+    if any(math.isnan(share) for share in offered.values()):
+        note = f"No formula: the shares depend on {what_it_reads(router)}."
     # What a further router drops is counted against that router.
     own = [branch for branch, p in offered.items() if p and traffic.can_lose(branch)]
     dropped = sum(offered[b] * (traffic.fits[b].station.blocking if b in traffic.fits else 0) for b in own)
     figures = {"shares": shares, "passed_rate": rate * accepted, "dropped_rate": dropped and rate * dropped}
     return Prediction(figures, exact, note)
-
-
-def _lossy_branches(traffic: Traffic, name: str) -> list[str]:
-    forks = {
-        router.name: [branch for branch, share in traffic.shares[router.name].items() if share]
-        for router in traffic.model.of(Router)
-    }
-    return [end for end in reachable(forks, name) if end not in forks and traffic.can_lose(end)]

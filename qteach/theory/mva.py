@@ -141,3 +141,25 @@ def _waiting(demand: Demand, constants: np.ndarray, without: np.ndarray | None, 
         return float(np.exp(weights + constants[N::-1] - constants[N])[2:].sum())
     chances = np.exp(weights + without[N::-1] - constants[N])
     return float(chances @ np.maximum(np.arange(N + 1) - demand.servers, 0))
+
+
+def clockwork(demands: Sequence[Demand], N: int, think: float) -> ClosedNetwork:
+    """A cycle of fixed times. It goes as fast as its members, or else as its slowest station, allow."""
+    slowest = max(demand.time / demand.servers for demand in demands)
+    unhindered = think + sum(demand.time for demand in demands)
+    waiting = max(N - unhindered / slowest, 0.0)
+    rate = 1 / slowest if waiting else N / unhindered
+    bottlenecks = [one for one in demands if math.isclose(one.time / one.servers, slowest)]
+    # One server spaces the members out, so that they wait nowhere else. Several can send them on in bunches.
+    is_clear = len(bottlenecks) == 1 and bottlenecks[0].servers == 1
+    stations = []
+    for demand in demands:
+        Lq = 0.0
+        if waiting and math.isfinite(demand.servers) and demand.time and not is_clear:
+            Lq = math.nan
+        elif demand in bottlenecks:
+            Lq = waiting
+        busy = rate * demand.time
+        stations.append(ClosedStation(busy + Lq, Lq, (busy + Lq) / rate, Lq / rate, busy / demand.servers))
+    L = N - rate * think
+    return ClosedNetwork(rate, L / rate, L, stations)

@@ -8,9 +8,9 @@ from ..model.components import Delay, Generator, Population, Queue, Router, Serv
 from ..model.graph import reachable
 from ..model.loops import in_use
 from ..model.model import Model
-from ..model.rules import OWN_DISCIPLINE, SJF, SRPT
+from ..model.rules import FIFO, OWN_DISCIPLINE, SJF, SRPT
 from ..model.stalls import refuses
-from .mva import ClosedStation, Demand, solve
+from .mva import ClosedNetwork, ClosedStation, Demand, clockwork, solve
 from .prediction import Bounds, Prediction
 from .streams import BY_CHANCE, is_exponential, offered_shares, what_it_reads
 from .unknown import unknown_model, unknown_part
@@ -53,8 +53,14 @@ class _Closed:
         demands = self._demands(visits)
         if obstacle := self._unknown_waits():
             whole = unknown_model(self.model, f"No formula: {obstacle}.")
+        elif not (doubt := self._doubt()):
+            (network,) = solve(list(demands.values()), [self.N], self.population.time.mean)
+            whole = self._of_network(network, visits, demands, "Closed network, by mean value analysis.")
+        elif self._is_clockwork:
+            network = clockwork(list(demands.values()), self.N, self.population.time.mean)
+            whole = self._of_network(network, visits, demands, "A closed cycle of fixed times.")
         else:
-            whole = self._analysed(visits, demands)
+            whole = unknown_model(self.model, f"No formula: {doubt}.")
         per_server = {queue: demands[queue.name].time / self._servers(queue) for queue in self.queues}
         slowest = max(per_server.values(), default=0.0)
         bottlenecks = [queue for queue, time in per_server.items() if math.isclose(time, slowest)]
@@ -121,6 +127,14 @@ class _Closed:
             return "no time varies continuously, so the members can stay in step"
         return ""
 
+    @property
+    def _is_clockwork(self) -> bool:
+        """Whether all go one way, in fixed times, and each is served to the end."""
+        timed = [part for part in self.model.of(Timed) if part.name in self.used]
+        forks = any(0 < share < 1 for name in self.used for share in self.shares[name].values())
+        fixed = all(part.time.is_gamma and not part.time.random for part in timed)
+        return fixed and not forks and all(queue.rule is FIFO for queue in self.queues)
+
     def _visits(self) -> dict[str, float]:
         """In one round."""
         names = [name for name in self.model.components if name in self.used]
@@ -138,16 +152,13 @@ class _Closed:
             demands[delay.name] = Demand(visits[delay.name] * delay.time.mean, math.inf)
         return demands
 
-    def _analysed(self, visits: dict[str, float], demands: dict[str, Demand]) -> Prediction:
-        (network,) = solve(list(demands.values()), [self.N], self.population.time.mean)
+    def _of_network(
+        self, network: ClosedNetwork, visits: dict[str, float], demands: dict[str, Demand], note: str
+    ) -> Prediction:
         stations, rate = dict(zip(demands, network.stations, strict=True)), network.throughput
-        doubt = self._doubt()
-        note = (
-            f"Approximated by mean value analysis: {doubt}."
-            if doubt
-            else "Closed network, by mean value analysis."
-        )
         Lq = sum(station.Lq for station in network.stations)
+        if math.isnan(Lq):
+            Lq = network.L - rate * sum(demand.time for demand in demands.values())
         figures = {
             "W": network.W,
             "Wq": Lq / rate,
@@ -156,11 +167,12 @@ class _Closed:
             "blocking": 0.0,
             "throughput": rate,
         }
-        whole = Prediction(figures, not doubt, note)
+        whole = Prediction(figures, True, note)
         for name in self.model.components:
-            whole.components[name] = Prediction(
-                self._figures(name, rate * visits[name], stations), not doubt, note
-            )
+            part = Prediction(self._figures(name, rate * visits[name], stations), True, note)
+            if name in stations and math.isnan(stations[name].L):
+                part.exact, part.note = False, "No formula: where the members wait depends on how they start."
+            whole.components[name] = part
         for queue in self.queues:
             for server in self.model.links[queue.name] if len(self.model.links[queue.name]) > 1 else ():
                 whole.components[server] = unknown_part(self.model, server, "No formula: it shares a queue.")

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 
 from ..model.components import Queue, Server
+from ..model.distributions import Distribution, Exponential
 from ..model.values import MAX_SERVERS
-from .general import checked_gm1, two_moments
+from .finite_room import gm1k, mg1k
+from .general import checked_gm1, kingman_holds, two_moments
 from .leaving import Solved
 from .lengths import BySize
 from .markov import birth_death, erlang_b
@@ -48,7 +50,6 @@ def _fit(places: int | None, servers: list[Server], arrivals: Stream) -> Fit:
     lam, c = arrivals.rate, sum(server.count for server in servers)
     K = None if places is None else places + c
     mu = sum(server.count * server.time.rate for server in servers) / c
-    scv = sum(server.count * server.time.scv for server in servers) / c
     service = servers[0].time
     doubt = f"its arrivals {arrivals.flaw}" if arrivals.flaw else ""
     if any(server.time.runs_out for server in servers):
@@ -61,36 +62,60 @@ def _fit(places: int | None, servers: list[Server], arrivals: Stream) -> Fit:
     name = f"{'G' if arrivals.flaw else 'M'}/{'M' if memoryless else 'G'}/{c}{f'/{K}' if K else ''}"
     chain = BirthDeath(lam, mu, c, K) if memoryless and not doubt else None
 
-    if lam == 0:
-        scv = min(scv, 1.0)  # It no longer matters, and an infinite one would give 0 × inf.
+    gaps = arrivals.gaps
+    if not arrivals.flaw and lam >= 0:
+        gaps = Exponential(1).with_rate(lam)
+    unknown = Station.from_wait(lam, mu, c, math.nan, math.nan if K else 0.0)
+
     if math.isinf(mu):
         return Fit(Station.from_wait(lam, mu, c, 0.0), not doubt, "Service takes no time, so nobody waits")
-    if math.isnan(lam) or (math.isnan(arrivals.scv) and K is not None):
-        return Fit(Station.from_wait(lam, mu, c, math.nan, math.nan if K else 0.0), False, no_formula(doubt))
-    if independent and scv == 0 and arrivals.gaps and arrivals.scv == 0 and lam <= c * mu * (1 + 1e-14):
+    if math.isnan(lam):
+        return Fit(unknown, False, no_formula(doubt))
+    if independent and gaps and gaps.scv == service.scv == 0 and lam <= c * mu * (1 + 1e-14):
         return Fit(Station.from_wait(lam, mu, c, 0.0), True, f"D/D/{c}: like clockwork, so nobody waits")
     if K is None and (spare(lam, mu, c) <= 0 or lam > c * mu * (1 - 1e-15)):  # To the rounding of a mean.
         note = (
             f"No steady state: the load ρ = {lam / (c * mu):.3g} is not below 1, so the queue keeps growing"
         )
         return Fit(Station.overloaded(mu, c), not doubt or arrivals.gaps is not None, note, chain)
-    if math.isnan(arrivals.scv):
-        return Fit(Station.from_wait(lam, mu, c, math.nan), False, no_formula(doubt))
     if chain:
         return Fit(birth_death(lam, mu, c, K), True, name, chain)
     if not doubt and c == K:
         return Fit(birth_death(lam, mu, c, K), True, f"{name}, by Erlang B, which holds for any service")
-    if memoryless and arrivals.gaps and c == 1 and K is None:
-        stages = 1 / arrivals.scv if arrivals.in_turns and arrivals.scv else 0
-        station, is_exact = checked_gm1(arrivals.gaps, mu)
+    if lam == 0:
+        return Fit(Station.from_wait(0, mu, c, 0.0), not doubt, f"{name}, to which nobody comes")
+    found = None
+    if independent and gaps is not None and K is None:
+        found = _unlimited(gaps, service, c, name, arrivals.in_turns)
+    elif independent and gaps is not None and K is not None and c == 1:
+        found = _limited(gaps, service, K, name)
+    return found or Fit(unknown, False, no_formula(f"it is {name}: {doubt or 'service is not exponential'}"))
+
+
+def _unlimited(gaps: Distribution, service: Distribution, c: int, name: str, in_turns: bool) -> Fit | None:
+    """A stable station whose gaps and services are all independent."""
+    if c == 1 and is_exponential(service):
+        station, is_exact = checked_gm1(gaps, service.rate)
         if not is_exact:
-            return Fit(station, False, "G/M/1, approximate: the integral over its gaps missed its tolerance")
-        return Fit(station, True, f"G/M/1 (E_{stages:.3g}/M/1)" if stages else "G/M/1")
-    station = two_moments(lam, mu, c, K, (arrivals.scv + scv) / 2)
-    if not doubt and c == 1 and K is None:
+            return Fit(station, False, "G/M/1, but the integral over its gaps missed its tolerance")
+        return Fit(station, True, f"G/M/1 (E_{1 / gaps.scv:.3g}/M/1)" if in_turns and gaps.scv else "G/M/1")
+    station = two_moments(gaps.rate, service.rate, c, (gaps.scv + service.scv) / 2)
+    if c == 1 and is_exponential(gaps):
         return Fit(station, True, "M/G/1, by the Pollaczek-Khinchine formula")
-    method = "M/M/c/K with a rescaled buffer" if K else "Kingman's formula"
-    return Fit(station, False, f"{name}, approximated by {method}: {doubt or 'service is not exponential'}")
+    if kingman_holds(gaps, service, c):
+        return Fit(station, False, f"{name}, approximated by Kingman's formula")
+    note = no_formula(f"it is {name}, and Kingman's approximation is too rough at this load")
+    return Fit(Station.from_wait(gaps.rate, service.rate, c, math.nan), False, note)
+
+
+def _limited(gaps: Distribution, service: Distribution, K: int, name: str) -> Fit | None:
+    """The same, with one server and a limit."""
+    station = None
+    if is_exponential(gaps):
+        station = mg1k(gaps.rate, service, K)
+    elif is_exponential(service):
+        station = gm1k(gaps, service.rate, K)
+    return None if station is None else Fit(station, True, name)
 
 
 def server_shares(servers: list[Server], lam: float, station: Station) -> dict[str, float]:
@@ -118,18 +143,20 @@ def departures(queue: Queue, found: Fit, arrivals: Stream, merged: bool) -> Stre
 
     That holds for all its servers together, and so only if their outputs are `merged`.
     """
-    station, service = found.station, found.servers[0].time
-    flaw = arrivals.flaw
-    if math.isfinite(arrivals.rate + arrivals.scv):
+    station, flaw = found.station, arrivals.flaw
+    if math.isfinite(arrivals.rate):
         if queue.can_lose:
             flaw = f"have passed the lossy queue {queue.name!r}, so they are not Poisson"
         elif not station.stable:
             flaw = f"come from the overloaded queue {queue.name!r}"
         elif not (merged and found.keeps_poisson and found.exact):
             flaw = flaw or f"come from the servers of {queue.name!r}, so they are not Poisson"
-    busy, c = station.utilisation**2, sum(server.count for server in found.servers)
-    service_scv = 1.0 if found.keeps_poisson else service.scv
-    scv = 1 + (1 - busy) * (arrivals.scv - 1) + busy * (service_scv - 1) / math.sqrt(c)  # Whitt's linking.
+    like_clockwork = arrivals.gaps is not None and arrivals.gaps.scv == found.servers[0].time.scv == 0
+    gaps = (
+        arrivals.gaps
+        if like_clockwork and merged and found.exact and station.Wq == station.blocking == 0
+        else None
+    )
     tangle = arrivals.tangle
     if found.tangles and not tangle:
         tangle = f"have passed {queue.name!r}, which ties a customer's size or class to the gaps around it"
@@ -137,14 +164,14 @@ def departures(queue: Queue, found: Fit, arrivals: Stream, merged: bool) -> Stre
     if not station.stable and len(mix) > 1 and station.throughput > 0:  # Some classes may be starved.
         mix = {name: one.station.throughput / station.throughput for name, one in found.by_class.items()}
         if not all(map(math.isfinite, mix.values())):
-            return Stream(math.nan, math.nan, flaw)
+            return Stream(math.nan, flaw)
     by_timing = queue.can_lose or not merged  # Who is lost, or goes which way, depends on when they come.
     sifted = arrivals.sifted or (by_timing and arrivals.has_pattern) or (not merged and not queue.rule.blind)
     if queue.patience is not None and not queue.rule.blind:  # Those who are put last give up most.
         sifted = True
     if queue.rule.shares and not station.stable:  # The long jobs are the ones that pile up.
         sifted = True
-    return Stream(station.throughput, scv, flaw, mix=mix, tangle=tangle, sifted=sifted)
+    return Stream(station.throughput, flaw, gaps, mix=mix, tangle=tangle, sifted=sifted)
 
 
 def no_formula(doubt: str) -> str:

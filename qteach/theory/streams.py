@@ -15,7 +15,6 @@ IN_TURN = (ROUND_ROBIN, WRR, SMOOTH_WRR)  # Behind a policy that is in neither l
 @dataclass(frozen=True)
 class Stream:
     rate: float
-    scv: float = 1.0
     # Why this is not the traffic of a Jackson network, to follow "its arrivals ...". Empty if it is.
     flaw: str = ""
     gaps: Distribution | None = None  # Given when the gaps are independent and of known distribution.
@@ -45,8 +44,8 @@ def _timing(generator: Generator) -> Stream:
         return Stream(gaps.rate, gaps=gaps)
     if gaps.runs_out:
         rate = gaps.rate if gaps.mean else math.nan
-        return Stream(rate, gaps.scv, f"are one given sequence, replayed by {generator.name!r}")
-    return Stream(gaps.rate, gaps.scv, f"from {generator.name!r} are not Poisson", gaps)
+        return Stream(rate, f"are one given sequence, replayed by {generator.name!r}")
+    return Stream(gaps.rate, f"from {generator.name!r} are not Poisson", gaps)
 
 
 def merge(streams: list[Stream]) -> Stream:
@@ -54,15 +53,14 @@ def merge(streams: list[Stream]) -> Stream:
     if len(flowing) <= 1:
         return flowing[0] if flowing else Stream(0.0)
     rate = sum(stream.rate for stream in flowing)
-    flaws = [stream.flaw for stream in sorted(flowing, key=lambda s: math.isfinite(s.rate + s.scv))]
+    flaws = [stream.flaw for stream in sorted(flowing, key=lambda s: math.isfinite(s.rate))]
     mix: dict[str, float] = {}
     for stream in flowing if math.isfinite(rate) else ():
         for name, share in stream.mix.items():
             mix[name] = mix.get(name, 0.0) + share * stream.rate / rate
-    scv = sum(stream.rate * stream.scv for stream in flowing) / rate
     sifted = any(stream.sifted for stream in flowing)
     tangle = next((stream.tangle for stream in flowing if stream.tangle), "")
-    return Stream(rate, scv, next(filter(None, flaws), ""), mix=mix, tangle=tangle, sifted=sifted)
+    return Stream(rate, next(filter(None, flaws), ""), mix=mix, tangle=tangle, sifted=sifted)
 
 
 def offered_shares(policy: Policy, weights: dict[str, float], skips: bool = False) -> dict[str, float]:
@@ -90,18 +88,19 @@ def split(stream: Stream, router: Router, share: float, weights: dict[str, float
         return stream
     name, rate = repr(router.name), stream.rate * share
     if math.isnan(share):
-        return Stream(math.nan, math.nan, f"depend on {what_it_reads(router)}, through router {name}")
+        return Stream(math.nan, f"depend on {what_it_reads(router)}, through router {name}")
     if router.rule in BY_CHANCE:
-        return replace(stream, rate=rate, scv=share * stream.scv + 1 - share, gaps=None)
+        return replace(stream, rate=rate, gaps=None)
     stream = replace(stream, sifted=stream.sifted or stream.has_pattern)
     used = {weight for weight in weights.values() if weight}
     if router.rule.tokens and used != {1}:
         flaw = f"come in bursts from the tokens of router {name}"
-        return replace(stream, rate=rate, scv=math.nan, flaw=flaw, gaps=None)
+        return replace(stream, rate=rate, flaw=flaw, gaps=None)
     gaps = None
     # The traffic of a Jackson network is truly Poisson only where nobody can pass twice.
     known = (stream.gaps is not None and stream.gaps.is_gamma) or not (stream.flaw or looped)
     if known and (router.rule is ROUND_ROBIN or len(used) == 1):
-        gaps = Gamma(1, stream.scv * share).with_rate(rate)  # Each gap is the sum of n gaps.
+        scv = 1.0 if stream.gaps is None else stream.gaps.scv
+        gaps = Gamma(1, scv * share).with_rate(rate)  # Each gap is the sum of n gaps.
     flaw = f"take turns at router {name}, so they are not Poisson"
-    return replace(stream, rate=rate, scv=stream.scv * share, flaw=flaw, gaps=gaps, in_turns=True)
+    return replace(stream, rate=rate, flaw=flaw, gaps=gaps, in_turns=True)

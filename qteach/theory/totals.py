@@ -35,8 +35,9 @@ def of_class(traffic: Traffic, generator: str, whole: Prediction) -> Prediction:
         own.exact, own.note = False, "Nobody of this class arrives, so it has no times."
     else:
         own = _added_up(traffic, used, rates, born, "")
-        if own.exact and any(traffic.inflow[name].sifted for name in rates):
-            own.exact, own.note = False, "Approximate: this class is taken to go the same ways as the others."
+        if any(traffic.inflow[name].sifted for name in rates) and math.isfinite(own.W):
+            note = "No formula: this class may not go the same ways as the others."
+            own = Prediction(dict.fromkeys(own.figures, math.nan), False, note)
         if growth := _growth(traffic):  # It may or may not be this class that piles up.
             own = Prediction(dict.fromkeys(own.figures, math.nan), False, growth)
     own.waits = whole.waits  # Poisson arrivals of every class see the same line.
@@ -57,7 +58,11 @@ def _added_up(
     traffic: Traffic, used: dict[str, Fit], rates: dict[str, float], offered: float, growth: str
 ) -> Prediction:
     """`rates` are those into each component that the customers can reach."""
-    delays = {d.name: rates[d.name] * d.time.mean for d in traffic.model.of(Delay) if d.name in rates}
+    delays = {
+        delay.name: rates[delay.name] * delay.time.mean if traffic.rate_is_exact(delay.name) else math.nan
+        for delay in traffic.model.of(Delay)
+        if delay.name in rates
+    }
     inside = {name: found.station.L for name, found in used.items()} | delays
     waiting = {name: found.station.Lq for name, found in used.items()}
     lost = sum(rates[q] * found.station.blocking for q, found in used.items() if traffic.can_lose(q))

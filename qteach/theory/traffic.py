@@ -10,7 +10,8 @@ from ..model.components import Delay, Generator, Queue, Router, Timed
 from ..model.graph import flow_order, reachable, reverse
 from ..model.model import Model
 from .disciplines import fit_station
-from .recognise import Fit, departures, server_shares
+from .recognise import Fit, departures, no_formula, server_shares
+from .station import Station
 from .streams import Stream, merge, offered_shares, source, split
 
 
@@ -33,6 +34,17 @@ class Traffic:
         self._sweep()
         if self.feedback:
             self._settle_loops()
+        guessed = [name for name in self.fits if math.isfinite(self.inflow[name].rate)]
+        for name in [
+            name for name in guessed if not self.rate_is_exact(name) and self.fits[name].station.stable
+        ]:
+            found = self.fits[name]
+            note = found.note if math.isnan(found.station.W) else no_formula("its arrival rate is not known")
+            self.fits[name] = Fit(Station.unknown(), False, note, servers=found.servers)
+
+    def known_rate(self, name: str) -> float:
+        """The rate into a component, or nan if it rests on a guess."""
+        return self.inflow[name].rate if self.rate_is_exact(name) else math.nan
 
     def can_lose(self, name: str) -> bool:
         """Whether it is a queue that can lose anyone, or a router with one behind it."""
@@ -146,9 +158,7 @@ class Traffic:
         if not self.trapped and self._balance():
             return
         flaw = "circle with no way out" if self.trapped else "go round a loop whose flows do not settle"
-        unknown = {
-            link: Stream(math.nan, math.nan, flaw) for link in self.feedback if self.streams[link].rate
-        }
+        unknown = {link: Stream(math.nan, flaw) for link in self.feedback if self.streams[link].rate}
         for _ in range(len(self.feedback) + 1):
             self.streams |= unknown
             self._sweep()
@@ -198,6 +208,6 @@ class Traffic:
 
 
 def _alike(a: Stream, b: Stream) -> bool:
-    if abs(a.scv - b.scv) > 1e-9 or abs(a.rate - b.rate) > 1e-11 * b.rate:
+    if abs(a.rate - b.rate) > 1e-11 * b.rate:
         return False
     return bool(a.flaw) == bool(b.flaw) and bool(a.tangle) == bool(b.tangle) and a.sifted == b.sifted

@@ -41,14 +41,16 @@ def test_fixed_routes_match_the_prediction():
     assert agrees(found["B", "C"].utilisation, 0.5)
 
 
-def test_with_fixed_sending_times_the_prediction_overshoots():
+def test_with_fixed_sending_times_only_the_first_link_has_a_formula():
     net = qt.Network(fixed_sending=True)
     net.link("A", "B", mu=10)
     net.link("B", "C", mu=10)
     net.flow("A", "C", 6)
     found = qt.simulate(net, until=500, seed=1).W
     assert agrees(found, qt.theory.mg1(6, 10, 0).W + 0.1)  # Nobody waits at the second link.
-    assert found.high < qt.predict(net).W
+    theory = qt.predict(net)
+    assert theory["A", "B"].exact and pytest.approx(qt.theory.mg1(6, 10, 0).W) == theory["A", "B"].W
+    assert np.isnan(theory.W) and theory.throughput == 6
 
 
 def test_k_counts_the_packet_being_sent():

@@ -172,7 +172,9 @@ def test_with_every_feature_mixed_nobody_is_mislaid_and_littles_law_holds(seed):
         return sum(value for (_, name), value in totals.items() if name == counter)
 
     assert (table.left.fillna(sim.now) - table.arrived).sum() == pytest.approx(area)
-    assert (total("waiting area"), total("busy area")) == pytest.approx((waiting, area - waiting), abs=1e-8)
+    paused = total("paused area")  # In a delay, and waiting all the same.
+    found = total("waiting area") + paused, total("busy area") - paused
+    assert found == pytest.approx((waiting, area - waiting), abs=1e-8)
     assert total("dropped") + total("left unserved") == sim.dropped
     if sim.ledger:
         assert (total("class area"), total("class waiting")) == pytest.approx((area, waiting), abs=1e-8)

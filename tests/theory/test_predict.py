@@ -75,23 +75,34 @@ def test_exact_results_are_recognised_and_named(model, note, W):
 @pytest.mark.parametrize(
     ("model", "reason"),
     [
-        (station(qt.Gamma(1.25, 2), qt.Fixed(1)), "Kingman.*not Poisson"),
-        (station(M(1.5), qt.Fixed(1), c=2), "Kingman.*not exponential"),
-        (station(M(0.9), qt.Fixed(1), places=3), "rescaled buffer"),
-        (station(qt.Replay([1, 3]), M(1)), "given sequence"),
-        (then(station(M(1), M(2), places=2), 3), "lossy"),
-        (then(station(M(1), qt.Fixed(0.5)), 3), "not Poisson"),
+        (station(qt.Gamma(1.25, 2), qt.Fixed(1)), "G/G/1.*Kingman"),
+        (station(M(1.8), qt.Fixed(1), c=2), "M/G/2.*Kingman"),
         (then(station(M(1), M(2)), 3, places=1), "drops entities that have queued elsewhere"),
-        (loop(1, 0.5, places=2), "lossy"),
-        (fork("round-robin", 1.6, [1, 1], places=3), "take turns"),
-        (fork("smooth-wrr", 1.6, [2, 1], weights=[3, 2]), "take turns"),
     ],
 )
 def test_an_approximation_says_why(model, reason):
     found = qt.predict(model)
     assert not found.exact
     assert re.search(reason, found.note)
-    assert 0 < found.W < math.inf
+    assert approx(qt.simulate(model, customers=20_000, seed=1).W.mean, rel=0.1) == found.W
+
+
+@pytest.mark.parametrize(
+    ("model", "reason"),
+    [
+        (station(qt.Fixed(3), qt.Gamma(1, 0.5)), "too rough at this load"),
+        (station(M(1.5), qt.Fixed(1), c=2, places=3), "M/G/2/5"),
+        (station(qt.Replay([1, 3]), M(1)), "given sequence"),
+        (then(station(M(1), M(2), places=2), 3), "lossy"),
+        (then(station(M(1), qt.Fixed(0.5)), 3), "not Poisson"),
+        (loop(1, 0.5, places=2), "lossy"),
+        (fork("smooth-wrr", 1.6, [2, 1], weights=[3, 2]), "take turns"),
+    ],
+)
+def test_where_an_approximation_can_be_far_off_there_is_a_reason_in_its_place(model, reason):
+    found = qt.predict(model)
+    assert not found.exact and math.isnan(found.W) and math.isnan(found.L)
+    assert re.search(f"No formula.*{reason}", found.note)
 
 
 @pytest.mark.parametrize(
@@ -194,16 +205,30 @@ def test_a_network_adds_up_its_links_and_weights_its_flows_by_rate():
 @pytest.mark.parametrize(
     ("net", "reason"),
     [
-        (chain(4, K=20), "finite"),
+        (chain(8, K=3), "after a link that drops"),
         (chain(4, fixed_sending=True), "fixed"),
         (chain(4, routing="adaptive"), "adapt"),
     ],
 )
-def test_a_network_prediction_says_when_it_is_approximate(net, reason):
+def test_a_network_prediction_says_why_it_has_no_delay(net, reason):
     found = qt.predict(net)
-    assert not found.exact
-    assert reason in found.note
-    assert found.W == qt.predict(chain(4)).W
+    assert not found.exact and reason in found.note and math.isnan(found.W)
+
+
+def test_a_few_drops_leave_an_approximation():
+    found = qt.predict(chain(4, K=20))
+    assert not found.exact and approx(qt.predict(chain(4)).W, rel=1e-4) == found.W
+
+
+@pytest.mark.parametrize("fixed", [False, True])
+def test_one_link_with_little_room_is_exact(fixed):
+    net = qt.Network(fixed_sending=fixed)
+    net.link("A", "B", mu=10, delay=0.1, K=3)
+    net.flow("A", "B", 9)
+    found, result = qt.predict(net), qt.simulate(net, customers=5000, seed=1)
+    assert found.exact
+    for figure in ("W", "Wq", "L", "Lq", "blocking", "throughput"):
+        assert getattr(found, figure) == approx(getattr(result, figure).mean, rel=0.04), figure
 
 
 def test_a_link_at_95_percent_is_named_and_nothing_is_predicted():

@@ -65,7 +65,7 @@ def test_an_integral_that_misses_its_tolerance_is_not_called_exact():
     gaps = stats.rv_histogram(([5, 0, 0, 1], [0, 1, 2, 30, 31]), density=False)
     found = qt.predict(queue(mu=0.3, gaps=gaps))
     assert not found.exact and "tolerance" in found.note
-    with pytest.warns(UserWarning, match="approximate"):
+    with pytest.warns(UserWarning, match="missed its tolerance"):
         qt.theory.gm1(gaps, 0.3)
 
 
@@ -133,7 +133,7 @@ def test_servers_with_one_law_are_alike_however_it_is_written(one, other):
     assert hash(pair["server"].time) == hash(pair["second"].time)
     found, expected = qt.predict(pair), qt.predict(pooled)
     assert (found.exact, found.note) == (expected.exact, expected.note)
-    assert pytest.approx(expected.W) == found.W
+    assert pytest.approx(expected.W, nan_ok=True) == found.W
 
 
 @pytest.mark.parametrize(

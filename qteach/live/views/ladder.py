@@ -1,5 +1,6 @@
 """The ladder of a log: its mean wait by models that take more and more from it."""
 
+import math
 from collections.abc import Generator
 
 import numpy as np
@@ -86,7 +87,9 @@ class LadderView(View):
         mu, c, places = log.mu * settings["service_speed"], settings["servers"], settings["waiting_places"]
         K = None if places is None else c + places
         name = f"M/M/{c}" if K is None else f"M/M/{c}/{K}"
-        kingman = two_moments(log.lam, mu, c, K, (log.arrival_scv + log.service_scv) / 2)
+        kingman = Station.unknown()  # His formula knows of no limit.
+        if K is None:
+            kingman = two_moments(log.lam, mu, c, (log.arrival_scv + log.service_scv) / 2)
         period = length_in_words(self.day.width)
         rows: list[list[Cell]] = [
             [name, "the two means", *self._of_formula(birth_death(log.lam, mu, c, K), rough=False)],
@@ -120,7 +123,7 @@ class LadderView(View):
     def _of_formula(self, station: Station, rough: bool) -> list[Cell]:
         if self.hide_theory:
             return ["hidden", "hidden"]
-        rough = rough and station.stable
+        rough = rough and math.isfinite(station.Wq)
         return [shown_roughly(station.Wq, rough), shown_roughly(station.blocking, rough, percent=True)]
 
     def _observed(self) -> list[Cell]:
