@@ -29,6 +29,8 @@ def obstacle(model: Model) -> str | None:
         return "the model has feedback"
     for name, part in model.components.items():
         targets = [model.components[target] for target in model.links[name]]
+        if part.kind not in ("generator", "population", "queue", "server", "delay", "router", "sink"):
+            return f"{part.title} is of a kind that it does not know"
         if option := part.option_beyond(KNOWN):
             return f"{part.title} has the option {option}"
         if isinstance(part, Queue) and (part.rule is not FIFO or len(targets) > 1):

@@ -18,6 +18,7 @@ from .parts import Held, Timed
 from .randomness import Variates, stream
 
 if TYPE_CHECKING:
+    from .admission import Queue
     from .clock import Clock
 
 ROUNDING = 1 + 1e-14  # Two times within this factor are one instant, as 0.1 + 0.2 and 0.3 are.
@@ -41,7 +42,7 @@ class Generator(Timed):
         first = not hasattr(self, "law")
         if not first and settings.time.source != self.law.source:
             self.replayed = []
-            self.left_strays = self._still_inside > 0
+            self.left_strays = self.still_inside > 0
         self.is_replayed = is_replayed(settings)
         self._configure_class(settings)
         self.can_tie = not settings.time.continuous
@@ -72,7 +73,7 @@ class Generator(Timed):
     def has_strays_under(self, gaps: Distribution) -> bool:
         """Whether an entity might be inside that is no row of these gaps, if they were its own from now."""
         is_new = gaps.source != self.law.source
-        return self._still_inside > 0 and (is_new or self.left_strays)
+        return self.still_inside > 0 and (is_new or self.left_strays)
 
     def follow(self, rate: float) -> None:
         """Take up a schedule's rate. The present gap is stretched, which keeps Poisson arrivals so."""
@@ -80,7 +81,7 @@ class Generator(Timed):
 
     def take_back(self, now: float) -> None:
         """One of its entities has left the model. If it was the last of a session, the next one begins."""
-        if self._is_between_sessions and not self._still_inside:
+        if self._is_between_sessions and not self.still_inside:
             self.calendar.remove(self)
             self._give_birth_at(now + self.scale * next(self.draws))
 
@@ -90,7 +91,7 @@ class Generator(Timed):
         return is_idle and isinstance(self.law, Sessions)
 
     @property
-    def _still_inside(self) -> int:
+    def still_inside(self) -> int:
         """Of its own entities."""
         if self.clock.ledger is None:
             return self.generated - self.clock.completed - self.clock.dropped
@@ -140,6 +141,24 @@ class Generator(Timed):
         if self.journal is not None:
             self.journal.append((now, entity, ENTERS, self))
         self.output.accept(entity, now, self)
+
+    def send_early(self, queue: Queue) -> bool:
+        """Before the run begins: put a new entity straight into a station, if that has room for it."""
+        entity = Entity()
+        entity.number = self.clock.generated + 1
+        entity.source = self
+        entity.born = entity.waited = 0.0
+        entity.diverted = None
+        entity.size = self.fixed_size or self.size.scale * next(self.sizes)
+        if not queue.has_room(entity):
+            return False
+        self.generated += 1
+        self.clock.generated += 1
+        if queue.scheduler is None:
+            queue.accept(entity, 0.0, self)
+        else:
+            queue.let_in(entity, 0.0)
+        return True
 
     def totals(self, now: float, held: Held) -> dict[Any, float]:
         return {"generated": self.generated, "dropped": self.dropped}

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..model import components
 from ..model.caveats import caveats
+from ..model.chance import is_random
 from ..model.classes import is_scheduled
 from ..model.effort import arrival_rate, refuse_endless_circling, refuse_endless_retries
 from ..model.loops import pauses, without_exit
@@ -55,6 +56,7 @@ class Simulation(Clock):
         *,
         replication: int | None = None,
         size_edges: Sequence[float] = (),
+        is_day: bool = False,
     ) -> None:
         if not isinstance(model, Model):
             raise ValueError(f"Simulation needs a Model, not {model!r:.60}. A Network has NetworkSimulation.")
@@ -66,8 +68,12 @@ class Simulation(Clock):
         self._signatures: dict[Queue, Hashable] = {}  # Of the stations that have a scheduler.
         self._timetables: dict[str, Timetable] = {}
         for component in model.components.values():
+            if component.kind not in PARTS:
+                raise ValueError(f"{component.title} is of a kind that the engine cannot run.")
             PARTS[component.kind](self, component.name)
-        self._adopt(model.checked(), {})
+        model = model.checked()
+        self.starts_together = is_day or not is_random(model)
+        self._adopt(model, {})
 
     def __getitem__(self, name: str) -> Any:
         return self.parts[self.model[name].name]

@@ -11,6 +11,7 @@ from ..engine.arrays import obstacle
 from ..engine.randomness import checked_seed
 from ..model import components
 from ..model.caveats import caveats
+from ..model.chance import is_random
 from ..model.effort import refuse_endless_circling, refuse_endless_retries
 from ..model.model import Model
 from ..model.network import Network
@@ -69,8 +70,12 @@ def make_plan(
         reason = "it has a horizon"
     if one_of(engine, "engine", ("auto", "events", "arrays")) == "arrays" and reason:
         raise ValueError(f"engine='arrays' cannot run this: {reason}. Use engine='auto'.")
-    if not _is_random(system):
-        replications, warmup_fraction = 1, 0.0
+    if not is_random(system):
+        replications = 1
+        if not (
+            isinstance(system, Model) and system.of(components.Population)
+        ):  # Its members start together.
+            warmup_fraction = 0.0
     arrays, sample = not reason and engine != "events", SAMPLE if percentiles else 0
     plan = Plan(system, customers, until, warmup_fraction, replications, checked_seed(seed), arrays, sample)
     plan = replace(plan, is_day=horizon is not None)
@@ -93,16 +98,6 @@ def _horizon(system: Model | Network, horizon: Any, **others: Any) -> float:
 
 def only_replays(system: Model | Network) -> bool:
     return isinstance(system, Model) and all(g.time.runs_out for g in system.of(components.Generator))
-
-
-def _is_random(system: Model | Network) -> bool:
-    if isinstance(system, Network):
-        return True
-    return (
-        any(time.random for _, time in system.times())
-        or any(queue.rule.random or queue.balking is not None for queue in system.of(components.Queue))
-        or any(r.rule.random and len(system.links[r.name]) > 1 for r in system.of(components.Router))
-    )
 
 
 def _refuse_long(plans: list[Plan]) -> None:

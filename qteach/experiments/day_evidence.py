@@ -4,6 +4,7 @@ What can go wrong is that there are too few of them for how lopsided they are. d
 """
 
 import math
+from collections.abc import Hashable
 from dataclasses import replace
 from functools import cached_property
 
@@ -14,13 +15,15 @@ from ..model.estimate import Estimate
 from ..model.metrics import Address
 from ..model.model import Model
 from . import intervals
-from .days import SEEN_THROUGH, UNSEEN
+from .days import NEVER_SERVED, UNSEEN, in_the_end, of_all_arrivals
 from .intervals import PASSED, Verdict, failed, interval, judged, rare_bound, worst
-from .recipes import Ratio, add, each
+from .recipes import Counter, Ratio, add, each
 from .replication import Plan, Replication
 from .tally import Tally
 from .visits import enough_bursts, enough_visits, stops
-from .waiting import quantile
+from .waiting import ENDLESS, quantile
+
+STILL_ON_THEIR_WAY = "some were still on their way long after the horizon"
 
 
 class DayEvidence(Tally):
@@ -28,6 +31,7 @@ class DayEvidence(Tally):
         super().__init__(plan, runs)
         assert isinstance(plan.system, Model)
         self._model = plan.system
+        self.recipes = of_all_arrivals(self.recipes)
         self.paths = np.array([run.path for run in runs])  # By run and moment: inside, and waiting.
 
     def quotients(self, tops: np.ndarray, bottoms: np.ndarray) -> np.ndarray:
@@ -41,7 +45,20 @@ class DayEvidence(Tally):
         return np.asarray(ratio + (tops - ratio * bottoms) / bottoms.mean())
 
     def estimate(self, address: Address) -> Estimate:
+        if address.figure in ("W", "Wq"):
+            return self._of_times(self.recipes[address], address.owner)
         return self._estimate(self.recipes[address])
+
+    def _of_times(self, ratio: Ratio, owner: Hashable) -> Estimate:
+        if self.never_served(owner).any():
+            return ENDLESS
+        found = self._estimate(ratio)
+        return (
+            replace(found, reliable=False, note=STILL_ON_THEIR_WAY) if self.total([None], UNSEEN) else found
+        )
+
+    def never_served(self, owner: Hashable) -> np.ndarray:
+        return np.asarray(add(self.totals, [(owner, NEVER_SERVED)]))
 
     def _estimate(self, ratio: Ratio) -> Estimate:
         tops, bottoms = add(self.totals, ratio.top), add(self.totals, ratio.bottom) * ratio.per
@@ -67,15 +84,18 @@ class DayEvidence(Tally):
         return quantile(self, self.sojourns, percent, None).estimate
 
     def _of_jobs(self, ratio: Ratio) -> Estimate:
-        return self._estimate(ratio)
+        return self._of_times(ratio, None)
+
+    def _counter(self, jobs: Hashable, name: str) -> Counter:
+        return in_the_end((jobs, name))
 
     def completing(self, owner: str | None) -> Ratio:
         sources = [owner] if owner else [one.name for one in self._model.of(Generator)]
-        return Ratio([(owner, SEEN_THROUGH)], each(sources, "generated"))
+        return Ratio(self.recipes[Address(owner, "W")].bottom, each(sources, "generated"))
 
     def on_waits(self, owner: str | None, values: np.ndarray) -> Verdict:
         if self.total([None], UNSEEN):
-            return failed("some were still on their way long after the horizon")
+            return failed(STILL_ON_THEIR_WAY)
         return worst(self._design, _symmetry(values))
 
     def on_rarity(self, seen: float, doubt: str, tail: bool = False) -> Verdict:
@@ -94,6 +114,8 @@ class DayEvidence(Tally):
             return failed("a single run gives no interval")
         if plan.replications < intervals.DAYS[1]:
             return failed(f"it takes {intervals.DAYS[1]} runs or more to judge a period")
+        if self.memory:
+            return failed(self.memory)
 
         def count(name: object, counter: str) -> float:
             return self.total([name], counter)

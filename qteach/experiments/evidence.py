@@ -12,6 +12,7 @@ from ..model.components import Delay, Generator, Queue, Server, Timed
 from ..model.metrics import Address
 from ..model.model import Model
 from . import intervals
+from .crowded_start import stay_crowded
 from .influence import class_of, influences, to_watch, upstream
 from .intervals import PASSED, Estimate, Verdict, failed, interval, judged, rare_bound, settled, worst
 from .keeping import BATCHES
@@ -109,6 +110,8 @@ class Evidence(Tally):
         for owner, time in plan.system.times() if isinstance(plan.system, Model) else ():
             if time.runs_out:
                 return failed(f"every run replays the same times at {owner.name!r}")
+        if self.memory:
+            return failed(self.memory)
         for part in timed:
             if math.isinf(part.time.scv):
                 return failed(f"the times of {part.name!r} have infinite variance")
@@ -215,7 +218,18 @@ class Evidence(Tally):
             verdicts.append(self._settled[watched])
             if verdicts[-1].doubt:
                 break
-        return worst(*reversed(verdicts))  # Growth says more than a lack of visits.
+        verdict = worst(*reversed(verdicts))  # Growth says more than a lack of visits.
+        if not verdict.doubt:  # This test takes a run of its own, so it comes last.
+            for name in influences(self.plan.system, address):
+                if name in self._stay_crowded:
+                    return failed(f"{name!r} stays crowded if it starts so, and these runs started empty")
+        return verdict
+
+    @cached_property
+    def _stay_crowded(self) -> set[str]:
+        queues = [name for name in self.stations if isinstance(name, str)]
+        levels = {name: float(self.recipes[Address(name, "L")].value(self.totals).mean()) for name in queues}
+        return stay_crowded(self.plan, levels)
 
     def _occurrences(self, address: Address, top: np.ndarray) -> int:
         """In how many batches there was something to count."""

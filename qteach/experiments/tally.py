@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..engine.ledger import SizeBin
+from ..model.balking import has_memory, remembers
 from ..model.components import Generator, Queue
 from ..model.estimate import Estimate
 from ..model.metrics import Address
 from ..model.model import Model
 from .intervals import Verdict
-from .recipes import Ratio, add, each, recipes
+from .recipes import Counter, Ratio, add, each, recipes
 from .replication import Plan, Replication
 
 
@@ -45,12 +46,21 @@ class Tally:
         """The time in the system of the jobs in each bin of length that has any."""
         points = []
         for jobs in map(SizeBin, range(len(self.plan.size_edges))):
-            if completed := self.total([jobs], "completed"):
-                length = (self.total([jobs], "lived") - self.total([jobs], "lived waiting")) / completed
-                points.append(
-                    SizePoint(length, self._of_jobs(Ratio([(jobs, "lived")], [(jobs, "completed")])))
-                )
+            completed, lived, waited = (
+                self._counter(jobs, n) for n in ("completed", "lived", "lived waiting")
+            )
+            if count := add(self.totals, [completed]).sum():
+                length = (add(self.totals, [lived]) - add(self.totals, [waited])).sum() / count
+                points.append(SizePoint(float(length), self._of_jobs(Ratio([lived], [completed]))))
         return points
+
+    def _counter(self, jobs: Hashable, name: str) -> Counter:
+        """Where such a bin's times are counted."""
+        return jobs, name
+
+    def never_served(self, owner: Hashable) -> np.ndarray:
+        """In each run, how many will wait for ever: at a queue, of a class, or in all."""
+        return np.zeros(len(self.samples))
 
     def _of_jobs(self, ratio: Ratio) -> Estimate:
         """The W of one such bin."""
@@ -93,6 +103,13 @@ class Tally:
         """In the order in which samples number them. A lone one's figures are the whole system's."""
         system = self.plan.system
         return [generator.name for generator in system.of(Generator)] if isinstance(system, Model) else []
+
+    @cached_property
+    def memory(self) -> str:
+        """Why the runs are not independent of each other, if a user's function carries something over."""
+        system = self.plan.system
+        queues = system.of(Queue) if isinstance(system, Model) else []
+        return next((remembers(queue) for queue in queues if has_memory(queue)), "")
 
     def burst(self, queues: Iterable[Hashable]) -> float:
         """Drops come in bursts, which last about as long as the queue is long."""

@@ -118,13 +118,13 @@ def enough_of_class(model: Model, generator: Generator, count: Count) -> Verdict
 
 
 def enough_rounds(model: Model, count: Count) -> Verdict:
-    """A population's members all start together, and must come round often enough to forget that."""
+    """A population's members must come round often enough to forget where each of them started."""
     verdicts = []
     for population in model.of(Population):
         rounds = count(population.name, "generated") / population.members
         doubt = f"the runs are too short for each of {population.name!r} to come round many times"
         verdicts.append(judged(rounds, intervals.ROUNDS, doubt))
-        doubt = f"the runs are too short for {population.name!r}, who start together, to fall out of step"
+        doubt = f"the runs are too short for {population.name!r} to drift from where they started"
         verdicts.append(judged(rounds * _scv_of_a_round(model, population, count), intervals.DRIFT, doubt))
     return worst(*verdicts)
 

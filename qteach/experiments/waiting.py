@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from .recipes import add
 from .tally import Tally
 
 ROUNDING = 1e-9  # A wait of 0.1 + 0.2 is within 0.3.
+ENDLESS = Estimate(math.inf, math.nan, math.nan, False, "some are never served")
 
 
 class Measured(NamedTuple):
@@ -54,7 +55,7 @@ def service_level(tally: Tally, t: float, owner: str | None) -> Measured:
 
 
 def wait_percentile(tally: Tally, percent: float, owner: str | None) -> Measured:
-    """Over those who complete."""
+    """Over all but the lost."""
     owner = owner if len(tally.classes) > 1 else None
     return quantile(tally, _waits(tally, owner), percent, owner)
 
@@ -64,10 +65,18 @@ def quantile(tally: Tally, runs: Sequence[np.ndarray], percent: float, owner: st
 
     Many waits are exactly 0, so near that step the runs' own percentiles would be far from normal.
     """
+    endless = np.round(tally.never_served(owner) * tally.plan.share_kept).astype(int)
+    if endless.any():
+        runs = [np.append(run, np.full(count, math.inf)) for run, count in zip(runs, endless, strict=True)]
+    method: Literal["higher", "linear"] = (
+        "higher" if endless.any() else "linear"
+    )  # Nothing lies halfway to ∞.
     everyone, share = np.concatenate(runs), percent / 100
     if not len(everyone):
         return _nothing(len(runs))
-    centre = float(np.quantile(everyone, share))
+    centre = float(np.quantile(everyone, share, method=method))
+    if centre == math.inf:
+        return Measured(ENDLESS, np.full(len(runs), centre))
     sizes = np.array([len(one) for one in runs], float)
     below = tally.quotients(np.array([np.count_nonzero(one <= centre) for one in runs], float), sizes)
     batches = tally.batches[None, "time"].shape[1]
@@ -84,7 +93,9 @@ def quantile(tally: Tally, runs: Sequence[np.ndarray], percent: float, owner: st
     if math.isnan(plain.high):
         return Measured(Estimate(centre, math.nan, math.nan, False, plain.note), np.full(len(runs), centre))
     half = half_width(below[~np.isnan(below)]) * (1 + WIDENING * verdict.strain)
-    low, high = np.quantile(everyone, np.clip([share - half, share + half], 0, 1)).tolist()
+    low, high = np.quantile(everyone, np.clip([share - half, share + half], 0, 1), method=method).tolist()
+    if high == math.inf:
+        return Measured(replace(ENDLESS, mean=centre), np.full(len(runs), centre))
     # For a function of the percentile: values with its mean, and with the spread of its interval.
     by_run = centre - (below - np.nanmean(below)) * ((high - low) / (2 * half) if half else 0.0)
     return Measured(Estimate(centre, low, high, plain.reliable, plain.note), by_run)

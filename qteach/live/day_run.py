@@ -1,11 +1,19 @@
 """The run that a lab animates when its subject is one day, from empty."""
 
 import math
+from contextlib import suppress
 
 from ..drawing.rounding import round_up
+from ..engine.clock import Totals
+from ..engine.simulation import Simulation
+from ..engine.stalling import Deadlock
+from ..experiments.days import NEVER_SERVED, in_the_end, see_through
+from ..experiments.replication import EVENT_PIECE, finish
 from ..model.components import Generator
 from ..model.effort import arrival_rate
+from ..model.metrics import Address
 from ..model.model import Model
+from ..model.network import Network
 from ..theory.models import predict_period
 from ..theory.prediction import Prediction
 from .run import Run
@@ -31,9 +39,36 @@ class DayRun(Run):
     horizon: float
 
     def __init__(self, name: str, model: Model, seed: int, horizon: float, number: int) -> None:
-        super().__init__(name, model, seed, replication=number)
         self.horizon = horizon
         self.number = number
+        super().__init__(name, model, seed, replication=number)
+        # The scene stops at the horizon. This twin goes on, since W and Wq are of all who have come by then.
+        self._twin = Simulation(model, seed, replication=number, is_day=True)
+        self._ending: Totals | None = None
+
+    def update(self, model: Model | Network, change: str) -> None:
+        super().update(model, change)
+        if self._ending is None:
+            self._catch_up()
+            self._twin.update(self.model)
+
+    def _catch_up(self) -> None:
+        with suppress(Deadlock):  # The run itself says so.
+            self._twin.advance(self.sim.now)
+        self._twin.now = self.sim.now
+
+    def measured(self, address: Address) -> float:
+        if not self.is_over or address.figure not in ("W", "Wq"):
+            return super().measured(address)
+        if self._ending is None:
+            self._catch_up()
+            self._ending = finish(see_through(self._twin, EVENT_PIECE))
+        if self._ending.get((address.owner, NEVER_SERVED)):
+            return math.inf
+        ratio = self.recipes[address]
+        counters = [*ratio.top, *ratio.bottom]
+        gains = {one: self._ending.get(in_the_end(one), 0) - self._start.get(one, 0) for one in counters}
+        return float(ratio.value(self.gains | gains))
 
     @property
     def theory(self) -> Prediction:
@@ -54,7 +89,10 @@ class DayRun(Run):
         return bool(self.sim.now >= self.horizon)
 
     def advance(self, until: float, events: float = math.inf) -> float:
-        return super().advance(min(until, self.horizon), events)
+        reached = super().advance(min(until, self.horizon), events)
+        if self._ending is None:
+            self._catch_up()
+        return reached
 
     def account(self) -> str:
         return "The day is over. Press Play for another." if self.is_over else ""

@@ -48,8 +48,12 @@ class Run:
 
     def __init__(self, name: str, model: Model | Network, seed: int, replication: int = 0) -> None:
         self.name = name
-        kind: Any = self._network if isinstance(model, Network) else Simulation
-        self.sim: Any = kind(model, seed, record=True, replication=replication)
+        self.sim: Any
+        if isinstance(model, Network):
+            self.sim = self._network(model, seed, record=True, replication=replication)
+        else:
+            is_day = self.horizon is not None
+            self.sim = Simulation(model, seed, record=True, replication=replication, is_day=is_day)
         self.listeners: list[Listener] = []
         self.counts: list[tuple[float, int]] = []  # The latest times, with how many were then inside.
         self.marks: list[tuple[float, str]] = []  # When the settings changed, and how.
