@@ -105,10 +105,20 @@ def closed(count: int, think: float, means: list[float], **second: object) -> qt
     return model
 
 
+def wait_in_a_day(model: qt.Model, horizon: float) -> float:
+    """With μ = 1, a Poisson arrival waits as long as the number that it finds."""
+    step = 0.05
+    inside = qt.predict(model, horizon=horizon).over_time(step).L
+    middles = (inside + inside.shift(1, fill_value=0)) / 2
+    rates = [model["arrivals"].schedule.at(time - step / 2) for time in inside.index]
+    return sum(middles * rates) / sum(rates)
+
+
 def operations() -> dict[str, list[Case]]:
     rush = qt.Model.single_queue(qt.Schedule({0: 0.5, 60: 1.5, 90: 0.5}), 1)
     shifts = leaving(qt.Model.single_queue(qt.Schedule({0: 2, 10: 5, 20: 1}), 1), 0.3, waiting_places=8)
     shifts.set("server", count=qt.Schedule({0: 3, 12: 5, 18: 2}))
+    late = qt.Model.single_queue(qt.Schedule({0: 0.2, 90: 3}), 1)
     hold, days = {"waiting_places": 0, "when_full": "hold"}, (20, 40, 100)
     # In a day of M/M/1/1, those who are served have not waited.
     lost = qt.predict(mm1(1, K=1), horizon=20).blocking
@@ -151,6 +161,7 @@ def operations() -> dict[str, list[Case]]:
             Case("ρ = 0.3 for 10", mm1(0.3), "L Lq at10", (*days, 400), horizon=10),
             Case("Shifts", shifts, "Lq abandonment blocking queue.utilisation", (*days, 400), horizon=30),
             Case("No waiting", mm1(1, K=1), "within0", days, horizon=20, truths={"within0": 1 - lost}),
+            Case("A late rush", late, "Wq", (20, 60), horizon=120, truths={"Wq": wait_in_a_day(late, 120)}),
         ],
     }
 

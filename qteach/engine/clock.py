@@ -54,6 +54,7 @@ class Clock:
         self.ledger: Ledger | None = None  # If figures are kept by class or by size.
         self.closed = False  # Whether a source waits for those who leave.
         self.starts_together = True  # Whether a population's members all begin to think at one moment.
+        self.has_loops = False  # Without one there can be no deadlock.
         self.diverts = False  # Whether any queue has a link for the lost.
         self.parts: dict[Hashable, Part] = {}
         self.exit = Sink(self, None)  # Where a component with no output completes its entities.

@@ -10,6 +10,7 @@ from ..model.caveats import caveats
 from ..model.chance import is_random
 from ..model.classes import is_scheduled
 from ..model.effort import arrival_rate, refuse_endless_circling, refuse_endless_retries
+from ..model.graph import flow_order
 from ..model.loops import pauses, without_exit
 from ..model.model import Model
 from ..model.stalls import can_stall
@@ -181,6 +182,7 @@ class Simulation(Clock):
     def _prepare_for_stops(self) -> None:
         """Start the timetables, and mark the servers that can stall or go off duty. A mark stays."""
         stalls, schedules = can_stall(self.model), self.model.schedules
+        self.has_loops = bool(flow_order(self.model.paths)[1])
         for name, timetable in list(self._timetables.items()):
             if timetable.schedule != schedules.get(name):
                 self.calendar.remove(self._timetables.pop(name))

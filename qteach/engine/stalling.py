@@ -65,7 +65,7 @@ def _next_in(queue: Queue) -> Entity | None:
 def refuse_deadlock(queues: Iterable[Queue], now: float) -> None:
     """Raise Deadlock if any of these stations can never move again."""
     for queue in queues:
-        if loop := _deadly_loop(queue, now):
+        if queue.clock.has_loops and (loop := _deadly_loop(queue, now)):
             names = " → ".join(repr(station.name) for station in [*loop, loop[0]])
             raise Deadlock(
                 f"Deadlock at time {now:.6g}, in the loop {names}. Each of these is full, and its servers "

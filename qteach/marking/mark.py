@@ -1,6 +1,7 @@
 """`qteach mark`: from a notebook and its hand-ins to files of marks and feedback."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
@@ -111,12 +112,12 @@ def _write(register: Register, outputs: Outputs, say: Say) -> None:
 
 
 def _page_names(rows: list[Row]) -> list[str]:
-    names: list[str] = []
+    names, uses = [], Counter[str]()
     for row in rows:
         # With a prefix, since Windows keeps such names as "con" for itself.
         stem = "-".join(["for", *re.findall(r"[^\W_]+", row.student)])[:50]
-        candidates = (f"{stem}.html" if n == 1 else f"{stem}_{n}.html" for n in count(1))
-        names.append(next(name for name in candidates if name not in names))
+        uses[stem] += 1
+        names.append(f"{stem}.html" if uses[stem] == 1 else f"{stem}_{uses[stem]}.html")
     return names
 
 

@@ -97,6 +97,7 @@ class Register:
 def take_register(marker: Marker, files: Iterable[File]) -> Register:
     """No file stops the others."""
     by_student: dict[str, list[Row]] = defaultdict(list)
+    by_answers: dict[tuple[str, str], Row] = {}
     unmarked = []
     for file in files:
         try:
@@ -104,8 +105,8 @@ def take_register(marker: Marker, files: Iterable[File]) -> Register:
         except NotMarked as reason:
             unmarked.append(Listed(file.name, str(reason)))
             continue
-        twin = next((one for one in by_student[row.student] if _essence(one) == _essence(row)), None)
-        if twin is None:
+        twin = by_answers.setdefault((row.student, json.dumps(row.answers, sort_keys=True)), row)
+        if twin is row:
             by_student[row.student].append(row)
         else:
             unmarked.append(Listed(file.name, f"It is a duplicate of {twin.file}, with the same answers."))
@@ -119,13 +120,9 @@ def take_register(marker: Marker, files: Iterable[File]) -> Register:
     return Register(marker, in_order, unmarked)
 
 
-def _essence(row: Row) -> str:
-    return json.dumps(row.answers, sort_keys=True)
-
-
 def _note_rivals(rows: list[Row], what: str) -> None:
     """Each keeps its row. To choose by a file's own date would let one student displace another."""
     for row in rows:
-        others = [one.file for one in rows if one is not row]
+        others = [one.file for one in rows[:5] if one is not row]
         named = ", ".join(others[:3]) + (" and others" if len(others) > 3 else "")
         row.notes.append(f"Duplicate: the same {what}, with other answers, is in {named}. Keep one row.")

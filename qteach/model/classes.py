@@ -12,7 +12,7 @@ from .components import ByClass, Component, Generator, Queue, Router, Server
 from .graph import reachable, reverse
 from .replays import columns
 from .rules import OWN_DISCIPLINE, OWN_POLICY
-from .stalls import can_stall
+from .stalls import may_stall
 from .values import one_of
 
 if TYPE_CHECKING:
@@ -42,8 +42,9 @@ def is_scheduled(model: Model, queue: Queue) -> bool:
         return True
     if any(column.part in servers for column in columns(model)):
         return True
-    stalling = can_stall(model)
-    return any(one.reads_customer or one.schedule is not None or one.name in stalling for one in servers)
+    return any(
+        one.reads_customer or one.schedule is not None or may_stall(model, one.name) for one in servers
+    )
 
 
 def blended(server: Server, generators: Sequence[Generator], rates: Sequence[float]) -> Server:
