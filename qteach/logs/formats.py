@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..model.times.stamps import stamp, with_colons
 from .decimals import NUMBER, decimal_mark, value_of
 from .options import DAYS, HOURS, Ambiguity, Options
 from .options import NUMBER as PLAIN
-from .stamps import stamp, with_colons
 from .table import Column, plain
 from .words import format_in, unit_in
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..model.times.stamps import Stamp, stamp
 from ..model.units import DAY, SECONDS
 from .decimals import NUMBER, decimal_mark, value_of
 from .formats import UNIT_NAMES
 from .options import DAYS, HOURS, STOPWATCH, Ambiguity, Options
-from .stamps import Stamp, stamp
 from .table import Column, plain
 from .times import by_cell, two_fields
 from .words import format_in, unit_in, unit_named

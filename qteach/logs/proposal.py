@@ -6,12 +6,12 @@ from itertools import pairwise
 
 import numpy as np
 
+from ..model.times.dates import dates
+from ..model.times.stamps import date_and_time, stamp
 from ..model.units import DAY
-from .dates import dates
 from .decimals import value_of
 from .lengths import parts_of
 from .options import Options
-from .stamps import date_and_time, stamp
 from .table import Column, Table, plain
 from .times import HOUR
 from .words import names_sessions, speaks_of, unit_in

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from ..model import quantities
+from ..model.times.stamps import date_and_time, stamp
 from ..model.typed import parse_decimal
 from ..model.units import DAY, SECONDS, length_in_words
 from ..model.values import number
 from .options import NUMBER, STOPWATCH, Options
-from .stamps import date_and_time, stamp
 from .table import plain
 from .timeline import NIGHT, Timeline
 from .times import HOUR, Kind

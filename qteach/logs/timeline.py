@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..model.times.dates import dates
 from ..model.units import DAY
-from .dates import dates
 from .options import Ambiguity, Options
 from .proposal import filled_down, session_columns
 from .table import Column, Table

@@ -10,12 +10,12 @@ from enum import Enum
 
 import numpy as np
 
+from ..model.times.dates import dates
+from ..model.times.stamps import Stamp, date_and_time, stamp, with_colons
 from ..model.units import DAY, SECONDS
-from .dates import dates
 from .formats import LOOKED_AT, as_clock_times, numbers_in, texts_of, values_of
 from .options import DAYS, HOURS, STOPWATCH, Ambiguity, Options
 from .options import NUMBER as PLAIN
-from .stamps import Stamp, date_and_time, stamp, with_colons
 from .table import Column, plain
 
 HOUR = SECONDS["h"]

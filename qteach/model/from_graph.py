@@ -83,6 +83,11 @@ class GraphReader:
             empty = value is MISSING or (value is None and name != "K")
             if not empty and not (isinstance(value, float) and math.isnan(value)):
                 given[name] = value
+            elif isinstance(option, str) or callable(option):
+                raise ValueError(
+                    f"The edge {a!r}–{b!r} has no value for {name}. Give it one, or give a function that has "
+                    f"a default, as in {name}=lambda edge: edge.get('name', {getattr(USUAL, name)})."
+                )
         self._given.update(given.keys())
         return self._fallback.edited((a, b), **given)
 
@@ -99,9 +104,8 @@ class GraphReader:
             )
 
     def _remark_on_attributes(self, edges: int) -> None:
-        for name, option in self.options.items():
-            expected = self._given[name] or isinstance(option, str) or callable(option)
-            if expected and self._given[name] < edges:
+        for name in self.options:
+            if 0 < self._given[name] < edges:
                 self.remarks.append(
                     f"Edges with no value for {name} were given {getattr(self._fallback, name)}: "
                     f"{edges - self._given[name]:,} of {edges:,}."

@@ -68,7 +68,9 @@ def test_for_a_long_markov_log_every_rung_is_the_formula(lab_of, servers, places
     arrivals, services = rng.exponential(1, 40_000).cumsum(), rng.exponential(0.6 * servers, 40_000)
     lab = lab_of(arrivals, services, servers=servers, waiting_places=places)
     formula, *others, _ = (row[0] for row in ladder(lab).values())
-    assert list(map(number, others)) == pytest.approx([number(formula)] * 4, rel=0.12)
+    if places is not None:
+        assert others.pop(0) == "–"  # Kingman's formula knows of no limit.
+    assert list(map(number, others)) == pytest.approx([number(formula)] * len(others), rel=0.12)
     assert "No assumption" in panel(lab, "ladder").lead
 
 

@@ -88,9 +88,8 @@ def test_rates_and_scvs_leave_out_the_nights(days):
     assert (log.arrival_scv, log.service_scv) == pytest.approx(
         [stats.variation(x) ** 2 for x in (gaps, services)]
     )
-    kingman = qt.theory.kingman(1 / gaps.mean(), 1 / services.mean(), log.arrival_scv, log.service_scv, 2)
-    theory = qt.predict(log.model(2))
-    assert theory.Wq == pytest.approx(kingman.Wq) and not theory.exact
+    assert log.model(2)["arrivals"].time.mean == pytest.approx(gaps.mean())
+    assert "given sequence" in qt.predict(log.model(2)).note
 
 
 def test_a_start_adds_the_time_before_the_first_arrival_of_each_session(truth, csv_file, read):

@@ -92,3 +92,11 @@ def test_positions_come_from_pos():
     graph = nx.path_graph(3)
     nx.set_node_attributes(graph, {0: (1, 2), 1: "3,4!", 2: "nowhere"}, "pos")
     assert qt.Network.from_networkx(graph).positions == {0: (1, 2), 1: (3, 4)}
+
+
+@pytest.mark.parametrize("mu", ["speed", lambda edge: edge.get("speed")])
+def test_no_rate_is_made_up_for_an_edge_that_lacks_the_attribute_asked_for(mu):
+    graph = nx.Graph([("a", "b", {"speed": 1e6}), ("b", "c", {})])
+    with pytest.raises(ValueError, match="'b'–'c' has no value for mu"):
+        qt.Network.from_networkx(graph, mu=mu)
+    assert qt.Network.from_networkx(graph, mu=lambda edge: edge.get("speed", 5)).links["b", "c"].mu == 5

@@ -46,6 +46,14 @@ def test_clock_times_come_in_many_forms(times):
         (["09:00Z", "10:05+01:00"], [5]),
         (["2026-01-31 9:05", "2026/1/31 9:07 AM", "2026-01-31T09:10"], [2, 3]),
         (["2026-01-31T23:58Z", "2026-02-01 1:03 +0100"], [5]),
+        (["07.01.14", "07.02.44"], [1.5]),
+        (["8.55.00", "8.55.30"], [0.5]),
+        (["9h05", "9h07"], [2]),
+        (["9:05 CET", "9:07 CET"], [2]),
+        (["31/01/2026 23:58", "01/02/2026 0:03"], [5]),
+        (["5 Jan 2026, 9:05 am", "5 Jan 2026, 9:06 am"], [1]),
+        (["2026-01-31", "2026.02.01"], [1440]),
+        ([905, 915], [10]),
         (["９：０１", "９：０４"], [3]),
     ],
 )
@@ -57,7 +65,13 @@ def test_what_has_one_meaning_is_read(times, minutes):
     ("times", "format", "minutes"),
     [
         (column("08.55", "08.58", "09.02"), "h.mm", [3, 4]),
-        (["8.55.00", "8.55.30"], "h.mm", [0.5]),
+        (["07.01.14", "07.02.14"], "h.mm", [1]),
+        ([905, 955, 1005], "hhmm", [50, 10]),
+        ([855, 858, 902], "hhmm", [3, 4]),
+        ([1.05, 2.31, 3.07], "h.mm", [86, 36]),
+        (["0:45", "1:15"], "m:ss", [0.5]),
+        (["0:45", "1:15"], "h.mm", [30]),
+        ([46083.996528, 46084.0], "days", [5]),
         ([0.378472, 0.381944], "days", [5]),
         (column(46083.375, 46083.376042), "days", [1.5]),
         (["59:58.5", "1:00:04.5"], "m:ss", [0.1]),
@@ -69,10 +83,11 @@ def test_what_is_ambiguous_is_refused_with_the_format_that_settles_it(times, for
     assert qt.gaps(times, unit="min", format=format).tolist() == pytest.approx(minutes)
 
 
-def test_numbers_that_may_be_clock_times_get_a_warning():
-    with pytest.warns(UserWarning, match="format='hhmm'"):
-        assert qt.gaps([855, 858, 902], unit="min").tolist() == [3, 44]
-    assert qt.gaps([855, 858, 902], unit="min", format="hhmm").tolist() == [3, 4]
+def test_a_start_is_part_of_the_doubt_and_a_format_settles_it_either_way():
+    with pytest.raises(ValueError, match="format='days'"):
+        qt.gaps([46083.378472], unit="min", start=46083.375)
+    assert qt.gaps([46083.378472], unit="min", start=46083.375, format="days").tolist() == [5]
+    assert qt.gaps([905, 955, 1005], unit="min", format="number").tolist() == [50, 50]
     assert qt.gaps([8.55, 9.02], unit="min", format="number").tolist() == pytest.approx([0.47])
 
 
@@ -122,6 +137,7 @@ def test_the_change_to_summer_time_adds_no_hour():
         (column("9:00", "1:05 PM"), "row 1.*24-hour"),
         (column("9:00", STAMPS[1]), "row 1.*Use one form"),
         (["09:00Z", "09:05"], "row 1.*zone"),
+        (["1:59 CET", "3:01 CEST"], "row 1.*another zone"),
         (["13:05 PM", "13:06 PM"], "row 0"),
         (["3/4", "4/4"], "row 0.*'3/4'"),
         ([1, 10**400], "row 1"),

@@ -3,25 +3,21 @@
 import datetime as dt
 import re
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from enum import Enum
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from .measurements import from_text
-from .values import MAX_VALUE
+from ..measurements import from_text
+from ..values import MAX_VALUE
+from .stamps import Stamp, date_and_time, stamp
 
 FORMATS = ("number", "days", "h.mm", "hhmm", "m:ss")
 ANY_DAY = dt.date(2000, 1, 1)
 
-_DATE = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:(?:,? |t)(.+))?")
-_TIME = re.compile(
-    r"(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:[.,]\d+)?))?)?"
-    r" ?(?:(?P<half>[ap])\.? ?m\.?)? ?(?P<zone>z|utc|[+-]\d\d(?::?\d\d)?)?"
-)
-_MINUTES_AND_SECONDS = re.compile(r"(\d{1,6}):([0-5]\d)([.,]\d+)?")
 _PADDED = re.compile(r"0[5-9]\.[0-5]\d")  # Nobody writes a plain number so, and no stopwatch starts there.
 
 
@@ -46,6 +42,7 @@ DATES = (Kind.DATE, Kind.ZONED_DATE)
 class ClockTime:
     kind: Kind
     value: Any  # A float, a timedelta or a datetime. A time of day is on `ANY_DAY`.
+    zone: str = ""  # The name of one whose offset is not known.
 
 
 def is_padded(value: Any) -> bool:
@@ -53,13 +50,21 @@ def is_padded(value: Any) -> bool:
     return isinstance(value, str) and bool(_PADDED.fullmatch(value.strip()))
 
 
-def clock_time(value: Any, format: str | None) -> ClockTime:
-    """`format` is one of `FORMATS`, or None. What cannot be read raises a bare ValueError."""
+def plain(text: str) -> str:
+    """In lower case, with ordinary digits and single spaces."""
+    return " ".join(unicodedata.normalize("NFKC", text).lower().split())
+
+
+def clock_time(value: Any, format: str | None, days: Mapping[str, int]) -> ClockTime:
+    """`format` is one of `FORMATS`, or None. What cannot be read raises a bare ValueError.
+
+    `days` is what `dates` made of the dates in the whole column.
+    """
     value = from_text(value)
     if isinstance(value, np.datetime64 | np.timedelta64):
         value = value.astype(f"{value.dtype.kind}8[us]").item()
     if isinstance(value, str):
-        return _from_words(" ".join(unicodedata.normalize("NFKC", value).lower().split()), format)
+        return _from_words(plain(value), format, days)
     if isinstance(value, dt.datetime):
         return _dated(value)
     if isinstance(value, dt.time):
@@ -89,45 +94,47 @@ def _from_number(number: float, format: str | None) -> ClockTime:
         digits = round(100 * number if format == "h.mm" else number, 6)
         if not (digits.is_integer() and 0 <= digits < 2400):
             raise ValueError
-        return clock_time(dt.time(*divmod(int(digits), 100)), None)
+        return clock_time(dt.time(*divmod(int(digits), 100)), None, {})
     if format not in (None, "number"):
         raise ValueError
     return ClockTime(Kind.NUMBER, number)
 
 
-def _from_words(text: str, format: str | None) -> ClockTime:
+def date_in(text: str) -> str:
+    """The part of plain text that may be a date. It is empty for a time of day."""
+    day, time = date_and_time(text)
+    found = stamp(time)
+    return day or ("" if found and (found.first < 24 or ":" in time) else text)
+
+
+def _from_words(text: str, format: str | None, days: Mapping[str, int]) -> ClockTime:
+    day = date_in(text)
+    found = stamp("0:00" if day == text else date_and_time(text)[1])
+    if day and (day not in days or found is None):  # The rarer ISO forms, but not a bare 20260102.
+        return _dated(dt.datetime.fromisoformat(text.upper() if text[4:5] == "-" else ""))
+    if found is None:
+        raise ValueError
     # With a fraction, the last field must be seconds. It is how a spreadsheet shows a stopwatch.
-    if (found := _MINUTES_AND_SECONDS.fullmatch(text)) and (found[3] or format == "m:ss"):
-        seconds = float(found[2] + (found[3] or "").replace(",", "."))
-        return ClockTime(Kind.STOPWATCH, dt.timedelta(minutes=int(found[1]), seconds=seconds))
-    if (
-        (found := _DATE.fullmatch(text))
-        and _TIME.fullmatch(time := found[4] or "0:00")
-        and not time.isdigit()
-    ):
-        day = dt.date(int(found[1]), int(found[2]), int(found[3]))
-        return _dated(dt.datetime.combine(day, _time_of_day(time, "h.mm").value.timetz()))
-    if text[4:5] == "-":  # The rarer ISO forms. The standard library would also read a bare 20260102.
-        return _dated(dt.datetime.fromisoformat(text.upper()))
-    time_of_day = _time_of_day(text, format)
-    if format == "m:ss" and time_of_day.kind is Kind.TIME:  # The stopwatch has passed the hour.
-        return ClockTime(Kind.STOPWATCH, since_midnight(time_of_day.value))
-    return time_of_day
+    is_bare = not (day or found.half or found.zone or found.offset is not None)
+    if is_bare and (format == "m:ss" or (found.last is None and found.fraction is not None)):
+        return ClockTime(Kind.STOPWATCH, dt.timedelta(seconds=found.seconds(stopwatch=True)))
+    time = _time_of_day(found)
+    if not day:
+        return time
+    moment = dt.datetime.combine(dt.date.fromordinal(days[day]), time.value.timetz())
+    return replace(_dated(moment), zone=found.zone)
 
 
-def _time_of_day(text: str, format: str | None) -> ClockTime:
-    found = _TIME.fullmatch(text)
-    if not found or not (found["half"] or ":" in text or (format == "h.mm" and found["minute"])):
-        raise ValueError  # Such as 07.01.14, which may be a date.
-    hour, kind = int(found["hour"]), Kind.TIME
-    if found["half"]:
-        if not 1 <= hour <= 12:
-            raise ValueError
-        hour = hour % 12 + (12 if found["half"] == "p" else 0)
-        kind = Kind.HALF_DAY
-    zone = (found["zone"] or "").replace("utc", "z").upper()
-    time = dt.time.fromisoformat(f"{hour:02}:{found['minute'] or '00'}:{found['second'] or '00'}{zone}")
-    return ClockTime(Kind.ZONED_TIME if zone else kind, dt.datetime.combine(ANY_DAY, time))
+def _time_of_day(found: Stamp) -> ClockTime:
+    hours = range(1, 13) if found.half else range(24)
+    if found.first not in hours or (found.last is None and found.fraction is not None):
+        raise ValueError
+    moment = dt.datetime.combine(ANY_DAY, dt.time()) + dt.timedelta(seconds=found.seconds(stopwatch=False))
+    if found.offset is not None:
+        return ClockTime(
+            Kind.ZONED_TIME, moment.replace(tzinfo=dt.timezone(dt.timedelta(seconds=found.offset)))
+        )
+    return ClockTime(Kind.HALF_DAY if found.half else Kind.TIME, moment, found.zone)
 
 
 def since_midnight(moment: dt.datetime) -> dt.timedelta:

@@ -25,6 +25,7 @@ class Stamp(NamedTuple):
     fraction: float | None
     half: str | None  # "a" or "p".
     offset: int | None  # From UTC, in seconds.
+    zone: str = ""  # A name, such as "cet", whose offset is not known.
 
     @property
     def is_short(self) -> bool:
@@ -64,13 +65,15 @@ def stamp(text: str) -> Stamp | None:
     is_date = last is None and fraction is not None and fraction[0] == mark  # Such as 05.01.2026.
     if is_date or int(middle or 0) > 59 or (half and int(first) > 23):
         return None
+    offset = None if zone is None else _offset(zone)
     return Stamp(
         first=int(first),
         middle=int(middle or 0),
         last=None if last is None else int(last),
         fraction=None if fraction is None else float(f"0.{fraction[1:]}"),
         half=half,
-        offset=None if zone is None else _offset(zone),
+        offset=offset,
+        zone=zone if zone not in (None, "h") and offset is None else "",
     )
 
 

@@ -1,4 +1,4 @@
-"""The dates in a column. A log needs only their order, and which days follow each other."""
+"""The dates in a column."""
 
 import contextlib
 import datetime as dt

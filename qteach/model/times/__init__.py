@@ -1,0 +1,1 @@
+"""The one reader of clock times and dates as people write them, for `gaps` and for logs."""
