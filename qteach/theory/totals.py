@@ -92,6 +92,13 @@ def _added_up(
     exact, note = (False, growth) if growth else _verdict(traffic, used, exits)
     if exact and done and math.isnan(figures["W"]):
         exact, note = False, "No formula for W: another class's losses are not known."
+    for name in used if stable and math.isfinite(figures["W"]) else ():
+        if traffic.can_lose(name) and not traffic.upstream[name].isdisjoint(traffic.fits):
+            figures |= {"W": math.nan, "Wq": math.nan}
+            exact = False
+            note = (
+                f"No formula for W: whether {name!r} drops someone depends on their wait at an earlier queue."
+            )
     return Prediction(figures, exact, note, stable)
 
 
@@ -134,12 +141,6 @@ def _verdict(traffic: Traffic, used: dict[str, Fit], exits: list[str]) -> tuple[
             False,
             f"No exact result: the arrivals at {name!r} {traffic.inflow[name].flaw or 'are uneven'}.",
         )
-    for name in used:
-        if traffic.can_lose(name) and not traffic.upstream[name].isdisjoint(traffic.fits):
-            return False, (
-                f"W is approximate: {name!r} drops entities that have queued elsewhere, "
-                "and their times there are taken to be like everyone's."
-            )
     kinds = ", ".join(dict.fromkeys(found.note for found in used.values())) or "No queues"
     if used and (named or traffic.feedback) and not any(map(traffic.can_lose, used)):
         if all(traffic.fits[name].chain for name in used):

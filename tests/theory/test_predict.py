@@ -77,7 +77,6 @@ def test_exact_results_are_recognised_and_named(model, note, W):
     [
         (station(qt.Gamma(1.25, 2), qt.Fixed(1)), "G/G/1.*Kingman"),
         (station(M(1.8), qt.Fixed(1), c=2), "M/G/2.*Kingman"),
-        (then(station(M(1), M(2)), 3, places=1), "drops entities that have queued elsewhere"),
     ],
 )
 def test_an_approximation_says_why(model, reason):
@@ -200,6 +199,13 @@ def test_a_network_adds_up_its_links_and_weights_its_flows_by_rate():
     assert approx([far, near]) == [found.flows["A", "C"].W, found.flows["B", "C"].W]
     assert [found.W, found["B", "C"].utilisation] == approx([0.4 * far + 0.6 * near, 0.5])
     assert found["C", "B"].utilisation == 0
+
+
+def test_a_drop_after_an_earlier_queue_leaves_the_numbers_but_not_the_times():
+    """Those who get in are those who came after a lull, and so have waited far less than most."""
+    found = qt.predict(then(station(M(0.3), M(1)), 0.1, places=0))
+    assert math.isnan(found.W) and math.isnan(found.Wq) and "earlier queue" in found.note
+    assert (found.blocking, found.L) == approx((0.75, 0.3 / 0.7 + 0.75))
 
 
 @pytest.mark.parametrize(
