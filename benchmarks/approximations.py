@@ -73,11 +73,11 @@ def in_line() -> Cases:
 
 
 def unlike_servers() -> Cases:
-    for slow, load in product((0.1, 0.5), LOADS[:4]):
-        model = station("exponential", "exponential", load * (1 + slow))
-        model.server("slow", rate=slow)
-        model.connect("queue", "slow")
-        yield f"rates 1 and {slow}, ρ = {load}", model
+    for second, load in product((0.1, 0.5, 2, 10), LOADS[:4]):
+        model = station("exponential", "exponential", load * (1 + second))
+        model.server("second", rate=second)
+        model.connect("queue", "second")
+        yield f"rates 1 and {second}, ρ = {load}", model
 
 
 def dropped_later() -> Cases:

@@ -11,7 +11,6 @@ from typing import Any, Self
 
 from ..drawing.charts import Chart
 from ..drawing.panels import Panel, Table
-from ..model.caveats import caveats
 from ..model.metrics import Metric
 from ..model.model import Model
 from ..model.network import Network
@@ -106,8 +105,7 @@ class LiveLab(Adjustable):
         for view, run in product(self.views.values(), self.runs):
             if isinstance(view, CustomCurve):
                 view.check(run.theory, self.settings)
-        models = [run.model for run in self.runs if isinstance(run.model, Model)]
-        for caveat in dict.fromkeys(caveat for model in models for caveat in caveats(model)):
+        for caveat in dict.fromkeys(caveat for run in self.runs for caveat in run.caveats):
             warn(caveat)
 
     def _chosen(self, wanted: Sequence[str | Curve], controls: dict[str, Control]) -> dict[str, View]:

@@ -16,7 +16,7 @@ from ..engine.simulation import Simulation
 from ..experiments.batch import only_replays
 from ..experiments.recipes import EARLIER_DROPS, EARLIER_LEAVERS, OVERTIME, Ratio, recipes
 from ..model import components
-from ..model.caveats import idle_options
+from ..model.caveats import caveats, idle_options
 from ..model.distributions import Distribution
 from ..model.figures import Figures
 from ..model.metrics import Address
@@ -141,7 +141,8 @@ class Run:
         self._going_off_duty = {part.name: ends for part in servers if (ends := part.surplus_ends())}
         self._gains: Totals | None = None
         self._theory = None
-        self.idle_options = idle_options(self.model)
+        self.caveats = caveats(self.model) if isinstance(self.model, Model) else []
+        self.idle_options = [one for one in idle_options(self.model) if one not in self.caveats]
 
     def advance(self, until: float, events: float = math.inf) -> float:
         """Run to the time `until`, or less far if that takes more than `events`, and say how far."""

@@ -125,12 +125,14 @@ class Transport:
     def status(self, runs: Sequence[Run], hide_theory: bool, errors: Sequence[str]) -> Status:
         now, unit = _now(runs), runs[0].model.time_unit
         words = [run.named(run.theory.note) for run in runs if not run.theory.stable and not hide_theory]
-        words += [run.named(sentence) for run in runs for sentence in run.idle_options]
+        words += [run.named(caveat) for run in runs for caveat in run.caveats]
+        remarks = [self._account, *dict.fromkeys(run.account() for run in runs)]
+        remarks += [run.named(sentence) for run in runs for sentence in run.idle_options]
         if not any(arrival_rate(run.model) for run in runs):
             words.append("Nobody arrives while the arrival rate is 0.")
         places = min(max(1 - math.floor(math.log10(self.pace)), 0), 12)
         return Status(
             clock=f"t = {now:,.{places}f} {unit}",
             warning=" ".join(filter(None, [*errors, self.message, *words])),
-            account=" ".join(filter(None, [self._account, *dict.fromkeys(run.account() for run in runs)])),
+            account=" ".join(filter(None, remarks)),
         )

@@ -20,6 +20,7 @@ class Table:
 
     lengths: np.ndarray
     classes: list[Histogram]
+    places: list[np.ndarray]  # For each class, which edges its knots are.
 
     @property
     def edges(self) -> np.ndarray:
@@ -28,11 +29,9 @@ class Table:
     def mix(self, weights: Sequence[float] | np.ndarray) -> np.ndarray:
         """For each length, the weighted sum of its chances in the classes."""
         total, smooth = np.zeros(len(self.lengths)), []
-        for one, weight in zip(self.classes, weights, strict=True):
+        for one, places, weight in zip(self.classes, self.places, weights, strict=True):
             if one.jumps:
-                np.add.at(
-                    total, 2 * self.edges.searchsorted(one.knots), weight * np.diff(one.up_to, prepend=0)
-                )
+                np.add.at(total, 2 * places, weight * np.diff(one.up_to, prepend=0))
             else:
                 smooth.append(replace(one, up_to=weight * one.up_to))
         if smooth:
@@ -43,8 +42,7 @@ class Table:
         """For each class, the mean of `values`, of which there is one for each length."""
         areas = np.concatenate([[0], (np.diff(self.edges) * values[1::2]).cumsum()])
         means = []
-        for one in self.classes:
-            places = self.edges.searchsorted(one.knots)
+        for one, places in zip(self.classes, self.places, strict=True):
             if one.jumps:
                 means.append(np.diff(one.up_to, prepend=0) @ values[2 * places])
             else:
@@ -60,7 +58,7 @@ def table(times: tuple[Distribution, ...], fineness: int, cuts: tuple[float, ...
     lengths = np.empty(2 * len(edges) - 1)
     lengths[::2] = edges
     lengths[1::2] = (edges[1:] + edges[:-1]) / 2
-    return Table(lengths, classes)
+    return Table(lengths, classes, [edges.searchsorted(one.knots) for one in classes])
 
 
 def _rounded(one: Histogram) -> Histogram:

@@ -145,6 +145,6 @@ def _verdict(traffic: Traffic, used: dict[str, Fit], exits: list[str]) -> tuple[
     if used and (named or traffic.feedback) and not any(map(traffic.can_lose, used)):
         if all(traffic.fits[name].chain for name in used):
             return True, f"Open Jackson network: {kinds}."
-        if all(traffic.fits[name].keeps_poisson for name in used):
+        if all(traffic.fits[name].keeps_poisson and not traffic.inflow[name].flaw for name in used):
             return True, f"Product-form (BCMP) network: {kinds}."
     return True, f"{kinds}{', plus the mean delays' if traffic.model.of(Delay) else ''}."

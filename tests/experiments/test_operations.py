@@ -120,7 +120,7 @@ def test_members_must_come_round_many_times():
 def test_members_who_are_still_in_step_are_not_a_steady_state():
     model = pair(30, [2])
     model.set("users", think=qt.Fixed(3600))
-    assert "out of step" in qt.simulate(model, 5000, seed=1).Wq.note
+    assert "to drift" in qt.simulate(model, 5000, seed=1).Wq.note
     model.set("users", think=qt.Fixed(30))
     assert near(qt.simulate(model, 10_000, seed=1).Wq, qt.predict(model).Wq)
 
@@ -186,7 +186,7 @@ def test_a_days_service_level_follows_its_arrivals_past_the_horizon():
     model.set("arrivals", interarrival=qt.Fixed(1))
     model.set("server", service=qt.Fixed(2))
     day = qt.simulate(model, horizon=10)  # The waits are 0, 1, ..., 9, and four are done in time.
-    assert (day.service_level(3).mean, day.wait_percentile(100).mean, day.Wq.mean) == (0.4, 9, 1.5)
+    assert (day.service_level(3).mean, day.wait_percentile(100).mean, day.Wq.mean) == (0.4, 9, 4.5)
 
 
 def test_a_sweep_of_days_is_drawn_beside_the_days_theory():

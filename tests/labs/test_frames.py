@@ -68,11 +68,11 @@ def test_an_option_is_named_for_as_long_as_it_has_no_effect(screen):
         model.sink(name)
         model.connect("door", "split", name)
     shown = screen(qt.Lab(model))
-    assert shown.warning == ""
+    assert shown.parts["status"]["account"] == ""
     shown.type(split_weight_a=9)
-    assert "the weights have no effect under 'round-robin'" in shown.warning
+    assert "the weights have no effect under 'round-robin'" in shown.parts["status"]["account"]
     shown.type(split_policy="weighted")
-    assert shown.warning == ""
+    assert shown.parts["status"]["account"] == ""
 
 
 def test_overload_is_told_in_words_and_pauses_before_memory_grows(screen):

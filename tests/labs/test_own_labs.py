@@ -166,7 +166,7 @@ def test_a_curve_follows_a_setting_that_leaves_the_model_alone(screen):
 def test_a_curve_is_only_as_sure_as_the_theory_that_it_reads(screen):
     def general(c=3):
         model = desk(c=c)
-        model.set("server", service=qt.Gamma(0.25, 3))
+        model.set("server", service=qt.Gamma(0.25, 1.2))
         return model
 
     def legend(function, build):

@@ -86,10 +86,10 @@ def test_a_link_has_what_was_just_typed_and_a_reload_keeps_it(new_page, site):
 
 def test_a_student_opens_the_network_that_the_teacher_has_cut(page, site):
     page.goto(site + "sandbox.ipynb?lab=network")
-    expect(theory(page, "Delay W")).to_contain_text("0.433")
+    expect(theory(page, "Delay W")).to_contain_text("0.432")
     page.locator('.qt-cable[data-name="A–B"]').click()
     page.goto(copy_link(page))
-    expect(theory(page, "Delay W")).to_contain_text("0.867")
+    expect(theory(page, "Delay W")).to_contain_text("0.863")
     expect(page.locator(".qt-cut")).to_have_attribute("data-name", "A–B")
 
 

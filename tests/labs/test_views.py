@@ -95,7 +95,7 @@ def test_the_readout_has_this_run_the_long_run_and_theory(screen):
 
 
 def test_an_approximation_is_dashed_and_says_why(screen):
-    model = qt.Model.single_queue(lam=1, mu=1, c=2)
+    model = qt.Model.single_queue(lam=1.7, mu=1, c=2)
     model.set("server", service=qt.Gamma(mean=1, scv=3))
     shown = screen(qt.Lab(model))
     assert shown.series("curve", "theory (approximate)")["dashed"]

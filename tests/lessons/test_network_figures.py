@@ -31,7 +31,7 @@ def test_routing(figures):
     adaptive = simulated(lab, 5000, routing="adaptive").W
     for phrase in ("It is about {} s", "W comes to about {} s", "adaptive routing’s {} s"):
         says(phrase, adaptive, within=slack(adaptive))
-    says("falls to {} s, and theory does not follow", mg1(9, 10, scv=0).W)
+    says("its W falls to {} s", mg1(9, 10, scv=0).W)
     says("An idle detour takes only {} s", 2 * mm1(0, 10).W)
     says("d + 1/μ | {} s | {} s", mm1(0, 10).W, 2 * mm1(0, 10).W)
     best = min(np.arange(3, 8, 0.01), key=split)

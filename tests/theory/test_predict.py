@@ -201,6 +201,10 @@ def test_a_network_adds_up_its_links_and_weights_its_flows_by_rate():
     assert found["C", "B"].utilisation == 0
 
 
+def test_branches_that_take_turns_are_not_called_a_product_form():
+    assert qt.predict(fork("round-robin", 1.6, [1, 1])).note == "G/M/1 (E_2/M/1)."
+
+
 def test_a_drop_after_an_earlier_queue_leaves_the_numbers_but_not_the_times():
     """Those who get in are those who came after a lull, and so have waited far less than most."""
     found = qt.predict(then(station(M(0.3), M(1)), 0.1, places=0))
