@@ -11,7 +11,7 @@ from ..model.distributions import Distribution
 from .entities import ENTERS, Entity
 from .generator import Generator
 from .parts import Timed
-from .randomness import stream
+from .randomness import remainders, stream
 
 if TYPE_CHECKING:
     from .admission import Queue
@@ -49,7 +49,7 @@ class Population(Generator):
         """New members are caught in mid-thought, as in a steady state. An exponential time has no middle."""
         if self.clock.starts_together or (self.law.is_gamma and self.law.scv == 1):
             return [self.scale * next(self.draws) for _ in range(count)]
-        return list(self.law.remainders(self.start_rng, count).tolist())
+        return list(remainders(self.law, self.start_rng, count).tolist())
 
     def _think(self, until: float) -> None:
         self.thinking += 1

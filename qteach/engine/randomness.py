@@ -31,6 +31,18 @@ def uniforms(rng: np.random.Generator) -> Iterator[float]:
     return chain.from_iterable(iter(lambda: rng.random(512).data, None))
 
 
+def remainders(law: Distribution, rng: np.random.Generator, count: int) -> np.ndarray:
+    """What is left of so many times, seen at a random moment. That falls more often in a long one."""
+    if not law.random:
+        lengths = np.full(count, law.mean)
+    elif law.is_gamma:
+        lengths = rng.gamma(1 / law.scv + 1, law.scv * law.mean, count)
+    else:
+        atoms = law.atoms()
+        lengths = rng.choice(atoms.values, count, p=atoms.weights * atoms.values / atoms.mean)
+    return lengths * rng.random(count)
+
+
 class Variates:
     """Unit variates from a distribution. Both engines see the same values in the same order."""
 

@@ -96,17 +96,6 @@ class Distribution:
         """The next `count` unit variates or a few less, after `start` earlier ones."""
         raise NotImplementedError
 
-    def remainders(self, rng: np.random.Generator, count: int) -> np.ndarray:
-        """What is left of so many times, seen at a random moment. That falls more often in a long one."""
-        if not self.random:
-            lengths = np.full(count, self.mean)
-        elif self.is_gamma:
-            lengths = rng.gamma(1 / self.scv + 1, self.scv * self.mean, count)
-        else:
-            atoms = self.atoms()
-            lengths = rng.choice(atoms.values, count, p=atoms.weights * atoms.values / atoms.mean)
-        return lengths * rng.random(count)
-
     def refuse_negative(self, owner: str) -> None:
         """Raise ValueError if too much of it lies below 0 to be cut off."""
         if self.negative > MOST_NEGATIVE:

@@ -10,6 +10,7 @@ from pytest import approx
 from scipy import stats
 
 import qteach as qt
+from qteach.engine.randomness import remainders
 from qteach.model import components
 from qteach.model.distributions import distribution
 
@@ -33,7 +34,7 @@ def test_members_with_long_and_uneven_thoughts_start_in_their_steady_state():
 @pytest.mark.parametrize("think", [qt.Fixed(2), qt.Gamma(2, 3), qt.Empirical([1, 1, 4]), stats.uniform(0, 4)])
 def test_a_remainder_has_the_mean_of_renewal_theory(think):
     law = distribution(think, "think")
-    assert law.remainders(np.random.default_rng(1), 100_000).mean() == approx(1 + law.scv, rel=0.02)
+    assert remainders(law, np.random.default_rng(1), 100_000).mean() == approx(1 + law.scv, rel=0.02)
 
 
 def test_members_come_at_their_steady_rate_from_the_first_moment_but_a_day_starts_them_together():
