@@ -54,14 +54,11 @@ class LastInFirstOut(FirstInFirstOut):
 class FirstInUnlessGone(OrderedDict[Entity, None]):
     """First in, first out. It is slower than a deque, but anyone can leave it without a search."""
 
-    def add(self, entity: Entity) -> None:
-        self[entity] = None
+    add = OrderedDict.setdefault
+    remove = OrderedDict.__delitem__
 
     def take(self) -> Entity:
         return self.popitem(last=False)[0]
-
-    def remove(self, entity: Entity) -> None:
-        del self[entity]
 
     def front(self, most: int) -> list[Entity]:
         return list(islice(self, most))

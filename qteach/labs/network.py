@@ -12,7 +12,7 @@ class NetworkLab(Lab):
 
     `lam` is the rate of all flows together. `mu`, `K` and `delay` are those of the chosen `cable`.
 
-    >>> lab = NetworkLab(lam=9, delay=0)
+    >>> lab = NetworkLab(lam=9, delay=0, K=None)
     >>> round(lab.theory.W, 6)
     1.0
     >>> lab.cut("A", "B")

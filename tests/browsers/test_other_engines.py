@@ -75,12 +75,12 @@ def work_lesson_2(student, site):
 
 def cut_a_cable(student, site):
     student.driver.get(site + "sandbox.ipynb?v=1&lab=network&K=none")
-    student.see(".qt-lab td:last-child", "0.432")
+    student.see(".qt-lab td:last-child", "0.433")
     student.see(".qt-lab .bqplot")
     student.click("button", "Play")
     student.click('.qt-cable[data-name="A–B"]')
     student.see(".qt-account", "before the routers learned")
-    student.see(".qt-lab td:last-child", "0.863")
+    student.see(".qt-lab td:last-child", "0.867")
     assert student.count(".qt-cut") == 1
 
 

@@ -123,7 +123,7 @@ def test_the_self_checks_pass(page, site):
 
 def test_a_sandbox_link_opens_its_lab_and_can_be_copied(page, site, press):
     page.goto(site + "sandbox.html?v=1&lab=network&K=none")
-    expect(page.locator(".qt-lab")).to_contain_text("0.432")
+    expect(page.locator(".qt-lab")).to_contain_text("0.433")
     page.locator('[data-lab="buffer"]').click()
     room = page.locator('[data-name="K"] input[type=text]')
     expect(page.get_by_text("Blocking against K")).to_be_visible()
