@@ -3,10 +3,12 @@
 import asyncio
 import contextlib
 import errno
+import hashlib
 import ipaddress
 import logging
 import os
 import re
+import secrets
 import signal
 import socket
 import sys
@@ -82,6 +84,13 @@ def _allow_many_sockets() -> None:
                 resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
 
 
+def _cookie_secret(token: str) -> bytes:
+    """From the token, so that a browser stays let in after a restart, until the token is changed."""
+    if not token:
+        return os.urandom(32)
+    return hashlib.pbkdf2_hmac("sha256", token.encode(errors="replace"), b"qteach cookie", 200_000)
+
+
 def _application(options: Options, kernels: LessonKernels, hall: Hall | None) -> web.Application:
     classroom = Classroom(
         kernels, max_lessons=options.max_lessons, grace=options.grace, charts=options.charts, log=log
@@ -104,7 +113,7 @@ def _application(options: Options, kernels: LessonKernels, hall: Hall | None) ->
     settings: dict[str, Any] = {
         "base_url": options.base_url,
         "allow_remote_access": True,  # a reverse proxy passes on its own host name
-        "cookie_secret": os.urandom(32),
+        "cookie_secret": _cookie_secret(options.token),
         "xsrf_cookies": True,
         "identity_provider": identity,
         "authorizer": AllowAllAuthorizer(identity_provider=identity),
@@ -154,8 +163,10 @@ async def _run(options: Options, sockets: list[socket.socket], runtime: str) -> 
     host, port = sockets[0].getsockname()[:2]
     hall = None
     if options.lecture:
-        options = replace(options, max_lessons=limits.most_lessons(options.max_lessons))
         hall = Hall(host, port, options.base_url, options.token)
+        # A phone that can reach the room can reach the lessons too, which hold the answers.
+        token = options.token or secrets.token_hex(8)
+        options = replace(options, token=token, max_lessons=limits.most_lessons(options.max_lessons))
         PeriodicCallback(hall.beat, BEAT).start()
     kernels = LessonKernels(options.folder, runtime, log)
     # No request has a body to speak of, so a visitor gets no room to fill the server's memory with one.

@@ -245,3 +245,9 @@ main(["serve", sys.argv[1], "--lecture", "--port", "0"])
 """
     opened = servers.start([sys.executable, "-c", script, tmp_path], r"(?<=Opened )http\S+(?=\n)")
     assert "/qteach/lectern/key/" in opened and opened.program.output().count(opened) == 2
+
+
+def test_with_no_token_given_a_phone_can_join_the_room_but_not_open_a_lesson(servers, start_lecture, fetch):
+    url = start_lecture(servers, None)
+    assert [fetch(url + path).status for path in ("room", "", "02-delay-and-load.ipynb")] == [200, 403, 403]
+    assert fetch(re.search(r"http://\S+\?token=\w+", url.program.output())[0]).status == 200
