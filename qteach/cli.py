@@ -65,7 +65,7 @@ def _parser() -> argparse.ArgumentParser:
         const=secrets.token_hex(8),
         default=os.environ.get("QTEACH_TOKEN") or None,
         metavar="WORD",
-        help="ask visitors for WORD, or for a random one (default: $QTEACH_TOKEN, or no token)",
+        help="ask visitors for WORD, or for a random one (default: $QTEACH_TOKEN; none but in a lecture)",
     )
     add(
         "--base-url",
@@ -167,7 +167,7 @@ def _assign(args: argparse.Namespace) -> int:
     if assigned.others:
         print(f"With it go {', '.join(assigned.others)}.")
     if assigned.held_back:
-        print(f"Left out, since only a key names them: {', '.join(assigned.held_back)}.")
+        print(f"Left out, since no student's cell names them: {', '.join(assigned.held_back)}.")
     print(f"Keep {args.sheet} for marking, and keep it out of any public repository.")
     return 0
 

@@ -15,7 +15,7 @@ _CELL_METADATA = ("tags", "jupyter", "editable", "deletable")
 
 
 class Assigned(NamedTuple):
-    """`others` are the pictures, data and modules that went with the notebook, and `held_back` its key's."""
+    """`others` are the pictures, data and modules that went with it, and `held_back` those that did not."""
 
     path: Path
     cells_left_out: int

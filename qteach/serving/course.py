@@ -1,4 +1,4 @@
-"""A course is a folder of notebooks. This module finds, copies and lists one, and says what is public."""
+"""A course is a folder of notebooks. This module finds, copies and lists one."""
 
 import json
 import os
@@ -85,7 +85,7 @@ def locate(root: Path, address: str) -> Path | None:
 
 
 def is_asset(root: Path, path: Path) -> bool:
-    """Whether a visitor may download `path`: a picture, or a data file under a folder called "data"."""
+    """Whether `path` is of a kind that students may get: a picture, or data in a folder called "data"."""
     suffix = path.suffix.lower()
     return suffix in PICTURES or (suffix in DOWNLOADS and "data" in path.relative_to(root).parts[:-1])
 

@@ -14,7 +14,7 @@ from jupyter_server.base.handlers import JupyterHandler
 from tornado import web
 from tornado.ioloop import IOLoop, PeriodicCallback
 
-from qteach.serving import course, scripts
+from qteach.serving import course, references, scripts
 from qteach.serving.classroom import ClassFull, Classroom
 from qteach.serving.options import seats
 from qteach.serving.rendering import Lesson
@@ -50,10 +50,14 @@ class PageHandler(JupyterHandler):
             await self._send_folder(path, address)
         elif path.suffix == ".ipynb":
             await self._send_lesson(path)
-        elif course.is_asset(self._root, path):
+        elif await self._may_download(path):
             self._send_asset(path)
         else:
             raise web.HTTPError(404)  # not 403, which would tell a visitor that the file exists
+
+    async def _may_download(self, path: Path) -> bool:
+        """Inside a Jupyter server the visitor owns the folder, and can read all of it anyway."""
+        return course.is_asset(self._root, path)
 
     async def _send_folder(self, folder: Path, address: str) -> None:
         index = course.locate(self._root, f"{address}/index.ipynb")
@@ -178,7 +182,12 @@ class PageHandler(JupyterHandler):
 
 
 class TokenPageHandler(PageHandler):
-    """Asks for the token in place, since `qteach serve` has no login page to send a visitor to."""
+    """For `qteach serve`. It asks for the token in place, having no login page to send a visitor to."""
+
+    async def _may_download(self, path: Path) -> bool:
+        if not await super()._may_download(path):
+            return False
+        return await asyncio.to_thread(references.may_serve, self._root, path)
 
     @allow_unauthenticated
     async def get(self, address: str) -> None:

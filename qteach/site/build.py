@@ -125,7 +125,7 @@ def _notes(lessons: list[Lesson], course: Course) -> Iterator[str]:
         more = f", and {len(others) - MOST_NAMED} more" if len(others) > MOST_NAMED else ""
         yield f"It also holds {', '.join(others[:MOST_NAMED])}{more}."
     if course.held_back:
-        yield f"Left out, since only a key names them: {', '.join(course.held_back)}."
+        yield f"Left out, since no cell on the site names them: {', '.join(course.held_back)}."
 
 
 def _report(notebook: Notebook, cell: Cell, findings: list[str]) -> str:

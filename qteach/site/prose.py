@@ -48,7 +48,7 @@ class Prose:
         if target not in self._course.assets and not is_folder:
             self.notes.append(
                 f"{unquote(parts.path)[:80]} is not on the site, which holds the notebooks, "
-                "pictures, and data files under a folder called data."
+                "and the pictures and the files under a folder called data that they name."
             )
         return address
 

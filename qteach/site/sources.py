@@ -1,20 +1,16 @@
 """Reads a folder of notebooks, and chooses what of it goes on the site. All of that is public."""
 
 import json
-import posixpath
-import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Literal
-from urllib.parse import unquote
 
 import nbformat
 
 from ..serving import course, keys, notebooks
 from ..serving.options import Refusal
-from . import modules
-from .writing import RECORD
+from ..serving.references import course_files, references
 
 EDITABLE, LEFT_OUT = "skip-execution", "skip-site"  # Tags of cells.
 _READABLE = course.DOWNLOADS - {".pdf"}
@@ -51,7 +47,7 @@ class Notebook:
 class Course:
     """`assets` are pictures and data, and `modules` the Python files that the notebooks import.
 
-    `held_back` names the files that would have been assets, but that only cells tagged "key" mention.
+    `held_back` names the files that a teacher might expect there: those in a data folder, or in a key.
     """
 
     notebooks: list[Notebook]
@@ -73,7 +69,7 @@ def _is_readable(name: str) -> bool:
 
 def read(root: Path) -> Course:
     """The notebooks under `root`, and the files that they use."""
-    paths = {name: path for name, path in _public_files(root).items() if name.suffix == ".ipynb"}
+    paths = {name: path for name, path in course_files(root).items() if name.suffix == ".ipynb"}
     if not paths:
         raise Refusal(f"there are no notebooks in {root}")
     return gather(root, {name: notebooks.read_for_students(path, name) for name, path in paths.items()})
@@ -86,43 +82,28 @@ def gather(
 
     `keep_all` keeps the cells that are tagged to stay off the site.
     """
-    files = _public_files(root)
-    allowed = [name for name, path in files.items() if course.is_asset(root, path)]
+    files = course_files(root)
     chosen = [_as_notebook(original, name, keep_all) for name, original in originals.items()]
     used: dict[PurePosixPath, bytes] = {}
     named: set[PurePosixPath] = set()
-    nearby: set[PurePosixPath] = set()
-    secret: set[PurePosixPath] = set()
+    expected: set[PurePosixPath] = set()
     for notebook in chosen:
         folder = notebook.path.parent
-        imported = modules.imported((cell.source for cell in notebook.code), folder, files)
-        _refuse_keys(notebook, imported)
-        used |= imported
-        written = _text([cell.source for cell in notebook.cells], imported)
-        named |= {name for name in allowed if _mentions(written, posixpath.relpath(f"/{name}", f"/{folder}"))}
-        # A cell may compute a name, so all that is in a data folder beside or above it goes too.
-        data_folders = {above / "data" for above in notebook.path.parents}
-        nearby |= {name for name in allowed if data_folders & set(name.parents)}
+        cells = originals[notebook.path].cells
+        public = references(root, files, folder, [cells[cell.number] for cell in notebook.cells])
+        _refuse_keys(notebook, public.modules)
+        used |= public.modules
+        named |= public.assets
 
-        key_cells = [cell.source for cell in originals[notebook.path].cells if keys.is_key(cell)]
-        in_keys = _text(key_cells, modules.imported(key_cells, folder, files))
-        secret |= {name for name in allowed if _mentions(in_keys.replace("/", " "), name.name)}
-    published = named | (nearby - secret)
-    assets = {str(name): files[name].read_bytes() for name in allowed if name in published}
+        expected |= references(root, files, folder, [cell for cell in cells if keys.is_key(cell)]).assets
+        data = {name for name in files if name.is_relative_to(folder / "data")}
+        expected |= {name for name in data if course.is_asset(root, files[name])}
+    assets = {str(name): path.read_bytes() for name, path in files.items() if name in named}
     for address in map(str, [*assets, *originals]):
         if address != (legible := address.encode(errors="replace").decode()):
             raise Refusal(f"the name of {legible} is not in UTF-8; rename it")
     sources = {str(name): source for name, source in used.items()}
-    return Course(chosen, assets, sources, held_back=sorted(map(str, nearby - published)))
-
-
-def _text(cells: Iterable[str], imported: dict[PurePosixPath, bytes]) -> str:
-    return unquote("\n".join([*cells, *(source.decode(errors="replace") for source in imported.values())]))
-
-
-def _mentions(text: str, path: str) -> bool:
-    """As a whole, so that "blank-queue.png" is no mention of "queue.png"."""
-    return path in text and bool(re.search(rf"(?<![\w./-])(\./)?{re.escape(path)}(?!\.?\w)", text))
+    return Course(chosen, assets, sources, held_back=sorted(map(str, expected - named)))
 
 
 def _refuse_keys(notebook: Notebook, imported: dict[PurePosixPath, bytes]) -> None:
@@ -133,19 +114,6 @@ def _refuse_keys(notebook: Notebook, imported: dict[PurePosixPath, bytes]) -> No
                 f"{name} calls .key(), and students would receive it with {notebook.path}; "
                 f'import it only in a cell tagged "{keys.KEY}"'
             )
-
-
-def _public_files(root: Path) -> dict[PurePosixPath, Path]:
-    """Without what is hidden, leads out of the folder, or belongs to a site or to installed packages."""
-    found = [PurePosixPath(name.as_posix()) for name in course.files(root)]
-    foreign = {name.parent for name in found if name.name in (RECORD, "pyvenv.cfg")} - {PurePosixPath()}
-    files = {}
-    for name in found:
-        if "node_modules" in name.parts or foreign & set(name.parents):
-            continue
-        if path := course.locate(root, str(name)):
-            files[name] = path
-    return files
 
 
 def _as_notebook(notebook: nbformat.NotebookNode, name: PurePosixPath, keep_all: bool) -> Notebook:

@@ -7,27 +7,27 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from ..serving.options import Refusal
+from ..serving.references import SITE_RECORD
 
-RECORD = "qteach-site.json"  # It lists the files that a build wrote, which the next may replace.
-VERSION = 1
+VERSION = 1  # Of the site's record. That lists the files that a build wrote, which the next may replace.
 
 
 def earlier_files(out: Path) -> set[str]:
     """The files of the site in `out`. A folder that holds something else, and no site, is refused."""
     if os.path.lexists(out) and not out.is_dir():
         raise Refusal(f"{out} is a file; name a folder for the site")
-    if not (out / RECORD).exists():
+    if not (out / SITE_RECORD).exists():
         # Such as .git, in a clone of the branch that a host publishes.
         if out.exists() and any(not name.startswith(".") for name in os.listdir(out)):
             raise Refusal(f"{out} is not empty, and is not a site that qteach built; name another folder")
         return set()
     try:
-        record = json.loads((out / RECORD).read_bytes())
+        record = json.loads((out / SITE_RECORD).read_bytes())
         if record["version"] == VERSION and all(_is_within(out, name) for name in record["files"]):
             return set(record["files"])
     except (ValueError, LookupError, TypeError):
         pass
-    raise Refusal(f"{out / RECORD} is damaged, or is from a newer qteach; name another folder")
+    raise Refusal(f"{out / SITE_RECORD} is damaged, or is from a newer qteach; name another folder")
 
 
 def _is_within(out: Path, name: str) -> bool:
@@ -63,4 +63,4 @@ def _may_replace(path: Path, content: bytes, out: Path, earlier: set[str]) -> bo
 
 def _record(out: Path, names: Iterable[str]) -> None:
     text = json.dumps({"version": VERSION, "files": sorted(names)}, indent=1)
-    (out / RECORD).write_text(text + "\n", encoding="utf-8")
+    (out / SITE_RECORD).write_text(text + "\n", encoding="utf-8")

@@ -66,15 +66,16 @@ def test_a_file_that_only_a_key_names_stays_with_the_teacher(write_notebook, tmp
     notebook.cells[2].metadata["tags"] = ["key"]
     nbformat.write(notebook, sheet)
     write_notebook(folder / "a lesson.ipynb", ["if unfinished:\n    1\n  2"])
-    public = {"blank-queue.png", "data/both.csv", "data/week-1.csv", "helper.py"}
+    public = {"blank-queue.png", "data/both.csv", "helper.py"}
     (folder / "data").mkdir()
-    for name in public | {"queue.png", "data/answers.csv", "data/worked.csv"}:
+    for name in public | {"queue.png", "data/answers.csv", "data/worked.csv", "data/solutions.pdf"}:
         (folder / name).touch()
     (folder / "solver.py").write_text("open('data/worked.csv')")
 
     assert main(["assign", str(sheet), "--out", str(out)]) == 0
     assert {path.relative_to(out).as_posix() for path in out.rglob("*.*")} == public | {"sheet.ipynb"}
-    assert "only a key names them: data/answers.csv, data/worked.csv." in capsys.readouterr().out
+    left_out = "data/answers.csv, data/solutions.pdf, data/worked.csv, queue.png"
+    assert f"no student's cell names them: {left_out}." in capsys.readouterr().out
     site = sources.read(folder)
     assert {*site.assets, *site.modules} == public
 

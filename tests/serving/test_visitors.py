@@ -17,6 +17,8 @@ def folder(tmp_path_factory, write_lesson, write_notebook):
     outside = tmp_path_factory.mktemp("teacher")
     folder = outside / "course"
     write_lesson(folder / "index.ipynb")
+    wanted = "picture.png data/calls.csv marks.csv data/answers.py .hidden.png escape.png disguise.png"
+    write_notebook(folder / "files.ipynb", [("markdown", wanted)])
     for notebook in (outside / "exam.ipynb", folder / ".drafts/exam.ipynb"):
         write_notebook(notebook, [("markdown", SECRET)])
     (folder / "data").mkdir()
@@ -120,3 +122,16 @@ def test_a_student_types_the_token_once_and_it_leaves_the_address(page, url, wor
     works(page)
     assert page.evaluate("location.search") == "?lam=9"
     assert page.evaluate("fetch('picture.png').then((answer) => answer.text())") == "for everyone"
+
+
+@pytest.mark.parametrize(("token", "is_let_in"), [(TOKEN, True), ("kendall", False)])
+def test_a_restart_asks_for_the_token_again_only_if_it_has_changed(
+    servers, folder, free_port, fetch, token, is_let_in
+):
+    port = free_port()
+    first = servers.serve(folder, "--token", TOKEN, "--port", port)
+    cookies = fetch(f"{first}files.ipynb?token={TOKEN}").headers.get_all("Set-Cookie")
+    browser = {"Cookie": "; ".join(cookie.partition(";")[0] for cookie in cookies)}
+    first.program.stop()
+    again = servers.serve(folder, "--token", token, "--port", port)
+    assert fetch(f"{again}files.ipynb", headers=browser).status == (200 if is_let_in else 403)

@@ -3,13 +3,14 @@
 import pytest
 
 from qteach.serving.options import Refusal
-from qteach.site.writing import RECORD, write
+from qteach.serving.references import SITE_RECORD
+from qteach.site.writing import write
 
 VERSION_1 = '{"version": 1, "files": ["index.html", "old/lesson.html"]}'  # Frozen: sites have this.
 
 
 def contents(folder):
-    files = (path for path in folder.rglob("*") if path.is_file() and path.name != RECORD)
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name != SITE_RECORD)
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
@@ -18,7 +19,7 @@ def earlier(tmp_path):
     (tmp_path / "site/old").mkdir(parents=True)
     for name in ("index.html", "old/lesson.html", "CNAME"):
         (tmp_path / "site" / name).write_bytes(b"before")
-    (tmp_path / "site" / RECORD).write_text(VERSION_1)
+    (tmp_path / "site" / SITE_RECORD).write_text(VERSION_1)
     return tmp_path / "site"
 
 
@@ -55,7 +56,7 @@ def test_a_folder_that_is_no_site_is_refused_unless_all_in_it_is_hidden(tmp_path
 )
 def test_a_record_that_cannot_be_trusted_removes_nothing(earlier, record):
     (earlier.parent / "thesis.tex").write_bytes(b"years of work")
-    (earlier / RECORD).write_text(record)
+    (earlier / SITE_RECORD).write_text(record)
     before = contents(earlier.parent)
     with pytest.raises(Refusal, match="damaged"):
         write(earlier, {"new.html": b"new"})
