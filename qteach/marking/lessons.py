@@ -48,13 +48,25 @@ class LessonMarker:
 
 def _entries(cards: list[Card], handin: LessonHandIn) -> list[dict[str, Any]]:
     """Each card's. One left over goes by its wording, so that a mended answer takes no credit away."""
-    unused = dict(handin.answers)
-    entries = [unused.pop(card._prompt["id"], {}) for card in cards]
-    for place, card in enumerate(cards):
-        alike = [name for name, entry in unused.items() if entry.get("text") == card.text]
-        if alike and not entries[place]:
-            entries[place] = unused.pop(alike[0])
+    claimed = {name for card in cards for name in _names(card)}
+    left_over = {name: entry for name, entry in handin.answers.items() if name not in claimed}
+    entries = []
+    for card in cards:
+        found = [handin.answers[name] for name in _names(card) if name in handin.answers]
+        alike = [name for name, entry in left_over.items() if entry.get("text") == card.text]
+        # A challenge may have been solved under its earlier key, and its hint read under this one.
+        if alike and (not found or isinstance(card, Challenge) and not any(map(_is_done, found))):
+            found.append(left_over.pop(alike[0]))
+        entries.append(max(found, key=_is_done, default={}))
     return entries
+
+
+def _names(card: Card) -> list[str]:
+    return [card._prompt[name] for name in ("id", "formerly") if name in card._prompt]
+
+
+def _is_done(entry: dict[str, Any]) -> bool:
+    return entry.get("status") in ("answered", "solved")
 
 
 def _result(card: Card, entry: dict[str, Any]) -> Result:

@@ -14,6 +14,7 @@ from traitlets.config import Config
 from ..serving import notebooks
 from ..serving.options import Refusal
 from ..site.sources import EDITABLE
+from ..widgets.questions.challenge_keys import begin_notebook
 
 
 class _Shell(InteractiveShell):
@@ -28,6 +29,7 @@ def widgets_of(path: Path) -> Iterator[list[Any]]:
     folder = path.resolve().parent
     shell = _Shell(config=Config(HistoryManager=Config(enabled=False)), ast_node_interactivity="none")
     made: list[Any] = []
+    begin_notebook()
     sys.path.insert(0, str(folder))
     Widget.on_widget_constructed(made.append)
     try:

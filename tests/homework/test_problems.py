@@ -10,6 +10,7 @@ from scipy.stats import chisquare
 import qteach as qt
 from qteach.homework.lab_task import standing
 from qteach.homework.wording import filled
+from qteach.widgets.cells import CellRun
 
 VARY = {"lam": range(1000), "mu": [10, 12.5, 15]}
 
@@ -178,13 +179,22 @@ def test_a_bad_key_is_refused_with_its_cause(sheet, options, key, cause):
         sheet.problem("Find W.", **options).key(**key)
 
 
-def test_a_cell_that_is_run_again_adds_no_problem_but_a_page_refuses_a_twin(sheet, monkeypatch):
-    for text in ("One?", "Two?", "One?"):
+def test_a_cell_that_is_run_again_adds_no_problem_but_a_twin_is_refused(sheet, monkeypatch):
+    def run(cell, number, text):
+        monkeypatch.setattr("qteach.widgets.homework.sheet.running_cell", lambda: CellRun(cell, number))
         sheet.problem(text)
-    assert [posed["number"] for posed in sheet._issued["problems"]] == [1, 2]
-    monkeypatch.setenv("QTEACH_SITE", "1")
-    with pytest.raises(ValueError, match="already has"):
-        sheet.problem("One?")
+
+    for cell, number, text in [
+        ("a", "1", "One?"),
+        ("b", "2", "Two?"),
+        ("a", "3", "One?"),
+        ("", "", "Three?"),
+    ]:
+        run(cell, number, text)
+    assert [posed["number"] for posed in sheet._issued["problems"]] == [1, 2, 3]
+    for cell, number, text in [("c", "4", "One?"), ("a", "3", "One?"), ("", "", "Three?")]:
+        with pytest.raises(ValueError, match="already has"):
+            run(cell, number, text)
 
 
 def test_choices_that_a_students_numbers_make_the_same_are_both_right(sheet):

@@ -11,6 +11,7 @@ import nbformat
 import pytest
 
 import qteach as qt
+from qteach.widgets.questions.challenge_keys import begin_notebook
 
 LESSONS = Path(__file__).parents[2] / "lessons"
 NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?"
@@ -42,6 +43,7 @@ class Notebook:
     @cached_property
     def shown(self):
         """What the cells of the served page show."""
+        begin_notebook()
         return [self.run(cell) for cell in self.code if "skip-execution" not in cell.metadata.get("tags", ())]
 
     def widgets(self, *kinds):

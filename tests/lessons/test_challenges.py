@@ -1,15 +1,20 @@
 """A challenge ticks only for what its words ask."""
 
 import json
+import math
 import re
 from pathlib import Path
 
 import pytest
 
 import qteach as qt
+from qteach.marking.handins import LessonHandIn
+from qteach.marking.lessons import _entries
 
-# What students' browsers have stored the first release's questions under. Never edit it.
-STORED_KEYS = json.loads((Path(__file__).parent / "stored-keys.json").read_text(encoding="utf-8"))
+HERE = Path(__file__).parent
+# What students' browsers have stored the questions of the first two releases under. Never edit them.
+STORED_KEYS = json.loads((HERE / "stored-keys.json").read_text(encoding="utf-8"))
+STORED_CARDS = json.loads((HERE / "cards-v1.json").read_text(encoding="utf-8"))
 REWORDED = {"feba93a0415c5d26"}  # Lesson 3's second challenge: its answer lay on the way to the first's.
 
 # For each challenge with one right answer: the slider that it is about, and typed values that just miss.
@@ -33,7 +38,7 @@ ONE_ANSWER = {
     ("12", 0): ("delay", [0, 0.115]),
     ("12", 1): ("mu", [12.33, 12.45]),
     ("14", 0): ("servers", []),
-    ("15", 0): ("urgent", [0.605, 0.615]),
+    ("15", 0): ("urgent", [0.605, 0.612]),
     ("15", 1): ("lam", [0.795, 0.808]),
     ("16", 0): ("lam", [0.935, 0.945]),
     ("16", 1): ("scv", []),
@@ -46,10 +51,51 @@ ONE_ANSWER = {
     ("20", 0): ("cashiers_count_60", []),
     ("20", 1): ("cashiers_count_90", []),
     ("21", 0): ("users_count", []),
-    ("21", 1): ("disk_rate", [13.45]),
+    ("21", 1): ("disk_rate", [13.4, 13.55]),
     ("22", 0): ("places", []),
     ("22", 1): ("stitching", [1.55]),
 }
+
+
+def near(value, target, within):
+    return abs(value - target) < within
+
+
+# For each challenge that a typed fraction can meet: its slider, and what its words ask of a value.
+# "The most" is any value that keeps the promise, and is no worse than the slider's best step.
+WORDS = {
+    ("01", 0): ("arrivals_scv", lambda scv, lab: lab.theory.Wq < 4.5),
+    ("01", 1): ("arrivals_rate", lambda lam, lab: near(lam / (1 - lam), 1, 0.005)),
+    ("02", 0): ("lam", lambda lam, lab: lam >= 6 and 1 / (10 - lam) <= 0.25),
+    ("02", 1): ("mu", lambda mu, lab: mu <= 16 and 1 / (mu - 12) <= 0.25),
+    ("03", 0): ("arrivals_rate", lambda lam, lab: lam >= 0.76 and math.log(100) / (1 - lam) <= 20),
+    ("03", 1): ("arrivals_rate", lambda lam, lab: round(lam / (1 - lam)) == 19),
+    ("04", 0): ("lam", lambda lam, lab: near(lam * (1 - lam), 0.16, 0.0005)),
+    ("04", 1): ("mu", lambda mu, lab: mu <= 1.43 and (0.9 / mu) ** 10 < 0.01),
+    ("05", 1): ("lam", lambda lam, lab: qt.theory.transient(lam, 1, 100) < lam / (1 - lam) / 2),
+    ("06", 1): ("mu", lambda mu, lab: mu <= 12.7 and loss(9 / mu, 10) < 0.01),
+    ("07", 1): ("lam", lambda lam, lab: lam >= 8 and loss(lam / 10, 14) < 0.01 and lab.theory.W < 0.5),
+    ("08", 0): ("packets_rate", lambda lam, lab: lam >= 0.78 and 2.5 * lam / (1 - lam) <= 9),
+    ("08", 1): ("link_rate", lambda mu, lab: mu <= 1.29 and 2.5 * 0.9 / mu / (mu - 0.9) <= 4.5),
+    ("09", 0): ("arrivals_rate", lambda lam, lab: lam >= 8.4 and lam**2 / (144 - lam**2) <= 1),
+    ("10", 0): ("weight_A", lambda weight, lab: lab.theory.W < 3.8),
+    ("10", 1): ("weight_B", lambda weight, lab: weight == 0),
+    ("12", 0): ("delay", lambda delay, lab: 0.1 < delay <= 0.11),
+    ("12", 1): ("mu", lambda mu, lab: mu <= 12.4 and 1 / (mu - 9) <= 0.3),
+    ("15", 0): ("urgent", lambda share, lab: share >= 0.61 and 0.9 / (1 - 0.9 * share) <= 2),
+    ("15", 1): ("lam", lambda lam, lab: lam >= 0.8 and lam / (1 - 0.2 * lam) / (1 - lam) <= 5),
+    ("16", 0): ("lam", lambda lam, lab: lam >= 0.94 and lab.theory.W <= 5),
+    ("19", 1): ("calls_rate", lambda lam, lab: lam == 44),  # It asks for a whole number.
+    ("21", 1): ("disk_rate", lambda mu, lab: mu <= 13.5 and lab.theory.W <= 1),
+    ("22", 1): ("stitching", lambda mu, lab: mu <= 1.6 and 1 - 1 / (1 + mu + mu**2) >= 0.8),
+}
+# These are met by a menu, by text, by a cut or by a replay, and have tests of their own.
+NO_SLIDER = {("05", 0), ("11", 0), ("11", 1), ("13", 0), ("13", 1), ("14", 1)}
+
+
+def loss(rho, K):
+    return (1 - rho) * rho**K / (1 - rho ** (K + 1))
+
 
 # The settings that the numbered steps of each lesson ask for, in order, for each of its labs.
 STEPS = {
@@ -122,7 +168,7 @@ def is_met_at(challenge, **settings):
 
 
 @pytest.mark.parametrize(("number", "place"), ONE_ANSWER)
-def test_only_the_right_step_of_the_slider_will_do(notebook, number, place):
+def test_of_the_sliders_steps_only_the_right_one_will_do(notebook, number, place):
     challenge = challenges_of(notebook(number))[place]
     name, near_misses = ONE_ANSWER[number, place]
     assert challenge.solve()
@@ -147,17 +193,41 @@ def test_the_steps_of_the_experiment_meet_no_challenge(lesson):
             assert not any(challenge.met for challenge in challenges), step
 
 
-@pytest.mark.parametrize(("number", "place"), [key for key in ONE_ANSWER if key[1] == 0 and key[0] < "12"])
-def test_sliding_to_the_first_answer_does_not_pass_the_second(notebook, number, place):
+@pytest.mark.parametrize(("number", "place"), WORDS)
+def test_a_typed_value_between_two_steps_is_judged_by_the_words(notebook, number, place):
+    challenge = challenges_of(notebook(number))[place]
+    name, meets_words = WORDS[number, place]
+    assert challenge.solve()
+    right, step = challenge.lab.settings[name], challenge.lab._live.controls[name].step
+    for tenths in range(-15, 16):
+        typed = f"{abs(right + tenths * step / 10):.9g}"
+        challenge.lab._live.apply({name: typed})
+        assert challenge.met == bool(meets_words(float(typed), challenge.lab)), typed
+
+
+def test_every_challenge_is_tried_with_typed_values_unless_it_has_none(lesson):
+    for place, challenge in enumerate(challenges_of(lesson)):
+        key = (lesson.path.name[:2], place)
+        if key not in WORDS and key not in NO_SLIDER:
+            name = ONE_ANSWER[key][0]
+            challenge.solve()
+            with pytest.raises(ValueError, match="whole"):
+                challenge.lab.set(**{name: f"{challenge.lab.settings[name]}.5"})
+
+
+@pytest.mark.parametrize("number", [number for number, place in ONE_ANSWER if place == 0])
+def test_trying_values_for_the_first_challenge_does_not_tick_the_second(notebook, number):
     first, second = challenges_of(notebook(number))
-    lab, name = first.lab, ONE_ANSWER[number, place][0]
-    starts = [lab.settings[name], *(step[name] for step in STEPS[number][0][-1:] if name in step)]
+    if second.after is first:
+        return
     first.solve()
-    right, step = lab.settings[name], lab._live.controls[name].step
-    low, high = min(right, *starts), max(right, *starts)
-    for i in range(round((high - low) / step) + 1):
-        lab.set(**{name: round(low + i * step, 9)})
-        assert not second.met, lab
+    live, name = first.lab._live, ONE_ANSWER[number, 0][0]
+    # In lesson 20 the student tries each period in turn.
+    for tried in [name] if number != "20" else live.exposed:
+        slider = live.controls[tried]
+        for i in range(round((slider.high - slider.low) / slider.step) + 1):
+            live.apply({name: slider.default} | {tried: round(slider.low + i * slider.step, 9)})
+            assert not second.met, first.lab
 
 
 def test_lesson_5_waits_for_the_line_under_its_chart(notebook):
@@ -168,6 +238,12 @@ def test_lesson_5_waits_for_the_line_under_its_chart(notebook):
         live.worker.work(0.01)
     low, high = re.findall(r"between (\S+) and (\S+)\.", live.panels()["scatter"][0].note)[0]
     assert 8.5 < float(low) < float(high) < 11.5
+
+
+def test_lesson_14_takes_any_typed_speed_that_is_fast_enough(notebook):
+    challenge = challenges_of(notebook("14"))[1]
+    verdicts = [is_met_at(challenge, servers=1, service_speed=speed) for speed in ("1.013", "1.987", "2.013")]
+    assert verdicts == [False, True, True]
 
 
 def test_lesson_12_is_not_solved_by_a_cut_and_its_repair(notebook):
@@ -186,13 +262,17 @@ def test_lesson_13_needs_a_cut_that_is_made_with_the_right_delay(notebook):
     lab = challenge.lab
     lab.cut("A", "B")
     assert not is_met_at(challenge, detection_delay=0.15)
-    for delay in (0.1, 0.2, 0.15):
+    for delay in (0.1, 0.2, 0.149, 0.155, 0.15):
         lab.repair("A", "B")
         lab.detection_delay = delay
         lab.cut("A", "B")
         assert challenge.met == (delay == 0.15)
 
 
-def test_answers_stored_with_the_first_release_still_belong_to_their_questions(lesson):
-    keys = {card._prompt["id"] for card in lesson.widgets(qt.Question, qt.Sketch, qt.Challenge)}
-    assert set(STORED_KEYS.get(lesson.path.name[:2], ())) - REWORDED <= keys
+def test_answers_stored_with_earlier_releases_still_belong_to_their_questions(lesson):
+    cards = lesson.widgets(qt.Question, qt.Sketch, qt.Challenge)
+    stored = STORED_CARDS[lesson.path.name[:2]]
+    assert set(STORED_KEYS.get(lesson.path.name[:2], ())) - REWORDED <= stored.keys()
+    assert _entries(cards, LessonHandIn("", "", stored)) == list(stored.values())
+    # A browser finds a prediction by its key alone.
+    assert all(card._prompt["id"] in stored for card in lesson.widgets(qt.Question, qt.Sketch))

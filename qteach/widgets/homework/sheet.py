@@ -11,8 +11,8 @@ from ...homework.problems import Statement, Task
 from ...homework.variation import student_id
 from ...model.values import flag, words
 from ..assets import script, styles
+from ..cells import CellRun, running_cell
 from ..hosted import Hosted
-from ..hosting import hosting
 from .problem import Problem
 
 MOST_PROBLEMS = 100
@@ -41,6 +41,7 @@ class Homework(Hosted):
     def __init__(self, title: str) -> None:
         self.title = words(title, "The title")
         self._problems: dict[str, Problem] = {}
+        self._set_in: dict[str, CellRun] = {}
         super().__init__(_title=self.title, _issued={"typed": "", "student": "", "fault": "", "problems": []})
 
     def __repr__(self) -> str:
@@ -70,15 +71,18 @@ class Homework(Hosted):
         """
         statement = Statement(self.title, text, vary, points)
         task = _task(statement, unit, choices, flag(several, "several"), lab, flag(free_text, "free_text"))
-        # In Jupyter a cell may be run again. On a page each runs once, so this is another cell.
-        if task.id in self._problems and hosting().kind in ("serve", "site"):
-            raise ValueError(f"The sheet already has the problem {task.text!r:.60}. Word this one otherwise.")
+        if task.id in self._problems and not running_cell().repeats(self._set_in[task.id]):
+            raise ValueError(
+                f"The sheet already has the problem {task.text!r:.60}. Word this one otherwise. "
+                "If you have only moved its cell, run the notebook again from the top."
+            )
         if task.id not in self._problems and len(self._problems) == MOST_PROBLEMS:
             raise ValueError(f"A sheet can have at most {MOST_PROBLEMS} problems.")
         number = [*self._problems, task.id].index(task.id) + 1
         if task.id in self._problems:
             self._problems[task.id].close()
         self._problems[task.id] = Problem(task, number)
+        self._set_in[task.id] = running_cell()
         self._problems[task.id]._pose(self._issued["student"])
         self._issued = self._issued | {"problems": [one._card.posed for one in self._problems.values()]}
         return self._problems[task.id]

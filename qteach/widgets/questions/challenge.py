@@ -1,7 +1,5 @@
 """`Challenge`: a goal that a lab checks for itself."""
 
-import dis
-import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -13,7 +11,8 @@ from ...live.controls import PLAYBACK
 from ...live.glance import NAMES, Glance, figure_names
 from ...model.values import one_of, words
 from ..assets import script, styles
-from .card import Card, fingerprint
+from .card import Card
+from .challenge_keys import ANY_KEY, new_key, terms_of, version_1_key
 
 
 class Challenge(Card):
@@ -21,8 +20,8 @@ class Challenge(Card):
 
     `solution` is for tests, and no student is shown it: settings that meet the goal, or a function that
     does what is needed to the lab. A phone shows `figures` under the sliders: names such as "Wq" and
-    "urgent.Wq", or functions of the lab by their labels. `stored_as` is the `key` that it had before its
-    goal was edited.
+    "urgent.Wq", or functions of the lab by their labels. It stays shut until the challenge that it comes
+    `after` is solved. `stored_as` is the `key` that it had before its text was edited.
     """
 
     _esm = script("challenge")
@@ -43,6 +42,7 @@ class Challenge(Card):
         hint: str = "",
         solution: Mapping[str, Any] | Callable[[Any], Any] | None = None,
         figures: str | Sequence[str] | Mapping[str, Callable[[Any], Any]] | None = None,
+        after: "Challenge | None" = None,
         stored_as: str = "",
     ) -> None:
         if not callable(getattr(lab, "watch", None)):
@@ -53,22 +53,26 @@ class Challenge(Card):
             raise ValueError(
                 f"solution is {solution!r:.60}. Give a dict of settings, or a function of the lab."
             )
+        if not (after is None or isinstance(after, Challenge)):
+            raise ValueError(f"after is {after!r:.60}. Give an earlier Challenge.")
+        if words(stored_as, "stored_as", needed=False) and not ANY_KEY.fullmatch(stored_as):
+            raise ValueError(f"stored_as is {stored_as!r:.60}. Give the challenge's earlier .key.")
         self.lab, self.goal, self.solution = lab, goal, solution
+        self.after = after
         self.text, self.hint = words(text, "The challenge"), words(hint, "hint", needed=False)
         # Switches, and all but the lab's main controls, are worth a mention only once they have changed.
         main = lab._live.main_controls() if hasattr(lab, "_live") else lab.settings.keys() - {"seed"}
         self._incidental = [(n, v) for n, v in lab.settings.items() if n not in main or isinstance(v, bool)]
         self._spells = 0
         self._settings: dict[str, str] = {}
-        self.key = words(stored_as, "stored_as", needed=False) or fingerprint(self.text, _terms(goal))
-        if not re.fullmatch("[0-9a-f]{16}", self.key):
-            raise ValueError(f"stored_as is {stored_as!r:.60}. Give the challenge's earlier .key.")
-        mentioned = [term for term in _terms(goal) if term in NAMES]
+        self.key = stored_as or new_key(self.text)
+        mentioned = [term for term in terms_of(goal) if term in NAMES]
         asked = _asked_about(mentioned if figures is None else figures, lab)
         if hasattr(lab, "_live"):
             lab._live.asked_about.names += asked.names
             lab._live.asked_about.own |= asked.own
         prompt = {"text": self.text, "hint": self.hint, "lab": f"qt-lab-of-{self.key}"}
+        prompt |= {"formerly": version_1_key(self.text, goal), "after": after.key if after else ""}
         super().__init__(id=self.key, kind="challenge", **prompt)
         if hasattr(lab, "add_class"):
             lab.add_class(self._prompt["lab"])  # so that the page can lead the student to it
@@ -137,10 +141,3 @@ def _in_words(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.6g}".replace("inf", "∞")
     return "none" if value is None else str(value)
-
-
-def _terms(goal: Callable[[Any], Any]) -> list[str]:
-    """The figures, comparisons and limits that a goal mentions, so that a changed goal is a new challenge."""
-    kinds = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_CONST", "LOAD_SMALL_INT", "COMPARE_OP")
-    steps = dis.get_instructions(goal) if hasattr(goal, "__code__") else []
-    return [str(s.argval) for s in steps if s.opname in kinds and isinstance(s.argval, str | int | float)]

@@ -34,7 +34,7 @@ export async function recordIn(file, store) {
   if (json === undefined) throw refusal(file, "is not a file from “Download my answers”, or has been saved in another form.");
   const record = parse(json);
   if (!record || !isText(record.lesson)) throw refusal(file, `is damaged, or is in a format newer than version ${VERSION}.`);
-  const sharesQuestions = store.inOrder().some(({ prompt }) => prompt.id in record.answers);
+  const sharesQuestions = store.inOrder().some(({ prompt }) => prompt.id in record.answers || prompt.formerly in record.answers);
   if (record.lesson !== fileNameOf(store.lesson) && !sharesQuestions) throw refusal(file, `belongs to ${record.lesson.slice(0, 80)}.`);
   return record;
 }

@@ -15,7 +15,7 @@ function onPage(store) {
   const prompts = new Map(store.inOrder().map(({ prompt }) => [prompt.id, prompt]));
   return [...prompts.values()].map((prompt) => {
     const draft = store.draft(prompt.id);
-    return { ...prompt, status: "open", ...store.get(prompt.id), ...(draft?.locked && draft), id: prompt.id };
+    return { ...prompt, status: "open", ...store.entryOf(prompt), ...(draft?.locked && draft), id: prompt.id };
   });
 }
 
@@ -47,7 +47,7 @@ function render({ model, el }) {
   function save() {
     const items = onPage(store);
     if (!items.length && notebook().querySelector(".qt-sheet")) return report(NOT_HOMEWORK, true);
-    const others = store.ids().filter((id) => !items.some((item) => item.id === id)).map((id) => store.get(id));
+    const others = store.otherEntries();
     const heading = notebook().querySelector("h1")?.cloneNode(true);
     heading?.querySelector(".anchor-link, .jp-InternalAnchorLink")?.remove();
     const title = heading?.textContent.trim() || lesson;

@@ -32,7 +32,7 @@ export class Card {
   }
 
   get entry() {
-    return this.store.get(this.prompt.id);
+    return this.store.entryOf(this.prompt);
   }
 
   save(fields) {

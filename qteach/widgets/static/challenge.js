@@ -42,6 +42,11 @@ function render({ model, el }) {
   const card = new Card(model, "Challenge");
   const reminder = banner(card);
   const isSolved = () => card.entry?.status === "solved";
+  const isShut = () => {
+    const earlier = card.store.inOrder().find(({ prompt }) => prompt.id === card.prompt.after);
+    return !card.entry && Boolean(earlier) && earlier.entry?.status !== "solved";
+  };
+  const shut = html("p", { class: "qt-aside" }, "This one opens when you have solved the challenge before it.");
   const state = html("span", { role: "status" });
   const hint = html("p", { class: "qt-hint", tabindex: "-1" });
   let timer;
@@ -86,7 +91,7 @@ function render({ model, el }) {
   function timeSpell() {
     const spell = model.get("_spell");
     stopTiming();
-    if (spell && read && !isSolved() && !reminder.isForAnother()) {
+    if (spell && read && !isSolved() && !isShut() && !reminder.isForAnother()) {
       const mine = (timer = setTimeout(async () => {
         const { settings } = await card.ask({ spell });
         if (timer !== mine || !settings) return;
@@ -119,11 +124,12 @@ function render({ model, el }) {
   const labButton = button("Go to the lab", goToLab, { class: "qt-link" });
   const tick = html("span", { class: "qt-tick", "aria-hidden": "true" });
   card.box.tabIndex = -1;
-  card.box.append(
-    html("div", { class: "qt-row" }, html("span", { class: "qt-goal" }, tick, state), labButton, hintButton),
-    hint,
-    card.problem,
-  );
+  const row = html("div", { class: "qt-row" }, html("span", { class: "qt-goal" }, tick, state), labButton, hintButton);
+  card.box.append(shut, row, hint, card.problem);
+  card.onClose(card.store.watch(() => {
+    card.text.hidden = row.hidden = isShut(); // Its words may give the earlier answer away.
+    shut.hidden = !isShut();
+  }));
   card.on("change:_spell", timeSpell);
   card.on("change:_problem", describe);
 

@@ -50,7 +50,7 @@ export const draftsOf = (record) => (isObject(record.drafts) ? record.drafts : {
 const isDone = (entry) => entry.status === "answered" || entry.status === "solved";
 
 // Of two entries for one question: an answer goes before a skip, and the first attempt before a later one.
-function goesFirst(one, other) {
+export function goesFirst(one, other) {
   if (isDone(one) !== isDone(other)) return isDone(one);
   return isDone(one) ? one.at < other.at : "explain" in one && !("explain" in other);
 }
@@ -70,4 +70,15 @@ export function merge(record, other) {
     if (isDone(second) && second.at !== first.at) record.answers[`${id} ${second.at}`] = second;
   }
   record.drafts = { ...draftsOf(other), ...draftsOf(record) };
+}
+
+const VERSION_1_KEY = /^[0-9a-f]{16}$/;
+
+// Where a card's entries may lie. `page` has the prompts of all the cards. A challenge's key of version 1
+// came from its goal's bytecode, so if that finds nothing it goes by its words, unless a twin has them too.
+export function idsOf(prompt, page, { answers }) {
+  if (prompt.kind !== "challenge") return [prompt.id];
+  const hasTwin = page.some((other) => other.id !== prompt.id && other.kind === "challenge" && other.text === prompt.text);
+  const isAlike = (id) => VERSION_1_KEY.test(id) && answers[id]?.kind === "challenge" && answers[id].text === prompt.text;
+  return [prompt.id, prompt.formerly, ...(hasTwin ? [] : Object.keys(answers).filter(isAlike))];
 }

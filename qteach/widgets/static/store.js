@@ -1,6 +1,6 @@
 // One lesson's answers, in the browser's own storage.
 import { hasCells, lessonAt, lessonOf } from "./host.js";
-import { VERSION, draftsOf, isDraft, isEntry, isText, merge, parse } from "./record.js";
+import { VERSION, draftsOf, goesFirst, idsOf, isDraft, isEntry, isText, merge, parse } from "./record.js";
 
 const PREFIX = "qteach-answers:";
 const SPARE = `#${VERSION}`;
@@ -32,8 +32,20 @@ class Store {
     return isEntry(this.#record.answers[id]) ? this.#record.answers[id] : null;
   }
 
-  ids() {
-    return Object.keys(this.#record.answers).filter((id) => this.get(id));
+  // The entry that counts for a card, or null.
+  entryOf(prompt) {
+    const entries = this.#idsOf(prompt).map((id) => this.get(id)).filter(Boolean);
+    return entries.reduce((first, entry) => (goesFirst(entry, first) ? entry : first), entries[0] ?? null);
+  }
+
+  // Those of no card that is on the page.
+  otherEntries() {
+    const claimed = [...this.cards].flatMap(({ prompt }) => this.#idsOf(prompt));
+    return Object.keys(this.#record.answers).filter((id) => !claimed.includes(id)).map((id) => this.get(id)).filter(Boolean);
+  }
+
+  #idsOf(prompt) {
+    return idsOf(prompt, [...this.cards].map((card) => card.prompt), this.#record);
   }
 
   // What has been chosen, typed or drawn for a question, and is not marked yet.

@@ -3,6 +3,8 @@ import math
 import pytest
 
 import qteach as qt
+from qteach.widgets.cells import CellRun
+from qteach.widgets.questions import challenge_keys
 
 
 class Bench:
@@ -61,16 +63,27 @@ def test_a_goal_with_no_verdict_is_not_met_and_a_faulty_one_says_why(goal, probl
     assert (challenge.met, challenge._spell, challenge._problem) == (False, 0, problem)
 
 
-def test_a_changed_limit_makes_a_new_challenge():
-    goals = [lambda lab: lab.K < 5, lambda bench: bench.K < 5, lambda lab: lab.K < 6, lambda lab: lab.K > 5]
-    names = [qt.Challenge(Bench(), "Do it.", goal)._prompt["id"] for goal in goals]
-    assert names[0] == names[1]
-    assert len(set(names)) == 3
+def test_a_key_rests_on_the_words_and_the_place_among_twins_alone():
+    for goal in (lambda lab: lab.K < 5, lambda lab: [2 * K for K in lab.K[1:]], small):
+        challenge_keys.begin_notebook()
+        keys = [qt.Challenge(Bench(), text, goal).key for text in ("Do it.", "And this.", "Do it.")]
+        # Students' browsers hold these, so never edit them.
+        assert keys == ["2-2264995f92ce5432", "2-696378b7c17ffc04", "2-6aa4206fc37effbf"]
 
 
-def test_a_goal_can_be_mended_without_losing_what_students_have_stored():
-    key = qt.Challenge(Bench(), "Do it.", lambda lab: lab.K < 5).key
-    assert qt.Challenge(Bench(), "Do it.", lambda lab: lab.K < 6, stored_as=key)._prompt["id"] == key
+def test_a_cell_that_is_run_again_keeps_its_keys(monkeypatch):
+    def run(cell, number, challenges):
+        monkeypatch.setattr(challenge_keys, "running_cell", lambda: CellRun(cell, str(number)))
+        return [qt.Challenge(Bench(), "Again.", small).key for _ in range(challenges)]
+
+    above, below = run("above", 1, 2), run("below", 2, 1)
+    assert len({*above, *below}) == 3
+    assert (run("below", 3, 1), run("above", 4, 2)) == (below, above)
+
+
+@pytest.mark.parametrize("key", ["821fb6acc575659c", "2-821fb6acc575659c"])
+def test_a_text_can_be_mended_without_losing_what_students_have_stored(key):
+    assert qt.Challenge(Bench(), "Do it well.", small, stored_as=key)._prompt["id"] == key
     with pytest.raises(ValueError, match="stored_as is 'first'"):
         qt.Challenge(Bench(), "Do it.", small, stored_as="first")
 
