@@ -1,7 +1,8 @@
 """`qteach mark`: from a notebook and its hand-ins to files of marks and feedback."""
 
+import hashlib
+import json
 import re
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
@@ -95,7 +96,7 @@ def _list_wrong_answers(register: Register, say: Say) -> None:
 
 
 def _write(register: Register, outputs: Outputs, say: Say) -> None:
-    names = _page_names(register.rows) if register.marker.is_homework else []
+    names = [_page_name(row) for row in register.rows] if register.marker.is_homework else []
     # With a byte order mark, or Excel would not take it for UTF-8.
     table = reports.spreadsheet(register, [f"{outputs.feedback.name}/{name}" for name in names])
     _save(outputs.marks, table.encode("utf-8-sig", errors="replace"), say)
@@ -111,14 +112,12 @@ def _write(register: Register, outputs: Outputs, say: Say) -> None:
         say(f"Each student's feedback is in {outputs.feedback}. It shows the right answers.")
 
 
-def _page_names(rows: list[Row]) -> list[str]:
-    names, uses = [], Counter[str]()
-    for row in rows:
-        # With a prefix, since Windows keeps such names as "con" for itself.
-        stem = "-".join(["for", *re.findall(r"[^\W_]+", row.student)])[:50]
-        uses[stem] += 1
-        names.append(f"{stem}.html" if uses[stem] == 1 else f"{stem}_{uses[stem]}.html")
-    return names
+def _page_name(row: Row) -> str:
+    """It rests on this hand-in alone, so that a page's name never passes to another when more come in."""
+    # With a prefix, since Windows keeps such names as "con" for itself.
+    stem = "-".join(["for", *re.findall(r"[^\W_]+", row.student)])[:50]
+    whose = json.dumps([row.student, row.answers], sort_keys=True)
+    return f"{stem}-{hashlib.sha256(whose.encode()).hexdigest()[:10]}.html"
 
 
 def _is_our_page(path: Path) -> bool:

@@ -41,8 +41,8 @@ def total(register: Register, row: Row) -> float | None:
 
 
 def out_of(register: Register) -> float:
-    """Without free text."""
-    return round(sum(column.points for column in register.marker.columns if column.kind != "text"), 9)
+    """All the points, with those for free text."""
+    return round(sum(column.points for column in register.marker.columns), 9)
 
 
 def spreadsheet(register: Register, feedback: list[str]) -> str:
