@@ -6,6 +6,7 @@ import pytest
 
 import qteach as qt
 from qteach.live.controls import Slider
+from qteach.serving.lecture.prompts import read_prompt
 
 SECTIONS = ["Predict", "Experiment", "Explain", "Apply", "Summary"]
 
@@ -83,6 +84,18 @@ def assert_within_reach(lab, name):
         assert control.low <= value <= control.high, name
         steps = (value - control.low) / control.step
         assert steps == pytest.approx(round(steps)), f"{name} lies between two steps of its slider"
+
+
+def test_each_prediction_brings_the_lessons_own_numbers_to_a_phone(lesson):
+    def numbers(text):
+        return set(re.findall(r"\d+(?:[.,]\d+)*", text))
+
+    story = lesson.prose.partition("## Experiment")[0]
+    predictions = lesson.widgets(qt.Question, qt.Sketch)
+    asked = " ".join(prediction.text for prediction in predictions)
+    for prediction in predictions:
+        on_phone = read_prompt(prediction._prompt, "A lesson").for_phones()["context"]
+        assert numbers(on_phone) and numbers(on_phone) <= numbers(story + asked)
 
 
 def test_it_ends_with_what_to_look_up(lesson):

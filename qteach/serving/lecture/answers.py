@@ -39,7 +39,8 @@ def _number(response: Any, unit: str) -> float:
     value = float(read(response, unit))
     if math.isfinite(value) and abs(value) > MAX_VALUE:
         raise ValueError("That number is too large. For no limit, type inf.")
-    return value + 0.0  # which turns -0 into 0
+    # Rounded, so that 700 ms is the same answer as 0.7 s. The sum turns -0 into 0.
+    return float(f"{value:.15g}") + 0.0
 
 
 def _curve(response: Any) -> Curve:

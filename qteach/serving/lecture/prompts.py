@@ -39,6 +39,7 @@ class Prompt:
     lesson: str
     kind: Literal["choice", "number", "sketch"]
     text: str
+    context: str
     maths: dict[str, Any]
     choices: tuple[str, ...] = ()
     unit: str = ""
@@ -50,6 +51,7 @@ class Prompt:
         return {
             "kind": self.kind,
             "text": self.text,
+            "context": self.context,
             "maths": self.maths,
             "choices": self.choices,
             "unit": self.unit,
@@ -64,14 +66,15 @@ def read_prompt(card: Any, lesson: Any) -> Prompt:
     name = _text(card.get("id"), "The question's id", 64)
     title = _text(lesson, "The lesson's title", limits.TEXT_LENGTH)[: limits.LABEL_LENGTH]
     text = _text(card.get("text"), "The question", limits.TEXT_LENGTH)
+    context = _text(card.get("context", ""), "The question's context", limits.TEXT_LENGTH)
     if one_of(card.get("kind"), "The kind of card", ["question", "sketch"]) == "sketch":
         axes = (_axis(card.get("axes"), "x"), _axis(card.get("axes"), "y"))
-        return Prompt(name, title, "sketch", text, typeset(text), axes=axes)
+        return Prompt(name, title, "sketch", text, context, typeset(text, context), axes=axes)
     if card.get("choices"):
         choices = _choices(card["choices"])
-        return Prompt(name, title, "choice", text, typeset(text, *choices), choices=choices)
+        return Prompt(name, title, "choice", text, context, typeset(text, context, *choices), choices=choices)
     unit = _text(card.get("unit"), "The unit", limits.LABEL_LENGTH)
-    return Prompt(name, title, "number", text, typeset(text, unit), unit=unit)
+    return Prompt(name, title, "number", text, context, typeset(text, context, unit), unit=unit)
 
 
 def _text(value: Any, what: str, longest: int) -> str:

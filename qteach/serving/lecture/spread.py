@@ -100,8 +100,8 @@ def _is_wide(values: list[float]) -> bool:
 
 def _tame(values: list[float], log: bool) -> list[float]:
     """The values that are not wild, on a plain axis or a logarithmic one."""
-    if not values:
-        return []
+    if len(values) <= 2:  # Of two, neither is the odd one out.
+        return values
     places = [math.log10(value) for value in values] if log else values
     centre = median_low(places)
     distances = sorted(abs(place - centre) for place in places)
@@ -110,7 +110,7 @@ def _tame(values: list[float], log: bool) -> list[float]:
     if usual == 0 and len(others) >= 3:  # Most gave the very same number, so the others set the scale.
         usual = median_low(others)
     # However closely the room agrees, what is within a few times its median is no wild answer.
-    reach = max(REACH * usual, 1 if log else 2 * abs(centre))
+    reach = max(REACH * usual, 1 if log else 4 * abs(centre))
     return [value for value, place in zip(values, places, strict=True) if abs(place - centre) <= reach]
 
 

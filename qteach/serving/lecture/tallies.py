@@ -76,9 +76,12 @@ def _rows(prompt: Prompt, one: Round) -> Iterator[dict[str, Cell]]:
         y = prompt.axes[1]
         unit = f"{y.label} (fraction)" if y.percent else y.label
         for column in sketches.columns(one.answers, *prompt.axes):
-            yield {"unit": unit, **{name.replace("_", " "): cell for name, cell in vars(column).items()}}
+            yield {
+                "unit": unit,
+                **{name.replace("_", " "): _cell(cell) for name, cell in vars(column).items()},
+            }
 
 
 def _cell(value: float) -> Cell:
-    """Neither JSON nor a spreadsheet has a number for infinity."""
-    return value if math.isfinite(value) else str(value)
+    """Without the noise of arithmetic. Neither JSON nor a spreadsheet has a number for infinity."""
+    return float(f"{value:.15g}") if math.isfinite(value) else str(value)

@@ -24,6 +24,7 @@ class Question(PredictionCard):
     `choices` maps each choice to its feedback, and `answer` is the right one. Without choices, `answer`
     is a number in `unit`, matched within the fraction `tolerance` of itself, and `mistakes` maps likely
     wrong numbers to their feedback. With `unit="%"`, give numbers as shares from 0 to 1.
+    `context` stands in for the lesson's text when the question is put to a room.
 
     >>> question = Question("How long is the mean stay?", answer=0.5, unit="s")
     >>> question.mark("480 ms")
@@ -43,6 +44,7 @@ class Question(PredictionCard):
         tolerance: float = 0.1,
         mistakes: Mapping[float, str] | None = None,
         explain: str = "",
+        context: str = "",
     ) -> None:
         self.text = words(text, "The question")
         self.unit = words(unit, "unit", needed=False)
@@ -60,7 +62,9 @@ class Question(PredictionCard):
             self.choices = _checked_choices(choices, answer)
             self.answer = answer
         prompt = {"text": self.text, "choices": list(self.choices), "unit": self.unit}
-        super().__init__(id=fingerprint(prompt, self._answer_in_words()), kind="question", **prompt)
+        self.context = words(context, "context", needed=False)
+        key = fingerprint(prompt, self._answer_in_words())
+        super().__init__(id=key, kind="question", context=self.context, **prompt)
 
     def __repr__(self) -> str:
         blanks = [f"○ {choice}" for choice in self.choices] or [f"________ {self.unit}".rstrip()]

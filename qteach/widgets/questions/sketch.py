@@ -36,7 +36,8 @@ class Sketch(PredictionCard):
     """Empty axes on which the student draws the curve that they expect. Theory and simulation follow.
 
     `build` makes the model for each `x`, which is (low, high) or a range of whole numbers. `figure` is a
-    figure's name, or a function that picks one from a prediction and from a result alike.
+    figure's name, or a function that picks one from a prediction and from a result alike. `context` is
+    as for a `Question`.
 
     >>> sketch = Sketch("Draw W against ρ.", lambda rho: Model.single_queue(rho, mu=1), x=(0, 0.9))
     >>> round(sketch.theory[0.9], 6)
@@ -58,6 +59,7 @@ class Sketch(PredictionCard):
         x_label: str = "",
         y_label: str = "",
         explain: str = "",
+        context: str = "",
     ) -> None:
         self.text, self.explain = words(text, "The task"), words(explain, "explain", needed=False)
         if not callable(build):
@@ -100,7 +102,9 @@ class Sketch(PredictionCard):
             },
         }
         shape = [f"{value:.3g}" for value in self.theory.values()]
-        super().__init__(id=fingerprint(self.text, axes, shape), kind="sketch", text=self.text, axes=axes)
+        self.context = words(context, "context", needed=False)
+        key = fingerprint(self.text, axes, shape)
+        super().__init__(id=key, kind="sketch", text=self.text, context=self.context, axes=axes)
 
     def __repr__(self) -> str:
         axes = self._prompt["axes"]

@@ -41,6 +41,20 @@ def test_one_wild_number_is_counted_beside_the_axis_and_does_not_stretch_it(valu
     assert (histogram.below, histogram.above) == ((0, 1) if wild > 0 else (1, 0))
 
 
+@pytest.mark.parametrize(
+    "shares", [[0.12, 0.5], [0.02, 0.9], [0.12, 0.12, 0.5], [0.1, 0.11, 0.12, 0.13, 0.5]]
+)
+def test_a_second_opinion_is_on_the_axis(shares):
+    (histogram,) = spread([shares], "%").rounds
+    assert sum(histogram.counts) == len(shares)
+
+
+def test_the_same_time_in_two_units_is_saved_as_one_plain_number(prompts):
+    headings, *rows = table([vote(Room(), prompts["number"], ["700 ms", "0.7", "0.1", "100 ms"])])
+    cells = [[row[headings.index(name)] for name in ("number", "count", "median")] for row in rows]
+    assert json.dumps(cells) == "[[0.1, 2, 0.4], [0.7, 2, 0.4]]"
+
+
 def test_a_round_number_sits_in_the_middle_of_its_bar_over_its_tick():
     result = spread([[0.05, 0.1, 0.1, 0.1, 0.2, 0.3]], "%")
     (histogram,) = result.rounds

@@ -14,10 +14,11 @@ const STORED = `qteach-room:${base}`;
 const trouble = html("p", { class: "qt-phone-trouble", role: "alert" });
 const retry = button("Try again", () => location.reload());
 const label = html("p", { class: "qt-card-label" });
+const context = html("p", { class: "qt-phone-context" });
 const text = html("p", { class: "qt-card-text" });
 const place = html("div");
 const status = html("p", { class: "qt-phone-status", role: "status" });
-const question = html("div", { class: "qt-phone-question" }, label, text, place, status);
+const question = html("div", { class: "qt-phone-question" }, label, context, text, place, status);
 
 let round = null; // As the server last described it.
 let field = null;
@@ -79,6 +80,7 @@ function buildField() {
     complain,
   });
   place.replaceChildren(field?.element ?? "");
+  context.replaceChildren(...(round?.prompt.context ? richTask(round.prompt.context, round.prompt.maths) : []));
   if (!round) return;
   text.replaceChildren(...richTask(round.prompt.text, round.prompt.maths));
   if (round.open) {

@@ -176,7 +176,7 @@ export class Screen {
     this.#drawn = wanted;
     if (isAtDoor) this.#fill("door", html("h2", {}, "Join on your phone"), instruction(HOW_TO_JOIN), this.#door.el);
     else if (poll.shown) this.#drawResults(wanted);
-    else if (poll.open) this.#fill("asking", this.#question(), task(this.#card.prompt));
+    else if (poll.open) this.#fill("asking", this.#context(), this.#question(), task(this.#card.prompt));
     else this.#fill("asking", this.#question(), instruction("This round closed when another question was asked."));
   }
 
@@ -196,6 +196,11 @@ export class Screen {
     this.#reveal.disabled = this.#isRevealed;
     const next = [this.#show, this.#reveal, this.#leave].find((one) => !one.disabled);
     for (const one of [this.#show, this.#reveal, this.#leave]) one.classList.toggle("qt-primary", one === next);
+  }
+
+  #context() {
+    const { context, maths } = this.#card.prompt;
+    return context ? html("p", { class: "qt-room-context" }, richTask(context, maths)) : null;
   }
 
   #question() {
