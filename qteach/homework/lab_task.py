@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any, NamedTuple
 
 from .problems import Statement, Task, Unreadable, Verdict, call
@@ -35,6 +35,13 @@ def apply(lab: Any, answer: Any) -> None:
         lab.set(**{name: value for name, value in answer.items() if name in lab._live.exposed})
     except (ValueError, TypeError) as fault:
         raise Unreadable(str(fault)[:200]) from None
+
+
+def apply_what_is_good(lab: Any, answer: Any) -> None:
+    """The same, but a setting that is refused is left out."""
+    for name, value in answer.items() if isinstance(answer, dict) else ():
+        with suppress(Unreadable):
+            apply(lab, {name: value})
 
 
 class LabTask(Task):

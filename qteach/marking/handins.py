@@ -1,5 +1,6 @@
 """The data in a file that a student has handed in. docs/homework.md describes the format."""
 
+import base64
 import json
 import re
 from html import unescape
@@ -18,6 +19,9 @@ NOT_A_HAND_IN = "It is not a file from “Download my answers”."
 # Python's own HTML parser takes minutes over some small damaged files, and one element is all that we need.
 _ATTRIBUTE = re.compile(r"""(name|content)\s*=\s*("[^"]*"|'[^']*')\s*""")
 _META = re.compile(rf"<meta\s+(?:{_ATTRIBUTE.pattern}){{2}}/?>")
+# Answers that were pasted as text. A platform's editor may have put markup and spaces anywhere in them.
+_AS_TEXT = "QTEACH-TEXT-1:"
+_ADDED_BY_EDITOR = re.compile(r"<[^<>]*>|&nbsp;|\s")
 
 
 class NotMarked(Exception):
@@ -63,6 +67,8 @@ def _element(content: bytes) -> tuple[str, str]:
     if not content.strip():
         raise NotMarked("It is empty.")
     page = UnicodeDammit(content, user_encodings=["utf-8", "latin-1"]).unicode_markup or ""
+    if _AS_TEXT in page and "qt-handin" not in page:
+        page = _from_text(page)
     metas = [dict(_ATTRIBUTE.findall(meta[0])) for meta in _META.finditer(page)]
     named = [(meta.get("name", "")[1:-1], meta.get("content", "")[1:-1]) for meta in metas]
     found = [(name, text) for name, text in named if name in (HOMEWORK, LESSON)]
@@ -75,6 +81,18 @@ def _element(content: bytes) -> tuple[str, str]:
     if "qt-handin" in page:
         raise NotMarked("Its data is missing: it has been saved again, or is from an early qteach.")
     raise NotMarked(NOT_A_HAND_IN)
+
+
+def _from_text(page: str) -> str:
+    """The markup that pasted text stands for. A platform may keep the same text twice."""
+    codes = set(re.findall(f"{_AS_TEXT}([^:]*):END", unescape(_ADDED_BY_EDITOR.sub("", page))))
+    try:
+        markup = "".join(base64.b64decode(code, validate=True).decode("ascii") for code in codes)
+    except ValueError:
+        markup = ""
+    if not markup:
+        raise NotMarked("It is damaged: its pasted text is cut short or changed.")
+    return markup
 
 
 def _check_depth(value: Any, room: int) -> None:

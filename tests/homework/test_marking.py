@@ -28,7 +28,7 @@ def test_a_hand_in_of_version_1_is_marked_however_an_editor_has_saved_it(mark):
     sample = (HERE / "handin-v1.html").read_text(encoding="utf-8")
     for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252"):
         (row,) = mark({"one.html": sample.replace("\n", "\r\n").encode(encoding, errors="replace")})
-        assert (row["id"], row["name"], row[TOTAL], row["out of"]) == ("AB123", "Zoë", "7", "7")
+        assert (row["id"], row["name"], row[TOTAL], row["out of"]) == ("AB123", "Zoë", "7", "8")
 
 
 def test_a_platforms_zip_gives_a_row_a_student_with_their_file_and_numbers(mark, handin, problems, tmp_path):
@@ -49,7 +49,12 @@ def test_a_platforms_zip_gives_a_row_a_student_with_their_file_and_numbers(mark,
     assert (rows[0]["problem 5"], rows[0]["problem 5 text"]) == ("", "Bursts.")
     assert rows[0]["problem 1 numbers"] == "lam = {lam}, mu = {mu}".format(**problems[0].numbers("s1"))
     page = (tmp_path / rows[1]["feedback"]).read_text(encoding="utf-8")
-    assert "999 s" in page and "4 of 7 points" in page and "SESAME" in page and "S1" not in page
+    assert (
+        "999 s" in page
+        and "4 of 8 points so far. Your teacher will give up to 1 more" in page
+        and "SESAME" in page
+        and "S1" not in page
+    )
 
 
 def test_editing_marks_or_numbers_gains_nothing(mark, handin, problems):
@@ -118,6 +123,22 @@ def test_a_file_under_anothers_id_takes_no_marks_away(mark, handin):
     assert rows[0]["feedback"] != rows[1]["feedback"]
 
 
+def test_a_feedback_page_keeps_its_name_as_more_hand_ins_come(mark, handin):
+    (first,) = mark({"b.html": handin("ab 1")})
+    later = {"a.html": handin("ab 1", stay="0"), "0.html": handin("ab-1")}
+    pages = {row["file"]: row["feedback"] for row in mark(later)}
+    assert pages["b.html"] == first["feedback"] and len(set(pages.values())) == 3
+
+
+def test_answers_pasted_as_text_are_marked_whatever_an_editor_did_to_them(mark, capsys):
+    text = (HERE / "pasted-v1.txt").read_text(encoding="utf-8")  # Never edit it.
+    in_editor = "".join(f'<p dir="ltr">{line}&nbsp;</p>\r\n' for line in text.splitlines())
+    for pasted in (text.encode(), f"Dear teacher: here.{in_editor}".encode(), text.encode("utf-16")):
+        (row,) = mark({"onlinetext.html": pasted, "short.txt": text[:200].encode()})
+        assert (row["id"], row["name"], row[TOTAL]) == ("AB123", "Zoë", "7")
+        assert "short.txt: It is damaged: its pasted text is cut short" in capsys.readouterr().out
+
+
 def test_students_text_stays_text(mark, handin, tmp_path, capsys):
     texts = {
         "stay": MARKUP,
@@ -156,7 +177,7 @@ def test_marking_again_keeps_what_the_teacher_typed_and_skips_its_own_files(mark
     capsys.readouterr()
     mark(tmp_path)
     assert (tmp_path / "marks-earlier-1.csv").read_text() == "typed by hand"
-    assert [page.name for page in (tmp_path / "marks-feedback").iterdir()] == ["for-s2.html"]
+    assert [page.name[:7] for page in (tmp_path / "marks-feedback").iterdir()] == ["for-s2-"]
     assert "  marks" not in capsys.readouterr().out
 
 

@@ -1,7 +1,6 @@
 """`Problem`: one problem of a sheet, with its lab if it has one."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 import traitlets
@@ -117,11 +116,13 @@ class Problem(VBox):
         fault = "Repair the cables. A cut cannot be handed in." if self._lab.cuts else ""
         return {"answer": now.settings, "words": now.words, "fault": fault}
 
-    def _restore_lab(self, answer: Any) -> None:
+    def _restore_lab(self, told: dict[str, Any]) -> None:
         self._is_restoring = True
         try:
-            with suppress(Unreadable):  # Marking will say why.
-                lab_task.apply(self._lab, answer)
+            lab_task.apply(self._lab, told["answer"])
+        except Unreadable as fault:  # Such as a value that was only half typed. The good ones go back.
+            self._card.reading = told | {"words": "", "fault": str(fault)}
+            lab_task.apply_what_is_good(self._lab, told["answer"])
         finally:
             self._is_restoring = False
         self._report_lab(moved_by="")
@@ -131,7 +132,7 @@ class Problem(VBox):
         if told.get("student") != self._card.posed["student"] or told.get("answer") is None:
             return
         if self._lab is not None:
-            self._restore_lab(told["answer"])
+            self._restore_lab(told)
             return
         try:
             self._card.reading = told | {"words": self.task.read(told["answer"], self._numbers), "fault": ""}

@@ -1,5 +1,6 @@
 // A lesson's record inside the file that a student downloads, so that the file can be loaded again.
 import { html } from "./dom.js";
+import { fromText } from "./handover.js";
 import { VERSION, isText, parse } from "./record.js";
 
 const NAME = "qteach-answers";
@@ -22,7 +23,7 @@ export const recordElement = (store) => dataElement(NAME, { ...store.record, les
 // A file as a page, and the text of its element `name` if it has one. Nothing in the file runs.
 export async function dataIn(file, name) {
   if (file.size > LARGEST) throw refusal(file, "is over 5 MB, and so is not a file of answers.");
-  const page = new DOMParser().parseFromString(await file.text(), "text/html");
+  const page = new DOMParser().parseFromString(fromText(await file.text()), "text/html");
   return { page, json: page.querySelector(`meta[name="${name}"]`)?.content };
 }
 

@@ -1,13 +1,11 @@
 // The bar that ends a lesson: download the answers, load them again, or start over.
 import { fileNameOf, fileStem, recordElement, recordIn } from "./answerfile.js";
-import { button, download, html, keepKeys, setText } from "./dom.js";
+import { button, html, keepKeys, setText } from "./dom.js";
 import { storeFor } from "./store.js";
 import { isEntry } from "./record.js";
 import { handIn } from "./handin.js";
+import { handOver } from "./handover.js";
 
-const KEPT = "Your answers are kept in this browser, and nowhere else.";
-const ON_BINDER = "Binder may open at another address next time, where this browser has no answers. Download them before you leave.";
-const NOT_KEPT = "This browser cannot keep your answers. Download them before you leave the page.";
 const NOT_HOMEWORK = "This button does not save homework. Use the sheet’s own, under the box for your id.";
 
 // Each question on the page once, in order, with its entry if it has one.
@@ -35,7 +33,6 @@ function progress(items) {
 function render({ model, el }) {
   const store = storeFor(model);
   const lesson = fileNameOf(store.lesson).replace(/\.ipynb$/, "") || "lesson";
-  const onBinder = model.get("_hosting").kind === "binder";
   const notebook = () => el.closest(".jp-Notebook") ?? document;
   const summary = html("p", { class: "qt-card-text" });
   const note = html("p");
@@ -44,7 +41,8 @@ function render({ model, el }) {
     type: "text", autocomplete: "name", maxlength: "200", oninput: () => store.setName(name.value),
   });
 
-  function save() {
+  // `tellIn` is an empty element beside the button that was pressed.
+  function save(tellIn = news) {
     const items = onPage(store);
     if (!items.length && notebook().querySelector(".qt-sheet")) return report(NOT_HOMEWORK, true);
     const others = store.otherEntries();
@@ -52,9 +50,10 @@ function render({ model, el }) {
     heading?.querySelector(".anchor-link, .jp-InternalAnchorLink")?.remove();
     const title = heading?.textContent.trim() || lesson;
     const css = model.get("_css");
-    const page = handIn({ title, name: store.name, summary: progress(items), items, others, css, data: recordElement(store) });
-    const stem = fileStem(`${lesson} answers ${store.name}`);
-    download(`${stem}.html`, new Blob([page], { type: "text/html;charset=utf-8" }));
+    const data = recordElement(store);
+    const page = handIn({ title, name: store.name, summary: progress(items), items, others, css, data });
+    report("", false);
+    tellIn.append(...handOver(`${fileStem(`${lesson} answers ${store.name}`)}.html`, page, data));
   }
 
   // `whenRefused(words)` shows a problem beside the button that was pressed.
@@ -97,11 +96,11 @@ function render({ model, el }) {
   }
 
   const again = button("Start over", () => confirm(true), { class: "qt-link" });
-  const picker = html("input", { type: "file", accept: ".html,.htm", hidden: true, onchange: load });
+  const picker = html("input", { type: "file", accept: ".html,.htm,.txt", hidden: true, onchange: load });
   const news = html("p", { class: "qt-card-problem", role: "status" });
   const keep = button("Keep them", () => confirm(false));
   const actions = html("div", { class: "qt-row" },
-    button("Download my answers", save, { class: "qt-primary" }), button("Load my answers", () => choose((words) => report(words, true))), picker, again);
+    button("Download my answers", () => save(), { class: "qt-primary" }), button("Load my answers", () => choose((words) => report(words, true))), picker, again);
   const question = html("div", { class: "qt-row", hidden: true, role: "alert" },
     html("span", {}, "Erase your answers to this lesson?"), button("Erase", erase, { class: "qt-error" }), keep);
   const root = html("div", { class: "qt qt-card qt-answers" },
@@ -111,8 +110,7 @@ function render({ model, el }) {
 
   function draw(change) {
     setText(summary, progress(onPage(store)));
-    setText(note, !store.saving ? NOT_KEPT : onBinder ? ON_BINDER : KEPT);
-    note.className = store.saving && !onBinder ? "qt-aside" : "qt-error";
+    store.keeping.describe(note, store.saving, model.get("_hosting"));
     if (name.value !== store.name) name.value = store.name;
     if (change !== "cleared") return;
     report("", false);
@@ -120,6 +118,7 @@ function render({ model, el }) {
   }
 
   store.chooseFile = choose;
+  store.keeping.download = save;
   keepKeys(root);
   el.append(root);
   store.announce();

@@ -127,13 +127,18 @@ export class PredictionCard extends Card {
     };
     this.box.tabIndex = -1;
     this.root.classList.add("qt-prediction");
-    // The hand-in bar is held back with the rest, and a student who returns on another day needs it first.
+    // The hand-in bar is held back with the rest. A student needs it to go on another day, or if the server goes.
+    const news = html("p", { role: "status" });
     const load = button("Load saved answers", () => this.store.chooseFile((words) => setText(this.problem, words)), { class: "qt-link" });
+    const save = button("Download my answers so far", () => (news.replaceChildren(), this.store.keeping.download(news)), { class: "qt-link" });
     this.root.append(
-      html("p", { class: "qt-gate" }, "The lesson goes on when you have made your prediction. ",
-        button("Skip all questions", skipAll, { class: "qt-link" }), " ", load),
+      html("div", { class: "qt-gate" }, html("p", {}, "The lesson goes on when you have made your prediction."),
+        button("Skip all questions", skipAll, { class: "qt-link" }), " ", load, " ", save, news),
     );
-    this.onClose(this.store.watch(() => (load.hidden = !this.store.chooseFile)));
+    this.onClose(this.store.watch(() => {
+      load.hidden = !this.store.chooseFile;
+      save.hidden = load.hidden || this.store.isEmpty;
+    }));
     this.onClose(this.store.watch(() => this.#holdForPython()));
     this.on("change:done", () => model.get("done") && this.skip());
   }
@@ -151,9 +156,13 @@ export class PredictionCard extends Card {
     return this.entry?.explain !== undefined;
   }
 
+  // Whether Python is sure to take this work as an answer. A kind of card that cannot always tell replaces it.
+  isReadable = (_work) => true;
+
   // An answer that waits for Python lets the lesson go on, and so cannot be changed meanwhile.
   #holdForPython() {
-    const isHeld = Boolean(this.store.draft(this.prompt.id)?.locked) && pythonIs() in AWAITED;
+    const draft = this.store.draft(this.prompt.id);
+    const isHeld = Boolean(draft?.locked) && pythonIs() in AWAITED && this.isReadable(draft);
     if (isHeld === this.root.hasAttribute("data-held")) return;
     if (isHeld && this.box.contains(document.activeElement)) this.box.focus({ preventScroll: true });
     this.root.toggleAttribute("data-held", isHeld);
@@ -198,7 +207,9 @@ export class PredictionCard extends Card {
     const attempt = (this.#attempt = {});
     const explain = () => {
       if (attempt !== this.#attempt) return false;
-      setText(this.problem, excuse(fields.status === "answered"));
+      const isAnswer = fields.status === "answered";
+      const isUnread = isAnswer && isExpected() && !this.isReadable(fields);
+      setText(this.problem, isUnread ? `This will be read when ${AWAITED[pythonIs()]}. To go on now, type one plain number.` : excuse(isAnswer));
       this.problem.classList.toggle("qt-error", !isExpected()); // Waiting for Python is no fault.
       return true;
     };

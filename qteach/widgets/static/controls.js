@@ -2,7 +2,7 @@
 import { html, setText, uniqueName } from "./dom.js";
 
 class Control {
-  constructor(spec, set) {
+  constructor(spec, set, onTyping) {
     const id = uniqueName();
     const change = (value) => set(spec.name, value);
     this.label = html("label", { for: id });
@@ -14,8 +14,9 @@ class Control {
       this.input = html("input", { id, type: "checkbox", onchange: () => change(this.input.checked) });
     } else {
       const enter = () => {
-        if (this.typing) change(this.input.value);
+        if (!this.typing) return;
         this.typing = false;
+        change(this.input.value);
       };
       this.input = html("input", {
         id,
@@ -23,7 +24,10 @@ class Control {
         autocomplete: "off",
         spellcheck: "false",
         "aria-describedby": `${id}-error`,
-        oninput: () => (this.typing = true),
+        oninput: () => {
+          this.typing = true;
+          onTyping();
+        },
         onblur: enter,
         onkeydown: ({ key }) => key === "Enter" && enter(),
       });
@@ -42,6 +46,17 @@ class Control {
     const range = spec.upright ? html("span", { class: "qt-upright" }, this.range) : this.range;
     const fields = spec.kind === "switch" ? [this.input, heading] : [heading, range, this.input];
     this.el = html("div", { class: `qt-control qt-${spec.kind}`, "data-name": spec.name }, fields, this.error);
+  }
+
+  // What the student sees in it, which the kernel may not have heard yet.
+  shown(isPending) {
+    const { input, spec } = this;
+    if (!isPending && !this.typing) return { value: spec.value, words: `${spec.label} = ${spec.text}`, isAhead: false };
+    let [value, text] = [input.value, input.value];
+    if (spec.options) [value, text] = spec.options[input.selectedIndex];
+    else if (spec.kind === "switch") [value, text] = [input.checked, input.checked ? "on" : "off"];
+    else if (spec.kind !== "text" && /^\s*\d+(\.\d+)?\s*$/.test(text)) value = Number(text);
+    return { value, words: `${spec.label} = ${text}`, isAhead: true };
   }
 
   draw(spec, pending) {
@@ -80,8 +95,14 @@ class Control {
 }
 
 export class Controls {
-  constructor(set, isPending) {
-    Object.assign(this, { set, isPending, places: new Map(), made: new Map() });
+  constructor(set, isPending, onTyping = () => {}) {
+    Object.assign(this, { set, isPending, onTyping, places: new Map(), made: new Map() });
+  }
+
+  // Each control's `shown()`, by its name.
+  shown() {
+    const drawn = [...this.made].filter(([, control]) => control.spec);
+    return Object.fromEntries(drawn.map(([name, control]) => [name, control.shown(this.isPending(name))]));
   }
 
   // The element that holds the controls of the top, the toolbar, or one panel.
@@ -108,7 +129,7 @@ export class Controls {
       if (!wanted.get(parent).includes(child)) wanted.get(parent).push(child);
     };
     for (const spec of specs) {
-      if (!this.made.has(spec.name)) this.made.set(spec.name, new Control(spec, this.set));
+      if (!this.made.has(spec.name)) this.made.set(spec.name, new Control(spec, this.set, this.onTyping));
       let parent = this.place(spec.place);
       if (spec.group) {
         const key = `group ${spec.group}`;

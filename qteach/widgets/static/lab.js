@@ -37,7 +37,21 @@ function render({ model, el }) {
   const act = (...action) => () => clock.act(...action);
   const picture = {};
   const [scenes, panels] = [new Map(), new Map()];
-  const controls = new Controls((name, value) => clock.set(name, value), (name) => clock.isPending(name));
+  const controls = new Controls(edit, (name) => clock.isPending(name), reportShown);
+  let wasAhead = false;
+
+  function edit(name, value) {
+    clock.set(name, value);
+    reportShown();
+  }
+
+  // Homework keeps what the screen shows. It is told while the hand is ahead of the kernel, and once more after.
+  function reportShown() {
+    const shown = controls.shown();
+    const isAhead = Object.values(shown).some((control) => control.isAhead);
+    if (isAhead || wasAhead) root.dispatchEvent(new CustomEvent("qt-shown", { bubbles: true, detail: shown }));
+    wasAhead = isAhead;
+  }
 
   const play = button("Pause", () => clock.set("playing", !(clock.edits.playing ?? picture.state.playing)), { class: "qt-primary qt-play" });
   const pin = button("Pin this curve", act("pin"), { title: "Keep the present curves, to compare with the next setting" });
@@ -108,6 +122,7 @@ function render({ model, el }) {
       row.forEach((words, system) => setText(panels.get(`${view} ${system}`).coming, words));
     }
     controls.draw(picture.controls);
+    reportShown();
     glance.el.hidden = !picture.glance;
     if (picture.glance && "glance" in parts) glance.draw(picture.glance);
     setText(play, state.playing ? "Pause" : "Play");

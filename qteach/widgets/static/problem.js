@@ -72,7 +72,7 @@ function textField({ posed, save, labelledBy }) {
   return { parts: [box, fault], draw };
 }
 
-// The answer follows the lab. A button would be forgotten, or be pressed before a typed value had arrived.
+// The answer follows the lab's controls as the student sees them, even where the kernel has not heard yet.
 function labField({ posed, model, save }) {
   const { student } = posed;
   const state = html("p", { role: "status", tabindex: "-1" });
@@ -81,10 +81,21 @@ function labField({ posed, model, save }) {
   const row = html("div", { class: "qt-row" }, keep);
   let known; // The answer that the lab was last known to stand at.
 
-  function take() {
+  let ahead = {}; // The controls that are ahead of the kernel: see `shown` in controls.js.
+
+  function take(shown = ahead) {
     const { answer, words, fault } = model.get("standing");
-    known = answer;
-    save({ answer, words, fault });
+    const names = Object.keys(answer);
+    known = Object.fromEntries(names.map((name) => [name, name in shown ? shown[name].value : answer[name]]));
+    const ownWords = () => names.map((name) => shown[name]?.words ?? `${name} = ${answer[name]}`).join(", ");
+    save({ answer: known, words: same(known, answer) ? words : ownWords(), fault });
+  }
+
+  function see(shown) {
+    const wasAhead = Object.keys(ahead);
+    const names = Object.keys(model.get("standing").answer);
+    ahead = Object.fromEntries(names.filter((name) => shown[name]?.isAhead).map((name) => [name, shown[name]]));
+    if (wasAhead.length || Object.keys(ahead).length) take(shown);
   }
 
   function draw(entry) {
@@ -93,13 +104,15 @@ function labField({ posed, model, save }) {
       known = entry.answer; // It is from before a reload, from a file or from another tab, so the lab goes there.
       tell(model, "told", { student, answer: known, ticket: uniqueName() });
     }
+    const heard = model.get("reading"); // Of stored settings that the lab would not take.
+    if (isKept && heard.fault && !entry.fault && same(heard.answer, entry.answer)) return save({ ...entry, fault: heard.fault });
     setText(state, isKept ? `Your answer: ${entry.words}. It follows the lab, so leave that where you want it.` : "Set the lab below. Its settings are your answer.");
     setText(fault, entry?.fault ?? "");
     row.hidden = isKept;
   }
 
   const follow = () => model.get("standing").moved_by === student && take();
-  return { parts: [state, fault, row], draw, follow };
+  return { parts: [state, fault, row], draw, follow, see };
 }
 
 const FIELDS = { number: numberField, choice: choiceField, choices: choiceField, text: textField, lab: labField };
@@ -133,10 +146,16 @@ function render({ model, el }) {
   model.on("change:posed", pose);
   model.on("change:reading", draw);
   model.on("change:standing", () => field?.follow?.());
+  const seeLab = ({ target, detail }) => target.closest(".qt-problem-holder")?.contains(root) && field?.see?.(detail);
+  addEventListener("qt-shown", seeLab);
   keepKeys(root);
   el.append(root);
   pose();
-  return store.watch(draw);
+  const stop = store.watch(draw);
+  return () => {
+    stop();
+    removeEventListener("qt-shown", seeLab);
+  };
 }
 
 export default { render };

@@ -72,6 +72,13 @@ function numberField(card) {
   };
 }
 
+// Only Python reads numbers. This is the little that it is sure to accept: one plain number, perhaps with its unit.
+function isPlainNumber(response, unit) {
+  const [, digits, rest] = response.trim().match(/^(\d{1,15}(?:\.\d{1,15})?|\.\d{1,15}) *(.*)$/) ?? [];
+  if (!digits || ![unit, ""].includes(rest)) return false;
+  return unit !== "%" || (Number(digits) <= 100 && (rest === "%" || Number(digits) !== 1));
+}
+
 function outcome(entry, isChoice) {
   const { status, correct, given, answer, feedback, explain } = entry;
   const unanswered = entry.room ? "Asked in the room." : "Skipped.";
@@ -91,6 +98,7 @@ function render({ model, el }) {
   const card = new PredictionCard(model, "Predict");
   const isChoice = card.prompt.choices.length > 0;
   const field = (isChoice ? choiceField : numberField)(card);
+  if (!isChoice) card.isReadable = ({ response = "" }) => isPlainNumber(response, card.prompt.unit);
 
   function commit(event) {
     event.preventDefault();
@@ -100,9 +108,10 @@ function render({ model, el }) {
   }
 
   const { skip, skipped } = card.waysOut("answer", "Show the answer", () => card.showAnswer({}));
-  const lock = html("button", { type: "submit", class: "qt-primary" }, "Lock in my answer");
+  // Enter clicks it too. A frame may forbid forms, and there would then be no "submit" event.
+  const lock = html("button", { type: "submit", class: "qt-primary", onclick: commit }, "Lock in my answer");
   const actions = html("div", { class: "qt-row" }, lock, skip);
-  const form = html("form", { onsubmit: commit }, field.element, card.problem, actions);
+  const form = html("form", {}, field.element, card.problem, actions);
   card.box.append(form, skipped, card.outcome);
 
   function draw(entry, cleared) {

@@ -1,14 +1,13 @@
 // A sheet of homework: the student's id, and the hand-in. Shown twice, it has one above and the other below.
 import { fileStem } from "./answerfile.js";
-import { button, download, html, keepKeys, setText } from "./dom.js";
+import { button, html, keepKeys, setText } from "./dom.js";
+import { handOver } from "./handover.js";
 import { hasCells, pythonIs } from "./host.js";
 import { orphans, sheetFile, sheetIn } from "./sheetfile.js";
 import { isAnswered, isObject, same, sheetStoreFor, tell } from "./sheetstore.js";
 
-const KEPT = "Your answers are kept in this browser, and you can change them until you hand in. Nothing is sent: give the downloaded file to your teacher.";
-const ON_BINDER = "Binder may open at another address next time, where this browser has no answers. Download them before you leave.";
+const NOT_SENT = "You can change them until you hand in. Nothing is sent: give the downloaded file to your teacher, as it is.";
 const RUN_ALL = " Only problems whose cells have run are counted, so run them all.";
-const NOT_KEPT = "This browser cannot keep your answers. Download them before you leave the page.";
 
 function report(element, words, isBad = false) {
   setText(element, words);
@@ -44,7 +43,7 @@ function idPart(model, store) {
   const input = html("input", { type: "text", autocomplete: "off", autocapitalize: "off", spellcheck: "false", "aria-label": "Your student id" });
   const news = html("p", { role: "status" });
   const state = html("p", { class: "qt-card-text" });
-  const picker = html("input", { type: "file", accept: ".html,.htm", hidden: true, onchange: load });
+  const picker = html("input", { type: "file", accept: ".html,.htm,.txt", hidden: true, onchange: load });
   let loading = null; // A file, and its data, that waits for the kernel to word the problems for its id.
 
   function begin(event) {
@@ -94,17 +93,19 @@ function idPart(model, store) {
     news.append(` This browser has other answers to ${named(rivals)}, which are kept. `, button("Use the file’s instead", replace));
   }
 
-  const form = html("form", { class: "qt-row", onsubmit: begin }, input, html("button", { type: "submit", class: "qt-primary" }, "Show my problems"));
+  const form = html("form", { class: "qt-row" }, input, html("button", { type: "submit", class: "qt-primary", onclick: begin }, "Show my problems"));
   const another = button("Change id", change, { class: "qt-link" });
   const element = html("div", { class: "qt-card-box", role: "group", "aria-label": "Your id" },
     html("p", { class: "qt-card-label" }, `Homework · ${model.get("_title")}`), state, form, news,
     html("div", { class: "qt-row" }, another, button("Load my answers", () => picker.click(), { class: "qt-link" }), picker));
 
-  function draw(issued) {
+  function draw(issued, change) {
+    if (change === "erased") report(news, ""); // It may name the student's file.
     const isCurrent = issued.typed === store.typed;
     if (isCurrent && loading) finishLoading(issued);
     const isIssued = isCurrent && issued.student !== "";
     if (isIssued && form.contains(document.activeElement)) queueMicrotask(() => another.focus({ preventScroll: true }));
+    if (isIssued) input.value = ""; // Or the next user would find it there, if another tab erases it.
     form.hidden = isIssued;
     another.hidden = !isIssued;
     if (isIssued) setText(state, `These are the problems for ${issued.typed}.`);
@@ -129,12 +130,13 @@ function handInPart(model, store) {
     if (pythonIs() === "starting") return report(news, "The sheet is still opening. Try again in a moment.", true);
     const [title, issued, work] = [model.get("_title"), model.get("_issued"), store.work(student())];
     if (!issued.problems.length) return report(news, "The sheet has no problems yet. Run all its cells first.", true);
-    const page = sheetFile({ title, issued, work, summary: progress(issued, work), css: model.get("_css") });
+    const { page, data } = sheetFile({ title, issued, work, summary: progress(issued, work), css: model.get("_css") });
     const file = `${fileStem(`${title.slice(0, 40)} ${issued.student}`)}.html`;
-    download(file, new Blob([page], { type: "text/html;charset=utf-8" }));
     saved = essence(work);
-    report(news, `Downloaded “${file}”. Hand that file in as it is.`);
+    report(news, "");
+    news.append(...handOver(file, page, data));
   }
+  store.keeping.download = save;
   const essence = (work) => JSON.stringify([student(), work.name, Object.values(work.answers).map(({ answer }) => answer)]);
 
   function confirm(asking) {
@@ -155,10 +157,8 @@ function handInPart(model, store) {
 
   function draw(issued) {
     const work = store.work(issued.student);
-    const onBinder = model.get("_hosting").kind === "binder";
     setText(summary, progress(issued, work) + (hasCells() ? RUN_ALL : ""));
-    setText(note, !store.saving ? NOT_KEPT : onBinder ? ON_BINDER : KEPT);
-    note.className = store.saving && !onBinder ? "qt-aside" : "qt-error";
+    store.keeping.describe(note, store.saving, model.get("_hosting"), NOT_SENT);
     if (name.value !== work.name) name.value = work.name;
     if (!issued.student) (saved = null), report(news, "");
     if (saved && saved !== essence(work)) report(news, "You have changed something since you downloaded. Download again.", true);
@@ -179,7 +179,7 @@ function render({ model, el }) {
     else if (!part.parentElement) root.insertAdjacentElement(place, part);
   }
 
-  function draw() {
+  function draw(change) {
     tell(model, "_typed", store.typed);
     const issued = model.get("_issued");
     const others = [...store.views].filter((view) => view !== root && view.isConnected);
@@ -189,7 +189,7 @@ function render({ model, el }) {
     show(id.element, isFirst, "afterbegin");
     show(handIn.element, isReady, "beforeend");
     show(waiting, !isFirst && !isReady, "beforeend");
-    id.draw(issued);
+    id.draw(issued, change);
     handIn.draw(issued);
   }
 

@@ -30,7 +30,7 @@ function section(label, text, entry, posed) {
 export const orphans = (problems, work) =>
   Object.entries(work.answers).filter(([id, entry]) => isAnswered(entry) && !problems.some((posed) => posed.id === id));
 
-// `issued` is the sheet's trait of that name, and `work` is the student's record in the store.
+// The page, and its element of data. `issued` is the sheet's trait, and `work` the student's record in the store.
 export function sheetFile({ title, issued, work, summary, css }) {
   const { typed, problems } = issued;
   const answered = problems.filter(({ id }) => isAnswered(work.answers[id]));
@@ -45,7 +45,8 @@ export function sheetFile({ title, issued, work, summary, css }) {
   const earlier = orphans(problems, work).map(([, entry]) => section("No longer on the sheet", entry.text, entry));
   const sections = problems.map((posed) => section(heading(posed), posed.text, work.answers[posed.id], posed));
   const name = [work.name.trim(), typed.trim()].filter(Boolean).join(", ");
-  return handInPage({ title, name, summary, css, data: dataElement(NAME, data) }, [...sections, ...earlier]);
+  const element = dataElement(NAME, data);
+  return { page: handInPage({ title, name, summary, css, data: element }, [...sections, ...earlier]), data: element };
 }
 
 // The data in a file, or an error that says why there is none for this sheet.

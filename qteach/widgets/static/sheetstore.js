@@ -1,5 +1,6 @@
 // A sheet's answers in the browser's own storage, apart for each id. docs/homework.md describes the format.
 import { lessonOf } from "./host.js";
+import { Keeping } from "./keeping.js";
 
 const PREFIX = "qteach-homework-1:";
 
@@ -14,6 +15,7 @@ export function isAnswered(entry) {
 
 class SheetStore {
   saving = true;
+  keeping = new Keeping(() => this.announce());
   views = new Set(); // The elements that show the sheet itself.
   #key;
   #unsaved = new Map(); // What storage has refused lasts as long as the page.
@@ -49,11 +51,13 @@ class SheetStore {
     const work = this.work(student);
     edit(work);
     this.#write(`${this.#key}#${student}`, JSON.stringify(work));
+    this.keeping.noteWrite(this.saving);
   }
 
   erase(student) {
     this.#write(`${this.#key}#${student}`, "");
     this.typed = "";
+    this.announce("erased");
   }
 
   // Returns a function that stops the watching.
@@ -62,8 +66,8 @@ class SheetStore {
     return () => this.#watchers.delete(callback);
   }
 
-  announce() {
-    for (const callback of [...this.#watchers]) callback();
+  announce(change) {
+    for (const callback of [...this.#watchers]) callback(change);
   }
 
   #read(key) {

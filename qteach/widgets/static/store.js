@@ -1,5 +1,6 @@
 // One lesson's answers, in the browser's own storage.
 import { hasCells, lessonAt, lessonOf } from "./host.js";
+import { Keeping } from "./keeping.js";
 import { VERSION, draftsOf, goesFirst, idsOf, isDraft, isEntry, isText, merge, parse } from "./record.js";
 
 const PREFIX = "qteach-answers:";
@@ -8,6 +9,7 @@ const SPARE = `#${VERSION}`;
 class Store {
   cards = new Set(); // what is on the page now
   saving = true;
+  keeping = new Keeping(() => this.announce());
   chooseFile = null; // The hand-in bar sets this, so that a question can offer to load a file.
   #watchers = new Set();
   #record = parse(null);
@@ -26,6 +28,10 @@ class Store {
 
   get name() {
     return isText(this.#record.name) ? this.#record.name : "";
+  }
+
+  get isEmpty() {
+    return Object.keys({ ...this.#record.answers, ...draftsOf(this.#record) }).length === 0;
   }
 
   get(id) {
@@ -132,6 +138,7 @@ class Store {
     } catch {
       this.saving = false; // full or forbidden: the answers last as long as the page
     }
+    this.keeping.noteWrite(this.saving);
     this.announce(news);
   }
 }

@@ -25,8 +25,26 @@ def test_formulas_are_typeset_and_prices_are_not(page, serve, write_notebook, tm
     expect(page.locator(".qt-sketch math")).to_have_count(2)
     expect(page.locator(".qt-challenge math")).to_have_count(2)
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download my answers").click()
+        page.get_by_role("button", name="Download my answers", exact=True).click()
     download.value.save_as(tmp_path / "answers.html")
     page.goto((tmp_path / "answers.html").as_uri())
     assert page.locator("body").inner_text().count("$") == 2
     expect(page.locator("math")).to_have_count(9)
+
+
+def test_a_long_formula_stays_on_a_phones_screen(new_page, serve, write_notebook, tmp_path):
+    long = " + ".join(f"p_{{{n}}}" for n in range(30))
+    question = f'qt.Question("${long}$?", {{"${long}$": "", "No": "$${long}$$"}}, answer="${long}$")'
+    write_notebook(tmp_path / "long.ipynb", [f"import qteach as qt\n{question}", "qt.Answers()"])
+    page = new_page(viewport={"width": 390, "height": 800})
+    page.goto(serve(tmp_path) + "long.ipynb")
+    page.get_by_label("No", exact=True).check()
+    page.get_by_role("button", name="Lock in").click()
+    expect(page.locator(".qt-outcome math")).to_have_count(2)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download my answers", exact=True).click()
+    download.value.save_as(tmp_path / "answers.html")
+    ends = "(all) => all.map((formula) => formula.getBoundingClientRect().right)"
+    assert max(page.locator("math").evaluate_all(ends)) < 390
+    page.goto((tmp_path / "answers.html").as_uri())  # The teacher's feedback has the same layout.
+    assert max(page.locator("math").evaluate_all(ends)) < 390

@@ -115,6 +115,33 @@ def test_answers_locked_in_while_the_server_is_down_are_marked_when_it_is_back(p
     expect(page.get_by_label("Fivefold")).to_be_enabled()
 
 
+def test_with_the_server_down_an_open_prediction_offers_the_download(page, launch, allowed_errors):
+    allowed_errors.append("ERR_CONNECTION|api/kernels|[Kk]ernel|WebSocket")
+    url = launch()
+    visit(page, url + "lesson.ipynb")
+    page.get_by_label("Doubles").check()
+    press(page, "Lock in my answer")
+    expect(page.get_by_text("Mind the spare.")).to_be_visible()
+    url.program.stop()
+    with page.expect_download() as download:
+        press(page, "Download my answers so far")
+    assert "Mind the spare." in download.value.path().read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("is_granted", "words"), [("true", "are kept in this browser"), ("false", "may clear")]
+)
+def test_the_page_asks_for_lasting_storage_and_says_what_it_got(page, site, is_granted, words):
+    page.add_init_script(f"""if (navigator.storage) {{
+        navigator.storage.persist = async () => ((window.hasAsked = true), {is_granted});
+    }}""")
+    visit(page, site + "lesson.ipynb")
+    assert page.evaluate("window.hasAsked") is None
+    press(page, "Skip all questions")
+    expect(page.locator(".qt-answers")).to_contain_text(words)
+    assert page.evaluate("window.hasAsked")
+
+
 def test_skipping_a_sketch_keeps_the_drawing_and_does_not_show_the_answer(page, site):
     visit(page, site + "lesson.ipynb")
     for question in page.locator(".qt-question").all():

@@ -230,7 +230,11 @@ def test_on_a_phone_with_no_storage_a_student_skips_then_draws_by_touch(new_page
     }""")
     visit(page, site)
     press(page, "Skip all questions")
-    expect(page.get_by_text("cannot keep your answers")).to_be_visible()
+    prompt = page.get_by_role("alert").filter(has_text="cannot keep your answers")
+    expect(prompt).to_be_in_viewport()
+    with page.expect_download():
+        press(prompt, "Download now")
+    press(prompt, "Close")
     assert "From 5 to 1" not in page.content()
     press(page.locator(".qt-question").first, "Show the answer")
     expect(page.get_by_text("From 5 to 1.")).to_be_visible()
