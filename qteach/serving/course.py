@@ -18,7 +18,8 @@ DOWNLOADS = {".csv", ".json", ".pdf", ".tsv", ".txt"}
 _FENCED_CODE = re.compile(r"^(```|~~~).*?^\1", re.MULTILINE | re.DOTALL)
 _HEADING = re.compile(r"^ {0,3}#{1,6}[ \t]+(.+?)(?:[ \t]+#+)?[ \t]*$", re.MULTILINE)
 _LINK = re.compile(r"\[([^]]*)\]\([^)]*\)")
-_MARKUP = re.compile(r"</?[a-z][^>]*>|[*`$\\]")
+_MARKUP = re.compile(r"</?[a-z][^>]*>|[*`\\]")
+_FORMULA = re.compile(r"\$([^$]*[^$\s])\$(?!\d)")  # But not the signs of two prices.
 
 
 def bundled() -> Path:
@@ -100,7 +101,8 @@ def title(notebook: Mapping[str, Any], default: str) -> str:
         if cell["cell_type"] == "markdown":
             heading = _HEADING.search(_FENCED_CODE.sub("", "".join(cell["source"])))
             if heading:
-                return _MARKUP.sub("", _LINK.sub(r"\1", heading[1])).strip() or default
+                words = _FORMULA.sub(r"\1", _LINK.sub(r"\1", heading[1]))
+                return _MARKUP.sub("", words).strip() or default
     return default
 
 

@@ -15,7 +15,7 @@ from voila.execute import VoilaExecutor, strip_code_cell_warnings
 from voila.exporter import VoilaExporter
 from voila.utils import get_page_config
 
-from qteach.serving import keys, scripts
+from qteach.serving import keys, prices, scripts
 
 STARTUP = 120  # Seconds for a kernel to start or be heard, when a whole class arrives at once.
 # Run after the last cell, while the browser is busy starting Voilà. A lesson with no lab imports nothing.
@@ -76,7 +76,7 @@ class Lesson:
         async with aclosing(self._cells(kernel)) as cells:
             async for piece, _ in exporter.generate_from_notebook_node(
                 self._notebook,
-                extra_context={"page": self._page, "cells": cells},
+                extra_context={"page": self._page, "cells": cells, "prices": prices},
                 page_config=self._front_end_settings(base_url, kernel),
             ):
                 yield piece

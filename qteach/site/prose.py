@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote, urlsplit
 from bs4 import BeautifulSoup, NavigableString
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 
+from ..serving.prices import hide_prices, show_prices
 from .sources import Cell, Course, Notebook
 from .workshop import Workshop
 
@@ -22,7 +23,8 @@ class Prose:
 
     def __init__(self, cell: Cell, notebook: Notebook, course: Course) -> None:
         renderer = IPythonRenderer(escape=False, attachments=cell.attachments, anchor_link_text="#")
-        self.soup = BeautifulSoup(MarkdownWithMath(renderer=renderer).render(cell.source), "html.parser")
+        markup = show_prices(MarkdownWithMath(renderer=renderer).render(hide_prices(cell.source)))
+        self.soup = BeautifulSoup(markup, "html.parser")
         self.notes: list[str] = []
         self._folder = str(notebook.path.parent)
         self._course = course

@@ -149,6 +149,7 @@ def test_scripts_are_compressed_and_kept_by_the_browser(url, fetch):
         ("```\n# a comment\n```\n# [Little's](x.ipynb) `law`", "Little's law"),
         (["# Stored as\n", "lines"], "Stored as"),
         ("#hashtag", "file name"),
+        ("# $W$ at $5 or $90", "W at $5 or $90"),
     ],
 )
 def test_the_title_is_the_first_heading_as_plain_text(source, title):
