@@ -9,7 +9,8 @@ import pytest
 from playwright.sync_api import expect
 
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
-PLAIN = "# Plain\n\n![Logo](logo%201.png) $$y \\label{one}$$ and $x^1^2$\n\n## The end"
+PLAIN = "# Plain\n\n![Logo](logo%201.png) $$y \\label{one}$$ and $x^1^2$\n\n"
+PLAIN += "A visit costs $5 and *a doctor* $90.\n\n## The end"
 PRIVATE = ["marks.csv", "scans/exam.png", "office/data/marks.csv", "venv/pyvenv.cfg", "week 1/solutions.py"]
 PRIVATE += ["week 1/lib/solutions.py", "week 1/random/exam.py"]
 
@@ -73,6 +74,8 @@ def own_folder(once, build, write_notebook, tag):
         write_notebook(folder / "plain.ipynb", [("markdown", PLAIN)])
         drawn = "import random, qteach as qt\nqt.Question(f'What is {random.random()}?', answer=1)"
         write_notebook(folder / "drawn.ipynb", [drawn, ("markdown", "It was that.")])
+        numbers = [f"qt.Question('How much?', answer=0.5, unit='{unit}')" for unit in ("min", "%")]
+        write_notebook(folder / "numbers.ipynb", ["import qteach as qt", *numbers, ("markdown", "A half.")])
         write_notebook(folder / "venv/lib/example.ipynb", ["import pandas"])
         write_notebook(folder / ".ipynb_checkpoints/plain-checkpoint.ipynb", ["import pandas"])
         (week / "shop.py").write_text(

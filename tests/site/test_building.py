@@ -108,6 +108,7 @@ def test_a_teachers_folder_works_as_a_site(page, servers, own_folder, started, p
     page.get_by_role("link", name="Back").click()
     assert page.url == f"{site}plain.html#The-end"
     expect(page.locator(":target")).to_contain_text("The end")
+    expect(page.get_by_text("A visit costs $5 and a doctor $90.")).to_be_visible()
 
 
 def test_a_question_that_has_to_wait_for_python_holds_back_what_follows(page, servers, own_folder):
@@ -129,7 +130,7 @@ def test_nothing_is_published_but_notebooks_pictures_data_and_imported_modules(o
     assert b"MU = 10" in course and b"SECRET" not in course and b"pandas" not in course
     names = {path.relative_to(own_folder / "site").as_posix() for path in published}
     assert {name for name in names if not name.startswith("qteach-")} == {
-        *[".nojekyll", "index.html", "plain.html", "drawn.html", "logo 1.png"],
+        *[".nojekyll", "index.html", "plain.html", "drawn.html", "numbers.html", "logo 1.png"],
         *["week 1/index.html", "week 1/café #1.html", "week 1/data/gaps.txt"],
     }
     said = (own_folder / "said.log").read_text(encoding="utf-8")

@@ -73,6 +73,8 @@ def test_a_student_changes_runs_and_stops_their_code(lesson, run_code, press, st
         "qt.simulate(lab.model, 100).to_frame()": "needs pandas",
         "raise SystemExit": "SystemExit",
         "for i in range(10**5): print(i)": "and more, which is not shown",
+        "for i in range(20_000): display(i)": "999\n\n… and more, which is not shown",
+        "from IPython.display import HTML\nHTML('x' * 10**7)": "and more, which is not shown",
     }.items():
         assert shown in run_code(page, source)
     run_code(page, "qt.BufferLab()")
@@ -87,11 +89,21 @@ def test_a_student_changes_runs_and_stops_their_code(lesson, run_code, press, st
     expect(page.get_by_text("Stopped.", exact=True)).to_be_visible()
     assert run_code(page, "lab.lam, x") == "(7.0, 1)"
 
+    for flood in ("display(1)", "lab.lam = 7.0 + (lab.lam == 7)"):
+        code.fill(f"print('begun')\nwhile True: {flood}")
+        press(page, "Run")
+        expect(page.locator(".qteach-editor-output")).to_contain_text("begun")
+        page.wait_for_timeout(1500)
+        press(page, "Stop")
+        expect(page.get_by_text("Stopped.", exact=True)).to_be_visible()
+        assert page.locator(".qteach-editor-output > *").count() < 1010
+
     code.fill("print('begun')\nimport itertools\nsum(itertools.repeat(0))")  # It never looks up.
     press(page, "Run")
     expect(page.locator(".qteach-editor-output")).to_have_text("begun")
     press(page, "Stop")
     expect(page.get_by_text("Stopped by force.")).to_be_visible()
+    expect(page.get_by_text("Python has started again")).to_be_visible(timeout=120_000)
     assert run_code(page, "lab.lam") == "5.0"
     expect(page.locator(".qt-lab .qt-panel").first).to_be_visible()
     page.get_by_label("It grows fivefold").check()
@@ -114,6 +126,59 @@ def test_code_stored_in_version_1_opens(page, servers, own_folder):
     page.add_init_script(f'localStorage.setItem("{key}", "2 + 2")')
     page.goto(servers.host(own_folder / "site") + "week%201/caf%C3%A9%20%231.html")
     expect(page.get_by_label("Python code").first).to_have_value("2 + 2")
+
+
+def test_code_for_a_cell_that_has_changed_is_offered_back(page, servers, own_folder, press):
+    page.context.route("**/*.pack", lambda route: None)
+    site = servers.host(own_folder / "site")
+    page.goto(site)
+    page.evaluate("localStorage['qteach-code-1:/site/week%201/café #1.ipynb#1234abcd'] = '<b>mine</b>'")
+    page.goto(site + "week%201/caf%C3%A9%20%231.html")
+    page.get_by_role("button", name="Skip all questions").click()
+    code, offer = page.get_by_label("Python code").first, page.locator(".qteach-earlier-code")
+    expect(offer.locator("pre")).to_have_text("<b>mine</b>")
+    code.fill("newer")
+    press(offer, "Put it in the box")
+    page.reload()
+    expect(code).to_have_value("<b>mine</b>")
+    offer.locator("summary").click()
+    expect(offer.locator("pre")).to_have_text("newer")
+    press(offer, "Discard it")
+    page.reload()
+    expect(code).to_have_value("<b>mine</b>")
+    expect(offer).to_have_count(0)
+
+
+def test_a_forced_stop_keeps_a_log_and_its_columns_or_says_that_python_is_gone(
+    page, site, started, press, tmp_path, allowed_errors
+):
+    def stop_by_force():
+        page.get_by_label("Python code").fill("print('begun')\nimport itertools\nsum(itertools.repeat(0))")
+        press(page, "Run")
+        expect(page.locator(".qteach-editor-output")).to_have_text("begun")
+        press(page, "Stop")
+
+    allowed_errors.append("Failed to load resource")
+    (tmp_path / "log.csv").write_text("arrived,service_minutes,second\n09:00,1,2\n09:05,1,3\n09:09,1,2\n")
+    page.emulate_media(reduced_motion="reduce")
+    page.goto(site + "14-your-own-system.html")
+    press(page, "Skip all questions")
+    started(page)
+    page.set_input_files(".qt-logfile input[type=file]", tmp_path / "log.csv")
+    service = page.locator('.qt-logfile [data-name="service"] select')
+    service.select_option("second")
+    expect(page.locator(".qt-logfile .qt-chosen").last).to_have_text("2")
+    stop_by_force()
+    expect(page.get_by_text("Python has started again")).to_be_visible(timeout=120_000)
+    expect(page.locator(".qt-logfile")).to_contain_text("log.csv")
+    expect(service).to_have_value("second")
+
+    page.evaluate("caches.keys().then((all) => Promise.all(all.map((name) => caches.delete(name))))")
+    page.context.route("**/*.pack", lambda route: route.abort())
+    stop_by_force()
+    expect(page.get_by_text("Python could not start again")).to_be_visible()
+    expect(page.locator(".qt-logfile")).to_contain_text("choose the file and its columns again")
+    expect(page.get_by_text("Python has started again")).to_have_count(0)
 
 
 def test_the_self_checks_pass(page, site):

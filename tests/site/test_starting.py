@@ -104,3 +104,36 @@ def test_a_page_opened_as_a_file_can_be_read_and_says_what_to_do(page, course_si
     page.goto((course_site / LESSON).as_uri())
     expect(page.locator("#kernel-notice")).to_contain_text("cannot start from a file")
     expect(page.get_by_role("heading", name="Explain")).to_be_visible()
+
+
+def test_before_python_only_a_plain_number_lets_the_lesson_go_on(page, servers, own_folder):
+    page.context.route(PACKS, lambda route: None)
+    page.goto(servers.host(own_folder / "site") + "numbers.html")
+    attempts = [["about 30 or 40", "1,000", "9 days", "9.5 min"], ["1", "150 %", "5 %"]]
+    for place, (*doubtful, plain) in enumerate(attempts):
+        card = page.locator(".qt-question").nth(place)
+        for typed in doubtful:
+            card.get_by_role("textbox").fill(typed)
+            page.keyboard.press("Enter")
+            expect(card).to_contain_text("type one plain number")
+            expect(page.get_by_text("A half.")).to_be_hidden()
+        card.get_by_role("textbox").fill(plain)
+        page.keyboard.press("Enter")
+    expect(page.get_by_text("A half.")).to_be_visible()
+
+
+def test_on_an_ipad_pyodide_learns_of_the_touch_screen(page, site, course_site, started):
+    (worker,) = course_site.rglob("worker.js")
+    # An iPad's worker says that it is a Mac. Pyodide must then not compile its small module of errors.
+    as_ipad = """Object.defineProperty(navigator, "platform", { value: "MacIntel" });
+        const { compile } = WebAssembly;
+        const note = (bytes) => bytes.length < 2000 && (self.smallModules ??= []).push(bytes.length);
+        WebAssembly.compile = (bytes) => (note(bytes), compile(bytes));"""
+    script = as_ipad + worker.read_text(encoding="utf-8")
+    page.context.route(
+        "**/worker.js", lambda route: route.fulfill(body=script, content_type="text/javascript")
+    )
+    page.add_init_script("Object.defineProperty(navigator, 'maxTouchPoints', { value: 5 })")
+    page.goto(site + LESSON)
+    started(page)
+    assert page.workers[0].evaluate("[navigator.maxTouchPoints, self.smallModules]") == [5, None]

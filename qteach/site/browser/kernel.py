@@ -9,8 +9,10 @@ import io
 import json
 import linecache
 import logging
+import math
 import os
 import sys
+import time
 import traceback
 import warnings
 from collections.abc import Callable
@@ -22,11 +24,14 @@ from typing import Any
 import comm
 
 from . import outputs, surroundings
+from .allowance import Allowance
 
 Message = dict[str, Any]
 
 COURSE = "/course"  # The notebooks' folder, with its data and modules.
 CELLS = "/lessons/cells.json"  # The source of each notebook's code cells, by their numbers.
+# Code that changes a widget in a loop is slowed to a pace that the page can draw, and so can be stopped.
+UNPACED_MESSAGES, PACE = 200, 0.03  # The pace is in seconds a message.
 
 
 class _Printed(io.TextIOBase):
@@ -34,13 +39,10 @@ class _Printed(io.TextIOBase):
 
     def __init__(self, show: Callable[[outputs.Output], None]) -> None:
         self._show = show
-        self._room = outputs.LONGEST
 
     def write(self, text: str) -> int:
-        if self._room > 0 and text:
-            cut = "\n… and more, which is not shown.\n" if len(text) >= self._room else ""
-            self._show({"kind": "printed", "text": text[: self._room] + cut})
-            self._room -= len(text)
+        if text:
+            self._show({"kind": "printed", "text": text})
         return len(text)
 
 
@@ -62,6 +64,8 @@ class Kernel:
     def __init__(self, lesson: str, post: Callable[[Message], object]) -> None:
         self._post = post
         self._cell: int | None = None
+        self._allowance = Allowance()
+        self._unpaced = math.inf
         self._main = sys.modules["__main__"] = ModuleType("__main__")
         self._own_names: dict[str, Any] | None = None
         self.sources: dict[str, str] = json.loads(Path(CELLS).read_text(encoding="utf-8"))[lesson]
@@ -70,7 +74,7 @@ class Kernel:
         os.chdir(folder)
         os.environ["JPY_SESSION_NAME"] = Path(lesson).name
         surroundings.prepare(self._display)
-        comm.create_comm = _comm_class(post)
+        comm.create_comm = _comm_class(self._post_at_pace)
         logging.getLogger("traitlets").handlers = [_Faults(self._report_fault)]
 
     def handle(self, message: Message, buffers: list[memoryview]) -> None:
@@ -83,6 +87,8 @@ class Kernel:
     def run(self, cell: int, edited: str | None = None) -> BaseException | None:
         """Run one of the lesson's cells, or what the student has `edited` it to. Gives what it raised."""
         self._cell = cell
+        self._allowance = Allowance()
+        self._unpaced = math.inf if edited is None else UNPACED_MESSAGES
         printed = _Printed(self._show)
         failure = None
         try:
@@ -95,6 +101,7 @@ class Kernel:
         except BaseException as error:  # Stop and sys.exit() too
             failure = error
         self._cell = None
+        self._unpaced = math.inf
         self._post({"kind": "done", "cell": cell, "error": outputs.described(failure) if failure else ""})
         return failure
 
@@ -126,11 +133,18 @@ class Kernel:
 
     def _show(self, output: outputs.Output) -> None:
         if self._cell is not None:
-            self._post({"kind": "output", "cell": self._cell, "output": output})
+            for allowed in self._allowance.take(output):
+                self._post({"kind": "output", "cell": self._cell, "output": allowed})
+
+    def _post_at_pace(self, message: Message) -> None:
+        self._post(message)
+        self._unpaced -= 1
+        if self._unpaced < 0:
+            time.sleep(PACE)
 
     def _report_fault(self, error: BaseException) -> None:
         details = "".join(traceback.format_exception(error))
-        self._post({"kind": "fault", "error": outputs.message_of(error), "details": details})
+        self._post_at_pace({"kind": "fault", "error": outputs.message_of(error), "details": details})
 
 
 def _has_semicolon(last: ast.Expr, source: str) -> bool:

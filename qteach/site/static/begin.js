@@ -14,8 +14,15 @@
     document.body.dataset.python = "failed";
   }
 
-  if (document.documentElement.classList.contains("qteach-too-old")) return;
+  // No question will ever come here, so the text need not wait for one.
+  function showAllText() {
+    var waiting = document.querySelectorAll(".qteach-pending");
+    for (var i = 0; i < waiting.length; i++) waiting[i].remove();
+  }
+
+  if (document.documentElement.classList.contains("qteach-too-old")) return showAllText();
   if (location.protocol === "file:") {
+    showAllText();
     fail("The questions and labs cannot start from a file. Publish the site, or run “python -m http.server” in its folder and open the address that it gives.");
     return;
   }

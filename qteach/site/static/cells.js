@@ -1,6 +1,6 @@
 // What a cell shows. Outputs are the records of browser/outputs.py, and the build's "card" and "later".
 
-const element = (tag, className, textContent = "") => Object.assign(document.createElement(tag), { className, textContent });
+export const element = (tag, className, textContent = "") => Object.assign(document.createElement(tag), { className, textContent });
 const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 
 // Print sends its text in pieces.
@@ -74,7 +74,7 @@ export class Place {
       return fresh;
     });
     if (error) this.#el.append(failure(`The lesson’s code failed here. ${error}`));
-    // Not before, or the place would stand empty, and the essay would hide all that follows it.
+    // Not before, or the place would stand empty, and an open question would uncover what follows it.
     await Promise.all(this.#shown.map((one) => one.drawn));
     for (const stale of before.filter((one) => !this.#shown.includes(one))) stale.remove();
   }

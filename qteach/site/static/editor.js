@@ -1,15 +1,8 @@
 // A cell to change and run. The student's version is kept in this browser.
-import { Shown, failure } from "./cells.js";
+import { Shown, element, failure } from "./cells.js";
+import { SavedCode } from "./savedcode.js";
 
-const PREFIX = "qteach-code-1:"; // The number is the format's version. Each value is plain text.
 const INDENT = "    ";
-
-// Enough to tell one cell's text from another's, so that a teacher's new version is not hidden by an old edit.
-function fingerprint(text) {
-  let hash = 0;
-  for (const letter of text) hash = (Math.imul(hash, 31) + letter.codePointAt(0)) >>> 0;
-  return hash.toString(16);
-}
 
 // Into the box that has the focus. Unlike its successors, this keeps the browser's own undo.
 const type = (text) => document.execCommand("insertText", false, text);
@@ -18,7 +11,7 @@ export class Editor {
   #lesson;
   #widgets;
   #parts;
-  #key;
+  #saved;
   #shown = [];
   #stopper = null;
   #undone = null; // what "Restore the original" took away
@@ -31,11 +24,9 @@ export class Editor {
     const [run, stop, reset] = ["run", "stop", "reset"].map((name) => find(`[name=${name}]`));
     const code = find("textarea");
     this.#parts = { code, run, stop, reset, status: find("[role=status]"), output: find(".qteach-editor-output") };
-    const notebook = new URL(".", location.href).pathname + path.split("/").at(-1);
-    const alike = [...document.querySelectorAll(".qteach-editor textarea")].filter((one) => one.defaultValue === code.defaultValue);
-    const repeat = alike[0] === code ? "" : `-${alike.indexOf(code) + 1}`;
-    this.#key = `${PREFIX}${notebook}#${fingerprint(code.defaultValue)}${repeat}`;
-    code.value = this.#stored() ?? code.value;
+    this.#saved = new SavedCode(code, path);
+    code.value = this.#saved.read() ?? code.value;
+    this.#saved.earlier().forEach((key) => this.#offer(key));
     code.addEventListener("input", () => this.#edited());
     code.addEventListener("keydown", (event) => this.#pressed(event));
     run.addEventListener("click", () => this.#run());
@@ -43,31 +34,50 @@ export class Editor {
     reset.addEventListener("click", () => this.#reset());
     addEventListener("resize", () => this.#fit());
     addEventListener("storage", ({ key, newValue }) => {
-      if (key !== this.#key) return; // Otherwise another tab has changed this cell.
+      if (key !== this.#saved.key) return; // Otherwise another tab has changed this cell.
       code.value = newValue ?? code.defaultValue;
       this.#fit();
     });
     this.#fit();
   }
 
-  #stored() {
-    try {
-      return localStorage.getItem(this.#key);
-    } catch {
-      return null;
-    }
+  #edited(undone = null) {
+    const { code, status } = this.#parts;
+    this.#undone = undone;
+    const isKept = this.#saved.write(code.value === code.defaultValue ? null : code.value);
+    if (!isKept) status.textContent = "This browser cannot keep your code. Copy it before you leave the page.";
+    this.#fit();
   }
 
-  #edited(undone = null) {
+  // The teacher has changed the cell. What the student wrote for its earlier version stays until they discard it.
+  #offer(key) {
     const { code } = this.#parts;
-    this.#undone = undone;
-    try {
-      if (code.value === code.defaultValue) localStorage.removeItem(this.#key);
-      else localStorage.setItem(this.#key, code.value);
-    } catch {
-      // Storage is full or forbidden, so the code lasts as long as the page.
-    }
-    this.#fit();
+    const shown = element("pre", "", this.#saved.read(key));
+    const keep = (text) => {
+      this.#saved.write(text, key);
+      shown.textContent = text;
+      if (text === null) offer.remove();
+    };
+    const swap = () => {
+      const present = code.value === code.defaultValue ? null : code.value;
+      this.#replace(shown.textContent);
+      this.#edited();
+      keep(present);
+    };
+    const use = Object.assign(element("button", "", "Put it in the box"), { onclick: swap });
+    const discard = Object.assign(element("button", "", "Discard it"), { onclick: () => keep(null) });
+    const bar = element("p", "qteach-editor-bar");
+    bar.append(use, discard);
+    const offer = Object.assign(element("details", "qteach-earlier-code"), { open: code.value === code.defaultValue });
+    offer.append(element("summary", "", "This cell has changed since you edited it. Your earlier code is kept here."), shown, bar);
+    code.parentElement.append(offer);
+  }
+
+  #replace(text) {
+    const { code } = this.#parts;
+    code.focus({ preventScroll: true });
+    code.select();
+    type(text);
   }
 
   #fit() {
@@ -85,10 +95,7 @@ export class Editor {
   #reset() {
     const { code } = this.#parts;
     const undone = this.#undone === null ? code.value : null;
-    const text = this.#undone ?? code.defaultValue;
-    code.focus({ preventScroll: true });
-    code.select();
-    type(text);
+    this.#replace(this.#undone ?? code.defaultValue);
     this.#edited(undone);
   }
 
@@ -115,10 +122,13 @@ export class Editor {
       for (const old of this.#shown.splice(0)) old.remove();
       output.replaceChildren();
     };
-    const job = { cell: this.cell, source: code.value, signal: this.#stopper.signal, began, show: (one) => this.#show(one) };
+    const afterwards = Object.assign(element("p", "qteach-afterwards"), { role: "status" });
+    const tell = (words) => (afterwards.textContent = words);
+    const job = { cell: this.cell, source: code.value, signal: this.#stopper.signal, began, show: (one) => this.#show(one), tell };
     const error = await this.#lesson.run(job);
     const wasStopped = error === "Stopped.";
     if (error && !wasStopped) output.append(failure(error));
+    output.append(afterwards);
     status.textContent = wasStopped ? error : error ? "Failed." : this.#shown.length ? "Done." : "Done, with nothing to show.";
     if (document.activeElement === stop) run.focus();
     stop.disabled = true;

@@ -5,6 +5,10 @@ const megabytes = (bytes) => (bytes / 1e6).toFixed(0);
 export class Progress {
   #el = document.querySelector(".qteach-progress");
 
+  constructor() {
+    this.#el.querySelector("a").remove(); // From here on, the page says for itself when it is stuck.
+  }
+
   fetching(done, total) {
     this.#show("Fetching Python", 0.7 * (done / total), `${megabytes(done)} of ${megabytes(total)} MB, first visit only`);
   }

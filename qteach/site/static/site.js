@@ -5,7 +5,9 @@ import { Progress } from "./progress.js";
 import { Widgets } from "./widgets.js";
 
 const STOP_PATIENCE = 3000; // milliseconds, after which code that ignores Stop is ended with its Python
+const STARTING_AGAIN = "Python is starting again…";
 const AFRESH = "Python has started again, and so have the labs. Your answers are kept.";
+const NOT_BACK = "Python could not start again. Your answers and your code are kept, so reload the page when you are online.";
 
 const plan = JSON.parse(document.getElementById("qteach-plan").textContent);
 
@@ -49,7 +51,7 @@ class Lesson {
       this.#lost(event.message ?? "Its script did not arrive. Check your connection.");
     };
     const packs = plan.packs.map(({ url, size }) => ({ url: new URL(url, location.href).href, size }));
-    if (await this.#ask({ kind: "start", lesson: plan.lesson, packs })) return;
+    if (await this.#ask({ kind: "start", lesson: plan.lesson, packs, maxTouchPoints: navigator.maxTouchPoints })) return;
     for (const [done, place] of this.#places.entries()) {
       this.#progress.preparing(done / this.#places.length);
       const outputs = [];
@@ -103,7 +105,8 @@ class Lesson {
   }
 
   // Runs a student's code once Python is free, unless `signal` stops it. Resolves to an error's words, or "".
-  run({ cell, source, signal, began, show }) {
+  // If Python has to start again after it, `tell(words)` hears how that goes.
+  run({ cell, source, signal, began, show, tell }) {
     const stoppedEarly = new Promise((resolve) => signal.addEventListener("abort", resolve));
     let hasBegun = false;
     const outcome = this.#turn.then(() => {
@@ -113,8 +116,14 @@ class Lesson {
       began();
       return this.#runNow(cell, source, signal, show);
     });
-    this.#turn = outcome.then(() => !this.#worker && hasBegun && this.#start());
+    this.#turn = outcome.then(() => !this.#worker && hasBegun && this.#startAgain(tell));
     return Promise.race([outcome, stoppedEarly.then(() => (hasBegun ? outcome : "Stopped."))]);
+  }
+
+  async #startAgain(tell) {
+    tell(STARTING_AGAIN);
+    await this.#start();
+    tell(this.#worker ? AFRESH : NOT_BACK);
   }
 
   async #runNow(cell, source, signal, show) {
@@ -132,7 +141,7 @@ class Lesson {
     clearTimeout(timer);
     URL.revokeObjectURL(leave);
     setState("ready");
-    return this.#worker ? error : `${error} ${AFRESH}`;
+    return error;
   }
 }
 

@@ -81,7 +81,7 @@ function load(source) {
 function addStyles(css) {
   if (!css || styles.has(css)) return;
   styles.add(css);
-  document.head.append(Object.assign(document.createElement("style"), { textContent: css }));
+  document.body.append(Object.assign(document.createElement("style"), { textContent: css }));
 }
 
 class View {

@@ -33,7 +33,9 @@ async function loadRuntime(files) {
   }
 }
 
-async function start({ lesson, packs }) {
+async function start({ lesson, packs, maxTouchPoints }) {
+  // Pyodide avoids some WebAssembly on iOS. An iPad calls itself a Mac, so it looks for this, which a worker lacks.
+  navigator.maxTouchPoints ??= maxTouchPoints;
   if (typeof WebAssembly !== "object") throw new Error(NO_WEBASSEMBLY);
   const [runtime, ...others] = await fetchPacks(packs, (done, total) => postMessage({ kind: "fetching", done, total }));
   const fetched = Promise.all([runtime, ...others]).then(() => postMessage({ kind: "starting" }));

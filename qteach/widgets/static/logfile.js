@@ -1,10 +1,15 @@
 // Takes a student's file, and shows what the kernel made of it: see live/log_form.py.
 import { Controls } from "./controls.js";
 import { button, html, keepKeys, setText } from "./dom.js";
+import { pythonIs } from "./host.js";
 
 const PATIENCE = 60000; // milliseconds
 const SILENT = "There is no answer. If this page has stopped running, reload it and choose the file again.";
 const megabytes = (bytes) => (Math.ceil((10 * bytes) / 2 ** 20) / 10).toLocaleString("en");
+const INTERRUPTED = "Python has stopped. If it starts again, this is read again. After a reload, you will have to choose the file and its columns again.";
+
+// On the static site Python may be started again under the same page. Each view that it left hands on its requests.
+const inheritance = [];
 
 function previewOf({ count, places, columns }) {
   const marked = ({ role }) => ({ class: role ? "qt-chosen" : null });
@@ -21,8 +26,10 @@ function render({ model, el }) {
   let serial = 0;
   let awaited = null;
   let timer = null;
+  let requests = []; // The file and each choice since, as the arguments of `ask`.
 
   function ask(message, doing, buffers = []) {
+    if (doing) requests.push([message, doing, buffers]);
     awaited = `${view} ${++serial}`;
     setText(busy, doing);
     root.toggleAttribute("data-busy", Boolean(doing));
@@ -105,14 +112,25 @@ function render({ model, el }) {
     clearTimeout(timer);
     setText(busy, "");
     root.removeAttribute("data-busy");
+    const [latest] = requests.at(-1) ?? [{}];
+    if (latest.file && form.refusal) requests.pop();
+    else if (latest.file || latest.forget) requests = requests.slice(-1);
     draw(form);
+  }
+
+  function handOn() {
+    if (!pythonIs() || !root.hasAttribute("data-loaded")) return;
+    inheritance.push(requests);
+    setText(refusal, INTERRUPTED);
   }
 
   draw({ name: "", refusal: "", controls: [], problem: "", summary: "", notes: [] });
   keepKeys(root);
   el.append(root);
   model.on("msg:custom", receive);
+  model.on("comm_live_update", handOn);
   ask({}, "");
+  for (const request of inheritance.shift() ?? []) ask(...request);
   return () => {
     clearTimeout(timer);
     model.off("msg:custom", receive);

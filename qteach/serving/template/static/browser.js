@@ -3,10 +3,12 @@
   var MODEL_START = 2000; // milliseconds
   var LONGER_START = 600000;
 
-  // Safari 16.4 and Firefox 115 pass this. Voilà needs the look-behind, and our style sheets the rest.
+  // Safari 16.4, Firefox 115 and Chrome 112 pass this. Voilà needs the look-behind, and our style sheets the colours
+  // and containers. Pyodide needs Chrome 112, and animation-composition came with that.
   function isRecent() {
     try {
       new RegExp("(?<=a)b");
+      if (!CSS.supports("animation-composition", "add")) return false;
       return CSS.supports("color", "color-mix(in srgb, red, blue)") && CSS.supports("container-type", "inline-size");
     } catch (error) {
       return false;

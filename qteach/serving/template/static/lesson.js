@@ -24,7 +24,7 @@
     // Voilà announces neither its start nor the end of typesetting, so look for their traces.
     for (let waited = 0; !window.jupyterapp && notice.hidden && waited < 20000; waited += 20) await pause(20);
     const hasMaths = [...document.querySelectorAll(".qteach-prose")].some((cell) =>
-      /\$[^$]+\$/.test(cell.textContent),
+      /\$[^$<]+\$/.test(cell.innerHTML),
     );
     for (let waited = 0; hasMaths && waited < MATHS_PATIENCE; waited += 20) {
       if (document.querySelector("mjx-container")) break;
