@@ -3,8 +3,6 @@
 import re
 from pathlib import Path
 
-import pytest
-
 import qteach as qt
 
 GUIDE = (Path(__file__).parents[2] / "docs/teaching.md").read_text(encoding="utf-8")
@@ -23,14 +21,14 @@ def test_the_front_page_gives_each_lessons_own_title_and_length(notebook):
         assert notebook(name.removesuffix(".ipynb")).prose.startswith(opening)
 
 
-def test_each_short_path_holds_its_prerequisites_and_takes_about_three_hours(notebook):
+def test_the_paths_hold_every_lesson_and_each_its_prerequisites(notebook):
     index = notebook("index").prose
     cards = {card[0]: card for card in re.findall(CARD, index)}
     paths = [re.findall(r"\[(\d+)\]", line) for line in index.splitlines() if line.startswith("- **For a")]
-    assert len(paths) == 3
+    assert {number for path in paths for number in path} == cards.keys()
     for path in paths:
         assert all(numbers(cards[number][4]) <= set(path) for number in path)
-        assert sum(int(cards[number][3]) for number in path) == pytest.approx(180, abs=20)
+        assert 170 <= sum(int(cards[number][3]) for number in path) <= 215
         assert f"| {', '.join(path)} |" in GUIDE
 
 

@@ -1,5 +1,7 @@
-// A lesson's text: a wide table scrolls, and a link to a file downloads it.
+// A lesson's text: a wide table scrolls, a link to a file downloads it, and a front page's queue starts.
+const demoScript = document.currentScript.src.replace(/prose\.js$/, "demo.js");
 addEventListener("DOMContentLoaded", () => {
+  if (document.querySelector(".qteach-demo")) import(demoScript).catch(() => {}); // The page is whole without it.
   for (const table of document.querySelectorAll(".qteach-prose table")) {
     const scroller = Object.assign(document.createElement("div"), { className: "qteach-table" });
     table.replaceWith(scroller);
