@@ -169,6 +169,7 @@ def _assign(args: argparse.Namespace) -> int:
     if assigned.held_back:
         print(f"Left out, since no student's cell names them: {', '.join(assigned.held_back)}.")
     print(f"Keep {args.sheet} for marking, and keep it out of any public repository.")
+    print("On GitHub's free plan, a repository that publishes Pages is public.")
     return 0
 
 

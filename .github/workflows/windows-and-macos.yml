@@ -1,10 +1,8 @@
 # The tests on Windows and macOS, in Chrome. This workflow has not been run: qteach has only met Debian.
 name: Windows and macOS
 
+# Only by hand, under Actions: a teacher who pushes a lesson has no use for it.
 on:
-  push:
-    branches: [main]
-  pull_request:
   workflow_dispatch:
 
 permissions:
@@ -22,8 +20,8 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - name: Put Chrome on the path
