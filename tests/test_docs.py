@@ -27,6 +27,14 @@ def test_the_examples_run_from_top_to_bottom(page, tmp_path, monkeypatch):
         exec(compile(block, f"{page.name}, example {number}", "exec"), namespace)
 
 
+def test_the_guides_cells_bear_being_run_twice(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    namespace, cells = {}, examples(ROOT / "docs/guide.md")[:-1]  # The last only draws, and takes long.
+    for cell in [*(cell for cell in cells for _ in range(2)), *reversed(cells[3:-3]), cells[-2]]:
+        exec(cell, namespace)
+    assert [mark.labels for mark in namespace["lab"].figures["cost"].marks].count(["budget"]) == 1
+
+
 def anchors(page):
     headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
