@@ -264,12 +264,12 @@ def chromium_path(need):
 
 @pytest.fixture(scope="session")
 def browser(chromium_path):
-    """Headless Chromium that can reach nothing but loopback."""
+    """Headless Chromium that can reach nothing but loopback, which it also knows as hall.test."""
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=PATIENCE * 500)
     # Blocking with page.route instead would lose the request that a closing page sends to end its kernel.
-    no_outside = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    no_outside = "--host-resolver-rules=MAP hall.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(
             executable_path=chromium_path, args=[no_outside, "--no-proxy-server", "--disable-gpu"]

@@ -2,7 +2,7 @@
 
 import csv
 import json
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -10,6 +10,13 @@ from playwright.sync_api import expect
 from qteach.serving.lecture.addresses import qr_code
 
 HOST = "hall.test"
+ROUGH = """
+import qteach as qt
+def steady(rho):
+    model = qt.Model.single_queue(rho, 1, c=2)
+    model.set("server", service=qt.Fixed(1))
+    return model
+qt.Sketch("Draw W.", steady, x=(1.7, 1.9), context="Two servers have $\\\\mu = 1$.")"""
 SKETCH = """
 import qteach as qt
 curve = qt.Sketch("=Draw $W$.", lambda rho: qt.Model.single_queue(rho, 1), x=(0, 0.9), y=(0, 10))
@@ -20,16 +27,6 @@ import qteach as qt
 choices = {"It <b>doubles</b>": "Mind the spare.", "$W_q$ grows fivefold": "From 5 to 1."}
 qt.Question("Delay?", choices, answer="$W_q$ grows fivefold")"""
 NUMBER = 'import qteach as qt; qt.Question("How long?", answer=0.75, unit="s", explain="By Little.")'
-
-
-@pytest.fixture(scope="module")
-def browser(browser, chromium_path):
-    """As the usual one, but it also finds the made-up host on loopback."""
-    rules = f"--host-resolver-rules=MAP {HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-    arguments = [rules, "--no-proxy-server", "--disable-gpu"]
-    chromium = browser.browser_type.launch(executable_path=chromium_path, args=arguments)
-    yield chromium
-    chromium.close()
 
 
 @pytest.fixture
@@ -45,6 +42,7 @@ def folder(tmp_path_factory, write_notebook):
     )
     write_notebook(folder / "questions.ipynb", [CHOICE, ("markdown", "A spoiler."), NUMBER])
     write_notebook(folder / "number.ipynb", [NUMBER])
+    write_notebook(folder / "rough.ipynb", [ROUGH])
     return folder
 
 
@@ -333,3 +331,16 @@ def test_a_lecture_works_behind_the_documented_proxy(
     phone.get_by_role("textbox").fill("3/4")
     press(phone, "Send")
     expect(count(page)).to_have_text("1 answered")
+
+
+def test_a_phone_gets_the_context_and_an_approximate_curve_comes_with_the_simulation(page, url, new_phone):
+    page.goto(url.lectern)
+    page.goto(f"{url}rough.ipynb")
+    press(page, "Ask the room")
+    phone = new_phone(urljoin(url, page.request.get(f"{url}qteach/lectern/state").json()["path"]))
+    for screen in (phone.locator("main"), page.locator("dialog")):
+        expect(screen).to_contain_text("Two servers have μ=1.")
+    send_sketch(phone, 0.5)
+    press(page, "Reveal")
+    expect(page.locator("dialog .qt-room-key")).to_contain_text("theory (approximate)simulated, 95 %")
+    expect(page.locator("dialog [data-role=simulation] circle").first).to_be_visible()

@@ -8,22 +8,24 @@ const TYPE = 0.86; // A chart's height is given in the em of its parent, which i
 // results.css styles a line by its label.
 const line = (label, role, points) => ({ ...points, label, role, shape: "line" });
 
-// Theory, or the simulated points where there is no formula.
-function truthOf(entry) {
+// Exact theory. Where there is none, the simulated points, beside any approximate line.
+function truthsOf(entry) {
   const { series } = sketchSpec({ ...entry, points: [] });
-  return series.find(({ role }) => role === "theory") ?? series.find(({ role }) => role === "simulation");
+  const theory = series.find(({ role }) => role === "theory");
+  const isWhole = theory && !theory.dashed && !theory.y.includes(null);
+  return isWhole ? [theory] : series.filter(({ role }) => role === "theory" || role === "simulation");
 }
 
 export function overlay({ text, axes }, { rounds }, entry, caption) {
-  const truth = entry && truthOf(entry);
+  const truths = entry ? truthsOf(entry) : [];
   const panels = (rounds.length ? rounds : [null]).map((round, place) => {
     const series = (round?.sketches ?? []).map((sketch) => line("sketch", PENCIL, sketch));
     // Lines of the paper's colour keep the median and theory clear of the crowd.
     if (round) series.push(line("halo", "paper", round.median));
-    if (truth?.shape === "line") series.push(line("halo", "paper", { x: truth.x, y: truth.y }));
+    for (const { shape, x, y } of truths) if (shape === "line") series.push(line("halo", "paper", { x, y }));
     if (place > 0) series.push(line("earlier median", "ink", rounds[place - 1].median));
     if (round) series.push(line("median", "ink", round.median));
-    if (truth) series.push(truth);
+    series.push(...truths);
     const chart = sketchChart();
     const frame = html("div", { class: "qt-room-frame" }, chart.el);
     // The more there are, the fainter each is, so that the dark parts show where the room agrees.
@@ -38,7 +40,7 @@ export function overlay({ text, axes }, { rounds }, entry, caption) {
   const key = html("p", { class: "qt-room-key" },
     rounds.length > 0 && [swatch("sketch", "each sketch"), swatch("median", "median")],
     rounds.length > 1 && swatch("earlier", `median of round ${rounds[0].number}`),
-    truth && swatch(truth.dashed ? "approximate" : truth.role, truth.label));
+    truths.map((truth) => swatch(truth.dashed ? "approximate" : truth.role, truth.label)));
   return {
     el: html("div", { class: "qt-room-overlay" }, html("div", { class: "qt-room-panels" }, panels.map(({ el }) => el)), key),
     draw() {
