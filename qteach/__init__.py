@@ -24,7 +24,7 @@ from .stills import sweeps as _sweeps
 from .theory.predict import predict
 
 # Given here, because a model and a sweep know nothing of the layers that draw them.
-Model._repr_html_ = _diagram.as_html  # type: ignore[attr-defined]
+Model._repr_svg_ = _diagram.as_picture  # type: ignore[attr-defined]
 _Sweep.plot = _sweeps.plot
 
 # Widgets load on first use, so that scripts do not pay for Jupyter.

@@ -264,6 +264,9 @@ def _arrow(route: list[Point], lost: str) -> str:
     )
 
 
-def as_html(model: Model) -> str:
-    """What a notebook shows for a model."""
-    return f'<div style="overflow-x:auto">{Diagram(model).svg()}</div>'
+def as_picture(model: Model) -> str:
+    """What a notebook shows for a model. It is not HTML, in which an export would print an <svg> as text."""
+    # Within a page it takes the theme.
+    alone = "<style>svg:root { background: #fff; color: #1f2328; }</style>"
+    drawing = Diagram(model).svg().replace("<svg ", '<svg xmlns="http://www.w3.org/2000/svg" ', 1)
+    return f"{drawing.removesuffix('</svg>')}{alone}</svg>"

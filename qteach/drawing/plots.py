@@ -172,6 +172,7 @@ def _labels(marks: Sequence[Mark], x: Scale, y: Scale, width: float) -> list[Lab
     """Each stands beside its line or under its diamond, and moves down past those that came before."""
     labels: list[Label] = []
     taken: list[_Room] = []
+    lines = [width * x.share(mark.x) for mark in marks if mark.line]
     for mark in marks:
         if not mark.label:
             continue
@@ -182,6 +183,8 @@ def _labels(marks: Sequence[Mark], x: Scale, y: Scale, width: float) -> list[Lab
             start = place - 0.35 - length
         else:
             start = max(min(place + 0.35 if mark.line else place - length / 2, width - length), 0.2)
+        if not mark.line:
+            start = _clear_of(lines, start, length, width)
         room = _Room(start, start + length, _first_row(mark, y))
         while any(room.meets(other) for other in taken):
             room = replace(room, row=room.row + 1.1)
@@ -191,6 +194,14 @@ def _labels(marks: Sequence[Mark], x: Scale, y: Scale, width: float) -> list[Lab
             height = y.value(1 - room.row / HEIGHT)
             labels.append(Label(text, mark.role, at, height, "end" if flipped else "start"))
     return labels
+
+
+def _clear_of(lines: Sequence[float], start: float, length: float, width: float) -> float:
+    """The nearest start at which no upright line crosses a label, if there is one."""
+    starts = [start, *(line + 0.35 for line in lines), *(line - 0.35 - length for line in lines)]
+    inside = [one for one in starts if 0 <= one <= width - length]
+    clear = [one for one in inside if not any(one - 0.3 < line < one + length + 0.3 for line in lines)]
+    return min(clear, key=lambda one: abs(one - start), default=start)
 
 
 def _change_labels(marks: Sequence[Mark], x: Scale, y: Scale, width: float) -> list[Label]:

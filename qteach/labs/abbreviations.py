@@ -13,6 +13,7 @@ from typing import Any
 import ipywidgets
 
 from ..live.controls import Choice, Control, Settings, Slider, Spec, Switch
+from ..model.rules import DISCIPLINE_WORDS, POLICY_WORDS
 from ..model.values import MAX_VALUE, refusal
 
 MOST_OPTIONS = 1000
@@ -43,6 +44,9 @@ class Menu(Choice):
     def __init__(self, label: str, default: Any, values: Mapping[str, Any]) -> None:
         super().__init__(label, default, {name: name for name in values})
         self.values = values
+        for names in (DISCIPLINE_WORDS, POLICY_WORDS):
+            if values.keys() <= names.keys() and not self.explained:
+                self.explained = names
 
     def read(self, value: Any, what: str) -> Any:
         if isinstance(value, str) and value in self.values:
@@ -56,7 +60,8 @@ class Menu(Choice):
 
     def draw(self, name: str, settings: Settings) -> Spec:
         spec = Control.draw(self, name, settings)
-        return spec | {"options": [[label, label] for label in self.values], "value": spec["text"]}
+        options = [[label, label, self.explained.get(label, "")] for label in self.values]
+        return spec | {"options": options, "value": spec["text"]}
 
 
 class Text(Control):

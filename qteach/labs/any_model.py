@@ -1,5 +1,6 @@
 """The lab that `Lab(model)` makes: a slider for each parameter, and a chooser for the curve."""
 
+import math
 from collections.abc import Collection, Iterable
 from typing import Any
 
@@ -7,13 +8,17 @@ from ..live.controls import Control, Settings, Slider
 from ..live.lab import listed
 from ..live.views.chooser import ChosenCurve
 from ..live.views.view import View
+from ..model.components import Generator, Server
 from ..model.model import Model
 from ..model.values import one_of
+from ..theory.models import predict_model
 from .knob_controls import control
 from .knobs import knobs
 from .of_model import OwnModel, side_by_side, usual_views
 
 MOST_LOOSE = 9  # With more controls than this, each station's share a row.
+OF_VIEWS = ("wait_target", "wait_percent")  # They stand under their view, unless `controls` names them.
+MOST_OPEN = 6  # Unless the controls are named, the rest are folded away.
 
 
 class AnyModel(OwnModel):
@@ -28,14 +33,37 @@ class AnyModel(OwnModel):
             )
         self._first = side_by_side(model)
         self._knobs = knobs(self._first, taken)
-        self._asked = self._named(None if controls is None else listed(controls, "controls"))
-        in_rows = sum(self._knobs[name].start is None for name in self._asked) > MOST_LOOSE
-        self._made = {name: control(name, self._knobs, self._first, in_rows) for name in self._knobs}
+        names = None if controls is None else listed(controls, "controls")
+        self._of_views = [name for name in names or () if name in OF_VIEWS]
+        self._asked = self._named(names and [name for name in names if name not in OF_VIEWS])
+        plain = [name for name in self._asked if self._knobs[name].start is None]  # A schedule stands apart.
+        folded = self._least_important(plain) if controls is None and len(plain) > MOST_OPEN else []
+        in_rows = folded or (list(self._knobs) if len(plain) > MOST_LOOSE else [])
+        self._made = {name: control(name, self._knobs, self._first, name in in_rows) for name in self._knobs}
+        for name in folded:
+            self._made[name].is_folded = True
         # A parameter that all systems have makes the best first curve.
         shared_first = sorted(self._asked, key=lambda name: -len(self._knobs[name].systems))
         self._sliders = {name: made for name in shared_first if isinstance(made := self._made[name], Slider)}
         self._usual_views = usual_views(self._first, has_curve=bool(self._sliders))
         super().__init__(**options)
+
+    def _least_important(self, names: list[str]) -> list[str]:
+        """All but what sets the load: the sources of work, and then the rates of the busiest servers."""
+        theories = {system: predict_model(model) for system, model in self._first.items()}
+        loads = {}
+        for name in names:
+            knob = self._knobs[name]
+            part = self._first[knob.systems[0]][knob.component]
+            if isinstance(part, Generator) and knob.option in ("rate", "count", "think"):
+                loads[name] = math.inf
+            elif isinstance(part, Server) and knob.option in ("rate", "speed"):
+                busy = theories[knob.systems[0]][part.name].utilisation
+                loads[name] = 0 if math.isnan(busy) else busy
+        sources = [name for name in loads if loads[name] == math.inf][: MOST_OPEN // 2]
+        servers = sorted((name for name in loads if loads[name] < math.inf), key=lambda name: -loads[name])
+        shown = (sources + servers)[:MOST_OPEN] or names[:MOST_OPEN]
+        return [name for name in names if name not in shown]
 
     def _named(self, names: list[str] | None) -> list[str]:
         """A name may be a trait's, or a component's for all its usual controls."""
@@ -51,7 +79,11 @@ class AnyModel(OwnModel):
         return self._made
 
     def _expose(self, names: list[str] | None) -> list[str]:
-        return self._asked
+        for name in self._of_views:
+            if name not in self.controls:
+                raise ValueError(f"No view of this lab uses the control {name!r}. Add the view 'service'.")
+            self.controls[name].place, self.controls[name].shown = "top", bool
+        return self._asked + self._of_views
 
     def _catalogue(self) -> dict[str, View]:
         curve = {"curve": ChosenCurve(list(self._first.values()), self._sliders)} if self._sliders else {}

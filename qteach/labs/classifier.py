@@ -3,7 +3,8 @@
 from itertools import count
 from typing import Any
 
-from ..live.controls import Control, Settings, Slider, Switch, mean_note, scale_slider
+from ..live.controls import Control, Settings, Slider, Switch
+from ..live.rate_slider import RateSlider
 from ..live.views.packets import DataRate, PacketCount, PacketLengths, Tokens
 from ..live.views.readout import Readout
 from ..live.views.routing import Lengths, Rates, Shares
@@ -54,12 +55,8 @@ class Classifier(LiveModel):
 
         return {
             "weights": Weights("Weights", "1 3 2", note="tokens for each branch"),
-            "lam": scale_slider(
-                "Packet rate λ (per s)", 50, 150, zero=True, note=mean_note("lam", "gap", "s")
-            ),
-            "mu": scale_slider(
-                "Service rate μ (per s)", 40, 100, zero=False, note=mean_note("mu", "service", "s")
-            ),
+            "lam": RateSlider("Packet rate λ (per s)", 50, 150, interval="gap", time_unit="s"),
+            "mu": RateSlider("Service rate μ (per s)", 40, 100, interval="service", time_unit="s"),
             "K": Slider("Room K", None, 1, 20, least=1, most=10_000, whole=True, unlimited=True, note=places),
             "reverse_order": Switch("Reverse order", False),
             "skip_full": Switch("Skip a branch that is full", True),

@@ -3,11 +3,12 @@
 import math
 
 from ..drawing.rounding import round_up
-from ..live.controls import Choice, Control, Settings, Slider, mean_note, scale_slider
+from ..live.controls import Choice, Control, Settings, Slider, scale_slider
+from ..live.rate_slider import RateSlider
 from ..model.components import Generator, Population, Queue, Router, Server
 from ..model.metrics import towards
 from ..model.model import Model
-from ..model.rules import DISCIPLINES, POLICIES, discipline_of, policy_of
+from ..model.rules import DISCIPLINE_WORDS, POLICY_WORDS, discipline_of, policy_of
 from ..model.values import MAX_MEMBERS, MAX_PLACES, MAX_SERVERS, MAX_VALUE
 from ..model.weights import MAX_WEIGHT
 from .knobs import Knob
@@ -33,7 +34,7 @@ def control(name: str, everything: dict[str, Knob], models: dict[str, Model], in
     elif knob.option == "when_full":
         made = Choice("when full", value, {"hold": "hold", "drop": "drop"})
     elif knob.option == "rate":
-        made = _rate(name, value, isinstance(part, Generator), model)
+        made = _rate(value, isinstance(part, Generator), model)
     elif knob.option == "duration":
         made = scale_slider(f"duration ({unit})", value, 3 * value or 1, zero=True)
     elif knob.option == "scv":
@@ -58,21 +59,26 @@ def control(name: str, everything: dict[str, Knob], models: dict[str, Model], in
     elif knob.option == "weight":
         made = _weight(knob, model, everything)
     elif knob.option == "policy":
-        made = Choice("policy", value, {option: option for option in POLICIES})
+        made = Choice("policy", value, {one: one for one in POLICY_WORDS}, explained=POLICY_WORDS)
     else:
-        made = Choice("discipline", value, {option: option for option in DISCIPLINES})
-        made.note = lambda settings: discipline_of(settings[name]).words
-    if knob.branch and not isinstance(part, Router):
-        words, bracket, per = str(made.label).partition(" (")
-        made.label = f"{words.replace('waiting ', '')} for {knob.branch}{bracket}{per}"
-    if not in_rows:
-        made.label = f"{system}{part.name}: {made.label}"
-        return made
-    servers = model.servers(part.name) if isinstance(part, Queue) else []
-    made.group = system + (servers[0].name if len(servers) == 1 else part.name)
-    made.note = mean_note(name, "", "") if knob.option == "rate" else ""
-    if knob.option in ("rate", "speed"):
-        made.label, made.unit = str(made.label).split(" (")[0], f" (per {unit})"
+        made = Choice("discipline", value, {one: one for one in DISCIPLINE_WORDS}, explained=DISCIPLINE_WORDS)
+
+    def in_full(label: str) -> str:
+        words, bracket, per = label.partition(" (")
+        if knob.branch and not isinstance(part, Router):
+            words = f"{words.replace('waiting ', '')} for {knob.branch}"
+        owner = "" if in_rows else f"{system}{part.name}: "
+        return f"{owner}{words}{bracket}{per}"
+
+    made.label = in_full(str(made.label))
+    if isinstance(made, RateSlider):
+        made.mean_label = in_full(made.mean_label)
+    if in_rows:
+        servers = model.servers(part.name) if isinstance(part, Queue) else []
+        made.group = system + (servers[0].name if len(servers) == 1 else part.name)
+        made.note = ""
+        if knob.option in ("rate", "speed"):
+            made.label, made.unit = made.label.split(" (")[0], f" (per {unit})"
     return made
 
 
@@ -94,16 +100,14 @@ def _of_period(knob: Knob, model: Model, system: str) -> Slider:
     return made
 
 
-def _rate(name: str, value: float, is_source: bool, model: Model) -> Slider:
+def _rate(value: float, is_source: bool, model: Model) -> Slider:
     unit = model.time_unit
     if not is_source:
-        return scale_slider(
-            f"rate μ (per {unit})", value, 2 * value, zero=False, note=mean_note(name, "service", unit)
-        )
+        return RateSlider(f"rate μ (per {unit})", value, 2 * value, interval="service", time_unit=unit)
     # Far enough to overload the slowest station, unless that would leave the present rate no room.
     capacity = min((s.count * s.time.rate for s in model.of(Server) if s.time.mean), default=1)
     high = 2 * value if capacity > 10 * value > 0 else max(2 * value, 1.2 * capacity)
-    return scale_slider(f"rate λ (per {unit})", value, high, zero=True, note=mean_note(name, "gap", unit))
+    return RateSlider(f"rate λ (per {unit})", value, high, interval="gap", time_unit=unit)
 
 
 def _weight(knob: Knob, model: Model, everything: dict[str, Knob]) -> Slider:

@@ -86,7 +86,7 @@ class OwnModel(LiveModel):
             )
         length = max(map(usual_horizon, self._first.values()))
         unit, place = next(iter(self._first.values())).time_unit, "day" if "day" in self.views else "bar"
-        return controls | {"horizon": Duration("The day lasts", length, unit, least=1e-9, place=place)}
+        return controls | {"horizon": Duration("Length of the day", length, unit, least=1e-9, place=place)}
 
 
 def _only(kind: type[Component], models: list[Model]) -> str | None:

@@ -6,7 +6,8 @@ from functools import partial
 from typing import Any
 
 from ..drawing.text import shown
-from ..live.controls import Choice, Control, Settings, Slider, mean_note, scale_slider
+from ..live.controls import Choice, Control, Settings, Slider
+from ..live.rate_slider import RateSlider
 from ..live.views.batches import Batch, Comparison
 from ..live.views.curve import LeastCurve
 from ..live.views.parameter import Parameter
@@ -16,7 +17,7 @@ from ..live.views.routing import Lengths, Rates, Shares
 from ..live.views.view import View
 from ..model.metrics import Metric
 from ..model.model import Model
-from ..model.rules import POLICIES, RANDOM, SMOOTH_WRR, WEIGHTED, Policy, policy_of
+from ..model.rules import POLICIES, POLICY_WORDS, RANDOM, SMOOTH_WRR, WEIGHTED, Policy, policy_of
 from ..model.weights import MAX_WEIGHT, read_weights
 from ..theory.streams import offered_shares
 from .general import Lab
@@ -50,16 +51,30 @@ def _split(s: Settings, share: float) -> list[float]:
     return [share if j == i else round((1 - share) * weight / rest, 12) for j, weight in enumerate(weights)]
 
 
-def _stable_shares(s: Settings) -> list[float]:
-    """Where to simulate: across the shares that overload no unlimited queue."""
+def _stable_range(s: Settings) -> tuple[float, float]:
+    """Of the shares that overload no unlimited queue, or of all shares if none is."""
     low, high = 0.0, 1.0
     for j, (rest, mu, K) in enumerate(zip(_split(s, 0), _each(s, "mu"), _each(s, "K"), strict=True)):
         if K is None and s["lam"] and j == _selected(s):
             high = min(high, mu / s["lam"])
         elif K is None and s["lam"] * rest:
             low = max(low, 1 - mu / (s["lam"] * rest))
-    low, high = (low, high) if low < high else (0, 1)
+    return (low, high) if low < high else (0, 1)
+
+
+def _stable_shares(s: Settings) -> list[float]:
+    low, high = _stable_range(s)
     return [round(low + (high - low) * (i + 0.5) / 20, 9) for i in range(20)]
+
+
+def _present_share(s: Settings) -> float | None:
+    return _share(s, BRANCHES[_selected(s)]) if _on_curve(s) else None
+
+
+def _reach(s: Settings) -> tuple[float, float]:
+    """The axis holds the stable shares and the present one, with a little to spare, and ends on tenths."""
+    shares = [share for share in (*_stable_range(s), _present_share(s)) if share is not None]
+    return max(math.floor(10 * min(shares) - 0.1), 0) / 10, min(math.ceil(10 * max(shares) + 0.1), 10) / 10
 
 
 def _at_share(s: Settings, share: float) -> dict[str, Any]:
@@ -79,8 +94,8 @@ SHARE = Parameter(
     lambda s: f"share offered to queue {BRANCHES[_selected(s)]}",
     points=_stable_shares,
     change=_at_share,
-    now=lambda s: _share(s, BRANCHES[_selected(s)]) if _on_curve(s) else None,
-    reach=lambda s: (0, 1),
+    now=_present_share,
+    reach=_reach,
     percent=True,
     caveat=lambda s: (
         "" if _on_curve(s) else f"This curve is for “weighted”. “{s['policy']}” does not follow it."
@@ -133,10 +148,8 @@ class Routed(LiveModel):
     def _own_controls(self) -> dict[str, Control]:
         top = 2 * self._fastest
         controls: dict[str, Control] = {
-            "lam": scale_slider(
-                "Arrival rate λ (per s)", 2, 1.5 * top, zero=True, note=mean_note("lam", "gap", "s")
-            ),
-            "policy": Choice("Policy", "weighted", {policy: policy for policy in POLICIES}),
+            "lam": RateSlider("Arrival rate λ (per s)", 2, 1.5 * top, interval="gap", time_unit="s"),
+            "policy": Choice("Policy", "weighted", {one: one for one in POLICIES}, explained=POLICY_WORDS),
             "branches": Choice(
                 "Branches", 2, {n: f"{n} branches" for n in range(2, 6)}, note="a change restarts the run"
             ),
@@ -160,8 +173,8 @@ class Routed(LiveModel):
                 enabled=lambda s: _policy(s).closes_branches,
                 **row,
             )
-            controls[f"mu_{b}"] = scale_slider(
-                "rate μ", self._fastest / (3 if i else 1), top, zero=False, **row
+            controls[f"mu_{b}"] = RateSlider(
+                "rate μ", self._fastest / (3 if i else 1), top, interval="service", time_unit="s", **row
             )
             controls[f"K_{b}"] = Slider(
                 "room K",

@@ -1,4 +1,4 @@
-"""Every lab under one row of tabs, for the lectern, with a link that restores the one that is open."""
+"""Every lab under grouped tabs, for the lectern, with a link that restores the one that is open."""
 
 from dataclasses import asdict
 from typing import Any
@@ -10,7 +10,7 @@ from traitlets import Dict, List, Unicode
 from ..widgets.assets import script, styles
 from ..widgets.hosting import hosting
 from . import links
-from .tabs import BESIDE, LABS
+from .tabs import BESIDE, GROUPS, LABS
 
 MOST_REPORTS = 8
 
@@ -18,7 +18,8 @@ MOST_REPORTS = 8
 class Tabs(AnyWidget):
     _esm = script("sandbox")
     _css = styles("sandbox")
-    titles: Any = List([[key, title] for key, (title, _) in LABS.items()]).tag(sync=True)
+    groups: Any = List(list(GROUPS.items())).tag(sync=True)
+    titles = Dict({key: title for key, (title, _) in LABS.items()}).tag(sync=True)
     reports: Any = List().tag(sync=True)
     query = Unicode().tag(sync=True)
     hosting = Dict().tag(sync=True)

@@ -3,7 +3,8 @@
 from typing import Any
 
 from ..drawing.scales import plain
-from ..live.controls import Control, Number, Settings, mean_note, scale_slider
+from ..live.controls import Control, Number, Settings
+from ..live.rate_slider import RateSlider
 from ..live.views.parameter import Parameter
 from ..model.model import Model
 from .of_model import LiveModel
@@ -28,16 +29,16 @@ class SingleQueue(LiveModel):
         super().__init__(lam=lam, mu=mu, **options)
 
     def _own_controls(self) -> dict[str, Control]:
-        unit, mu, gap = self._unit, self._scale, mean_note("lam", "gap", self._unit)
+        unit, mu = self._unit, self._scale
 
-        def lam_note(s: Settings) -> str:
-            return f"{gap(s)}, ρ = {plain(s['lam'] / s['mu'], 3)}"
+        def rho(s: Settings) -> str:
+            return f", ρ = {plain(s['lam'] / s['mu'], 3)}"
 
         return {
-            "lam": scale_slider(f"Arrival rate λ (per {unit})", 0, 2 * mu, zero=True, note=lam_note),
-            "mu": scale_slider(
-                f"Service rate μ (per {unit})", mu, 2 * mu, zero=False, note=mean_note("mu", "service", unit)
+            "lam": RateSlider(
+                f"Arrival rate λ (per {unit})", 0, 2 * mu, interval="gap", time_unit=unit, remark=rho
             ),
+            "mu": RateSlider(f"Service rate μ (per {unit})", mu, 2 * mu, interval="service", time_unit=unit),
         }
 
     def _build(self, settings: Settings) -> Model:

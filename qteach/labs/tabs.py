@@ -146,3 +146,11 @@ LABS: dict[str, tuple[str, Callable[..., Any]]] = {
     "closed": ("Closed", _closed),
     "blocking": ("Blocking", _blocking),
 }
+# The tabs of one group are on show at a time.
+GROUPS = {
+    "One queue": ["mm1", "buffer", "servers", "variability", "chain", "runs"],
+    "Routing": ["router", "classifier", "network"],
+    "Who goes next": ["order", "classes"],
+    "Services": ["staffing", "leaving", "rush"],
+    "Bottlenecks": ["feedback", "closed", "blocking"],
+}

@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..drawing.rounding import round_up
-from ..drawing.scales import plain
 from ..model import quantities
 from ..model.typed import parse_number, with_hints
 from ..model.units import in_words
@@ -15,7 +14,8 @@ Settings = Mapping[str, Any]
 Spec = dict[str, Any]  # JSON for one of the page's scripts.
 Words = str | Callable[[Settings], str]
 NO_LIMIT = ("none", "no limit", "unlimited")
-PLAYBACK = ("playing", "speed", "hide_theory")  # Settings that change how a run is shown, and not the run.
+# Settings that change how a run is shown, and not the run.
+PLAYBACK = ("playing", "speed", "hide_theory", "mean_times")
 
 
 class Control:
@@ -25,6 +25,7 @@ class Control:
     """
 
     kind = "text"  # Or "slider", "choice", "switch" or "number".
+    is_folded = False  # Whether it waits under "More controls".
     unit = ""  # For an axis, if the label has no room for it.
 
     def __init__(
@@ -70,7 +71,7 @@ class Control:
             "note": said(self.note, settings),
             "group": self.group,
             "hue": self.hue,
-            "place": self.place,
+            "place": "more" if self.is_folded else self.place,
             "enabled": bool(self.enabled(settings)),
             "value": settings[name],
             "text": self.text(settings[name]),
@@ -145,7 +146,7 @@ class Duration(Number):
     def read(self, value: Any, what: str) -> Any:
         if isinstance(value, str):
             try:
-                value = quantities.read(value, self.time_unit)
+                value = quantities.read(value, self.time_unit) or 0  # A message should not say 0.0.
             except ValueError as hint:
                 raise ValueError(f"{what} cannot be {value[:30]!r}. {hint}") from None
         return self.checked(value, what)
@@ -173,7 +174,10 @@ class Slider(Number):
 
 
 class Choice(Control):
-    """One of `options`, which maps each value to what the menu calls it. `offered` can shorten the menu."""
+    """One of `options`, which maps each value to its name. `offered` can shorten the menu.
+
+    `explained` has what the menu says after a name that is short for something.
+    """
 
     kind = "choice"
 
@@ -183,10 +187,12 @@ class Choice(Control):
         default: Any,
         options: Mapping[Any, str],
         offered: Callable[[Settings], Any] | None = None,
+        explained: Mapping[Any, str] | None = None,
         **more: Any,
     ) -> None:
         super().__init__(label, default, **more)
         self.options, self.offered = dict(options), offered
+        self.explained = explained or {}
 
     def read(self, value: Any, what: str) -> Any:
         by_text = {str(option): option for option in self.options}
@@ -199,7 +205,7 @@ class Choice(Control):
         offered = list(self.offered(settings) if self.offered else self.options)
         value = settings[name] if settings[name] in offered else offered[-1]
         return super().draw(name, settings) | {
-            "options": [[o, self.options[o]] for o in offered],
+            "options": [[one, self.options[one], self.explained.get(one, "")] for one in offered],
             "value": value,
         }
 
@@ -217,16 +223,14 @@ class Switch(Control):
         return "on" if value else "off"
 
 
-def scale_slider(label: Words, value: float, high: float, *, zero: bool, **options: Any) -> Slider:
-    """A slider for a rate or a time, with round steps up to about `high`."""
+def round_range(value: float, high: float, *, zero: bool) -> dict[str, Any]:
+    """A `Slider`'s ends and step for a rate or a time, with round steps up to about `high`."""
     high = round_up(high)
     step = 10.0 ** math.floor(math.log10(high / 100) + 1e-9)
     low, least = (0, 0) if zero else (step, min(high / 1e6, value))
-    return Slider(label, value, low, high, step, least=least, most=min(max(high * 1e3, 1e6), 1e15), **options)
+    return {"low": low, "high": high, "step": step, "least": least, "most": min(max(high * 1e3, 1e6), 1e15)}
 
 
-def mean_note(name: str, what: str, unit: str) -> Callable[[Settings], str]:
-    """Rates and mean times are easily confused, so a rate's slider shows both."""
-    return lambda s: (
-        " ".join(f"mean {what} {plain(1 / s[name], 3)} {unit}".split()) if s[name] else "no arrivals"
-    )
+def scale_slider(label: Words, value: float, high: float, *, zero: bool, **options: Any) -> Slider:
+    """A slider with a `round_range`."""
+    return Slider(label, value, **round_range(value, high, zero=zero), **options)

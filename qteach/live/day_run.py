@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from itertools import takewhile
 
 from ..drawing.rounding import round_up
 from ..engine.clock import Totals
@@ -14,6 +15,7 @@ from ..model.effort import arrival_rate
 from ..model.metrics import Address
 from ..model.model import Model
 from ..model.network import Network
+from ..model.schedule import Step
 from ..theory.models import predict_period
 from ..theory.prediction import Prediction
 from .run import Run
@@ -33,6 +35,12 @@ def usual_horizon(model: Model) -> float:
     return round_up(2 * last or USUAL_ARRIVALS / (rate or 1))
 
 
+def _past(model: Model, now: float) -> dict[str, list[Step]]:
+    """Each schedule's periods that have ended."""
+    schedules = model.schedules.items()
+    return {name: list(takewhile(lambda step: step.time <= now, one.steps()))[:-1] for name, one in schedules}
+
+
 class DayRun(Run):
     """`number` tells one day of a seed from the next."""
 
@@ -45,6 +53,10 @@ class DayRun(Run):
         # The scene stops at the horizon. This twin goes on, since W and Wq are of all who have come by then.
         self._twin = Simulation(model, seed, replication=number, is_day=True)
         self._ending: Totals | None = None
+
+    def is_outdated_by(self, model: Model | Network) -> bool:
+        assert isinstance(model, Model)
+        return self.is_over or _past(model, self.sim.now) != _past(self.model, self.sim.now)
 
     def update(self, model: Model | Network, change: str) -> None:
         super().update(model, change)

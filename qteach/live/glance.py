@@ -1,6 +1,6 @@
 """The figures that a lesson asks about, in a small table that a phone shows right under the sliders."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from ..drawing.panels import Cell, Doubtful, Table
@@ -9,6 +9,7 @@ from ..model.classes import class_names
 from ..model.metrics import Metric, of_class
 from ..model.model import Model
 from .context import Context
+from .row import Row
 from .views.readout import GROWS
 from .views.view import long_run_name
 
@@ -41,6 +42,18 @@ class Glance:
                 rows.append([run.named(label), long_run, theory])
         rows += [[label, "", "hidden" if hidden else _text(read)] for label, read in self.own.items()]
         return Table("At a glance", ["", long_run_name(lab.runs[0]) if names else "", "theory"], rows)
+
+
+def usual_figures(rows: Mapping[str, Row], is_day: bool) -> list[str]:
+    """What to show if nothing has been asked about: the figure of the first chart, or else W."""
+    if "readout" not in rows:
+        return []
+    first = next(iter(rows.values()))
+    if any(isinstance(panel, Table) for panel in first.panels):  # Its figures are near the sliders already.
+        return []
+    if (headline := first.views[0].headline()) in NAMES:
+        return [str(headline)]
+    return ["L" if is_day else "W"]  # A day's W has no theory.
 
 
 def figure_names(lab: Context) -> list[str]:

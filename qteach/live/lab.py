@@ -3,7 +3,7 @@
 import copy
 import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import partial
 from itertools import product
 from time import monotonic
@@ -20,9 +20,10 @@ from ..theory.predict import predict
 from ..theory.prediction import Prediction
 from .controls import Choice, Control, Number, Settings, Slider, Switch
 from .day_run import WORK_FOR_A_POINT, DayRun
-from .glance import Glance
+from .glance import Glance, usual_figures
+from .rate_slider import RateSlider
 from .refining import SLICE, Extras, Study, Worker
-from .row import Pinned, Row
+from .row import Pin, Pinned, Row, can_pin, shows_a_pin
 from .run import Run
 from .settings import Adjustable, differences
 from .transport import SPEEDS, Status, Transport
@@ -33,7 +34,7 @@ from .views.sizes import size_edges
 from .views.view import Actions, Scene, View
 
 System = Model | Network
-PLACES = ("top", "bar", "scene")  # The page knows these parts of a lab by name, as it does its views.
+PLACES = ("top", "more", "bar", "scene")  # The page knows these parts of a lab by name, as it does its views.
 MOST_SEED = 10**9
 TOOLBAR: dict[str, Control] = {
     "playing": Switch("Play", True, place="bar"),
@@ -41,14 +42,6 @@ TOOLBAR: dict[str, Control] = {
     "seed": Number("Seed", 1, whole=True, most=MOST_SEED, place="bar"),
     "hide_theory": Switch("Hide theory", False, place="bar"),
 }
-
-
-@dataclass(frozen=True)
-class Pin:
-    """How things stood when "pin this curve" was pressed."""
-
-    settings: Settings
-    panels: dict[str, list[Panel]]
 
 
 class LiveLab(Adjustable):
@@ -99,6 +92,8 @@ class LiveLab(Adjustable):
         self._predictions: dict[Hashable, Prediction] = {}
         self._variants: dict[str, dict[str, System]] = {}
         own = TOOLBAR | self._own_controls()
+        if any(isinstance(control, RateSlider) for control in own.values()):
+            own["mean_times"] = Switch("Mean times", False, place="bar", shown=self._shows_a_rate)
         self.views = self._chosen(self._usual_views if views is None else listed(views, "views"), own)
         of_views = {name: one for name, one in self._controls_of_views().items() if name not in own}
         super().__init__(own | of_views, None if controls is None else listed(controls, "controls"), settings)
@@ -107,6 +102,9 @@ class LiveLab(Adjustable):
                 view.check(run.theory, self.settings)
         for caveat in dict.fromkeys(caveat for run in self.runs for caveat in run.caveats):
             warn(caveat)
+
+    def _shows_a_rate(self, _: Settings) -> bool:
+        return any(isinstance(self.controls[name], RateSlider) for name in self.exposed)
 
     def _chosen(self, wanted: Sequence[str | Curve], controls: dict[str, Control]) -> dict[str, View]:
         catalogue, views = self._catalogue(), dict[str, View]()
@@ -183,6 +181,8 @@ class LiveLab(Adjustable):
         self._predictions, self._variants = {}, {}
         if afresh:
             self._start(systems)
+        elif differs and any(run.is_outdated_by(systems[run.name]) for run in self.runs):
+            self._run_again(systems)
         elif differs:
             for run in self.runs:
                 run.update(systems[run.name], ", ".join(self.describe(settings, changed)))
@@ -191,6 +191,14 @@ class LiveLab(Adjustable):
             self.transport.message = ""
             if day := self._finished_day():
                 self._start(systems, day.number + 1)
+
+    def _run_again(self, systems: dict[str, System]) -> None:
+        """The same day up to the same moment, so that its line belongs to the settings that are shown."""
+        day = self.runs[0]
+        assert isinstance(day, DayRun)
+        self._start(systems, day.number)
+        with suppress(ValueError):  # Playing on will say why it stops.
+            self.transport.catch_up(self.runs, day.sim.now)
 
     def _finished_day(self) -> DayRun | None:
         run = self.runs[0]
@@ -282,7 +290,8 @@ class LiveLab(Adjustable):
         self.transport.step(self.runs, self._step_to_arrival)
 
     def _toggle_pin(self) -> None:
-        self.pin = None if self.pin else Pin(self.settings, self.panels())
+        panels = self.panels()
+        self.pin = Pin(self.settings, panels) if can_pin(self.rows) and not shows_a_pin(self.rows) else None
         self.version += 1
 
     # Drawing.
@@ -303,8 +312,7 @@ class LiveLab(Adjustable):
 
     def glance(self) -> Table | None:
         """What a narrow lab shows under its sliders."""
-        usual = "W" if self.horizon is None else "L"  # A day's W has no theory.
-        return self.asked_about.table(self, usual=[usual] if "readout" in self.views else [])
+        return self.asked_about.table(self, usual_figures(self.rows, is_day=self.horizon is not None))
 
     def coming(self) -> dict[str, list[str]]:
         """What each panel, as it was last drawn, still waits for."""

@@ -25,29 +25,38 @@ class Narrator:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.moves: deque[Move] = deque(maxlen=60)
+        self._in_step = 0  # How many of them the latest step has made.
         run.listeners.append(self)
 
     def on_moves(self, moves: list[Move]) -> None:
         self.moves.extend(moves[-60:])
+        self._in_step += len(moves)
 
     def restart(self) -> None:
         pass
 
     def events(self) -> list[tuple[float, str]]:
         """The latest instants at which something happened, with an account of each."""
-        instants: dict[float, dict[int, list[Move]]] = {}
+        instants: dict[float, list[Move]] = {}
         for move in self.moves:
-            instants.setdefault(move[0], {}).setdefault(move[1].number, []).append(move)
+            instants.setdefault(move[0], []).append(move)
         whole = list(instants.items())[len(self.moves) == self.moves.maxlen and len(instants) > 1 :]
-        return [
-            (time, " ".join(map(self._story, sorted(by_entity.values(), key=_steps_up))))
-            for time, by_entity in whole
-        ]
+        return [(time, self._account(moves)) for time, moves in whole]
 
-    def latest(self) -> str:
-        happened = self.moves and self.moves[-1][0] == self.run.sim.now
-        if happened:
-            return self.events()[-1][1]
+    def _account(self, moves: list[Move]) -> str:
+        by_entity: dict[int, list[Move]] = {}
+        for move in moves:
+            by_entity.setdefault(move[1].number, []).append(move)
+        return " ".join(map(self._story, sorted(by_entity.values(), key=_steps_up)))
+
+    def begin_step(self) -> None:
+        """Several events may fall on one instant, and each step tells only its own."""
+        self._in_step = 0
+
+    def of_step(self) -> str:
+        """What has happened since `begin_step`."""
+        if self._in_step:
+            return self._account(list(self.moves)[-self._in_step :])
         if isinstance(self.run.model, Network):
             return "The routers bring their routes up to date."
         return "A schedule moves on to its next period."

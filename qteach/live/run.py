@@ -117,6 +117,10 @@ class Run:
         if isinstance(model, Model):
             self.sim.prepared(model)
 
+    def is_outdated_by(self, model: Model | Network) -> bool:
+        """Whether these settings would have changed what has happened so far, and not only what follows."""
+        return False
+
     def update(self, model: Model | Network, change: str) -> None:
         """Carry on under new settings, with those inside staying where they are."""
         self.sim.update(model)

@@ -77,17 +77,31 @@ class Adjustable:
 
     def describe(self, settings: Settings, names: Iterable[str]) -> list[str]:
         """Such as "λ = 9" or "lifo", with the component's name wherever another could be meant."""
-        labels = {name: _label(control, settings) for name, control in self.controls.items()}
-        uses = Counter(label.parameter for label in labels.values())
-        said = []
+        labels, said = self._short_labels(settings), []
         for name in names:
             control = self.controls[name]
             owner, parameter = labels[name]
             text = control.text(settings[name])
             if not isinstance(control, Choice):
                 text = f"{parameter} = {text}"
-            said.append(f"{owner}: {text}" if owner and uses[parameter] > 1 else text)
+            said.append(f"{owner}: {text}" if owner else text)
         return said
+
+    def in_words(self, names: Iterable[str]) -> dict[str, str]:
+        """The present values as their controls show them, by labels such as "λ" and "Discipline"."""
+        labels = self._short_labels(self.settings)
+        return {
+            ": ".join(filter(None, labels[name])): self.controls[name].text(self.settings[name])
+            for name in names
+        }
+
+    def _short_labels(self, settings: Settings) -> dict[str, _Label]:
+        labels = {name: _label(control, settings) for name, control in self.controls.items()}
+        uses = Counter(label.parameter for label in labels.values())
+        return {
+            name: one if uses[one.parameter] > 1 else _Label("", one.parameter)
+            for name, one in labels.items()
+        }
 
     def parameters(self) -> list[str]:
         """Such as "Arrival rate λ = 9 per s", for each control of the top that now has a say."""

@@ -88,6 +88,10 @@ class Transport:
     def skip(self, runs: Sequence[Run]) -> None:
         self._run_to(runs, _now(runs) + SKIP_ARRIVALS / _usual_rate(runs[0].model), SKIP_EVENTS)
 
+    def catch_up(self, runs: Sequence[Run], until: float) -> None:
+        """As far towards that time as a slider can wait for."""
+        self._run_to(runs, until, 5 * FRAME_EVENTS)
+
     def checked(self, runs: Sequence[Run], duration: float) -> float:
         if duration * (arrival_rate(runs[0].model) + runs[0].sim.own_event_rate()) > MAX_ADVANCE:
             raise ValueError(f"The duration {duration:g} means over {MAX_ADVANCE:,} arrivals. Use simulate.")
@@ -104,14 +108,22 @@ class Transport:
         for _ in range(FRAME_EVENTS if to_arrival else 1):
             when = min(run.next_event for run in runs)
             if when == math.inf:
-                self._account = "Nothing more is due to happen."
+                self._account = "" if runs[0].account() else "Nothing more is due to happen."
                 return
             due = [
                 (run, told) for run, told in zip(runs, self._narrators, strict=True) if run.next_event == when
             ]
+            for _, narrator in due:
+                narrator.begin_step()
             for run in runs:
                 run.advance(when, events=1)
-            self._account = " ".join(run.named(told.latest()) for run, told in due)
+            stories = [narrator.of_step() for _, narrator in due]
+            if len(due) == len(runs) > 1 and len(set(stories)) == 1:
+                self._account = f"{'Both' if len(runs) == 2 else 'All'}: {stories[0]}"
+            else:
+                self._account = " ".join(
+                    run.named(story) for (run, _), story in zip(due, stories, strict=True)
+                )
             if runs[0].sim.generated > born:
                 return
 

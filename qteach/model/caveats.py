@@ -42,6 +42,13 @@ def caveats(model: Model) -> list[str]:
     return found
 
 
+def _reads_size(part: object) -> bool:
+    """A server with a speed does, and so does a router that shows the bytes that it has passed."""
+    if isinstance(part, Router):
+        return part.rule.tokens if part.caption is None else "%l" in part.caption
+    return isinstance(part, Server) and bool(part.speed)
+
+
 def _of_classes(model: Model) -> list[str]:
     priorities, weights, sizes, paths = [], [], [], model.paths
     for generator in model.of(Generator):
@@ -54,7 +61,7 @@ def _of_classes(model: Model) -> list[str]:
             priorities.append(generator.name)
         if generator.weight != 1 and not any(rule.reads_weight for rule in disciplines):
             weights.append(generator.name)
-        if generator.size != Fixed(1) and not any(isinstance(part, Server) and part.speed for part in met):
+        if generator.size != Fixed(1) and not any(map(_reads_size, met)):
             sizes.append(generator.name)
     readers = [
         ("priority", priorities, "the disciplines 'priority' and 'preemptive' read it"),

@@ -15,6 +15,7 @@ class Policy:
     """How a router chooses a branch."""
 
     name: str
+    words: str = ""  # What a menu says beside the name.
     random: bool = False  # It draws random numbers.
     weighted: bool = False  # It divides the traffic in proportion to the weights.
     compares: bool = False  # It picks a short branch, of those whose weight is not 0.
@@ -38,13 +39,13 @@ class Policy:
         return {branch: 0.0 if self.compares and not weight else 1.0 for branch, weight in weights.items()}
 
 
-ROUND_ROBIN = Policy("round-robin")
-RANDOM = Policy("random", random=True)
-WEIGHTED = Policy("weighted", random=True, weighted=True)
-WRR = Policy("wrr", weighted=True, tokens=True)
-SMOOTH_WRR = Policy("smooth-wrr", weighted=True)
-SHORTEST_QUEUE = Policy("shortest-queue", random=True, compares=True, reads_state=True)
-TWO_CHOICES = Policy("two-choices", random=True, compares=True, reads_state=True)
+ROUND_ROBIN = Policy("round-robin", "in turn")
+RANDOM = Policy("random", "equal chances", random=True)
+WEIGHTED = Policy("weighted", "at random, by weight", random=True, weighted=True)
+WRR = Policy("wrr", "in bursts, by weight", weighted=True, tokens=True)
+SMOOTH_WRR = Policy("smooth-wrr", "in turn, by weight", weighted=True)
+SHORTEST_QUEUE = Policy("shortest-queue", "where fewest are", random=True, compares=True, reads_state=True)
+TWO_CHOICES = Policy("two-choices", "the shorter of two", random=True, compares=True, reads_state=True)
 OWN_POLICY = Policy("own policy", random=True, reads_state=True)
 
 _POLICIES = {
@@ -52,6 +53,7 @@ _POLICIES = {
     for policy in (ROUND_ROBIN, RANDOM, WEIGHTED, WRR, SMOOTH_WRR, SHORTEST_QUEUE, TWO_CHOICES)
 }
 POLICIES = tuple(_POLICIES)
+POLICY_WORDS = {name: policy.words for name, policy in _POLICIES.items()}
 
 
 def policy_of(given: Named) -> Policy:
@@ -98,6 +100,7 @@ _DISCIPLINES = {
     for discipline in (FIFO, LIFO, RANDOM_ORDER, PRIORITY, PREEMPTIVE, SHARING, SJF, SRPT, CLASS_TURNS, WFQ)
 }
 DISCIPLINES = tuple(_DISCIPLINES)
+DISCIPLINE_WORDS = {name: discipline.words for name, discipline in _DISCIPLINES.items()}
 
 
 def discipline_of(given: Named) -> Discipline:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import is_color_like
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.path import Path
@@ -75,7 +76,9 @@ def swatch(entry: LegendEntry, plot: Plot) -> Artist:
 
 
 def _colour(series: Series) -> str:
-    return pens.COLOURS[pens.series_colour(series.role)]
+    """The role of a teacher's own series is its colour."""
+    name = pens.series_colour(series.role)
+    return pens.COLOURS.get(name, name if is_color_like(name) else pens.COLOURS["ink"])
 
 
 def _stroke(series: Series) -> dict[str, Any]:

@@ -4,14 +4,14 @@ A trait is written only when the value that we want for it has changed. That kee
 leaves alone what the teacher has set.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
 import bqplot
 import numpy as np
 
-from ..drawing.charts import Axis, Chart
+from ..drawing.charts import Axis, Chart, Series, Shape, series
 from ..drawing.plots import HEIGHT, Plot, Size, fitted, shortened
 from ..drawing.scales import Scale
 from .layers import Layer, css, layers
@@ -19,6 +19,7 @@ from .parcel import Packed, Parcel
 
 # Ours change as the lab runs. Once the teacher has set one of these, theirs holds.
 YIELDING = ("min", "max", "tick_values", "fig_margin")
+_SHAPES: dict[type, Shape] = {bqplot.Lines: "line", bqplot.Scatter: "points", bqplot.Bars: "bars"}
 _EMPTY = np.array([])
 _CLASSES = {
     name: type(name, (Packed, getattr(bqplot, name)), {})
@@ -64,6 +65,19 @@ class LiveFigure:
         """That of a series of the latest plot, as the teacher may have left it."""
         mark = self._legend_marks.get(series)
         return mark.colors[0] if mark is not None and mark.colors else None
+
+    def with_additions(self, chart: Chart) -> Chart:
+        """With the teacher's title, ends of the axes, and lines, points and bars on the lab's own scales."""
+        scales = {"x": self._x_scale, "y": self._y_scale}
+        theirs = [mark for mark in self.figure.marks if mark not in self._marks.values()]
+        added = [one for mark in theirs if scales.items() <= mark.scales.items() for one in _as_series(mark)]
+        return replace(
+            chart,
+            title=self.figure.title or chart.title,
+            x=self._teachers_range(chart.x, self._x_scale),
+            y=self._teachers_range(chart.y, self._y_scale),
+            series=[*chart.series, *added],
+        )
 
     def resend(self) -> None:
         """Send the present value of every trait that we have written."""
@@ -176,6 +190,19 @@ class LiveFigure:
         self._written |= {(mark, name): value for name, value in traits.items()}
         mark.observe(self._notice, "colors")
         return mark
+
+
+def _as_series(mark: Any) -> Iterator[Series]:
+    """A mark may hold several lines. Its colour takes the place of a role."""
+    shape = next((shape for kind, shape in _SHAPES.items() if isinstance(mark, kind)), None)
+    if shape is None or not mark.visible or not np.size(mark.y):
+        return
+    for i, y in enumerate(np.atleast_2d(mark.y)):
+        x = mark.x[i] if np.ndim(mark.x) == 2 else mark.x
+        label = mark.labels[i] if i < len(mark.labels) else ""
+        colour = mark.colors[i % len(mark.colors)] if mark.colors else "ink"
+        dashed = getattr(mark, "line_style", "solid") != "solid"
+        yield series(label, colour, x[: len(y)], y[: len(x)], shape, dashed=dashed)
 
 
 def _same(a: Any, b: Any) -> bool:

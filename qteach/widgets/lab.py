@@ -1,25 +1,27 @@
 """A live lab as an ipywidget: a trait for each setting, and a picture for each frame."""
 
-import base64
 import math
-import os
 import warnings
 from collections.abc import Callable, Mapping
+from functools import partial
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-from traitlets import Bunch, TraitType
+from traitlets import Any as AnyTrait
+from traitlets import Bunch
 
 from ..drawing.panels import as_json
 from ..drawing.plots import Size
 from ..live.controls import Settings
 from ..live.lab import LiveLab
+from ..live.row import can_pin, shows_a_pin
 from ..live.run import Run
-from ..live.snapshot import snapshot
 from ..model.values import one_of, refusal
 from .background import Background
 from .frames import Framed
 from .painter import BqplotPainter, painter_for
+from .pictures import Pictures, pictures_are_wanted
+from .stored_picture import Bundle, is_in_jupyterlab
 
 if TYPE_CHECKING:
     from ..stills.sheet import Sheet
@@ -27,10 +29,8 @@ if TYPE_CHECKING:
 MOST_PRESSES = 20  # In one request.
 
 
-class Setting(TraitType[Any, Any]):
+class Setting(AnyTrait):
     """A trait whose value the live lab keeps, so that `lab.lam = 9.5` moves a slider."""
-
-    allow_none = True
 
     def get(self, obj: Any, cls: Any = None) -> Any:
         return obj.settings[self.name]
@@ -70,6 +70,8 @@ class LabWidget(Framed):
             raise ValueError(f"after is {after!r:.60}. Give a Question, a Sketch or a list of them.")
         self._live = live
         self._painter = painter_for(charts, self._refresh)
+        self._pictures = Pictures(live, self._painter)
+        self._is_left_alone = False
         self._watchers: list[Callable[[], object]] = []
         self._go_back = live.bookmark()
         self._has_been_shown = False
@@ -165,6 +167,7 @@ class LabWidget(Framed):
         """Free the lab and its figures."""
         if hasattr(self, "_painter"):  # A lab whose arguments were refused has none.
             self._painter.close()
+            self._pictures.close()
         if hasattr(self, "_background"):
             self._background.stop()
         super().close()
@@ -226,28 +229,30 @@ class LabWidget(Framed):
             views = list(self._live.charts())
             if not views:
                 raise ValueError(f"This lab has no chart. Its views are: {', '.join(self._live.views)}.")
-            picture = self._sheet(views if view is None else [one_of(view, "The chart", views)], quick=False)
+            picture = self._pictures.sheet(views if view is None else [one_of(view, "The chart", views)])
             self._refresh()
         return picture
-
-    def _sheet(self, views: list[str], quick: bool) -> "Sheet":
-        from ..stills.sheet import sheet  # Late, because matplotlib is slow to import.
-
-        taken = snapshot(self._live, views, quick)
-        return sheet(taken.charts, taken.columns, taken.caption)
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         """Beside the widget go words and a picture, for GitHub and nbconvert."""
         bundle: Any = super()._repr_mimebundle_(**options)
         data, metadata = bundle
+        still, about_still = self._still(self._covered)
+        return data | still, metadata | about_still
+
+    def _ipython_display_(self) -> None:
+        """In JupyterLab the picture is an output of its own, which follows the lab."""
+        if not (pictures_are_wanted() and is_in_jupyterlab()):
+            raise NotImplementedError  # IPython then takes the bundle.
+        bundle: Any = super()._repr_mimebundle_()
+        # One that began covered stays so, or a teacher who tried it would store the answer.
+        self._pictures.store(bundle[0], partial(self._still, self._covered))
+
+    def _still(self, is_covered: bool) -> Bundle:
+        if is_covered:
+            return {"text/plain": "A lab opens here once you have made your prediction above."}, {}
         with self._lock:
-            if self._covered:
-                data["text/plain"] = "A lab opens here once you have made your prediction above."
-            elif _wants_pictures() and (views := list(self._live.charts())):
-                picture = self._sheet(views, quick=True)
-                data["image/png"] = base64.b64encode(picture._repr_png_()).decode()
-                metadata["image/png"] = {"width": round(96 * picture.get_figwidth())}
-        return data, metadata
+            return self._pictures.bundle(repr(self))
 
     # Frames.
 
@@ -273,6 +278,8 @@ class LabWidget(Framed):
             if name == "uncover":
                 for question in self._questions:
                     question.skip()
+            elif name == "leave":
+                self._is_left_alone = True
             else:
                 live.press(name, *arguments)
         if not self._covered:
@@ -296,8 +303,8 @@ class LabWidget(Framed):
                 "playing": self.playing,
                 "busy": live.worker.busy,
                 "hurried": live.worker.awaited and not self._background.turns.crowded,
-                "pinned": live.pin is not None,
-                "pinnable": any(view.pins for view in live.views.values()),
+                "pinned": shows_a_pin(live.rows),
+                "pinnable": shows_a_pin(live.rows) or can_pin(live.rows),
                 "scenes": list(scenes),
                 "panels": list(panels),
             },
@@ -313,6 +320,9 @@ class LabWidget(Framed):
             self._background.turns.take()
         else:
             self._background.carry_on()
+        if self._is_left_alone:
+            self._is_left_alone = False
+            self._pictures.refresh()
         self._notify()
 
     def _refresh(self) -> None:
@@ -323,11 +333,6 @@ class LabWidget(Framed):
     def _notify(self) -> None:
         for callback in self._watchers:
             callback()
-
-
-def _wants_pictures() -> bool:
-    """Nobody would see them on a page of `qteach serve` or of Voilà, which each set one of these."""
-    return os.environ.get("QTEACH_PICTURES") != "off" and "VOILA_PREHEAT" not in os.environ
 
 
 def _within(value: Any, low: float, high: float) -> bool:

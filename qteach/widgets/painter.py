@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from ..drawing.charts import Chart
+from ..drawing.charts import Axis, Chart
 from ..drawing.panels import ChainPanel, Panel, Table, TokensPanel, as_json
 from ..drawing.plots import Size, fitted
 from ..model.values import one_of
@@ -50,6 +50,14 @@ class Painter:
 
     def _chart(self, key: str, chart: Chart) -> Part:
         return as_json(fitted(chart, self.size))
+
+    def with_additions(self, key: str, chart: Chart) -> Chart:
+        """The chart, with what a teacher has added to its figure."""
+        return chart
+
+    def additions(self) -> object:
+        """Something that changes whenever those do."""
+        return []
 
     def resend(self) -> None:
         """Send all the state of any widgets that it has made."""
@@ -98,6 +106,14 @@ class BqplotPainter(Painter):
         for entry in part["legend"]:
             entry["colour"] = live.colour(entry["series"])
         return part | {"figure": live.figure.model_id}
+
+    def with_additions(self, key: str, chart: Chart) -> Chart:
+        return self._figures[key].with_additions(chart) if key in self._figures else chart
+
+    def additions(self) -> object:
+        blank = Chart("", Axis(""), Axis(""), [])
+        added = {key: as_json(self.with_additions(key, blank)) for key in self._figures}
+        return [(key, one) for key, one in added.items() if one != as_json(blank)]
 
     def resend(self) -> None:
         for live in self._figures.values():

@@ -12,7 +12,7 @@ from qteach.drawing.diagram import Diagram
 
 def test_every_parameter_gets_a_control_whose_range_holds_its_value(screen, clinic):
     shown = screen(qt.Lab(clinic))
-    top = {spec["name"]: spec for spec in shown.parts["controls"] if spec["place"] == "top"}
+    top = {spec["name"]: spec for spec in shown.parts["controls"] if spec["place"] in ("top", "more")}
     assert {"patients_rate", "doctor_count", "lab_queue_waiting_places", "verdict_weight_home"} < top.keys()
     for spec in (spec for spec in top.values() if spec["kind"] == "slider"):
         assert spec["value"] is None or spec["low"] <= spec["value"] < spec["high"]
@@ -21,6 +21,24 @@ def test_every_parameter_gets_a_control_whose_range_holds_its_value(screen, clin
     assert (model["doctor"].count, model["walk"].time.mean, model["triage queue"].waiting_places) == (5, 2, 4)
     assert model.weights("verdict") == {"home": 1, "lab queue": 1}
     assert clinic["doctor"].count == 3
+
+
+def test_a_lab_opens_with_the_arrivals_and_the_busiest_servers_and_folds_the_rest(screen, clinic):
+    def opened(lab):
+        return [spec["label"] for spec in screen(lab).parts["controls"] if spec["place"] == "top"]
+
+    assert opened(qt.Lab(clinic)) == [
+        "patients: rate λ (per min)",
+        *(f"{name}: rate μ (per min)" for name in ("triage", "doctor", "lab")),
+    ]
+    line, last = qt.Model(), "in"
+    line.generator(last, rate=1)
+    for rate in (9, 2, 8, 3, 7, 4, 6, 5):
+        line.queue(f"to {rate}")
+        line.server(f"{rate}", rate=rate)
+        line.connect(last, f"to {rate}", last := f"{rate}")
+    assert [label.partition(":")[0] for label in opened(qt.Lab(line))] == ["in", "2", "3", "4", "6", "5"]
+    assert len(opened(qt.Lab(qt.Model.single_queue(1, 2)))) == 4
 
 
 def test_controls_exposes_only_some_by_component_or_by_trait(screen, clinic):
@@ -73,17 +91,19 @@ def test_awkward_names_get_distinct_traits_and_stay_text():
         model.connect(name, "r")
     lab = qt.Lab(model)
     assert sum(name.endswith(("rate", "rate_")) and name.isidentifier() for name in lab.settings) == 5
-    page = ElementTree.fromstring(model._repr_html_())
-    assert not list(page.iter("img")) and any(names[3] in title.text for title in page.iter("title"))
+    page = ElementTree.fromstring(model._repr_svg_())
+    assert not list(page.iterfind(".//{*}img")) and any(
+        names[3] in title.text for title in page.iterfind(".//{*}title")
+    )
 
 
 def test_an_unfinished_model_still_shows_its_diagram():
     model = qt.Model()
-    assert "<svg" in model._repr_html_()
+    assert "<svg" in model._repr_svg_()
     model.server("desk", rate=1)
     model.router("fork", weights=[1, 2, 3])
     model.queue("line")
-    assert all(name in model._repr_html_() for name in ("desk", "fork", "line"))
+    assert all(name in model._repr_svg_() for name in ("desk", "fork", "line"))
 
 
 def random_model(rng, size):

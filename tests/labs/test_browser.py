@@ -212,6 +212,20 @@ def test_in_jupyterlab_too_and_running_the_cell_again_leaves_one_loop_and_a_rest
     expect(page.locator(".qt-body")).to_have_attribute("inert", "")
 
 
+def test_where_bqplot_does_not_come_up_the_light_renderer_draws(page, serve, folder, allowed_errors):
+    allowed_errors.append("bqplot|bqscales|Failed to load resource|^Event .*voila")
+    page.context.route(re.compile("/extensions/bq(plot|scales)/"), lambda route: route.abort())
+    page.goto(serve(folder) + "axis.ipynb")
+    curve = page.locator(".qt-stand-in [data-role=theory]")
+    expect(curve).to_be_visible()
+    before = curve.inner_html()
+    box(page, "mu").fill("7")
+    box(page, "mu").press("Enter")
+    expect(curve).not_to_have_js_property("innerHTML", before)
+    with page.expect_download():
+        page.get_by_role("button", name="PNG").click()
+
+
 @pytest.mark.not_about_charts
 def test_a_lab_out_of_sight_asks_for_nothing_and_then_goes_on(page, site, wait_for):
     page.add_init_script(f"({SPY})()")

@@ -229,7 +229,7 @@ def test_a_pin_keeps_the_running_mean(screen):
     mean = lab.this_run.W
     page.press("pin")
     page.type(routing="adaptive")
-    assert page.series("delay", "pinned mean: fewest hops")["y"] == pytest.approx([mean, mean])
+    assert page.series("delay", "pinned level: fewest hops")["y"] == pytest.approx([mean, mean])
 
 
 def test_no_traffic_and_a_step_draw_without_fault(screen):

@@ -6,7 +6,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from qteach.labs.sandbox import LABS
+from qteach.labs.sandbox import GROUPS, LABS
 from qteach.serving import server
 
 CUT_OFF = "(all) => all.filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.textContent)"
@@ -51,8 +51,10 @@ def test_every_tab_has_its_sliders_scene_and_first_chart_on_a_projector(page, si
 
     page.goto(site + "sandbox.ipynb")
     page.get_by_label("Hide theory").check()
-    for key, (title, _) in LABS.items():
-        press(page, title)
+    tabs = [(group, key) for group, keys in GROUPS.items() for key in keys]
+    assert sorted(key for _, key in tabs) == sorted(LABS)
+    for group, key in tabs:
+        press(page, group if key == GROUPS[group][0] else LABS[key][0])
         page.wait_for_url(f"**/*lab={key}&*")
         expect(page.get_by_label("Hide theory")).to_be_checked()
         check()
@@ -82,6 +84,36 @@ def test_a_link_has_what_was_just_typed_and_a_reload_keeps_it(new_page, site):
     expect(page.get_by_role("button", name="Play")).to_be_visible()
     page.goto(link + "&mu=<b>x</b>")
     expect(page.locator(".qt-tabs li")).to_contain_text("<b>x</b>")
+
+
+def test_a_link_is_copied_over_plain_http_from_a_named_host(page, site, allowed_errors):
+    allowed_errors.append("hall.test")
+    named = site.replace("127.0.0.1", "hall.test")
+    page.goto(named + "sandbox.ipynb?lab=buffer")
+    assert page.evaluate("[isSecureContext, navigator.clipboard]") == [False, None]
+    box(page, "K").fill("25")
+    link = copy_link(page)
+    expect(page.locator(".qt-link-box")).to_contain_text("Anyone who can reach this server")
+    expect(page.locator(".qt-link-box")).to_contain_text("Copied.")
+    box(page, "K").fill("")
+    page.keyboard.press("ControlOrMeta+v")
+    assert box(page, "K").input_value() == link and link.startswith(named)
+    page.goto(link)
+    expect(box(page, "K")).to_have_value("25")
+
+
+def test_a_rate_is_set_by_its_mean_time(page, site):
+    page.goto(site + "sandbox.ipynb")
+    page.get_by_label("Mean times").check()
+    expect(box(page, "lam")).to_have_value("0.125")
+    box(page, "mu").fill("50 ms")
+    box(page, "mu").press("Enter")
+    page.get_by_role("slider", name="Mean gap").fill("0.1")
+    expect(theory(page, "Time in system")).to_have_text("0.100")
+    page.goto(copy_link(page))
+    expect(box(page, "mu")).to_have_value("0.05")
+    page.get_by_label("Mean times").uncheck()
+    expect(box(page, "mu")).to_have_value("20")
 
 
 def test_a_student_opens_the_network_that_the_teacher_has_cut(page, site):

@@ -14,7 +14,8 @@ def test_a_pin_and_a_marker_name_the_station_where_there_are_several(screen):
     shown.press("pin")
     shown.lab.advance(1)
     shown.lab.set(test_rate=9, mend_rate=4)
-    assert shown.series("curve", "pinned")["label"] == "pinned: test: μ = 7, mend: μ = 3"
+    assert shown.series("curve", "pinned")["label"] == "pinned"
+    assert shown.panel("curve")["note"].startswith("Pinned at test: μ = 7, mend: μ = 3.")
     assert shown.panel("trace")["marks"][-1]["label"] == "test: μ = 9, mend: μ = 4"
     assert shown.control("verdict_weight_to_mend")["label"] == "verdict: weight to mend"
     assert not re.search(r"\b(to|at) to\b", str(shown.parts))
@@ -62,3 +63,33 @@ def test_a_bad_weight_is_named_as_the_lab_names_its_branch():
         qt.ClassifierLab("3 x 2")
     with pytest.raises(ValueError, match="branch 'B' is negative"):
         qt.RouterLab(weights=[3, -1])
+
+
+def test_a_menu_spells_out_the_short_names_of_disciplines(screen):
+    def desk(order=("fifo", "ps")):
+        return qt.Model.single_queue(1, 2)
+
+    for shown, name in [(screen(qt.Lab(desk)), "order"), (screen(LABS["classes"][1]()), "queue_discipline")]:
+        assert ["ps", "ps", "processor sharing"] in shown.control(name)["options"]
+
+
+def test_a_step_tells_each_thing_once(screen):
+    def accounts(lab, steps):
+        shown = screen(lab)
+        return [shown.press("step") and shown.parts["status"]["account"] for _ in range(steps)]
+
+    together = qt.Model.single_queue(1, 1)
+    together.set("arrivals", interarrival=qt.Replay([1, 0, 0]))
+    assert [account.count("No.") for account in accounts(qt.Lab(together), 3)] == [1, 1, 1]
+    assert accounts(LABS["order"][1](), 1) == ["Both: No. 1 arrives and starts at the server at once."]
+    assert "no effect" not in accounts(qt.ClassifierLab(), 1)[0]
+
+
+@pytest.mark.parametrize(
+    ("views", "figures"),
+    [(["loss-room", "readout"], ["Blocking"]), (["trace", "readout"], ["W (s)"]), (["readout"], [])],
+)
+def test_a_phone_repeats_the_first_charts_figure_and_no_table(screen, views, figures):
+    shown = screen(qt.BufferLab(views=views))
+    shown.ask(width=390)
+    assert [row[0] for row in (shown.parts["glance"] or {"rows": []})["rows"]] == figures

@@ -89,6 +89,28 @@ def test_the_front_page_needs_no_kernel_and_lists_every_notebook(page, either, n
     assert set(addresses) == {either + path.stem + either.suffix for path in others}
 
 
+def test_the_front_page_opens_with_a_live_queue_and_no_python(page, either):
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    page.goto(either)
+    slider, picture = page.get_by_role("slider"), "document.querySelector('canvas').toDataURL()"
+    expect(slider).to_be_in_viewport()
+    slider.fill("70")
+    expect(page.get_by_text("70 come an hour")).to_be_visible()
+    page.wait_for_function(f"(first) => {picture} !== first", arg=page.evaluate(picture))
+    assert "JupyterLab" not in page.inner_text("main") and not re.search(r"\.pack|api/kernels", str(asked))
+
+    # It is an M/M/1 queue: at a load of 0.75, L is 3. Over 20,000 hours its mean has a deviation of 0.02.
+    L = page.evaluate("""async () => {
+        const { Cart } = await import(demoScript);
+        let state = 1, sum = 0;
+        const cart = new Cart(45, () => (state = (state * 48271) % 2147483647) / 2147483647);
+        for (let i = 0; i < 1e6; i++) (cart.advance(0.02), (sum += cart.inside.length));
+        return sum / 1e6;
+    }""")
+    assert pytest.approx(3, abs=0.1) == L
+
+
 def test_a_student_works_a_lesson_from_prediction_to_hand_in(page, either, tmp_path):
     page.goto(f"{either}02-delay-and-load{either.suffix}")
     lab = page.locator(".qt-lab")
@@ -173,11 +195,31 @@ def test_a_challenge_ticks_only_once_it_is_read_and_start_over_undoes_the_lesson
     expect(first).to_contain_text("Not met yet")
 
 
+def test_lesson_20s_second_challenge_waits_for_its_first(page, site):
+    page.emulate_media(reduced_motion="reduce")
+    open_lesson(page, site, "20-rush-hour.ipynb")
+    first, second = page.locator(".qt-challenge").all()
+    second.scroll_into_view_if_needed()
+    assert "60–90" not in second.inner_text()
+    enter(page, "cashiers_count_90", "2")
+    page.wait_for_timeout(1500)
+    first.scroll_into_view_if_needed()
+    for name, value in {"cashiers_count_90": "1", "cashiers_count_60": "2"}.items():
+        enter(page, name, value)
+    expect(first).to_contain_text("on duty 30–60 = 1, on duty 60–90 = 2")
+    expect(second).to_contain_text("Not met yet")
+    press(second, "Go to the lab")
+    for name, value in {"cashiers_count_90": "2", "cashiers_count_60": "1"}.items():
+        enter(page, name, value)
+    expect(second).to_contain_text("Solved")
+
+
 @pytest.mark.parametrize(
     ("name", "slider", "value", "figure"),
     [
         ("03-littles-law.ipynb", "arrivals_rate", "0.75", "99th percentile (min)18.4"),
         ("10-router-weights.ipynb", "lam", "1", "0.667"),
+        ("18-staffing-a-call-centre.ipynb", "wait_target", "0", "16.3"),
     ],
 )
 def test_on_a_phone_the_figure_asked_about_is_in_view_with_the_sliders(

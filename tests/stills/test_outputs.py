@@ -1,11 +1,15 @@
 """What stands in for widgets where they cannot run: in nbconvert, on GitHub and on paper."""
 
 import sys
+from types import SimpleNamespace
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
 from nbconvert import MarkdownExporter
+from nbconvert.filters import clean_html
+
+import qteach as qt
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -70,3 +74,10 @@ def test_on_paper_charts_keep_their_titles_and_buttons_go(new_page, serve, tmp_p
     expect(panel).to_have_css("break-inside", "avoid")
     expect(panel.get_by_role("heading")).to_have_css("color", "rgb(31, 35, 40)")
     expect(panel.locator(".bqplot")).to_be_visible()
+
+
+def test_a_sanitised_export_prints_no_markup_of_the_checks(monkeypatch):
+    monkeypatch.setattr("qteach.widgets.checks.run_checks", lambda seed: [])
+    checks = qt.Checks()
+    checks.results = [SimpleNamespace(name="A", method="B", measured=1, expected=1, tolerance=0, passed=True)]
+    assert "&lt;" not in clean_html(checks._repr_html_())

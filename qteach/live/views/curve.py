@@ -19,7 +19,7 @@ from ..controls import Settings, said
 from ..refining import Extras, Study
 from .lowest import close_in
 from .parameter import Parameter
-from .quantity import Predicted, Quantity
+from .quantity import Measured, Predicted, Quantity
 from .view import View, coming_of
 from .window import Window, stable_window
 
@@ -107,6 +107,11 @@ class CurveView(View):
             self._found = found
             self._drawn = self._chart(found)
         return self._drawn
+
+    def headline(self) -> str | None:
+        if isinstance(self.quantity, Measured) and self.quantity.metric.owner is None:
+            return self.quantity.metric.name
+        return None
 
     def coming(self) -> str:
         studies = self.studies.values()

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...drawing import charts
 from ...drawing.charts import Axis, Chart, Mark, Series
-from ...drawing.rounding import round_up
+from ...drawing.rounding import FINE, round_up
 from ...drawing.scales import plain
 from ...engine.entities import Move
 from ...experiments.results import Result, through_the_day
@@ -49,7 +49,8 @@ class Day(View):
         marks = [
             Mark(time, label=change, change=True) for time, change in self.run.marks[-1:] if 0 < time < now
         ]
-        return replace(chart, series=[today, *chart.series], marks=[*chart.marks, *marks])
+        up = replace(chart.y, high=max(chart.y.high or 0, round_up(max(charts.highest([today]), 1), FINE)))
+        return replace(chart, y=up, series=[today, *chart.series], marks=[*chart.marks, *marks])
 
     def _of_many(self, result: Result | None) -> Chart:
         drawn: list[Series] = []
@@ -68,7 +69,7 @@ class Day(View):
             drawn.append(charts.theory_line(times, [theory.course.at(time).inside for time in times]))
         elif not self.hide_theory:
             note = theory.note
-        # A single day may leave the chart. Theory scales it if it can, since that is there before any run is.
+        # Room for most days. Theory scales it if it can, since that is there before any run is.
         peak = charts.highest(drawn[-1:] if theory.course else drawn)
         up = Axis("number in the system", 0, round_up(peak + 2 * math.sqrt(peak) + 1))
         return Chart(

@@ -4,17 +4,15 @@ import math
 from bisect import bisect
 from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
 from typing import Any
 
 from ...drawing import charts
-from ...drawing.charts import Axis, Chart
+from ...drawing.charts import Axis, Chart, Series
 from ...engine.entities import COMPLETES, DROPPED, Move
 from ...engine.generator import Generator
 from ...engine.network import REFRESH
 from ..network_run import NetworkRun
 from .timeline import Timeline, Track
-from .view import pin_label
 
 WINDOWS, MOST_WINDOWS = 32, 128  # Across a chart of rates: usually, and at most.
 KEPT_EVENTS = 4000
@@ -35,6 +33,7 @@ class Delay(NetworkTimeline):
     """Each packet's time from end to end, at the moment of its delivery."""
 
     pins = True
+    pin_name = "pinned level"
 
     def start(self) -> None:
         self.each, self.mean = Track(), Track()
@@ -75,14 +74,12 @@ class Delay(NetworkTimeline):
                 drawn.append(line)
         return self.plot("Delay from end to end", Axis("delay (s)", 0), drawn)
 
-    def with_pin(self, chart: Chart, pinned: Chart, differences: Sequence[str]) -> Chart:
-        """The curve itself would slide out of sight, so a pin keeps only the level of its running mean."""
-        mean = next(one for one in pinned.series if one.label == MEAN).y[-1:]
-        if not (mean > 0).any():
-            return chart
-        label = pin_label("pinned mean", differences[:2])
-        level = charts.series(label, charts.PINNED, self.window, mean.repeat(2))
-        return replace(chart, series=[*chart.series, level])
+    def kept(self, pinned: Chart) -> list[Series]:
+        """The curves would slide out of sight, so it is the level of the running mean, or else of theory."""
+        lines = [one for one in pinned.series if one.label == MEAN]
+        lines += [one for one in pinned.series if one.role == charts.THEORY and not self.hide_theory]
+        levels = [one.y[-1:] for one in lines if (one.y[-1:] > 0).any()]
+        return [charts.series("", charts.PINNED, self.window, level.repeat(2)) for level in levels[:1]]
 
 
 class Windows(NetworkTimeline):

@@ -37,6 +37,8 @@ class Tokens(RouterTimeline):
 
 
 class PacketCount(RouterTimeline):
+    pins = True
+
     def start(self) -> None:
         self.tracks, self.counts = [Track() for _ in self.router.branches], [0] * len(self.router.branches)
         for track in self.tracks:
@@ -97,9 +99,10 @@ class PacketLengths(RouterTimeline):
 
 
 class DataRate(RouterTimeline):
+    pins = True
     controls = {
         "window_time": Number("Window (s)", 0.1, least=1e-6, place="data-rate"),
-        "window_packets": Number("or packets", 100, least=1, whole=True, place="data-rate"),
+        "window_packets": Number("Most packets in it", 100, least=1, whole=True, place="data-rate"),
     }
 
     def start(self) -> None:

@@ -1,8 +1,9 @@
 """Many short runs from empty: how far they scatter, and how slowly they forget their start."""
 
 import math
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,9 +19,10 @@ from ...theory.transient import transient
 from ..controls import Choice
 from ..refining import Task, in_pieces
 from ..transport import arrival_rate
+from .sojourn import BARS, Histogram, with_same_bars
 from .view import View
 
-RUNS, PATHS, MOMENTS, BARS = 400, 6, 50, 40
+RUNS, PATHS, MOMENTS = 400, 6, 50
 ENOUGH = 50  # Runs, before anything is said of their mean or their spread.
 
 
@@ -42,6 +44,8 @@ class Repeats(Task):
 
 
 class RepeatedView(View):
+    pins = True
+
     def start(self) -> None:
         self._drawn: tuple[object, Chart] | None = None
 
@@ -154,12 +158,12 @@ class Scatter(RepeatedView):
         values, theory = np.array([v for v in found if not math.isnan(v)]), self.run.theory
         known = math.isfinite(theory.W)
         top = round_up(3 * theory.W if known and theory.W else 1.1 * values.max(initial=1e-9))
-        counts, edges = np.histogram(values, BARS, (0, top))
+        edges, shares = np.linspace(0, top, BARS + 1), partial(_shares, values)
         bars = charts.series(
             f"{len(values):,} runs",
             charts.SIMULATION,
             edges[1:] - top / BARS / 2,
-            counts / max(len(values), 1),
+            shares(edges),
             "bars",
             width=top / BARS,
         )
@@ -170,11 +174,19 @@ class Scatter(RepeatedView):
             if known and theory.exact and not self.hide_theory:
                 note += f" Of all runs, {np.mean(values < theory.W) * 100:.0f} % read below the true W."
         label = f"theory {shown_roughly(theory.W, not theory.exact)}"
-        return Chart(
+        return Histogram(
             "What a single run reports",
             Axis(f"mean W of one run ({self.unit})", 0, top),
             Axis("share of runs", 0, percent=True),
             [bars],
             [Mark(theory.W, label=label, role=charts.THEORY)] if known else [],
             note,
+            {charts.SIMULATION: shares},
         )
+
+    def with_pin(self, chart: Chart, pinned: Chart, differences: Sequence[str]) -> Chart:
+        return super().with_pin(chart, with_same_bars(pinned, chart), differences)
+
+
+def _shares(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    return np.histogram(values, edges)[0] / max(len(values), 1)

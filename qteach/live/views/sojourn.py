@@ -42,6 +42,18 @@ def _bars(top: float | None) -> tuple[np.ndarray, np.ndarray]:
     return edges, (edges[1:] + edges[:-1]) / 2
 
 
+def with_same_bars(pinned: Chart, chart: Chart) -> Chart:
+    """A wider bar holds more, so a pinned histogram is counted again into the present chart's bars."""
+    assert isinstance(pinned, Histogram) and pinned.shares is not None
+    edges, middles = _bars(chart.x.high)
+    again = [
+        replace(one, x=middles, y=pinned.shares[one.role](edges), width=edges[1], shape="line")
+        for one in pinned.series
+        if one.role in pinned.shares
+    ]
+    return replace(pinned, y=chart.y, series=again)
+
+
 class Sojourn(View):
     """A histogram of W from the long runs, against theory's where that is known."""
 
@@ -96,14 +108,7 @@ class Sojourn(View):
         )
 
     def with_pin(self, chart: Chart, pinned: Chart, differences: Sequence[str]) -> Chart:
-        """A wider bar holds more customers, so the pin is counted again into the present bars."""
-        assert isinstance(pinned, Histogram) and pinned.shares is not None
-        edges, middles = _bars(chart.x.high)
-        again = [
-            replace(one, x=middles, y=pinned.shares[one.role](edges), width=edges[1], shape="line")
-            for one in pinned.series
-        ]
-        return super().with_pin(chart, replace(pinned, y=chart.y, series=again), differences)
+        return super().with_pin(chart, with_same_bars(pinned, chart), differences)
 
 
 class Percentiles(Sojourn):

@@ -90,6 +90,12 @@ class Timeline(View):
         across = Axis(f"time ({self.unit})", start, end)
         return Chart(title, across, replace(y, headroom=bool(lines)), drawn, lines, note)
 
+    def kept(self, pinned: Chart) -> list[Series]:
+        """All the curves stay where they are on the screen, while time slides on under them."""
+        shift = self.window[0] - (pinned.x.low or 0)
+        drawn = [one for one in pinned.series if one.heights.any() and one.role != charts.THEORY]
+        return [replace(one, x=one.x + shift) for one in drawn]
+
     def level(self, track: Track, value: float) -> None:
         """Note a level that holds from now on, such as theory's figure for new settings."""
         track.add([(self.run.sim.now, value)], self.grain)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Self
 
-from ...drawing.charts import PINNED, SIMULATION, THEORY, Chart, on_one_scale
+from ...drawing.charts import PINNED, SIMULATION, THEORY, Chart, Series, on_one_scale
 from ...drawing.panels import Panel
 from ...engine.entities import Move
 from ..context import Context
@@ -13,6 +13,7 @@ from ..refining import Task
 from ..run import Run
 
 Actions = dict[str, Callable[..., object]]
+LONGEST_LABEL = 30  # Of a pin, in the legend of the narrowest chart. A longer one goes in the note.
 
 
 class Follower:
@@ -72,6 +73,11 @@ class View(Follower):
     controls: Mapping[str, Control] = {}  # Its own, which become settings of the lab.
     needs_percentiles = needs_sizes = False  # What the long runs must keep for it.
     pins = False  # Whether "pin this curve" keeps its curve.
+    pin_name = "pinned"  # In the legend.
+
+    def headline(self) -> str | None:
+        """The name of the whole system's figure that it is about, if there is one."""
+        return None
 
     def draw(self) -> Panel:
         """A view that returns the same record again spares the renderers their work."""
@@ -81,15 +87,23 @@ class View(Follower):
         """A few words on the work that it still waits for, if there is any."""
         return ""
 
+    def kept(self, pinned: Chart) -> list[Series]:
+        """What a pin keeps: theory's line where that is shown and exact, and else the simulation too."""
+        drawn = [one for one in pinned.series if one.heights.any() and not one.faint]
+        theory = [one for one in drawn if one.role == THEORY and not self.hide_theory][:1]
+        simulated = [one for one in drawn if one.role == SIMULATION][:1]
+        return theory if theory and not theory[0].dashed else theory + simulated
+
     def with_pin(self, chart: Chart, pinned: Chart, differences: Sequence[str]) -> Chart:
-        """The chart, with a curve from the one that was `pinned` under other settings."""
-        if (pinned.x.label, pinned.y.label) != (chart.x.label, chart.y.label):
+        """The chart, with the curves of the one that was `pinned` under other settings."""
+        kept = self.kept(pinned)
+        if not kept or (pinned.x.label, pinned.y.label) != (chart.x.label, chart.y.label):
             return chart
-        lines = [one for one in pinned.series if one.role == THEORY and one.heights.any()]
-        if self.hide_theory or not lines:
-            lines = [one for one in pinned.series if one.role == SIMULATION]
-        kept = [replace(one, role=PINNED, label=pin_label("pinned", differences)) for one in lines[:1]]
-        chart = replace(chart, series=[*chart.series, *kept])
+        label, note = f"{self.pin_name}: {', '.join(differences)}".removesuffix(": "), chart.note
+        if len(label) > LONGEST_LABEL:
+            label, note = self.pin_name, f"Pinned at {', '.join(differences)}. {note}".strip()
+        grey = [replace(one, role=PINNED, label="" if i else label, name=label) for i, one in enumerate(kept)]
+        chart = replace(chart, series=[*chart.series, *grey], note=note)
         return chart if chart.y.log or pinned.y.log else on_one_scale([chart, pinned])[0]
 
 
@@ -119,11 +133,6 @@ def coming_of(task: Task | None) -> str:
     if task is None or task.done:
         return ""
     return f"{task.more} to come" if task.has_figures else "first figures to come"
-
-
-def pin_label(name: str, differences: Sequence[str]) -> str:
-    """Such as "pinned: μ = 10"."""
-    return f"{name}: {', '.join(differences)}" if differences else name
 
 
 def long_run_name(run: Run) -> str:

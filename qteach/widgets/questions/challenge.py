@@ -110,11 +110,14 @@ class Challenge(Card):
         if not self.met:
             self._spell = 0
             return
-        settings = {
-            " ".join(SYMBOLS.get(word, word) for word in name.split("_")): _in_words(value)
-            for name, value in self.lab.settings.items()
-            if name not in PLAYBACK and (name, value) not in self._incidental
-        }
+        values = self.lab.settings
+        names = [
+            name for name in values if name not in PLAYBACK and (name, values[name]) not in self._incidental
+        ]
+        if hasattr(self.lab, "_live"):
+            settings = self.lab._live.in_words(names)
+        else:
+            settings = {SYMBOLS.get(name, name): _in_words(values[name]) for name in names}
         if not self._spell or settings != self._settings:
             self._spells += 1
             self._settings, self._spell = settings, self._spells

@@ -4,7 +4,7 @@ import { html, setText, uniqueName } from "./dom.js";
 class Control {
   constructor(spec, set, onTyping) {
     const id = uniqueName();
-    const change = (value) => set(spec.name, value);
+    const change = (value) => set(spec.name, this.asSent(value));
     this.label = html("label", { for: id });
     this.note = html("span", { class: "qt-note" });
     this.error = html("span", { class: "qt-error", role: "alert", id: `${id}-error` });
@@ -48,23 +48,29 @@ class Control {
     this.el = html("div", { class: `qt-control qt-${spec.kind}`, "data-name": spec.name }, fields, this.error);
   }
 
+  // A rate's slider may be showing its mean time: see live/rate_slider.py.
+  asSent(value) {
+    return this.spec.as_mean ? { mean: value } : value;
+  }
+
   // What the student sees in it, which the kernel may not have heard yet.
   shown(isPending) {
     const { input, spec } = this;
-    if (!isPending && !this.typing) return { value: spec.value, words: `${spec.label} = ${spec.text}`, isAhead: false };
+    if (!isPending && !this.typing) return { value: this.asSent(spec.value), words: `${spec.label} = ${spec.text}`, isAhead: false };
     let [value, text] = [input.value, input.value];
     if (spec.options) [value, text] = spec.options[input.selectedIndex];
     else if (spec.kind === "switch") [value, text] = [input.checked, input.checked ? "on" : "off"];
     else if (spec.kind !== "text" && /^\s*\d+(\.\d+)?\s*$/.test(text)) value = Number(text);
-    return { value, words: `${spec.label} = ${text}`, isAhead: true };
+    return { value: this.asSent(value), words: `${spec.label} = ${text}`, isAhead: true };
   }
 
   draw(spec, pending) {
     if (spec === this.spec && !this.stale) return;
     const { input, range } = this;
     if (spec.options && JSON.stringify(spec.options) !== JSON.stringify(this.spec?.options)) {
-      input.replaceChildren(...spec.options.map(([, words]) => html("option", {}, words)));
+      input.replaceChildren(...spec.options.map(([, value, more]) => html("option", { value }, more ? `${value} (${more})` : value)));
     }
+    if (spec.as_mean !== this.spec?.as_mean) this.top = 0;
     [this.spec, this.stale] = [spec, pending];
     const title = spec.group ? `${spec.group}: ${spec.label}` : spec.label;
     setText(this.label, spec.label);
@@ -108,7 +114,7 @@ export class Controls {
   // The element that holds the controls of the top, the toolbar, or one panel.
   place(name) {
     if (!this.places.has(name)) {
-      this.places.set(name, html("div", { class: name === "top" ? "qt-controls" : "qt-inline" }));
+      this.places.set(name, html("div", { class: name === "top" || name === "more" ? "qt-controls" : "qt-inline" }));
     }
     return this.places.get(name);
   }
@@ -151,7 +157,10 @@ export class Controls {
         parent.classList.toggle("qt-crowded", children.length > 17);
       }
     }
-    this.place("top").dataset.count = this.place("top").children.length;
-    this.place("top").classList.toggle("qt-many", new Set(specs.map((spec) => spec.group)).size > 8);
+    this.place("top").dataset.count = this.place("top").querySelectorAll(":scope > .qt-control").length;
+    for (const name of ["top", "more"]) {
+      const groups = new Set(specs.filter((spec) => spec.place === name).map((spec) => spec.group));
+      this.place(name).classList.toggle("qt-many", groups.size > 8);
+    }
   }
 }

@@ -1,8 +1,10 @@
 // A chart that bqplot draws: our legend, and under it a view of the kernel's `bqplot.Figure`.
+import { Chart } from "./chart.js";
 import { html, svg } from "./dom.js";
 import { legend } from "./legend.js";
 import { typeOf } from "./pens.js";
 
+const PATIENCE = 4000; // milliseconds, after which the light renderer stands in for bqplot
 const nextFrame = () => new Promise(requestAnimationFrame);
 
 export class Figure {
@@ -22,6 +24,7 @@ export class Figure {
 
   close() {
     this.watcher.disconnect();
+    this.endStandIn();
     this.view?.remove();
     this.width = 0;
     this.shown = this.view = null;
@@ -33,6 +36,7 @@ export class Figure {
     if (!this.width) return;
     this.el.setAttribute("aria-label", `${spec.title}: ${spec.y.label} against ${spec.x.label}`);
     this.drawLegend();
+    this.standIn?.draw(spec);
     // bqplot does not redraw all of a figure whose scale is replaced, so a log axis gets a new view.
     const wanted = `${spec.figure} ${spec.y.log}`;
     if (wanted !== this.shown) this.show(wanted);
@@ -49,11 +53,40 @@ export class Figure {
     this.legend.setAttribute("viewBox", `0 0 ${this.width} ${height}`);
   }
 
-  async show(wanted) {
+  // VS Code and Colab fetch bqplot's scripts from a CDN, which may fail, or never answer.
+  show(wanted) {
     this.shown = wanted;
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.beginStandIn(), PATIENCE);
+    this.showBqplot(wanted).catch(() => this.shown === wanted && this.beginStandIn());
+  }
+
+  beginStandIn() {
+    if (this.standIn) return;
+    this.standIn = new Chart();
+    this.el.append(html("div", { class: "qt-stand-in" }, this.standIn.el));
+    this.el.classList.add("qt-stood-in");
+    this.standIn.draw(this.spec);
+  }
+
+  endStandIn() {
+    clearTimeout(this.timer);
+    this.standIn?.close();
+    this.standIn?.el.parentElement.remove();
+    this.standIn = null;
+    this.el.classList.remove("qt-stood-in");
+  }
+
+  // What is on the screen, for saving.
+  get drawing() {
+    return this.standIn?.el ?? this.el;
+  }
+
+  async showBqplot(wanted) {
     const model = await this.widgets.get_model(this.spec.figure);
     await nextFrame(); // by which time the models have taken in the kernel's changes
     const marks = model.get("marks");
+    if (!Array.isArray(marks)) throw new Error("The widget manager has put an error in the figure's place.");
     const view = await this.widgets.create_view(model);
     if (this.shown !== wanted) return view.remove();
     this.view?.remove();
@@ -66,6 +99,7 @@ export class Figure {
     if (this.view !== view) return;
     for (const axis of await Promise.all(view.axis_views.views)) keepLabels(axis);
     if (model.get("marks") !== marks) model.trigger("change:marks", model, model.get("marks"));
+    this.endStandIn();
     this.layOut();
   }
 

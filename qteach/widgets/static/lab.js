@@ -71,10 +71,11 @@ function render({ model, el }) {
   const grid = html("div", { class: "qt-panels" });
   const glance = new Table();
   glance.el.className = "qt-glance";
+  const more = html("details", { class: "qt-more" }, html("summary"), controls.place("more"));
   const body = html(
     "div",
     { class: "qt-body" },
-    html("div", { class: "qt-top" }, controls.place("top"), glance.el),
+    html("div", { class: "qt-top" }, controls.place("top"), more, glance.el),
     bar,
     html("div", { class: "qt-watch" }, stage, html("p", { class: "qt-status", role: "status" }, warning, " ", account)),
     grid,
@@ -87,6 +88,11 @@ function render({ model, el }) {
     button("Skip the prediction", act("uncover")),
   );
   root.append(html("div", { class: "qt-trouble-place" }, trouble), cover, body);
+  // When the hand has left the lab, a notebook's stored picture of it is brought up to date.
+  if (hasCells()) {
+    root.addEventListener("pointerleave", act("leave"));
+    root.addEventListener("focusout", ({ relatedTarget }) => root.contains(relatedTarget) || clock.act("leave"));
+  }
   keepKeys(root);
   el.append(root);
 
@@ -123,6 +129,9 @@ function render({ model, el }) {
     }
     controls.draw(picture.controls);
     reportShown();
+    const folded = picture.controls.filter(({ place }) => place === "more").length;
+    more.hidden = !folded;
+    setText(more.firstChild, `More controls (${folded})`);
     glance.el.hidden = !picture.glance;
     if (picture.glance && "glance" in parts) glance.draw(picture.glance);
     setText(play, state.playing ? "Pause" : "Play");

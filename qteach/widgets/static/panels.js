@@ -62,7 +62,7 @@ export class Panel {
     this.header = html("header", {}, this.title);
     if (kind === "chart") {
       this.saves = [
-        button("PNG", () => savePng(this.body.el, this.spec.title), { title: "Save the picture" }),
+        button("PNG", () => savePng(this.body.drawing ?? this.body.el, this.spec.title), { title: "Save the picture" }),
         button("CSV", () => saveCsv(this.spec), { title: "Save the data" }),
       ];
       this.header.append(html("span", { class: "qt-save" }, this.saves));

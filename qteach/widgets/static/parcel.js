@@ -12,11 +12,11 @@ function withBytes(value) {
 export function unpack(parcel, widgets) {
   for (const [id, changes] of Object.entries(parcel)) {
     const state = Object.fromEntries(Object.entries(changes).map(([name, value]) => [name, withBytes(value)]));
-    widgets.get_model(id).then((model) => {
+    widgets?.get_model(id).then((model) => {
       model.state_change = model.state_change
         .then(() => model.constructor._deserialize_state(state, widgets))
         .then((values) => model.set_state(values))
         .catch(reportError);
-    });
+    }, () => {}); // Where bqplot has not come up, figure.js draws without it.
   }
 }

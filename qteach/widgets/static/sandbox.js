@@ -34,6 +34,25 @@ function linkBox() {
   };
 }
 
+// A group shows its tabs while one of them is open. Its own button opens the one that was last used.
+function tabGroup(name, keys, titles, open) {
+  let latest = keys[0];
+  const tabs = keys.map((key) => button(titles[key], () => open(key), { "data-lab": key }));
+  const opener = button(name, () => open(latest), { class: "qt-tab-opener", title: keys.map((key) => titles[key]).join(", ") });
+  const el = html("div", { class: "qt-tab-group", role: "group", "aria-label": name }, opener, tabs);
+  function draw(shown) {
+    const isOpen = keys.includes(shown);
+    if (isOpen) latest = shown;
+    el.toggleAttribute("data-open", isOpen);
+    opener.setAttribute("aria-expanded", isOpen);
+    for (const tab of tabs) {
+      tab.hidden = !isOpen;
+      tab.setAttribute("aria-pressed", tab.dataset.lab === shown);
+    }
+  }
+  return { el, draw };
+}
+
 function render({ model, el }) {
   const box = linkBox();
   const reports = html("div", { class: "qt-error", role: "alert" });
@@ -67,7 +86,9 @@ function render({ model, el }) {
       box.show("Copied.", shared);
     } catch {
       // Browsers keep the clipboard from a page that is served over plain HTTP, as in most classrooms.
+      // The older way still works there, on the address that the box selects.
       box.show("Copy this link:", shared);
+      if (document.execCommand("copy")) box.show("Copied.", shared);
     }
   }
 
@@ -86,14 +107,14 @@ function render({ model, el }) {
 
   function draw() {
     const query = model.get("query");
-    for (const tab of tabs) tab.setAttribute("aria-pressed", tab.dataset.lab === new URLSearchParams(query).get("lab"));
+    for (const group of groups) group.draw(new URLSearchParams(query).get("lab"));
     const lines = model.get("reports").map((report) => html("li", {}, report));
     reports.replaceChildren(...(lines.length ? ["Part of the link was ignored:", html("ul", {}, lines)] : []));
     if (query && !hasCells()) addressTimer ??= setTimeout(keepAddress, ADDRESS_PAUSE);
   }
 
-  const tabs = model.get("titles").map(([key, title]) => button(title, () => open(key), { "data-lab": key }));
-  const row = html("div", { role: "group", "aria-label": "Labs" }, tabs, button("Copy link", copy, { class: "qt-copy" }));
+  const groups = model.get("groups").map(([name, keys]) => tabGroup(name, keys, model.get("titles"), open));
+  const row = html("div", { role: "group", "aria-label": "Labs" }, groups.map((group) => group.el), button("Copy link", copy, { class: "qt-copy" }));
   const root = html("div", { class: "qt qt-tabs" }, row, box.el, reports);
   const dismiss = ({ target }) => box.el.contains(target) || box.hide();
   keepKeys(root);
