@@ -56,6 +56,8 @@ class _Machine:
             if str(getattr(module, "__dict__", {}).get("__file__")).startswith(self.FOLDERS):
                 del sys.modules[name]
         importlib.invalidate_caches()
+        if keys := sys.modules.get("qteach.widgets.questions.challenge_keys"):
+            keys.begin_notebook()  # Or a challenge would be taken for the twin of its last rehearsal.
 
 
 class _Stage:
