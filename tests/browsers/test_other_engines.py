@@ -15,7 +15,9 @@ def site(module_servers):
 
 # The default run has the oldest Firefox here, and the current one on the static site.
 @pytest.mark.parametrize(
-    "student", ["firefox", pytest.param("firefox-esr", marks=slow), "webkit"], indirect=True
+    "student",
+    ["firefox", pytest.param("firefox-esr", marks=slow), pytest.param("webkit", marks=slow)],
+    indirect=True,
 )
 def test_a_student_works_a_lesson_and_cuts_a_cable(student, site):
     student.driver.get(site)
@@ -27,7 +29,9 @@ def test_a_student_works_a_lesson_and_cuts_a_cable(student, site):
 
 
 @pytest.mark.parametrize(
-    "student", [pytest.param("firefox", marks=slow), "firefox-esr", "webkit"], indirect=True
+    "student",
+    [pytest.param("firefox", marks=slow), pytest.param("firefox-esr", marks=slow), "webkit"],
+    indirect=True,
 )
 def test_a_page_of_the_static_site_runs_and_its_code_can_be_stopped(student, servers, course_site):
     student.driver.get(servers.host(course_site) + "02-delay-and-load.html")

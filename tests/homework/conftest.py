@@ -35,6 +35,12 @@ open("key-has-run", "w").close()
 print("{SECRET}")"""
 
 
+@pytest.fixture(autouse=True)
+def light_charts(monkeypatch):
+    """They are quicker, and no test here is about charts."""
+    monkeypatch.setenv("QTEACH_CHARTS", "svg")
+
+
 @pytest.fixture
 def teachers_sheet(tmp_path, write_notebook):
     """It has been run and saved, so its key is in outputs and metadata too."""

@@ -22,7 +22,7 @@ def begin(page, student):
     expect(page.get_by_text(f"These are the problems for {student.strip()}.")).to_be_visible()
 
 
-@pytest.fixture(params=["served", "static"])
+@pytest.fixture(params=["served", pytest.param("static", marks=pytest.mark.slow)])
 def course(request, teachers_sheet, servers, need, tmp_path):
     """It holds the students' copy, and the teacher's own too, as if left there by mistake."""
     folder = teachers_sheet.parent
@@ -132,6 +132,7 @@ def test_stored_work_and_a_file_of_version_1_open_whole(page, serve, teachers_sh
     check()
 
 
+@pytest.mark.slow
 def test_each_example_sheet_starts_on_the_courses_site(page, servers, course_site):
     site = servers.host(course_site)
     page.emulate_media(reduced_motion="reduce")

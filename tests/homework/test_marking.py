@@ -10,6 +10,7 @@ import pytest
 
 from qteach.cli import main
 from qteach.marking import files
+from qteach.widgets.questions.card import fingerprint
 
 HERE = Path(__file__).parent
 TOTAL = "total without free text"
@@ -232,3 +233,13 @@ def test_one_answer_earns_no_credit_for_a_second_question_of_the_same_wording(ma
     cells = ["import qteach as qt", question % "Fivefold", question % "Doubles"]
     (row,) = mark({"a.html": sample}, write_notebook(tmp_path / "lesson.ipynb", cells))
     assert (row["question 1"], row["question 2"]) == ("1", "0")
+
+
+def test_twin_challenges_are_marked_apart(mark, write_notebook, tmp_path):
+    twin = 'qt.Challenge(lab, "Make room.", lambda lab: lab.K > limit)'
+    cells = ["import qteach as qt\nlab, limit = qt.BufferLab(), 20", twin, twin]
+    lesson = write_notebook(tmp_path / "twins.ipynb", cells)
+    second = {f"2-{fingerprint('Make room.', 1)}": {"text": "Make room.", "status": "solved"}}
+    data = json.dumps({"version": 1, "lesson": "twins.ipynb", "answers": second})
+    (row,) = mark({"a.html": f'<meta name="qteach-answers" content="{escape(data)}">'.encode()}, lesson)
+    assert (row["challenge 1"], row["challenge 2"]) == ("0", "1")

@@ -169,6 +169,7 @@ def test_a_served_lab_plays_follows_a_slider_and_pauses(page, site, charts):
 
 
 @pytest.mark.not_about_charts
+@pytest.mark.slow
 def test_in_stock_voila_too(page, servers, folder, free_port, charts, allowed_errors):
     allowed_errors.append("fontawesome-free")  # Its own template asks for this, in vain.
     options = ["--no-browser", "--Voila.ip=127.0.0.1", f"--port={free_port()}"]
@@ -284,6 +285,7 @@ def test_points_show_their_values_and_an_axis_turns_logarithmic(page, site, char
     assert line(chart, "pinned").get_attribute("d") != line(chart, "theory").get_attribute("d")
 
 
+@pytest.mark.not_about_charts
 def test_a_weight_dragged_to_zero_in_mid_run_stops_that_branch(page, site):
     show(page, f"{site}router.ipynb")
     arrived = page.locator('[data-count="arrived"] b')
@@ -313,6 +315,7 @@ def test_names_stay_text_on_the_page_and_in_a_spreadsheet(page, site):
     )
 
 
+@pytest.mark.not_about_charts
 def test_on_a_phone_nothing_overflows_and_reduced_motion_starts_paused(new_page, site):
     page = new_page(viewport={"width": 390, "height": 800}, reduced_motion="reduce", color_scheme="dark")
     show(page, f"{site}router.ipynb")
@@ -364,7 +367,7 @@ def test_the_scene_shows_class_size_interruption_and_sharing(new_page, site, wai
     step("No. 3 is done", [0.25, 0.75])
 
 
-@pytest.mark.parametrize("hash_seed", ["0", "2"])
+@pytest.mark.parametrize("hash_seed", ["0", pytest.param("2", marks=pytest.mark.slow)])
 def test_an_axis_that_grows_labels_its_new_ticks_rightly(page, servers, folder, hash_seed):
     # The kernel sends an axis's ticks and their labels in the order of a set, which these seeds vary.
     command = [sys.executable, "-m", "qteach", "serve", folder, "--port", 0, "--no-browser"]

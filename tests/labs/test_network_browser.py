@@ -35,6 +35,7 @@ def cable(page, name):
     return page.locator(f'.qt-cable[data-name="{name}"]')
 
 
+@pytest.mark.not_about_charts
 def test_a_click_cuts_a_cable_and_another_repairs_it(page, site, wait_for):
     page.goto(site + "own.ipynb")
     expect(page.locator("[data-count=delivered] b")).not_to_have_text("0")
@@ -90,6 +91,7 @@ def test_the_edges_of_stacked_bars_are_not_saved_as_an_interval(page, site):
 
 
 @pytest.mark.not_about_charts
+@pytest.mark.slow
 def test_every_cable_is_cut_by_a_click_at_its_middle_and_repaired_by_one_on_its_cross(page, site):
     page.goto(site + "scenes.ipynb")
     page.get_by_label("Scene").select_option("a data centre")

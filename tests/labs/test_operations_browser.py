@@ -20,7 +20,9 @@ def test_staff_can_be_dragged_and_a_stalled_server_is_marked(page, servers):
     fader.press("ArrowDown")
     expect(inside).to_have_text("3.65")
 
-    page.get_by_role("button", name="Blocking", exact=True).click()
+    for tab in ("Bottlenecks", "Blocking"):
+        page.get_by_role("button", name=tab, exact=True).click()
+    page.wait_for_url("**/*lab=blocking&*")
     page.locator('[data-name="sew_rate"] input[type=text]').fill("0.01")
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Skip ahead").click()

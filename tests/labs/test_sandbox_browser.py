@@ -19,7 +19,7 @@ BINDER = {
 
 @pytest.fixture(scope="module")
 def site(module_servers):
-    return module_servers.serve()
+    return module_servers.serve(None, "--charts", "svg")
 
 
 def press(page, name):
@@ -40,7 +40,7 @@ def copy_link(page):
     return page.get_by_label("Link to this lab").input_value()
 
 
-def test_every_tab_has_its_sliders_scene_and_first_chart_on_a_projector(page, site):
+def test_every_tab_has_its_sliders_scene_and_first_chart_on_a_projector(page, serve):
     def check():
         expect(page.locator(".qt-lab .bqplot.figure").first).to_be_visible()
         for part in (".qt-controls", ".qt-scenes", ".qt-chart"):
@@ -49,7 +49,7 @@ def test_every_tab_has_its_sliders_scene_and_first_chart_on_a_projector(page, si
         assert page.locator(".qt-heading > *, .qt-scroll").evaluate_all(CUT_OFF) == []
         assert page.evaluate("scrollY") == 0
 
-    page.goto(site + "sandbox.ipynb")
+    page.goto(serve() + "sandbox.ipynb")
     page.get_by_label("Hide theory").check()
     tabs = [(group, key) for group, keys in GROUPS.items() for key in keys]
     assert sorted(key for _, key in tabs) == sorted(LABS)
@@ -134,7 +134,7 @@ def test_a_student_opens_the_network_that_the_teacher_has_cut(page, site):
     ids=["binder", "hub"],
 )
 def test_a_link_from_a_personal_server_leads_students_to_their_own(page, servers, environment, start):
-    options = ["--port", 0, "--no-browser", "--base-url", "/user/ada/"]
+    options = ["--port", 0, "--no-browser", "--charts", "svg", "--base-url", "/user/ada/"]
     command = [sys.executable, "-m", "qteach", "serve", *options]
     url = servers.start(command, r"http://127\.0\.0\.1:\d+(?=/user)", env=environment)
     page.goto(f"{url}/user/ada/sandbox.ipynb")
@@ -149,7 +149,7 @@ def test_a_link_from_a_laptop_names_it_as_the_class_would(page, serve, tmp_path,
     # The test's own server stays on loopback, so its kernel is told what an open one would be.
     setting = f"import os, qteach as qt\nos.environ['QTEACH_ORIGIN'] = {origin!r}"
     write_notebook(tmp_path / "open.ipynb", [setting, "qt.Sandbox()"])
-    page.goto(serve(tmp_path, "--token", "erlang") + "open.ipynb?token=erlang")
+    page.goto(serve(tmp_path, "--charts", "svg", "--token", "erlang") + "open.ipynb?token=erlang")
     expect(box(page, "lam")).to_be_visible()
     link = urlsplit(copy_link(page))
     assert (link.netloc, link.path) == ("lectern:8866", "/open.ipynb") and "token" not in parse_qs(link.query)

@@ -102,8 +102,9 @@ def lessons_folder():
 
 
 @pytest.fixture
-def notebook():
+def notebook(monkeypatch):
     """`notebook("02")` is the notebook whose name starts so."""
+    monkeypatch.setenv("QTEACH_CHARTS", "svg")  # It is quicker, and nobody looks.
     opened = []
 
     def read(start):

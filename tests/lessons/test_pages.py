@@ -1,9 +1,11 @@
 """The course in Chromium, as a student meets it: served, and on the static site."""
 
+import json
 import re
 from urllib.parse import unquote
 
 import pytest
+from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
 PROSE = ".qteach-prose"
@@ -11,13 +13,13 @@ PROSE = ".qteach-prose"
 
 @pytest.fixture(scope="module")
 def site(module_servers, lessons_folder):
-    return module_servers.serve(lessons_folder)
+    return module_servers.serve(lessons_folder, "--charts", "svg")
 
 
 @pytest.fixture(scope="module", params=["served", "static"])
 def either(request, module_servers):
     if request.param == "served":
-        return request.getfixturevalue("site")
+        return module_servers.serve(request.getfixturevalue("lessons_folder"))
     return module_servers.host(request.getfixturevalue("course_site"))
 
 
@@ -25,10 +27,14 @@ def press(within, name):
     within.get_by_role("button", name=name, exact=True).click()
 
 
-def test_every_lesson_opens_with_its_maths_labs_pictures_and_links(page, either, notebook, lessons_folder):
+# The default run takes a lesson with a map, one with a log, and one with a day.
+@pytest.mark.parametrize(
+    "which", [r"12|14|20", pytest.param(r"\d", marks=pytest.mark.slow)], ids=["some", "all"]
+)
+def test_lessons_open_with_their_maths_labs_pictures_and_links(page, either, notebook, lessons_folder, which):
     # One page keeps its scripts from lesson to lesson, and paused labs spare the processor.
     page.emulate_media(reduced_motion="reduce")
-    for path in sorted(lessons_folder.glob("[0-9]*.ipynb")):
+    for path in sorted(path for path in lessons_folder.glob("*.ipynb") if re.match(which, path.name)):
         print(path.name)  # pytest shows it when the test fails
         page.goto(either + path.stem + either.suffix)
         lesson = notebook(path.stem)
@@ -41,8 +47,12 @@ def check_static_page(page, lesson):
     expect(page.locator("body")).to_have_attribute("data-python", "ready")
     expect(page.locator(".qteach-later, #kernel-notice:not([hidden]), .qteach-failure")).to_have_count(0)
     expect(page.get_by_label("Python code")).to_have_value(lesson.code[-1].source)
-    # A question's name must not depend on the version of Python, or a file of answers would fit only here.
-    stored = page.evaluate("JSON.parse(document.getElementById('qteach-plan').textContent).early")
+
+
+def test_each_card_is_on_the_site_before_python_under_the_name_that_it_has_here(lesson, course_site):
+    """If that depended on the version of Python, a file of answers would fit in only one place."""
+    page = BeautifulSoup((course_site / f"{lesson.path.stem}.html").read_bytes(), "html.parser")
+    stored = json.loads(page.find(id="qteach-plan").string)["early"]
     cards = [output["state"]["_prompt"] for shown in stored.values() for output in shown if "state" in output]
     natively = [card._prompt for card in lesson.shown if hasattr(card, "_prompt")]
     assert [card.get("id") for card in cards] == [card.get("id") for card in natively]
@@ -236,6 +246,7 @@ def test_on_a_phone_the_figure_asked_about_is_in_view_with_the_sliders(
         assert box["y"] >= 0 and box["y"] + box["height"] <= page.locator(".qt-banner").bounding_box()["y"]
 
 
+@pytest.mark.slow
 def test_the_next_link_opens_the_next_lesson_in_jupyterlab(page, jupyterlab, lessons_folder, tmp_path):
     for path in lessons_folder.glob("0[67]-*.ipynb"):  # Copies, since JupyterLab writes checkpoints.
         (tmp_path / path.name).write_bytes(path.read_bytes())

@@ -19,7 +19,9 @@ DOWNLOAD = HERE / "download-v1.html"
 @pytest.fixture(params=["served", "static"])
 def course(request, servers):
     return (
-        servers.serve() if request.param == "served" else servers.host(request.getfixturevalue("course_site"))
+        servers.serve(None, "--charts", "svg")
+        if request.param == "served"
+        else servers.host(request.getfixturevalue("course_site"))
     )
 
 

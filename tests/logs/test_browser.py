@@ -78,7 +78,8 @@ def test_a_student_goes_from_a_file_to_a_what_if_in_lesson_14(page, serve, truth
     expect(page.locator(".qt-lab")).to_have_count(1)
 
 
-@pytest.mark.parametrize("host", ["jupyterlab", pytest.param("voila", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("host", ["jupyterlab", "voila"])
+@pytest.mark.slow
 def test_a_file_at_the_limit_gets_through(
     page, servers, host, truth, csv_file, write_notebook, tmp_path, free_port, allowed_errors
 ):

@@ -148,6 +148,7 @@ def test_a_full_class_says_so_and_a_seat_frees_when_a_tab_moves_on_or_closes(
     assert "A small lesson" in fetch(url).text
 
 
+@pytest.mark.slow
 def test_a_silent_connection_loses_its_kernel_and_an_idle_tab_does_not(
     page, serve, folder, fetch, connect, works, wait_for
 ):

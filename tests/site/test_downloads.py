@@ -36,6 +36,7 @@ def refusal_of(done):
     return done.stderr
 
 
+@pytest.mark.slow
 def test_without_npm_or_a_network_it_says_so_in_one_line(build, tmp_path, no_network):
     empty = {"QTEACH_CACHE": str(tmp_path / "cache"), "npm_config_cache": str(tmp_path / "npm")}
     assert "needs npm" in refusal_of(build("--out", tmp_path / "site", PATH=str(tmp_path), **empty))

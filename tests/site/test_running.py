@@ -181,15 +181,18 @@ def test_a_forced_stop_keeps_a_log_and_its_columns_or_says_that_python_is_gone(
     expect(page.get_by_text("Python has started again")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_the_self_checks_pass(page, site):
     page.goto(site + "checks.html")
     expect(page.get_by_text("5 of 5 checks passed")).to_be_visible(timeout=120_000)
 
 
+@pytest.mark.slow
 def test_a_sandbox_link_opens_its_lab_and_can_be_copied(page, site, press):
     page.goto(site + "sandbox.html?v=1&lab=network&K=none")
     expect(page.locator(".qt-lab")).to_contain_text("0.433")
-    page.locator('[data-lab="buffer"]').click()
+    press(page, "One queue")
+    press(page, "Buffer")
     room = page.locator('[data-name="K"] input[type=text]')
     expect(page.get_by_text("Blocking against K")).to_be_visible()
     room.fill("17")

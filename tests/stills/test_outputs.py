@@ -44,6 +44,7 @@ def test_nbconvert_shows_a_picture_and_the_prompts_but_no_answer(tmp_path, write
     assert not any(words in text for words in ["SECRET", "4242", "object at", "children="])
 
 
+@pytest.mark.slow
 def test_a_page_never_draws_the_picture(page, servers, tmp_path, write_notebook, free_port):
     path = write_notebook(tmp_path / "lesson.ipynb", [CELLS[0], LOADED])
     voila = [
@@ -60,6 +61,7 @@ def test_a_page_never_draws_the_picture(page, servers, tmp_path, write_notebook,
         assert "matplotlib False" in sent and "image/png" not in sent.split("<body")[1]
 
 
+@pytest.mark.slow
 def test_on_paper_charts_keep_their_titles_and_buttons_go(new_page, serve, tmp_path, write_notebook):
     write_notebook(tmp_path / "lesson.ipynb", CELLS[:3])
     page = new_page(color_scheme="dark")

@@ -255,6 +255,7 @@ def test_on_a_phone_with_no_storage_a_student_skips_then_draws_by_touch(new_page
     expect(hand_in(page, tmp_path).get_by_text("Drawn, after skipping ahead")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_jupyterlab_by_keyboard(page, jupyterlab, folder):
     # The first release kept JupyterLab's answers under the notebook's path on the disk.
     earlier = json.dumps(f"qteach-answers:{folder / 'lesson.ipynb'}")

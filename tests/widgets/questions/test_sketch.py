@@ -17,7 +17,7 @@ def test_nothing_is_simulated_or_sent_until_the_curves_are_asked_for(ask, monkey
     sketch.skip()
     assert sketch.done
     assert ask(sketch, ask="explain") == {"explain": "A wall."}
-    assert set(sketch._prompt) == {"id", "kind", "text", "axes"}
+    assert set(sketch._prompt) == {"id", "kind", "text", "context", "axes"}
 
 
 def test_delay_against_load_follows_the_formula(ask):
