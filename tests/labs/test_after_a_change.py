@@ -44,8 +44,8 @@ def test_those_who_came_before_a_change_are_not_lost_after_it():
 
 @pytest.mark.parametrize("hide_theory", [False, True])
 def test_a_pinned_histogram_is_counted_again_into_the_present_bars(screen, hide_theory):
-    first, other = qt.Model.single_queue(0.9, 1), qt.Model.single_queue(0.9, 2)
-    lab = qt.Lab({"slow": first, "fast": other}, views=["sojourn"], hide_theory=hide_theory)
+    model = qt.Model.single_queue(0.9, 1)
+    lab = qt.Lab({"A": model, "B": model}, views=["sojourn"], hide_theory=hide_theory)
     shown = screen(lab)
     lab.settle()
     before = shown.panel("sojourn")["x"]["high"]

@@ -46,6 +46,7 @@ def test_from_storage_and_from_a_file(page, course, lessons_folder, tmp_path):
     page.evaluate("(stored) => Object.assign(localStorage, stored)", {key: STORED})
     page.goto(f"{course}15-priorities{course.suffix}")
     check(page)
+    expect(page.locator("body")).not_to_have_attribute("data-python", "starting", timeout=120_000)
     press(page, "Start over")
     press(page, "Erase")
     expect(page.locator(".qt-challenge[data-status=open]")).to_have_count(2)
@@ -54,6 +55,7 @@ def test_from_storage_and_from_a_file(page, course, lessons_folder, tmp_path):
 
     # The student goes on, with a right answer that lies between two steps of the slider.
     press(page.locator(".qt-challenge").last, "Go to the lab")
+    expect(page.locator(".qt-lab .qt-panel").first).to_be_visible()
     page.get_by_label("Discipline", exact=True).select_option(index=1)
     box = page.get_by_role("textbox", name="Arrival rate")
     box.fill("0.807")

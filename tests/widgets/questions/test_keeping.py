@@ -179,6 +179,7 @@ def test_on_binder_answers_outlast_the_session_and_the_page_warns(page, launch):
         leave(page, url)
 
 
+@pytest.mark.slow
 def test_on_a_hub_two_people_who_share_a_browser_keep_their_own_answers(page, launch):
     store(page, **{"/user/ada/voila/render/lesson.ipynb": STORED})
     for user, progress in [("bob", "0 of 3"), ("ada", "3 of 3")]:
