@@ -15,9 +15,9 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import qteach as qt
-from qteach.experiments.batch import make_plan, work
-from qteach.experiments.replication import finish
 from qteach.experiments.results import by_size
+from qteach.experiments.runs.replication import finish
+from qteach.experiments.simulate import make_plan, work
 
 SIZE_EDGES = (0.5, 1.5, 2, 4, 4.5)
 ENOUGH = 20  # Below this many reliable intervals, a count says more than a percentage.

@@ -70,7 +70,7 @@ def frame_cost(lab: qt.NetworkLab) -> float:
     lab.advance(10)
     began = time.perf_counter()
     for _ in range(50):
-        lab._live.transport.advance(lab._live.runs, 0.22 * lab._live.transport.pace)
+        lab._live.playback.advance(lab._live.runs, 0.22 * lab._live.playback.pace)
         lab._redraw()
     return 1000 * (time.perf_counter() - began) / 50
 

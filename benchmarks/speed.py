@@ -17,8 +17,8 @@ from functools import partial
 from workloads import WORKLOADS, Station, Workload
 
 import qteach as qt
-from qteach.engine.arrays import obstacle
-from qteach.experiments.batch import make_plan, work
+from qteach.engine.arrays.run import obstacle
+from qteach.experiments.simulate import make_plan, work
 
 # Ours, theirs, and how many times as fast ours should be.
 TARGETS = [

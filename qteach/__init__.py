@@ -9,18 +9,18 @@ from typing import Any
 
 from . import theory
 from .drawing import diagram as _diagram
-from .engine.network import NetworkSimulation
+from .drawing.stills import sweeps as _sweeps
+from .engine.packets.simulation import NetworkSimulation
 from .engine.simulation import Simulation
-from .experiments.batch import simulate, sweep
 from .experiments.results import Sweep as _Sweep
+from .experiments.simulate import simulate, sweep
 from .logs.reading import read_log
-from .model.arrival_gaps import gaps
 from .model.distributions import Empirical, Exponential, Fixed, Gamma, Replay
-from .model.estimate import Estimate
+from .model.figures.estimate import Estimate
 from .model.model import Model
-from .model.network import Network
-from .model.schedule import Schedule
-from .stills import sweeps as _sweeps
+from .model.networks.network import Network
+from .model.times.gaps import gaps
+from .model.times.schedule import Schedule
 from .theory.predict import predict
 
 # Given here, because a model and a sweep know nothing of the layers that draw them.
@@ -36,7 +36,7 @@ _WIDGETS = {
     "ClassifierLab": "labs.classifier",
     "NetworkLab": "labs.network",
     "LogLab": "labs.log",
-    "Curve": "live.views.custom",
+    "Curve": "live.views.curves.custom",
     "Sandbox": "labs.sandbox",
     "Checks": "widgets.checks",
     "Question": "widgets.questions.question",

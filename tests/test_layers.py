@@ -10,15 +10,14 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "qteach"
 BELOW = {
     "model": set(),
-    "drawing": {"model"},
+    "drawing": {"model", "theory", "experiments"},
     "engine": {"model"},
     "logs": {"model"},
     "theory": {"model"},
     "experiments": {"model", "engine", "theory"},
-    "stills": {"model", "drawing", "theory", "experiments"},
     "live": {"model", "logs", "drawing", "engine", "theory", "experiments"},
     "homework": {"model", "drawing"},
-    "widgets": {"homework", "live", "logs", "stills", "model", "drawing", "engine", "theory", "experiments"},
+    "widgets": {"homework", "live", "logs", "model", "drawing", "engine", "theory", "experiments"},
     "labs": {"live", "logs", "model", "drawing", "engine", "theory", "experiments", "widgets"},
     "serving": {"model", "drawing", "widgets"},
     "site": {"serving"},

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..model.estimate import Estimate
+from ..model.figures.estimate import Estimate
 
 Role = str | int  # One of the names below, or a hue from 0 to 6. static/theme.css gives each its colour.
 THEORY = "theory"

@@ -4,12 +4,12 @@ import math
 from html import escape
 from typing import Any
 
-from ..model.classes import class_names
-from ..model.components import ByClass, Component, Delay, Generator, Population, Queue, Router, Server
-from ..model.graph import reachable
+from ..model.distributions.sessions import Sessions
+from ..model.kinds import ByClass, Component, Delay, Generator, Population, Queue, Router, Server
+from ..model.kinds.rules import FIFO
 from ..model.model import Model
-from ..model.rules import FIFO
-from ..model.sessions import Sessions
+from ..model.structure.classes import class_names
+from ..model.structure.graph import reachable
 from .layout import CELL, LETTER, Box, Layout, Point
 from .scales import plain
 

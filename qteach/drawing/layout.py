@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from itertools import accumulate
 
-from ..model.classes import classes_at
-from ..model.components import Component, Delay, Population, Queue, Router, Server, Sink
-from ..model.graph import flow_order, reverse
+from ..model.kinds import Component, Delay, Population, Queue, Router, Server, Sink
 from ..model.model import Model
+from ..model.structure.classes import classes_at
+from ..model.structure.graph import flow_order, reverse
 
 Point = tuple[float, float]
 EXIT = ""  # Stands for the way out of a component that has no output. No component has this name.

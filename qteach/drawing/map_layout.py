@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..model.network import Network, Node
+from ..model.networks.network import Network, Node
 
 RADIUS = 8  # Of a node, in pixels.
 LETTER, LINE = 7.4, 14  # The room that a label takes.

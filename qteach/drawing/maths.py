@@ -9,7 +9,7 @@ from html import escape, unescape
 from typing import TypedDict
 from xml.etree.ElementTree import Element
 
-from ..model.values import warn
+from ..model.inputs.values import warn
 
 
 class Node(TypedDict):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..model.units import CLOCK_STEPS, on_the_clock
+from ..model.times.units import CLOCK_STEPS, on_the_clock
 from .charts import Axis
 from .rounding import COARSE, round_up
 

@@ -4,9 +4,9 @@ import inspect
 import math
 from collections.abc import Callable, Iterable
 
-from ..model.estimate import Estimate
 from ..model.figures import Figures
-from ..model.metrics import Metric
+from ..model.figures.estimate import Estimate
+from ..model.figures.metrics import Metric
 from .panels import Cell, Doubtful
 from .scales import power_of_ten
 

@@ -7,19 +7,19 @@ from collections.abc import Hashable
 from heapq import heappush
 from typing import TYPE_CHECKING, Any
 
-from ..model import components
+from ..model import kinds
 from ..model.distributions import Distribution
-from ..model.replays import is_replayed
-from ..model.sessions import Sessions
+from ..model.distributions.sessions import Sessions
+from ..model.structure.replays import is_replayed
 from .calendar import Entry, Event
 from .entities import ENTERS, Entity
-from .ledger import Account
+from .features.ledger import Account
 from .parts import Held, Timed
 from .randomness import Variates, stream
 
 if TYPE_CHECKING:
-    from .admission import Queue
-    from .clock import Clock
+    from .event_loop import Clock
+    from .queue import Queue
 
 ROUNDING = 1 + 1e-14  # Two times within this factor are one instant, as 0.1 + 0.2 and 0.3 are.
 
@@ -38,7 +38,7 @@ class Generator(Timed):
         self.is_replayed = False
         self.left_strays = False  # Whether entities from earlier gaps were inside when the present began.
 
-    def configure(self, settings: components.Generator) -> None:
+    def configure(self, settings: kinds.Generator) -> None:
         first = not hasattr(self, "law")
         if not first and settings.time.source != self.law.source:
             self.replayed = []
@@ -54,7 +54,7 @@ class Generator(Timed):
         if first:
             self._begin(self.clock.now)
 
-    def _configure_class(self, settings: components.Generator) -> None:
+    def _configure_class(self, settings: kinds.Generator) -> None:
         size = settings.size
         is_column = self.is_replayed and size.runs_out
         if is_column or not hasattr(self, "size") or not size.draws_like(self.size):

@@ -13,7 +13,7 @@ import numpy as np
 from .entities import Customer, Entity, as_customer
 
 if TYPE_CHECKING:
-    from .clock import Clock
+    from .event_loop import Clock
 
 MOST_FOR_A_FUNCTION = 10_000  # A user's function looks through the whole line at every choice.
 

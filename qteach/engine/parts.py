@@ -10,10 +10,10 @@ from .entities import COMPLETES, DROPPED, Cause, Entity
 from .randomness import Variates, stream
 
 if TYPE_CHECKING:
-    from .admission import Queue
-    from .clock import Clock
+    from .event_loop import Clock
     from .generator import Generator
-    from .service import Holder
+    from .queue import Queue
+    from .server import Holder
 
 Held = dict["Part", list[Entity]]  # Who is at each server and in each delay.
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from ..model import rules
+from ..model.kinds import rules
 from .entities import Entity, as_customer
 
 if TYPE_CHECKING:

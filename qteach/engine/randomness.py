@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..model.distributions import Distribution, Gamma
-from ..model.values import whole
+from ..model.inputs.values import whole
 
 Seed = tuple[int, int]  # The user's seed, and the number of the replication.
 

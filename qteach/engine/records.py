@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..model.values import number, whole
+from ..model.inputs.values import number, whole
 from .entities import DROPPED, ENTERS, HELD, RETURNS
 from .parts import Sink
 
 if TYPE_CHECKING:
     import pandas
 
-    from .clock import Clock
+    from .event_loop import Clock
 
 MAX_WINDOWS = 2_000_000
 

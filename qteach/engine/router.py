@@ -9,7 +9,7 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
-from ..model import components
+from ..model import kinds
 from .entities import ENTERS, Cause, Entity
 from .parts import Held, Part
 from .policies import chooser, weighted
@@ -18,9 +18,9 @@ from .records import RouterHistory
 from .ways import Way
 
 if TYPE_CHECKING:
-    from .admission import Queue
-    from .clock import Clock
-    from .service import Holder
+    from .event_loop import Clock
+    from .queue import Queue
+    from .server import Holder
 
 
 def upper_bounds(weights: list[float]) -> list[float]:
@@ -55,11 +55,11 @@ class Router(Part, RouterHistory):
         self.rng = stream(clock.streams, name)
         self.uniforms = uniforms(self.rng)
 
-    def configure(self, settings: components.Router) -> None:
+    def configure(self, settings: kinds.Router) -> None:
         if not hasattr(self, "settings") or settings.policy != self.settings.policy:
             self.choose = chooser(settings.policy)
             self._refill()
-        self.settings: components.Router = settings
+        self.settings: kinds.Router = settings
 
     def set_branches(self, branches: list[Part], weights: list[float]) -> None:
         if (branches, weights) != (self.branches, self.weights):

@@ -5,28 +5,30 @@ from collections.abc import Hashable, Sequence
 from itertools import chain
 from typing import Any
 
-from ..model import components
-from ..model.caveats import caveats
-from ..model.chance import is_random
-from ..model.classes import is_scheduled
-from ..model.effort import arrival_rate, refuse_endless_circling, refuse_endless_retries
-from ..model.graph import flow_order
-from ..model.loops import pauses, without_exit
+from ..model import kinds
+from ..model.inputs.values import warn
 from ..model.model import Model
-from ..model.stalls import can_stall
-from ..model.values import warn
-from . import handover, rows, stalling
-from .admission import Queue
-from .clock import END_OF_TIME, Clock, Totals
+from ..model.structure.caveats import caveats
+from ..model.structure.chance import is_random
+from ..model.structure.classes import is_scheduled
+from ..model.structure.effort import arrival_rate, refuse_endless_circling, refuse_endless_retries
+from ..model.structure.graph import flow_order
+from ..model.structure.loops import pauses, without_exit
+from ..model.structure.stalls import can_stall
 from .entities import Service
+from .event_loop import END_OF_TIME, Clock, Totals
+from .features import handover
+from .features import holding as stalling
+from .features import replays as rows
+from .features.ledger import Ledger
+from .features.population import Population
+from .features.schedules import Timetable
+from .features.sharing import Sharing
 from .generator import Generator
-from .ledger import Ledger
 from .parts import Held, Part, Sink
-from .population import Population
+from .queue import Queue
 from .router import Router
-from .service import Delay, Holder, Server
-from .sharing import Sharing
-from .timetable import Timetable
+from .server import Delay, Holder, Server
 
 PARTS = {
     "generator": Generator,
@@ -63,7 +65,7 @@ class Simulation(Clock):
             raise ValueError(f"Simulation needs a Model, not {model!r:.60}. A Network has NetworkSimulation.")
         super().__init__(seed, record, replication or 0)
         self._warns = replication is None  # A batch or a lab warns once for all its runs.
-        classes = [generator.name for generator in model.of(components.Generator)]
+        classes = [generator.name for generator in model.of(kinds.Generator)]
         if len(classes) > 1 or size_edges:
             self.ledger = Ledger(classes, size_edges)
         self._signatures: dict[Queue, Hashable] = {}  # Of the stations that have a scheduler.
@@ -93,10 +95,10 @@ class Simulation(Clock):
 
     def fits(self, model: Model) -> bool:
         """Whether `update` can take `model`: the same components, no link removed, no new table replayed."""
-        kinds = [[(c.name, c.kind) for c in m.components.values()] for m in (model, self.model)]
-        if kinds[0] != kinds[1] or rows.strays(self, self._with_replays_kept(model)):
+        parts = [[(c.name, c.kind) for c in m.components.values()] for m in (model, self.model)]
+        if parts[0] != parts[1] or rows.strays(self, self._with_replays_kept(model)):
             return False
-        queues = zip(model.of(components.Queue), self.model.of(components.Queue), strict=True)
+        queues = zip(model.of(kinds.Queue), self.model.of(kinds.Queue), strict=True)
         return all(old.lost_to in (None, new.lost_to) for new, old in queues) and all(
             list(model.links[name])[: len(targets)] == list(targets)
             for name, targets in self.model.links.items()
@@ -120,7 +122,7 @@ class Simulation(Clock):
         """Refuse now whatever would stop the change halfway."""
         model = model.checked()
         rows.refuse_missing_rows(self, model)
-        for settings in model.of(components.Queue):
+        for settings in model.of(kinds.Queue):
             queue, servers = self[settings.name], model.servers(settings.name)
             if queue.scheduler is not None or is_scheduled(model, settings):
                 handover.refuse_shortage(queue, handover.Station.of(model, settings))
@@ -158,7 +160,7 @@ class Simulation(Clock):
         for name, component in self.model.components.items():
             if component is not before.get(name):
                 self.parts[name].configure(component)
-        routers = [self[settings.name] for settings in model.of(components.Router)]
+        routers = [self[settings.name] for settings in model.of(kinds.Router)]
         for router in routers:
             router.open_branches()
         for router in routers:
@@ -173,7 +175,7 @@ class Simulation(Clock):
             raise
 
     def _link_the_lost(self) -> None:
-        for settings in self.model.of(components.Queue):
+        for settings in self.model.of(kinds.Queue):
             self[settings.name].lost_output = self.parts.get(settings.lost_to)
             self.diverts = self.diverts or settings.lost_to is not None
         for name in pauses(self.model):
@@ -198,7 +200,7 @@ class Simulation(Clock):
         for name in stalls:
             self[name].stops.may_stall = True
         stalling.fill(self._stoppable(), self.now)
-        for server in (self[settings.name] for settings in self.model.of(components.Server)):
+        for server in (self[settings.name] for settings in self.model.of(kinds.Server)):
             server.stops.counts_duty = bool(schedules)
             server.note_duty(self.now)
 
@@ -216,7 +218,7 @@ class Simulation(Clock):
     def close_doors(self) -> None:
         """Let nobody else arrive, so that those inside can be seen through."""
         self.closed = False
-        for generator in self.model.of(components.Generator):
+        for generator in self.model.of(kinds.Generator):
             self.calendar.remove(self[generator.name])
             if generator.name in self._timetables:
                 self.calendar.remove(self._timetables[generator.name])
@@ -234,7 +236,7 @@ class Simulation(Clock):
     def _stations_to_schedule(self) -> dict[Queue, handover.Station]:
         """Those that need a new scheduler. A station that has had one never goes back to having none."""
         found = {}
-        for settings in self.model.of(components.Queue):
+        for settings in self.model.of(kinds.Queue):
             queue = self[settings.name]
             if queue.scheduler is not None or is_scheduled(self.model, settings):
                 station = handover.Station.of(self.model, settings)
@@ -275,7 +277,7 @@ class Simulation(Clock):
         )
 
     def arrival_rate(self, until: float = math.inf) -> float:
-        endless = [one for one in self.model.of(components.Generator) if not one.time.runs_out]
+        endless = [one for one in self.model.of(kinds.Generator) if not one.time.runs_out]
         return sum(arrival_rate(self.model, generator, until) for generator in endless)
 
     def own_event_rate(self) -> float:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from .admission import Queue
 from .entities import Entity
 from .parts import Part
+from .queue import Queue
 
 if TYPE_CHECKING:
     from .router import Router

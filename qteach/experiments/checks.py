@@ -7,11 +7,11 @@ from itertools import combinations
 import numpy as np
 
 from .. import theory
-from ..engine.network import NetworkSimulation
+from ..engine.packets.simulation import NetworkSimulation
 from ..engine.randomness import checked_seed
 from ..engine.simulation import Simulation
 from ..model.model import Model
-from ..model.network import ROUTINGS, Network, Node, Pair
+from ..model.networks.network import ROUTINGS, Network, Node, Pair
 
 CUSTOMERS = 300_000
 ERRORS = 5  # Standard errors in a tolerance: by chance, a sound check fails about once in a million runs.

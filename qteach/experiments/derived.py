@@ -9,10 +9,10 @@ from functools import partial
 
 import numpy as np
 
-from ..model.estimate import Estimate
-from ..model.metrics import Metric
-from ..model.reading import Reading
-from .intervals import half_width
+from ..model.figures.estimate import Estimate
+from ..model.figures.metrics import Metric
+from ..model.figures.reading import Reading
+from .estimates.intervals import half_width
 from .results import Result, on_each_run
 
 MOST_BIAS = 0.5  # In half-widths of the interval.

@@ -7,20 +7,20 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..model import components
-from ..model.caveats import idle_options
-from ..model.estimate import Estimate
+from ..model import kinds
 from ..model.figures import Figures
-from ..model.metrics import Address, Metric
+from ..model.figures.estimate import Estimate
+from ..model.figures.metrics import Address, Metric
+from ..model.inputs.values import number
 from ..model.model import Model
-from ..model.moments import moments
-from ..model.values import number
-from . import waiting
-from .day_evidence import DayEvidence
-from .days import live_day
-from .evidence import Evidence
-from .replication import EVENT_PIECE, Plan, Replication, finish
-from .tally import SizePoint, Tally
+from ..model.structure.caveats import idle_options
+from ..model.times.moments import moments
+from .estimates import waiting
+from .estimates.base import Estimates, SizePoint
+from .estimates.day import DayEstimates
+from .estimates.steady_state import SteadyStateEstimates
+from .runs.days import live_day
+from .runs.replication import EVENT_PIECE, Plan, Replication, finish
 
 if TYPE_CHECKING:
     import pandas
@@ -46,8 +46,8 @@ class _Lazy(Mapping[str, Any]):
         return len(self.makers)
 
 
-def _shares(evidence: Tally, router: str, branches: list[str]) -> dict[str, Estimate]:
-    return {branch: evidence.estimate(Address(router, "shares", branch)) for branch in branches}
+def _shares(estimates: Estimates, router: str, branches: list[str]) -> dict[str, Estimate]:
+    return {branch: estimates.estimate(Address(router, "shares", branch)) for branch in branches}
 
 
 class Part(Figures):
@@ -69,9 +69,9 @@ class Part(Figures):
 class Customers(Part):
     """The estimates for one class, or for all together."""
 
-    def __init__(self, evidence: Tally, name: str | None) -> None:
+    def __init__(self, estimates: Estimates, name: str | None) -> None:
         super().__init__()
-        self._evidence = evidence
+        self._estimates = estimates
         self._name = name
         self._waits: dict[tuple[str, float], waiting.Measured] = {}
 
@@ -86,7 +86,7 @@ class Customers(Part):
     def _of_waits(self, figure: str, argument: float) -> waiting.Measured:
         if (figure, argument) not in self._waits:
             measure = waiting.service_level if figure == "service_level" else waiting.wait_percentile
-            self._waits[figure, argument] = measure(self._evidence, argument, self._name)
+            self._waits[figure, argument] = measure(self._estimates, argument, self._name)
         return self._waits[figure, argument]
 
 
@@ -94,29 +94,29 @@ class Result(Customers):
     """What `simulate` measured. Each figure is an `Estimate`."""
 
     def __init__(self, plan: Plan, runs: list[Replication]) -> None:
-        evidence = DayEvidence(plan, runs) if plan.is_day else Evidence(plan, runs)
-        super().__init__(evidence, None)
+        estimates = DayEstimates(plan, runs) if plan.is_day else SteadyStateEstimates(plan, runs)
+        super().__init__(estimates, None)
         self.horizon = plan.until if plan.is_day else None
         self.seed, self.replications = plan.seed, plan.replications
         self.engine = "arrays" if plan.arrays else "events"
         if isinstance(plan.system, Model):
             self.components = {name: Part() for name in plan.system.components}
-            self.components |= {name: Customers(evidence, name) for name in evidence.classes}
-            for name in (router.name for router in plan.system.of(components.Router)):
+            self.components |= {name: Customers(estimates, name) for name in estimates.classes}
+            for name in (router.name for router in plan.system.of(kinds.Router)):
                 branches = list(plan.system.links[name])
-                self.components[name].figures.makers["shares"] = partial(_shares, evidence, name, branches)
-        queues = plan.system.of(components.Queue) if isinstance(plan.system, Model) else []
+                self.components[name].figures.makers["shares"] = partial(_shares, estimates, name, branches)
+        queues = plan.system.of(kinds.Queue) if isinstance(plan.system, Model) else []
         unlisted = () if any(queue.patience for queue in queues) else ("abandonment",)
-        for address in evidence.recipes:
+        for address in estimates.estimators:
             if address.figure != "shares":
                 part = self._owner(address)
                 figures = part.implied if address.figure in unlisted else part.figures
-                figures.makers[address.figure] = partial(evidence.estimate, address)
+                figures.makers[address.figure] = partial(estimates.estimate, address)
 
     @cached_property
     def note(self) -> str:
         """Names each option of the model that had no effect. It is empty if there is none."""
-        return " ".join(idle_options(self._evidence.plan.system))
+        return " ".join(idle_options(self._estimates.plan.system))
 
     def __repr__(self) -> str:
         return "\n".join(filter(None, [super().__repr__(), self.note]))
@@ -128,7 +128,7 @@ class Result(Customers):
 
     def percentile(self, percent: float) -> Estimate:
         """The time in the system that `percent` out of 100 completed entities stayed within."""
-        return self._evidence.percentile(number(percent, "The percentile", most=100))
+        return self._estimates.percentile(number(percent, "The percentile", most=100))
 
     def over_time(self, interval: float | None = None) -> "pandas.DataFrame":
         """After `simulate(horizon=)`: the mean numbers L and Lq at the end of each `interval`.
@@ -140,8 +140,8 @@ class Result(Customers):
         if self.horizon is None:
             raise ValueError("over_time is for a period from empty. Ask for one: simulate(model, horizon=).")
         times = moments(self.horizon, interval)
-        plan = replace(self._evidence.plan, moments=tuple(times.tolist()), sample=0)
-        days = DayEvidence(plan, [finish(live_day(plan, i, EVENT_PIECE)) for i in range(plan.replications)])
+        plan = replace(self._estimates.plan, moments=tuple(times.tolist()), sample=0)
+        days = DayEstimates(plan, [finish(live_day(plan, i, EVENT_PIECE)) for i in range(plan.replications)])
         pairs = zip(days.at_moments(0), days.at_moments(1), strict=True)
         rows = [_columns({"L": inside, "Lq": in_line}) for inside, in_line in pairs]
         return pandas.DataFrame(rows, pandas.Index(times, name="time"))
@@ -158,13 +158,13 @@ def on_each_run(result: Result, metric: Metric) -> np.ndarray:
     """A figure's value in each replication."""
     if metric.argument is not None:
         return np.asarray(metric.part(result)._of_waits(metric.name, metric.argument).by_run)
-    return result._evidence.values(result._evidence.recipes[metric.address])
+    return result._estimates.values(result._estimates.estimators[metric.address])
 
 
 def through_the_day(result: Result) -> list[Estimate]:
     """The mean number inside, at each of the moments that the plan had."""
-    assert isinstance(result._evidence, DayEvidence)
-    return result._evidence.at_moments(0)
+    assert isinstance(result._estimates, DayEstimates)
+    return result._estimates.at_moments(0)
 
 
 def _columns(figures: Mapping[str, Estimate]) -> dict[str, Any]:
@@ -177,7 +177,7 @@ def _columns(figures: Mapping[str, Estimate]) -> dict[str, Any]:
 
 def by_size(result: Result) -> list[SizePoint]:
     """The time in the system against the length of a job, if the plan had edges for that."""
-    return result._evidence.by_size()
+    return result._estimates.by_size()
 
 
 class Sweep(Sequence[Result]):
@@ -190,7 +190,7 @@ class Sweep(Sequence[Result]):
     ) -> None:
         self.values = values
         self.horizon = results[0].horizon if results else None
-        self.systems = [result._evidence.plan.system for result in results]
+        self.systems = [result._estimates.plan.system for result in results]
         self.build = build
         self._results = results
 

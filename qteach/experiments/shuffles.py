@@ -9,7 +9,7 @@ from enum import Enum
 
 import numpy as np
 
-from ..engine.finite import line_for
+from ..engine.arrays.finite import line_for
 from ..engine.randomness import Variates, stream
 from ..model.distributions import Replay
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any
 
-from ..model import quantities
-from ..model.values import number, one_of, words
+from ..model.inputs import quantities
+from ..model.inputs.values import number, one_of, words
 from .problems import Statement, Task, Unreadable, Verdict, worked_out
 from .variation import Numbers
 from .wording import filled

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ..model.values import number, refusal, warn, words
+from ..model.inputs.values import number, refusal, warn, words
 from .variation import Numbers, Variation, in_words, student_id
 from .wording import filled
 

@@ -3,7 +3,7 @@
 import re
 
 from ..drawing.maths import FORMULA
-from ..model.values import refusal
+from ..model.inputs.values import refusal
 from .variation import Numbers, written
 
 _BLANK = re.compile(r"\{(?P<name>[^\W\d]\w*)(?::(?P<format>[^{}\s]+))?\}")

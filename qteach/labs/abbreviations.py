@@ -13,8 +13,8 @@ from typing import Any
 import ipywidgets
 
 from ..live.controls import Choice, Control, Settings, Slider, Spec, Switch
-from ..model.rules import DISCIPLINE_WORDS, POLICY_WORDS
-from ..model.values import MAX_VALUE, refusal
+from ..model.inputs.values import MAX_VALUE, refusal
+from ..model.kinds.rules import DISCIPLINE_WORDS, POLICY_WORDS
 
 MOST_OPTIONS = 1000
 LONGEST_TEXT = 1000

@@ -7,7 +7,7 @@ from typing import Any
 import ipywidgets
 
 from ..live.controls import Control, Settings, Slider
-from ..live.views.chooser import ChosenCurve
+from ..live.views.curves.chooser import ChosenCurve
 from ..live.views.view import View
 from ..model.model import Model
 from .abbreviations import control_for

@@ -6,13 +6,13 @@ from typing import Any
 from ..drawing.rounding import round_up
 from ..drawing.scales import plain
 from ..live.controls import Control, Settings, Slider
-from ..live.views.ladder import LadderView
-from ..live.views.log_charts import Still, arrivals, histogram
+from ..live.views.logs.charts import Still, arrivals, histogram
+from ..live.views.logs.ladder import LadderView
 from ..live.views.view import View
 from ..logs.log import Log
 from ..logs.periods import periods
+from ..model.inputs.values import MAX_SERVERS, whole
 from ..model.model import Model
-from ..model.values import MAX_SERVERS, whole
 from .of_model import LiveModel
 
 MOST_PLACES = 10_000

@@ -6,12 +6,12 @@ from typing import Any
 
 from ..live.controls import Control, Settings, Slider
 from ..live.lab import listed
-from ..live.views.chooser import ChosenCurve
+from ..live.views.curves.chooser import ChosenCurve
 from ..live.views.view import View
-from ..model.components import Generator, Server
+from ..model.inputs.values import one_of
+from ..model.kinds import Generator, Server
 from ..model.model import Model
-from ..model.values import one_of
-from ..theory.models import predict_model
+from ..theory.solvers.models import predict_model
 from .knob_controls import control
 from .knobs import knobs
 from .of_model import OwnModel, side_by_side, usual_views

@@ -11,13 +11,13 @@ from ..live.lab import LiveLab, System
 from ..live.network_controls import ALL, MIXED, LinkSlider, Pick
 from ..live.network_run import NetworkRun, cable_names, flow_names
 from ..live.run import Run
-from ..live.views.network_charts import Delay, Paths, Rates
-from ..live.views.network_figures import Hops, NetworkReadout
-from ..live.views.network_map import MapScene
-from ..live.views.timeline import Trace
+from ..live.views.networks.charts import Delay, Paths, Rates
+from ..live.views.networks.figures import Hops, NetworkReadout
+from ..live.views.networks.map import MapScene
+from ..live.views.over_time.timeline import Trace
 from ..live.views.view import Actions, View
-from ..model.network import Network
-from ..model.values import MAX_PLACES, one_of
+from ..model.inputs.values import MAX_PLACES, one_of
+from ..model.networks.network import Network
 from .maps import SCENES, add_sample_flows
 
 ROUTINGS = {"fewest-hops": "fewest hops", "lowest-latency": "lowest latency", "adaptive": "adaptive"}
@@ -146,14 +146,14 @@ class AnyNetwork(LiveLab):
 
     def _start(self, systems: dict[str, System], day: int = 0) -> None:
         super()._start(systems)
-        self.transport.pace = _pace(self.run.model)
+        self.playback.pace = _pace(self.run.model)
 
     def _adopt(self, settings: Settings, changed: list[str]) -> None:
         """The pace follows the cables, not the traffic, and stays unless it has become far off."""
-        runs, pace = self.runs, self.transport.pace
+        runs, pace = self.runs, self.playback.pace
         super()._adopt(settings, changed)
         ideal = _pace(self.run.model)
-        self.transport.pace = pace if runs is self.runs and ideal / 10 < pace < ideal * 10 else ideal
+        self.playback.pace = pace if runs is self.runs and ideal / 10 < pace < ideal * 10 else ideal
 
     def variant(self, run: Run, settings: Settings) -> Network:
         return self.run.without_cuts(self._build(settings)).checked()

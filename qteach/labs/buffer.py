@@ -4,12 +4,12 @@ from typing import Any
 
 from ..drawing.rounding import round_up
 from ..live.controls import Control, Settings, Slider, Switch
-from ..live.views.curve import CurveView, Guide
-from ..live.views.parameter import Parameter, whole_points
-from ..live.views.quantity import Measured
-from ..live.views.readout import Readout, usual_figures
+from ..live.views.curves.curve import CurveView, Guide
+from ..live.views.curves.parameter import Parameter, whole_points
+from ..live.views.curves.quantity import Measured
+from ..live.views.tables.readout import Readout, usual_figures
 from ..live.views.view import View
-from ..model.metrics import Metric
+from ..model.figures.metrics import Metric
 from .general import Lab
 from .single import SingleQueue, load
 

@@ -5,14 +5,14 @@ from typing import Any
 
 from ..live.controls import Control, Settings, Slider, Switch
 from ..live.rate_slider import RateSlider
-from ..live.views.packets import DataRate, PacketCount, PacketLengths, Tokens
-from ..live.views.readout import Readout
-from ..live.views.routing import Lengths, Rates, Shares
+from ..live.views.routers.packets import DataRate, PacketCount, PacketLengths, Tokens
+from ..live.views.routers.routing import Lengths, Rates, Shares
+from ..live.views.tables.readout import Readout
 from ..live.views.view import View
 from ..model.distributions import Empirical
-from ..model.metrics import Metric
+from ..model.figures.metrics import Metric
+from ..model.kinds.weights import read_weights
 from ..model.model import Model
-from ..model.weights import read_weights
 from .general import Lab
 from .of_model import LiveModel
 

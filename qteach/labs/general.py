@@ -7,7 +7,7 @@ from traitlets import link
 from ..live.lab import LiveLab
 from ..live.network_run import NetworkRun
 from ..logs.log import Log
-from ..model.network import Network, Node, Pair
+from ..model.networks.network import Network, Node, Pair
 from ..widgets.lab import LabWidget
 from .any_function import AnyFunction
 from .any_log import AnyLog

@@ -5,12 +5,12 @@ import math
 from ..drawing.rounding import round_up
 from ..live.controls import Choice, Control, Settings, Slider, scale_slider
 from ..live.rate_slider import RateSlider
-from ..model.components import Generator, Population, Queue, Router, Server
-from ..model.metrics import towards
+from ..model.figures.metrics import towards
+from ..model.inputs.values import MAX_MEMBERS, MAX_PLACES, MAX_SERVERS, MAX_VALUE
+from ..model.kinds import Generator, Population, Queue, Router, Server
+from ..model.kinds.rules import DISCIPLINE_WORDS, POLICY_WORDS, discipline_of, policy_of
+from ..model.kinds.weights import MAX_WEIGHT
 from ..model.model import Model
-from ..model.rules import DISCIPLINE_WORDS, POLICY_WORDS, discipline_of, policy_of
-from ..model.values import MAX_MEMBERS, MAX_PLACES, MAX_SERVERS, MAX_VALUE
-from ..model.weights import MAX_WEIGHT
 from .knobs import Knob
 
 

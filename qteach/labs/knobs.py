@@ -6,10 +6,10 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..model.components import ByClass, Delay, Generator, Population, Queue, Router, Server, Timed
 from ..model.distributions import Gamma
+from ..model.kinds import ByClass, Delay, Generator, Population, Queue, Router, Server, Timed
 from ..model.model import Model
-from ..model.schedule import Schedule
+from ..model.times.schedule import Schedule
 
 MOST_PERIODS = 48  # A longer schedule has no sliders.
 

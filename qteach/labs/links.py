@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl, urlencode
 
 from ..live.lab import LiveLab
 from ..live.network_run import cable_names
-from ..model.values import one_of
+from ..model.inputs.values import one_of
 from .any_network import AnyNetwork, CableEdit
 
 PLAIN, WITH_CABLES = "1", "2"  # A link has the earliest version that can hold it.

@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable
 from itertools import pairwise
 
-from ..model.network import Network, Node, Pair
-from ..model.routes import Routes
+from ..model.networks.network import Network, Node, Pair
+from ..model.networks.routes import Routes
 
 MU, K = 10, 20
 SAMPLE_FLOWS, SAMPLE_LOAD = 5, 0.6

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from ..live.views.curve import CurveView
-from ..live.views.quantity import Measured
-from ..live.views.readout import Readout, usual_figures
+from ..live.views.curves.curve import CurveView
+from ..live.views.curves.quantity import Measured
+from ..live.views.tables.readout import Readout, usual_figures
 from ..live.views.view import View
-from ..model.metrics import Metric
+from ..model.figures.metrics import Metric
 from .general import Lab
 from .single import SingleQueue, load
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..model.network import Network
+from ..model.networks.network import Network
 from .any_network import AnyNetwork
 from .general import Lab
 

@@ -3,22 +3,22 @@
 from ..live.controls import Control, Duration
 from ..live.day_run import usual_horizon
 from ..live.lab import LiveLab
-from ..live.views.batches import Disciplines
-from ..live.views.calendar import Calendar
-from ..live.views.classes import ClassShares, ClassTrace, ClassWaits, class_figures
-from ..live.views.counts import MembersCurve, ServersCurve
-from ..live.views.day import Day
-from ..live.views.readout import Readout, station_figures
-from ..live.views.repeats import Scatter, WarmUp
-from ..live.views.service import ServiceTable, Waits, percent_control, target_control
-from ..live.views.sizes import Sizes
-from ..live.views.sojourn import Percentiles, Sojourn
-from ..live.views.states import Chain, States
-from ..live.views.timeline import Little, Trace
+from ..live.views.classes.by_class import ClassShares, ClassTrace, ClassWaits, class_figures
+from ..live.views.classes.by_size import Sizes
+from ..live.views.curves.counts import MembersCurve, ServersCurve
+from ..live.views.distributions.sojourn import Percentiles, Sojourn
+from ..live.views.distributions.states import Chain, States
+from ..live.views.distributions.waits import ServiceTable, Waits, percent_control, target_control
+from ..live.views.over_time.day import Day
+from ..live.views.over_time.repeats import Scatter, WarmUp
+from ..live.views.over_time.timeline import Little, Trace
+from ..live.views.tables.batches import Disciplines
+from ..live.views.tables.calendar import Calendar
+from ..live.views.tables.readout import Readout, station_figures
 from ..live.views.view import View
-from ..model.classes import class_names
-from ..model.components import Component, Generator, Population, Server
+from ..model.kinds import Component, Generator, Population, Server
 from ..model.model import Model
+from ..model.structure.classes import class_names
 
 MOST_SYSTEMS = 4
 

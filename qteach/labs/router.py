@@ -8,18 +8,18 @@ from typing import Any
 from ..drawing.text import shown
 from ..live.controls import Choice, Control, Settings, Slider
 from ..live.rate_slider import RateSlider
-from ..live.views.batches import Batch, Comparison
-from ..live.views.curve import LeastCurve
-from ..live.views.parameter import Parameter
-from ..live.views.quantity import Measured
-from ..live.views.readout import Readout
-from ..live.views.routing import Lengths, Rates, Shares
+from ..live.views.curves.curve import LeastCurve
+from ..live.views.curves.parameter import Parameter
+from ..live.views.curves.quantity import Measured
+from ..live.views.routers.routing import Lengths, Rates, Shares
+from ..live.views.tables.batches import Batch, Comparison
+from ..live.views.tables.readout import Readout
 from ..live.views.view import View
-from ..model.metrics import Metric
+from ..model.figures.metrics import Metric
+from ..model.kinds.rules import POLICIES, POLICY_WORDS, RANDOM, SMOOTH_WRR, WEIGHTED, Policy, policy_of
+from ..model.kinds.weights import MAX_WEIGHT, read_weights
 from ..model.model import Model
-from ..model.rules import POLICIES, POLICY_WORDS, RANDOM, SMOOTH_WRR, WEIGHTED, Policy, policy_of
-from ..model.weights import MAX_WEIGHT, read_weights
-from ..theory.streams import offered_shares
+from ..theory.solvers.flows.streams import offered_shares
 from .general import Lab
 from .of_model import LiveModel
 

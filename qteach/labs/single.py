@@ -5,7 +5,7 @@ from typing import Any
 from ..drawing.scales import plain
 from ..live.controls import Control, Number, Settings
 from ..live.rate_slider import RateSlider
-from ..live.views.parameter import Parameter
+from ..live.views.curves.parameter import Parameter
 from ..model.model import Model
 from .of_model import LiveModel
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..model.distributions import Exponential, Gamma
 from ..model.model import Model
-from ..model.schedule import Schedule
+from ..model.times.schedule import Schedule
 from .buffer import BufferLab
 from .classifier import ClassifierLab
 from .general import Lab

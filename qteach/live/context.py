@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from ..model.model import Model
-from ..model.network import Network
+from ..model.networks.network import Network
 from ..theory.prediction import Prediction
 from .controls import Settings
 from .refining import Study, Worker

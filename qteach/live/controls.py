@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..drawing.rounding import round_up
-from ..model import quantities
-from ..model.typed import parse_number, with_hints
-from ..model.units import in_words
-from ..model.values import flag, number, one_of, whole
+from ..model.inputs import quantities
+from ..model.inputs.typed import parse_number, with_hints
+from ..model.inputs.values import flag, number, one_of, whole
+from ..model.times.units import in_words
 
 Settings = Mapping[str, Any]
 Spec = dict[str, Any]  # JSON for one of the page's scripts.

@@ -5,19 +5,19 @@ from contextlib import suppress
 from itertools import takewhile
 
 from ..drawing.rounding import round_up
-from ..engine.clock import Totals
+from ..engine.event_loop import Totals
+from ..engine.features.holding import Deadlock
 from ..engine.simulation import Simulation
-from ..engine.stalling import Deadlock
-from ..experiments.days import NEVER_SERVED, in_the_end, see_through
-from ..experiments.replication import EVENT_PIECE, finish
-from ..model.components import Generator
-from ..model.effort import arrival_rate
-from ..model.metrics import Address
+from ..experiments.runs.days import NEVER_SERVED, in_the_end, see_through
+from ..experiments.runs.replication import EVENT_PIECE, finish
+from ..model.figures.metrics import Address
+from ..model.kinds import Generator
 from ..model.model import Model
-from ..model.network import Network
-from ..model.schedule import Step
-from ..theory.models import predict_period
+from ..model.networks.network import Network
+from ..model.structure.effort import arrival_rate
+from ..model.times.schedule import Step
 from ..theory.prediction import Prediction
+from ..theory.solvers.models import predict_period
 from .run import Run
 
 # For the exact course of a day: at most about a second for the lab's own, and little for a curve's many.
@@ -77,7 +77,7 @@ class DayRun(Run):
             self._ending = finish(see_through(self._twin, EVENT_PIECE))
         if self._ending.get((address.owner, NEVER_SERVED)):
             return math.inf
-        ratio = self.recipes[address]
+        ratio = self.estimators[address]
         counters = [*ratio.top, *ratio.bottom]
         gains = {one: self._ending.get(in_the_end(one), 0) - self._start.get(one, 0) for one in counters}
         return float(ratio.value(self.gains | gains))

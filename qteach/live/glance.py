@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 from ..drawing.panels import Cell, Doubtful, Table
 from ..drawing.text import NO_VALUE, capital, shown, shown_estimate, shown_theory
-from ..model.classes import class_names
-from ..model.metrics import Metric, of_class
+from ..model.figures.metrics import Metric, of_class
 from ..model.model import Model
+from ..model.structure.classes import class_names
 from .context import Context
 from .row import Row
-from .views.readout import GROWS
+from .views.tables.readout import GROWS
 from .views.view import long_run_name
 
 NAMES = ("W", "Wq", "L", "Lq", "blocking", "throughput", "abandonment")

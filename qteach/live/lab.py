@@ -11,26 +11,26 @@ from typing import Any, Self
 
 from ..drawing.charts import Chart
 from ..drawing.panels import Panel, Table
-from ..model.metrics import Metric
+from ..model.figures.metrics import Metric
+from ..model.inputs.values import number, one_of, warn
 from ..model.model import Model
-from ..model.network import Network
-from ..model.values import number, one_of, warn
-from ..theory.models import predict_model, predict_period
+from ..model.networks.network import Network
 from ..theory.predict import predict
 from ..theory.prediction import Prediction
+from ..theory.solvers.models import predict_model, predict_period
 from .controls import Choice, Control, Number, Settings, Slider, Switch
 from .day_run import WORK_FOR_A_POINT, DayRun
 from .glance import Glance, usual_figures
+from .playback import SPEEDS, Playback, Status
 from .rate_slider import RateSlider
 from .refining import SLICE, Extras, Study, Worker
 from .row import Pin, Pinned, Row, can_pin, shows_a_pin
 from .run import Run
 from .settings import Adjustable, differences
-from .transport import SPEEDS, Status, Transport
-from .views.custom import Curve, CustomCurve
-from .views.misses import RESEED
-from .views.scene import DiagramScene
-from .views.sizes import size_edges
+from .views.classes.by_size import size_edges
+from .views.curves.custom import Curve, CustomCurve
+from .views.scenes.diagram import DiagramScene
+from .views.tables.misses import RESEED
 from .views.view import Actions, Scene, View
 
 System = Model | Network
@@ -85,7 +85,7 @@ class LiveLab(Adjustable):
     ) -> None:
         self.width = self.scene_width = 1200.0
         self.worker = Worker()
-        self.transport = Transport()
+        self.playback = Playback()
         self.runs: list[Run] = []
         self.pin: Pin | None = None
         self.asked_about = Glance()
@@ -124,7 +124,7 @@ class LiveLab(Adjustable):
 
     @property
     def pace(self) -> float:
-        return self.transport.pace
+        return self.playback.pace
 
     @property
     def horizon(self) -> float | None:
@@ -186,9 +186,9 @@ class LiveLab(Adjustable):
         elif differs:
             for run in self.runs:
                 run.update(systems[run.name], ", ".join(self.describe(settings, changed)))
-            self.transport.retune(self.runs)
+            self.playback.retune(self.runs)
         if settings["playing"] and "playing" in changed:
-            self.transport.message = ""
+            self.playback.message = ""
             if day := self._finished_day():
                 self._start(systems, day.number + 1)
 
@@ -198,7 +198,7 @@ class LiveLab(Adjustable):
         assert isinstance(day, DayRun)
         self._start(systems, day.number)
         with suppress(ValueError):  # Playing on will say why it stops.
-            self.transport.catch_up(self.runs, day.sim.now)
+            self.playback.catch_up(self.runs, day.sim.now)
 
     def _finished_day(self) -> DayRun | None:
         run = self.runs[0]
@@ -211,7 +211,7 @@ class LiveLab(Adjustable):
 
     def _start(self, systems: dict[str, System], day: int = 0) -> None:
         self.runs = [self._new_run(name, system, day) for name, system in systems.items()]
-        self.transport.start(self.runs)
+        self.playback.start(self.runs)
         self.scenes = [self._scene().attach(self, run) for run in self.runs]
         self.rows = {name: Row(self, view) for name, view in self.views.items()}
         self.version += 1
@@ -236,25 +236,25 @@ class LiveLab(Adjustable):
 
     def advance(self, duration: float) -> None:
         """Move simulated time on, and give the long runs a turn."""
-        duration = self.transport.checked(self.runs, number(duration, "The duration"))
-        self._move(partial(self.transport.advance, self.runs, duration))
+        duration = self.playback.checked(self.runs, number(duration, "The duration"))
+        self._move(partial(self.playback.advance, self.runs, duration))
         self.worker.work(SLICE)
 
     def play(self) -> None:
         """Catch up with the wall clock, unless paused."""
         if self.settings["playing"]:
-            self._move(partial(self.transport.play, self.runs, self.settings["speed"], monotonic()))
+            self._move(partial(self.playback.play, self.runs, self.settings["speed"], monotonic()))
 
     def watch_for(self, seconds: float) -> None:
         """Move on as far as that much watching would, unless the run is too busy to keep up."""
         for _ in range(math.ceil(seconds)):
-            self._move(partial(self.transport.play_for, self.runs, self.settings["speed"], 1))
+            self._move(partial(self.playback.play_for, self.runs, self.settings["speed"], 1))
 
     def twin(self) -> Self:
         """A lab with the same settings and long runs, whose animated runs start afresh."""
         twin = copy.copy(self)
         twin.on_change = lambda name, old, new: None
-        twin.transport = Transport()
+        twin.playback = Playback()
         twin.reset()
         return twin
 
@@ -266,7 +266,7 @@ class LiveLab(Adjustable):
     def _actions(self) -> Actions:
         actions: Actions = {
             "step": self._step,
-            "skip": lambda: self.transport.skip(self.runs),
+            "skip": lambda: self.playback.skip(self.runs),
             "reset": self.reset,
             "pin": self._toggle_pin,
             RESEED.action: lambda: self.apply({"seed": self.settings["seed"] % MOST_SEED + 1}),
@@ -281,13 +281,13 @@ class LiveLab(Adjustable):
             motion()
         except ValueError as reason:
             self.apply({"playing": False})
-            self.transport.message = str(reason)
+            self.playback.message = str(reason)
         if self.settings["playing"] and self._finished_day():
             self.apply({"playing": False})
 
     def _step(self) -> None:
         self.apply({"playing": False})
-        self.transport.step(self.runs, self._step_to_arrival)
+        self.playback.step(self.runs, self._step_to_arrival)
 
     def _toggle_pin(self) -> None:
         panels = self.panels()
@@ -327,7 +327,7 @@ class LiveLab(Adjustable):
     def status(self) -> Status:
         """The clock and the line under the scene, which takes the errors of controls that are not shown."""
         homeless = [text for name, text in self.errors.items() if name not in self.shown_controls()]
-        return self.transport.status(self.runs, self.settings["hide_theory"], homeless)
+        return self.playback.status(self.runs, self.settings["hide_theory"], homeless)
 
 
 def listed(names: Any, what: str) -> list[Any]:

@@ -3,13 +3,13 @@
 from collections import deque
 from typing import Any
 
-from ..engine.admission import Queue
 from ..engine.entities import COMPLETES, DROPPED, ENTERS, HELD, RETURNS, Cause, Move
+from ..engine.features.sharing import Sharing
 from ..engine.generator import Generator
-from ..engine.service import Delay, Server
-from ..engine.sharing import Sharing
-from ..model.classes import class_names
-from ..model.network import Network
+from ..engine.queue import Queue
+from ..engine.server import Delay, Server
+from ..model.networks.network import Network
+from ..model.structure.classes import class_names
 from .run import Run
 
 REASONS = {

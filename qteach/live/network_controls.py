@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from ..model.values import one_of
+from ..model.inputs.values import one_of
 from .controls import Choice, Settings, Slider, Spec
 
 ALL, MIXED = "all", "mixed"

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..engine.entities import DROPPED
-from ..engine.network import REFRESH, NetworkSimulation
-from ..model.network import Network, Node, Pair
-from ..model.routes import Routes
-from ..theory.networks import predict_running
+from ..engine.packets.simulation import REFRESH, NetworkSimulation
+from ..model.networks.network import Network, Node, Pair
+from ..model.networks.routes import Routes
 from ..theory.prediction import Prediction
+from ..theory.solvers.networks import predict_running
 from .run import Run
 
 EVENTS_A_PACKET = 7  # Its birth, and two at each of about three hops.

@@ -9,16 +9,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..engine.stalling import Deadlock
-from ..experiments.abreast import Group, advance, complete, station_of
-from ..experiments.batch import make_plan, only_replays, work
-from ..experiments.replication import Plan
+from ..engine.features.holding import Deadlock
 from ..experiments.results import Result
-from ..model import components
-from ..model.estimate import Estimate
-from ..model.metrics import Metric
+from ..experiments.runs.lane_groups import Group, advance, complete, station_of
+from ..experiments.runs.replication import Plan
+from ..experiments.simulate import make_plan, only_replays, work
+from ..model import kinds
+from ..model.figures.estimate import Estimate
+from ..model.figures.metrics import Metric
 from ..model.model import Model
-from ..model.network import Network
+from ..model.networks.network import Network
 
 FIRST, GROWTH = 1000, 4  # Customers in each of ten runs at first, and the factor from stage to stage.
 FIRST_DAYS, MOST_DAYS = 25, 400
@@ -185,7 +185,7 @@ def _cost(plan: Plan) -> float:
     """Roughly how much a customer costs, next to one in M/M/1. A timer would make results unrepeatable."""
     if isinstance(system := plan.system, Network):
         return 60.0 * max(len(system.links) / 20, 1) ** 2  # More hops, and more to tally and to route.
-    queues = system.of(components.Queue)
+    queues = system.of(kinds.Queue)
     if not plan.arrays:
         return min(10.0 + 4 * len(queues), 70.0)
     plain = all(not q.can_refuse and sum(s.count for s in system.servers(q.name)) == 1 for q in queues)

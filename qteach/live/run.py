@@ -6,26 +6,26 @@ from collections.abc import Hashable
 from functools import cached_property
 from typing import Any, Protocol
 
-from ..engine.clock import Totals
 from ..engine.entities import DROPPED, ENTERS, GONE, Cause, Move
+from ..engine.event_loop import Totals
 from ..engine.generator import Generator
-from ..engine.network import NetworkSimulation
+from ..engine.packets.simulation import NetworkSimulation
 from ..engine.router import Router
-from ..engine.service import Server
+from ..engine.server import Server
 from ..engine.simulation import Simulation
-from ..experiments.batch import only_replays
-from ..experiments.recipes import EARLIER_DROPS, EARLIER_LEAVERS, OVERTIME, Ratio, recipes
-from ..model import components
-from ..model.caveats import caveats, idle_options
+from ..experiments.estimators import EARLIER_DROPS, EARLIER_LEAVERS, OVERTIME, Ratio, estimators
+from ..experiments.simulate import only_replays
+from ..model import kinds
 from ..model.distributions import Distribution
+from ..model.distributions.sessions import Sessions
 from ..model.figures import Figures
-from ..model.metrics import Address
+from ..model.figures.metrics import Address
 from ..model.model import Model
-from ..model.network import Network
-from ..model.sessions import Sessions
-from ..theory.models import predict_model
-from ..theory.networks import predict_network
+from ..model.networks.network import Network
+from ..model.structure.caveats import caveats, idle_options
 from ..theory.prediction import Prediction
+from ..theory.solvers.models import predict_model
+from ..theory.solvers.networks import predict_network
 
 MAX_INSIDE = 20_000
 PIECE = 2000  # Events between two hand-overs to the views.
@@ -85,8 +85,8 @@ class Run:
         return self._theory
 
     @cached_property
-    def recipes(self) -> dict[Address, Ratio]:
-        return recipes(self.model)
+    def estimators(self) -> dict[Address, Ratio]:
+        return estimators(self.model)
 
     @property
     def next_event(self) -> float:
@@ -110,7 +110,7 @@ class Run:
 
     @property
     def _gaps(self) -> list[Distribution]:
-        return [source.time for source in self.model.of(components.Generator)]
+        return [source.time for source in self.model.of(kinds.Generator)]
 
     def check(self, model: Model | Network) -> None:
         """Raise the ValueError that `update` would, and change nothing."""
@@ -124,7 +124,7 @@ class Run:
     def update(self, model: Model | Network, change: str) -> None:
         """Carry on under new settings, with those inside staying where they are."""
         self.sim.update(model)
-        self.__dict__.pop("recipes", None)
+        self.__dict__.pop("estimators", None)
         self.mark(change)
 
     def mark(self, change: str) -> None:
@@ -204,12 +204,12 @@ class Run:
         return self._gains
 
     def measured(self, address: Address) -> float:
-        return float(self.recipes[address].value(self.gains))
+        return float(self.estimators[address].value(self.gains))
 
     def figures(self) -> Figures:
         """All that this run has measured, in the shape of a prediction."""
         whole: Any = Figures({})
-        for owner, name, detail in self.recipes:
+        for owner, name, detail in self.estimators:
             value = self.measured(Address(owner, name, detail))
             if owner is not None:
                 part = whole.components.setdefault(owner, Figures({}))

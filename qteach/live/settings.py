@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from ..model.values import one_of
+from ..model.inputs.values import one_of
 from .controls import Choice, Control, Settings, Spec
 
 

@@ -40,5 +40,5 @@ def caption(lab: LiveLab) -> str:
     said = lab.parameters()
     if len(said) > MOST_SETTINGS:
         said[MOST_SETTINGS:] = [f"and {len(said) - MOST_SETTINGS} more"]
-    warning = lab.transport.status(lab.runs, lab.settings["hide_theory"], errors=()).warning
+    warning = lab.playback.status(lab.runs, lab.settings["hide_theory"], errors=()).warning
     return "; ".join([*said, f"seed {lab.settings['seed']}.\n{warning}"]).strip()

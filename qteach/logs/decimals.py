@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 
-from ..model.values import MAX_VALUE
+from ..model.inputs.values import MAX_VALUE
 from .options import Ambiguity
 from .table import Column
 

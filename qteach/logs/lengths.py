@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..model.times.stamps import Stamp, stamp
-from ..model.units import DAY, SECONDS
+from ..model.times.units import DAY, SECONDS
 from .decimals import NUMBER, decimal_mark, value_of
 from .formats import UNIT_NAMES
 from .options import DAYS, HOURS, STOPWATCH, Ambiguity, Options

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from ..model.distributions import Replay
+from ..model.distributions.sessions import Sessions
+from ..model.inputs.values import number, one_of
+from ..model.kinds.rules import Named
 from ..model.model import Model
-from ..model.rules import Named
-from ..model.schedule import MOST_STEPS, Schedule
-from ..model.sessions import Sessions
-from ..model.units import DAY, SECONDS, length_in_words, symbol_of
-from ..model.values import number, one_of
+from ..model.times.schedule import MOST_STEPS, Schedule
+from ..model.times.units import DAY, SECONDS, length_in_words, symbol_of
 from .fitting import Fit, fits, resolution
 from .periods import periods
-from .sittings import Sittings
+from .sessions import LoggedSessions
 
 SELDOM = 0.01  # More servers at work than at this share of the starts is taken for a slip of the pen.
 
@@ -25,7 +25,7 @@ class Log:
     """Its times and rates are in its `time_unit`, and its customers in order of session and arrival."""
 
     def __init__(
-        self, found: Sittings, time_unit: str, skipped: Mapping[Any, str], notes: Sequence[str]
+        self, found: LoggedSessions, time_unit: str, skipped: Mapping[Any, str], notes: Sequence[str]
     ) -> None:
         self._found = found
         self._replays: dict[str, tuple[Sessions, Replay]] = {}

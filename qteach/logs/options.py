@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..model.units import symbol_of
-from ..model.values import one_of
+from ..model.inputs.values import one_of
+from ..model.times.units import symbol_of
 
 HOURS, STOPWATCH, NUMBER, DAYS = "h:mm", "m:ss", "number", "days"
 # With the names that `gaps` has for them, and those that people would try.

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..model.units import CLOCK_STEPS, DAY
-from .sittings import Sittings
+from ..model.times.units import CLOCK_STEPS, DAY
+from .sessions import LoggedSessions
 
 MOST_PERIODS = 48
 FEWEST_ARRIVALS = 5  # In a period, on average.
@@ -30,7 +30,7 @@ class Periods:
         return self.counts / np.where(self.watched > 0, self.watched, math.nan)
 
 
-def periods(log: Sittings, width: float | None = None) -> Periods:
+def periods(log: LoggedSessions, width: float | None = None) -> Periods:
     """They count from the opening, not from a round hour, so the same log gives the same at any hour."""
     opening = _opening(log)
     begins = ((log.begins - opening).round(6) % DAY) if log.has_clock else log.begins - opening
@@ -75,7 +75,7 @@ def periods(log: Sittings, width: float | None = None) -> Periods:
     )
 
 
-def _opening(log: Sittings) -> float:
+def _opening(log: LoggedSessions) -> float:
     """On a clock's face, it is the beginning that follows the longest stretch with none."""
     if not log.has_clock:
         return float(log.begins.min())

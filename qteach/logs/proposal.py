@@ -8,7 +8,7 @@ import numpy as np
 
 from ..model.times.dates import dates
 from ..model.times.stamps import date_and_time, stamp
-from ..model.units import DAY
+from ..model.times.units import DAY
 from .decimals import value_of
 from .lengths import parts_of
 from .options import Options

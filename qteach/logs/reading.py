@@ -3,15 +3,15 @@
 from dataclasses import replace
 from typing import Any
 
-from ..model.units import length_in_words
-from ..model.values import warn
+from ..model.inputs.values import warn
+from ..model.times.units import length_in_words
 from .files import sheets_of
 from .fitting import resolution
 from .formats import settled
 from .log import Log
 from .options import Options
 from .proposal import proposed
-from .sittings import Sittings, sittings
+from .sessions import LoggedSessions, split_into_sessions
 from .table import Table, table_in
 from .timeline import timeline
 from .visits import in_rows, visits_in
@@ -108,12 +108,12 @@ def log_of(table: Table, options: Options, time_unit: str) -> Log:
         options = replace(options, ended=None)
     options = settled(table.column(str(options.arrived), "arrived"), options, notes)
     visits = visits_in(table, options, notes)
-    found = sittings(visits, timeline(table, visits, options, notes), options, notes)
+    found = split_into_sessions(visits, timeline(table, visits, options, notes), options, notes)
     notes += _doubts(found)
     return Log(found, time_unit, visits.skipped, list(dict.fromkeys(notes)))
 
 
-def _doubts(found: Sittings) -> list[str]:
+def _doubts(found: LoggedSessions) -> list[str]:
     if len(found.gaps) < 20:
         return []
     step, service = resolution(found.gaps[found.measured]), float(found.services.mean())

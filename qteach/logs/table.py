@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..model.values import refusal
+from ..model.inputs.values import refusal
 from .files import Sheet
 from .options import Ambiguity, Options
 from .words import is_unit

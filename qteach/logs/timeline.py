@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..model.times.dates import dates
-from ..model.units import DAY
+from ..model.times.units import DAY
 from .options import Ambiguity, Options
 from .proposal import filled_down, session_columns
 from .table import Column, Table

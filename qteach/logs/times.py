@@ -12,7 +12,7 @@ import numpy as np
 
 from ..model.times.dates import dates
 from ..model.times.stamps import Stamp, date_and_time, stamp, with_colons
-from ..model.units import DAY, SECONDS
+from ..model.times.units import DAY, SECONDS
 from .formats import LOOKED_AT, as_clock_times, numbers_in, texts_of, values_of
 from .options import DAYS, HOURS, STOPWATCH, Ambiguity, Options
 from .options import NUMBER as PLAIN

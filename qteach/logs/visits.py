@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..model.units import length_in_words
+from ..model.times.units import length_in_words
 from .lengths import lengths
 from .options import Options
 from .table import Column, Table

@@ -6,9 +6,9 @@ import math
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from .components import ByClass, Component, Generator, Queue, Server, Timed
 from .distributions import Distribution
-from .units import SECONDS, short_form
+from .kinds import ByClass, Component, Generator, Queue, Server, Timed
+from .times.units import SECONDS, short_form
 
 if TYPE_CHECKING:
     from .model import Model

@@ -7,18 +7,18 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any, Self, TypeVar
 
-from .classes import blended, classes_at
-from .components import Component, Delay, Generator, Population, Queue, Router, Server, Sink, Timed
 from .distributions import Distribution
-from .graph import reachable
+from .inputs.values import MAX_COMPONENTS, MAX_SERVERS, limit, one_of, whole
+from .kinds import Component, Delay, Generator, Population, Queue, Router, Server, Sink, Timed
+from .kinds.options import edited, only_one
+from .kinds.rules import Named
+from .kinds.weights import Weights, by_branch, read_weights
+from .kinds.weights import weight as checked_weight
 from .measured_units import in_unit, refuse_unclear_units, times_of
-from .options import edited, only_one
-from .rules import Named
-from .schedule import Schedule
-from .soundness import check_link, check_lost_link, check_model
-from .values import MAX_COMPONENTS, MAX_SERVERS, limit, one_of, whole
-from .weights import Weights, by_branch, read_weights
-from .weights import weight as checked_weight
+from .structure.classes import blended, classes_at
+from .structure.graph import reachable
+from .structure.soundness import check_link, check_lost_link, check_model
+from .times.schedule import Schedule
 
 C = TypeVar("C", bound=Component)
 

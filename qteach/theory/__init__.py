@@ -1,10 +1,10 @@
 """Queueing formulas. They take numbers or arrays, and K always counts those in service too."""
 
-from .general import gm1, kingman, mg1
-from .jackson import jackson
-from .markov import erlang_a, erlang_b, erlang_c, mm1, mm1k, mmc, mmck
-from .mva import mva
-from .transient import transient
+from .formulas.general import gm1, kingman, mg1
+from .formulas.jackson import jackson
+from .formulas.markov import erlang_a, erlang_b, erlang_c, mm1, mm1k, mmc, mmck
+from .formulas.mva import mva
+from .formulas.transient import transient
 
 __all__ = [
     "erlang_a",

@@ -1,12 +1,12 @@
 """`predict`: theory for a model or a network."""
 
-from ..model.caveats import idle_options
+from ..model.inputs.values import number
 from ..model.model import Model
-from ..model.network import Network
-from ..model.values import number
-from .models import predict_model, predict_period
-from .networks import predict_network
+from ..model.networks.network import Network
+from ..model.structure.caveats import idle_options
 from .prediction import Prediction
+from .solvers.models import predict_model, predict_period
+from .solvers.networks import predict_network
 
 
 def predict(model: Model | Network, *, horizon: float | None = None) -> Prediction:

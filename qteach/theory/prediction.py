@@ -5,12 +5,12 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..model.figures import Figures
-from ..model.moments import moments
-from ..model.values import number
-from .lengths import BySize
-from .station import elementwise
-from .through_time import Course
-from .waits import Waits
+from ..model.inputs.values import number
+from ..model.times.moments import moments
+from .formulas.lengths import BySize
+from .formulas.station import elementwise
+from .formulas.through_time import Course
+from .formulas.waits import Waits
 
 if TYPE_CHECKING:
     import pandas

@@ -16,7 +16,7 @@ from ..live.controls import Settings
 from ..live.lab import LiveLab
 from ..live.row import can_pin, shows_a_pin
 from ..live.run import Run
-from ..model.values import one_of, refusal
+from ..model.inputs.values import one_of, refusal
 from .background import Background
 from .frames import Framed
 from .painter import BqplotPainter, painter_for
@@ -24,7 +24,7 @@ from .pictures import Pictures, pictures_are_wanted
 from .stored_picture import Bundle, is_in_jupyterlab
 
 if TYPE_CHECKING:
-    from ..stills.sheet import Sheet
+    from ..drawing.stills.sheet import Sheet
 
 MOST_PRESSES = 20  # In one request.
 

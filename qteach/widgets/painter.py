@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ..drawing.charts import Axis, Chart
 from ..drawing.panels import ChainPanel, Panel, Table, TokensPanel, as_json
 from ..drawing.plots import Size, fitted
-from ..model.values import one_of
+from ..model.inputs.values import one_of
 from .parcel import Parcel
 
 if TYPE_CHECKING:

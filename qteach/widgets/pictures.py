@@ -11,7 +11,7 @@ from .painter import Painter
 from .stored_picture import Bundle, StoredPicture
 
 if TYPE_CHECKING:
-    from ..stills.sheet import Sheet
+    from ..drawing.stills.sheet import Sheet
 
 
 def pictures_are_wanted() -> bool:
@@ -28,7 +28,7 @@ class Pictures:
 
     def sheet(self, views: list[str], quick: bool = False) -> "Sheet":
         """These views' charts. Unless it is `quick`, their long runs are finished first."""
-        from ..stills.sheet import sheet  # Late, because matplotlib is slow to import.
+        from ..drawing.stills.sheet import sheet
 
         taken = snapshot(self._live, views, quick)
         keys = [f"{view} {i}" for view in views for i in range(len(self._live.runs))]

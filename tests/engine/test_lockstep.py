@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 
 import qteach as qt
-from qteach.engine import lockstep
-from qteach.engine.finite import FiniteLine
-from qteach.engine.lanes import MOST_ROOM, Lanes, lone_station
+from qteach.engine.arrays import lockstep
+from qteach.engine.arrays.finite import FiniteLine
+from qteach.engine.arrays.lanes import MOST_ROOM, Lanes, lone_station
+from qteach.engine.arrays.recursions import Line
 from qteach.engine.randomness import Variates
-from qteach.engine.recursions import Line
-from qteach.experiments import abreast
-from qteach.experiments.batch import make_plan, work
-from qteach.experiments.replication import finish, replicate
+from qteach.experiments.runs import lane_groups
+from qteach.experiments.runs.replication import finish, replicate
+from qteach.experiments.simulate import make_plan, work
 
 COUNTS = ("generated", "dropped", "offered", "refused", "served", "completed")
 
@@ -69,7 +69,7 @@ def test_lanes_keep_what_a_run_of_its_own_keeps(seed):
     rng = random.Random(seed)
     customers, warm_up = rng.choice([1, 7, 150, 2501]), rng.choice([0, 0.1, 0.9])
     plan = make_plan(station(seed), customers, 3, seed, warmup_fraction=warm_up)
-    [lanes] = finish(abreast.abreast([plan], piece=rng.choice([90, 700])))
+    [lanes] = finish(lane_groups.run_in_lanes([plan], piece=rng.choice([90, 700])))
     for index, lane in enumerate(lanes):
         own = finish(replicate(plan, index, 1000))
         assert lane.batches.keys() >= own.batches.keys()
@@ -96,7 +96,7 @@ def test_a_figure_does_not_depend_on_its_company(monkeypatch):
     def build(K):
         return qt.Model.single_queue(9, 10, K=K)
 
-    monkeypatch.setattr(abreast, "MOST_GROUPS", 6)
+    monkeypatch.setattr(lane_groups, "MOST_GROUPS", 6)
     rooms, seen = [1, 2, 3, 5, None, 8, MOST_ROOM + 1, 13], []
     together = qt.sweep(build, rooms, 9000, 12, seed=1, progress=seen.append)
     assert seen == sorted(seen) and seen[-1] == 1

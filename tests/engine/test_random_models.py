@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 
 import qteach as qt
-from qteach.engine.arrays import obstacle
-from qteach.engine.stalling import Deadlock
-from qteach.experiments.batch import make_plan, work
-from qteach.model.components import Generator, Population, Queue
-from qteach.model.rules import DISCIPLINES, POLICIES
+from qteach.engine.arrays.run import obstacle
+from qteach.engine.features.holding import Deadlock
+from qteach.experiments.simulate import make_plan, work
+from qteach.model.kinds import Generator, Population, Queue
+from qteach.model.kinds.rules import DISCIPLINES, POLICIES
 
 
-def random_model(seed, markov=0.6, policies=POLICIES, tangled=True):
+def random_model(seed, markov=0.6, policies=POLICIES, dependent=True):
     """Up to five stations, routers and delays. `tangled` allows feedback, shared queues and any order."""
     rng, model = np.random.default_rng(seed), qt.Model()
 
@@ -44,9 +44,9 @@ def random_model(seed, markov=0.6, policies=POLICIES, tangled=True):
             model.router(name, pick(policies), skip_full=pick([True, False]))
             outputs = [name, name]
         else:
-            order = pick(["fifo", "fifo", "lifo", "random"]) if tangled else "fifo"
+            order = pick(["fifo", "fifo", "lifo", "random"]) if dependent else "fifo"
             model.queue(name, pick([None, None, None, 0, 1, 4]), discipline=order)
-            outputs = [f"server {i}{letter}" for letter in pick(["a", "a", "ab"] if tangled else ["a"])]
+            outputs = [f"server {i}{letter}" for letter in pick(["a", "a", "ab"] if dependent else ["a"])]
             count = pick([1, 1, 3])
             service = law(rng.uniform(0.2, 0.5) * count)
             for server in outputs:
@@ -55,7 +55,7 @@ def random_model(seed, markov=0.6, policies=POLICIES, tangled=True):
             stations.append(name)
         for source in dict.fromkeys([ends.pop(0)] + ([ends.pop()] if ends and rng.random() < 0.4 else [])):
             model.connect(source, name, weight=pick([1, 2]) if source.startswith("router") else None)
-        if kind == "router" and stations and tangled and rng.random() < 0.4:
+        if kind == "router" and stations and dependent and rng.random() < 0.4:
             model.connect(name, pick(stations), weight=1)
             model.set(name, policy=pick(["weighted", "random", "round-robin"]))
         ends += outputs
@@ -273,7 +273,7 @@ def finish(job):
 
 
 def fast_models(count):
-    models = (random_model(seed, 0.7, POLICIES[:3], tangled=False) for seed in range(10 * count))
+    models = (random_model(seed, 0.7, POLICIES[:3], dependent=False) for seed in range(10 * count))
     return [model for model in models if not obstacle(model)][:count]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import qteach as qt
-from qteach.model.rules import DISCIPLINES
+from qteach.model.kinds.rules import DISCIPLINES
 
 NAMES = "abc"
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import qteach as qt
-from qteach.engine import clock
+from qteach.engine import event_loop as clock
 
 
 def station(gaps, service, places=None, count=1, discipline="fifo"):

@@ -7,9 +7,10 @@ import pytest
 
 import qteach as qt
 from qteach.cli import main
-from qteach.engine import admission, network, service
+from qteach.engine import queue, server
+from qteach.engine.packets import simulation as network
 from qteach.experiments import checks
-from qteach.model import routes
+from qteach.model.networks import routes
 
 
 @pytest.fixture
@@ -24,11 +25,11 @@ def after(monkeypatch, owner, name, spoil):
 
 
 def slow_server(patch):
-    after(patch, service.Server, "configure", lambda server: setattr(server, "scale", server.scale * 1.1))
+    after(patch, server.Server, "configure", lambda server: setattr(server, "scale", server.scale * 1.1))
 
 
 def one_place_too_many(patch):
-    after(patch, admission.Queue, "configure", lambda queue: setattr(queue, "places", queue.places + 1))
+    after(patch, queue.Queue, "configure", lambda queue: setattr(queue, "places", queue.places + 1))
 
 
 def wait_for_delay(patch):

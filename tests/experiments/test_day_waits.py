@@ -7,7 +7,7 @@ from pytest import approx
 
 import qteach as qt
 from qteach.live.day_run import DayRun
-from qteach.model.metrics import Address
+from qteach.model.figures.metrics import Address
 
 LATE_RUSH = qt.Model.single_queue(qt.Schedule({0: 0.2, 90: 3}), 1)
 CLOSING_EARLY = qt.Model.single_queue(1, 2, c=qt.Schedule({0: 1, 30: 0}))

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import qteach as qt
-from qteach.experiments import intervals
+from qteach.experiments.estimates import intervals
 
 
 def mm1(rho, K=None, service=None):

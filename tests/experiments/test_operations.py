@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import qteach as qt
-from qteach.experiments.batch import make_plan, work
-from qteach.experiments.replication import finish
+from qteach.experiments.runs.replication import finish
+from qteach.experiments.simulate import make_plan, work
 
 
 def station(lam, mu, c=1, K=None, **queue):

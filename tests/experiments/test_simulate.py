@@ -9,7 +9,9 @@ import pytest
 from jupyter_client import run_kernel
 
 import qteach as qt
-from qteach.experiments import batch, progress, replication
+from qteach.experiments import progress
+from qteach.experiments import simulate as batch
+from qteach.experiments.runs import replication
 
 MM1 = qt.Model.single_queue(5, 10)
 

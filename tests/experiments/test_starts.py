@@ -11,7 +11,7 @@ from scipy import stats
 
 import qteach as qt
 from qteach.engine.randomness import remainders
-from qteach.model import components
+from qteach.model import kinds
 from qteach.model.distributions import distribution
 
 
@@ -106,7 +106,7 @@ def test_a_balking_function_with_a_memory_has_no_formula_and_no_reliable_runs(ma
 
 def test_a_kind_of_component_that_is_not_known_is_neither_solved_nor_run():
     @dataclass(frozen=True)
-    class Oven(components.Delay):
+    class Oven(kinds.Delay):
         pass
 
     model = qt.Model.single_queue(1, 2)

@@ -5,8 +5,8 @@ import sys
 import pytest
 from scipy import stats
 
-from qteach.experiments.intervals import FALSE_ALARMS
-from qteach.experiments.student import student, without_scipy
+from qteach.experiments.estimates.intervals import FALSE_ALARMS
+from qteach.experiments.estimates.student import student, without_scipy
 
 
 @pytest.mark.parametrize("probability", [0.975, 1 - FALSE_ALARMS])

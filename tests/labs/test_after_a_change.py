@@ -89,7 +89,7 @@ def test_the_chart_of_many_runs_has_its_scale_before_any_run_is_in(screen, lam):
 
 
 def test_the_comparison_outlasts_a_change_of_policy_and_a_reset_but_not_of_a_rate(screen, monkeypatch):
-    monkeypatch.setattr("qteach.live.views.batches.LENGTHS", (300,))
+    monkeypatch.setattr("qteach.live.views.tables.batches.LENGTHS", (300,))
     shown = screen(qt.RouterLab(views=["policies"]))
     shown.press("compare")
     shown.lab.settle()

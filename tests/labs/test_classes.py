@@ -6,7 +6,7 @@ import random
 import pytest
 
 import qteach as qt
-from qteach.model.rules import DISCIPLINES
+from qteach.model.kinds.rules import DISCIPLINES
 
 VIEWS = ["classes", "class-waits", "class-trace", "class-shares", "sizes", "calendar", "curve", "little"]
 

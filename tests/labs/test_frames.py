@@ -145,7 +145,7 @@ def shake(shown, tick, rng, times):
         shown.lab._answer(None, {"id": 0, "set": {spec["name"]: value}, "width": rng.choice([374, 1200])}, [])
         action = rng.choice(["step", "step", "pin", "reset", "batch", "compare", "none"])
         shown.lab._answer(None, {"id": 0, "do": [[action]]}, [])
-        shown.lab.advance(rng.random() * 20 * shown.lab._live.transport.pace)
+        shown.lab.advance(rng.random() * 20 * shown.lab._live.playback.pace)
         tick(shown)
         assert len(shown.messages) == answered + 4
         for run in shown.lab._live.runs:

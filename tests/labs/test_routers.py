@@ -109,7 +109,7 @@ def test_a_batch_shows_progress_fills_its_table_and_is_cleared_by_a_change(scree
 
 
 def test_the_comparison_feeds_every_policy_the_same_arrivals(screen, monkeypatch):
-    monkeypatch.setattr("qteach.live.views.batches.LENGTHS", (3000,))
+    monkeypatch.setattr("qteach.live.views.tables.batches.LENGTHS", (3000,))
     shown = screen(qt.RouterLab(lam=1.2, mu=1, weights=[1, 1], views=["policies"]))
     shown.press("compare")
     finish(shown, "policies")

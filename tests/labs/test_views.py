@@ -9,8 +9,8 @@ import pytest
 import qteach as qt
 from qteach.drawing.text import shown_estimate
 from qteach.live.refining import Worker
-from qteach.model.estimate import Estimate
-from qteach.model.metrics import Metric
+from qteach.model.figures.estimate import Estimate
+from qteach.model.figures.metrics import Metric
 
 
 def known(series):

@@ -12,7 +12,7 @@ import pytest
 from scipy.optimize import minimize_scalar
 
 import qteach as qt
-from qteach.experiments.student import student
+from qteach.experiments.estimates.student import student
 from qteach.theory import erlang_b, erlang_c, kingman, mg1, mm1, mm1k, mmc, transient
 
 

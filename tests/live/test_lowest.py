@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from qteach.live.views.lowest import close_in
+from qteach.live.views.curves.lowest import close_in
 
 SHAPES = {
     "smooth": lambda d: 1 + d * d + 0.5 * d**3,

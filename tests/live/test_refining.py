@@ -9,11 +9,11 @@ import weakref
 import pytest
 
 import qteach as qt
-from qteach.engine import lockstep
+from qteach.engine.arrays import lockstep
 from qteach.live import refining, sharing
 from qteach.live.refining import Extras, Study, Task, Worker
 from qteach.live.sharing import Turns
-from qteach.model.metrics import Metric
+from qteach.model.figures.metrics import Metric
 
 PIECE = 0.004
 

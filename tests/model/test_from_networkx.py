@@ -6,7 +6,7 @@ import networkx as nx
 import pytest
 
 import qteach as qt
-from qteach.model.network import Link
+from qteach.model.networks.network import Link
 
 pytestmark = pytest.mark.filterwarnings("error")
 

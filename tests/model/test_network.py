@@ -5,8 +5,8 @@ import networkx as nx
 import pytest
 
 import qteach as qt
-from qteach.model.network import Link
-from qteach.model.routes import Routes, link_cost
+from qteach.model.networks.network import Link
+from qteach.model.networks.routes import Routes, link_cost
 
 
 def test_each_policy_has_its_own_cost():

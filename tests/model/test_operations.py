@@ -7,7 +7,7 @@ import pandas
 import pytest
 
 import qteach as qt
-from qteach.model.caveats import caveats
+from qteach.model.structure.caveats import caveats
 
 
 def test_a_schedule_may_be_given_in_any_order_or_as_a_series():

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from qteach.model.typed import parse_number
+from qteach.model.inputs.typed import parse_number
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 import qteach as qt
-from qteach.model.components import Generator
+from qteach.model.kinds import Generator
 
 M = qt.Exponential
 

@@ -8,7 +8,7 @@ from pytest import approx
 from scipy import stats
 
 import qteach as qt
-from qteach.theory.finite_room import gm1k, mg1k
+from qteach.theory.formulas.finite_room import gm1k, mg1k
 
 FIGURES = ("W", "Wq", "L", "Lq", "blocking", "throughput")
 

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from ..measurements import from_text
-from ..values import MAX_VALUE
+from ..inputs.measurements import from_text
+from ..inputs.values import MAX_VALUE
 from .stamps import Stamp, date_and_time, stamp
 
 FORMATS = ("number", "days", "h.mm", "hhmm", "m:ss")

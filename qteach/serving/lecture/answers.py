@@ -3,8 +3,8 @@
 import math
 from typing import Any
 
-from qteach.model.quantities import read, show
-from qteach.model.values import MAX_VALUE
+from qteach.model.inputs.quantities import read, show
+from qteach.model.inputs.values import MAX_VALUE
 from qteach.serving.lecture.prompts import Prompt
 
 # As in widgets/static/sketchpad.js.

@@ -10,7 +10,7 @@ from jupyter_server.auth.decorator import allow_unauthenticated
 from jupyter_server.base.handlers import JupyterHandler
 from tornado import web
 
-from qteach.model.values import flag, one_of
+from qteach.model.inputs.values import flag, one_of
 from qteach.serving.lecture import addresses, tallies
 from qteach.serving.lecture.hall import Hall
 from qteach.serving.lecture.prompts import read_prompt

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from qteach.drawing.maths import typeset
 from qteach.drawing.scales import Scale
-from qteach.model.values import flag, number, one_of
+from qteach.model.inputs.values import flag, number, one_of
 from qteach.serving.lecture import limits
 
 

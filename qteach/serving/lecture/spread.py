@@ -8,7 +8,7 @@ from statistics import median_low
 from qteach.drawing.charts import Axis
 from qteach.drawing.rounding import COARSE, round_up
 from qteach.drawing.scales import scale
-from qteach.model.quantities import SHARE, show
+from qteach.model.inputs.quantities import SHARE, show
 
 MOST_BINS = 30
 TICKS = 6

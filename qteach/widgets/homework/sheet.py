@@ -9,7 +9,7 @@ from ...homework.kinds import ChoiceTask, NumberTask, TextTask
 from ...homework.lab_task import LabTask
 from ...homework.problems import Statement, Task
 from ...homework.variation import student_id
-from ...model.values import flag, words
+from ...model.inputs.values import flag, words
 from ..assets import script, styles
 from ..cells import CellRun, running_cell
 from ..hosted import Hosted

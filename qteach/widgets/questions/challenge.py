@@ -9,7 +9,7 @@ import traitlets
 from ...drawing.text import SYMBOLS
 from ...live.controls import PLAYBACK
 from ...live.glance import NAMES, Glance, figure_names
-from ...model.values import one_of, words
+from ...model.inputs.values import one_of, words
 from ..assets import script, styles
 from .card import Card
 from .challenge_keys import ANY_KEY, new_key, terms_of, version_1_key

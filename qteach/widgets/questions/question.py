@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from numbers import Real
 from typing import Any, NamedTuple
 
-from ...model.quantities import SHARE, is_bare, is_near, read, show
-from ...model.values import number, one_of, words
+from ...model.inputs.quantities import SHARE, is_bare, is_near, read, show
+from ...model.inputs.values import number, one_of, words
 from ..assets import script, styles
 from .card import PredictionCard, fingerprint
 

@@ -10,10 +10,10 @@ from ...drawing import charts
 from ...drawing.panels import as_json
 from ...drawing.rounding import FINE, round_up
 from ...drawing.text import argument_name
-from ...experiments.batch import make_plan, simulate
-from ...model.estimate import Estimate
+from ...experiments.simulate import make_plan, simulate
+from ...model.figures.estimate import Estimate
+from ...model.inputs.values import flag, number, one_of, words
 from ...model.model import Model
-from ...model.values import flag, number, one_of, words
 from ...theory.predict import predict
 from ..assets import script, styles
 from .card import PredictionCard, fingerprint

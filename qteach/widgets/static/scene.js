@@ -24,7 +24,7 @@ export class DiagramScene {
     if (spec.parts.length !== this.spec?.parts.length) [this.dots, this.places, this.script] = [new Map(), {}, null];
     this.spec = spec;
     setText(this.title, spec.title);
-    this.drawing.innerHTML = spec.svg; // model/diagram.py has escaped every name in it.
+    this.drawing.innerHTML = spec.svg; // drawing/diagram.py has escaped every name in it.
     this.frame.style.maxWidth = `${spec.width * spec.zoom}px`;
     this.captions = [...this.drawing.querySelectorAll("[data-caption]")].map((text) => [text, text.textContent]);
     this.caption();

@@ -1,0 +1,1 @@
+"""What the core knows nothing of. Each feature joins it at named points."""

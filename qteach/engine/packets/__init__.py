@@ -1,0 +1,1 @@
+"""Packet networks, built from the core's parts."""

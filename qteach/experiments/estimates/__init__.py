@@ -1,0 +1,1 @@
+"""From the runs' counters to estimates, and the tests that each must pass to be called reliable."""

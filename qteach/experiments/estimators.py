@@ -1,0 +1,256 @@
+"""How each figure is worked out from a run's counters. No formula of queueing theory appears here."""
+
+from collections.abc import Collection, Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..engine.event_loop import Totals
+from ..model.figures.metrics import Address
+from ..model.kinds import ByClass, Delay, Generator, Queue, Router, Server, Sink
+from ..model.model import Model
+from ..model.networks.network import Network
+from ..model.structure.graph import reachable
+from ..model.structure.loops import loses_at_once, lost_can_leave, pauses
+from ..model.structure.stalls import can_stall, refuses
+
+Counter = tuple[Hashable, Any]
+TIME: list[Counter] = [(None, "time")]
+OVERTIME = "overtime"  # Work by servers that have been taken away, but first finish their customers.
+EARLIER_DROPS = "earlier drops"  # Of those who arrived before the averages began.
+EARLIER_LEAVERS = "earlier leavers"  # The same, of those who gave up.
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """A sum of counters over another, divided by `per`."""
+
+    top: list[Counter]
+    bottom: list[Counter]
+    per: float = 1
+    fraction: bool = False  # It lies between 0 and 1.
+    zero: bool = False  # It is 0 by construction, so seeing only 0 leaves no doubt.
+    refusers: tuple[Hashable, ...] = ()  # For a figure that counts drops: the queues that cause them.
+    # What to take off the top. Only a live run that was changed has these counters: see live/run.py.
+    less: Sequence[Counter] = ()
+
+    def value(self, totals: Totals) -> Any:
+        bottom = add(totals, self.bottom) * self.per
+        top = add(totals, self.top)
+        if self.less:
+            top = top - add(totals, self.less)
+        if np.ndim(bottom):
+            return top / np.where(bottom > 0, bottom, np.nan)
+        return top / bottom if bottom > 0 else np.nan
+
+
+class Room(NamedTuple):
+    """What a queue rules out."""
+
+    limited: bool  # Whether it can refuse anyone, or anyone can balk.
+    no_waiting: bool
+    impatient: bool = False
+    keeps_lost: bool = False  # Whether all whom it loses go on to a queue.
+    diverts: bool = False  # Whether they go anywhere but straight out.
+
+    @property
+    def drops(self) -> bool:
+        return self.limited and not self.keeps_lost
+
+    @property
+    def has_leavers(self) -> bool:
+        return self.impatient and not self.keeps_lost
+
+
+UNLIMITED = Room(limited=False, no_waiting=False)
+
+
+def _room(model: Model, queue: Queue, stalling: set[str]) -> Room:
+    # With places by class, one who is interrupted or must share can wait without a place.
+    can_displace = isinstance(queue.waiting_places, ByClass) and (queue.rule.preempts or queue.rule.shares)
+    stops = any(name in stalling or name in model.schedules for name in model.links[queue.name])
+    return Room(
+        limited=refuses(model, queue),
+        no_waiting=queue.all_places == 0 and not can_displace and not stops,
+        impatient=queue.patience is not None and queue.all_places != 0 and not queue.rule.shares,
+        keeps_lost=not lost_can_leave(model, queue),
+        diverts=not loses_at_once(model, queue),
+    )
+
+
+def add(totals: Totals, counters: Sequence[Counter]) -> Any:
+    return sum((totals.get(counter, 0) for counter in counters), 0 * totals[None, "time"])
+
+
+def each(names: Iterable[Hashable], *counters: Any) -> list[Counter]:
+    return [(name, counter) for name in names for counter in counters]
+
+
+def estimators(system: Model | Network) -> dict[Address, Ratio]:
+    return _network(system) if isinstance(system, Network) else _model(system)
+
+
+def _station(queue: Hashable, servers: list[Any], count: int, room: Room) -> dict[str, Ratio]:
+    served, waiting, busy = each(servers, "served"), [(queue, "waiting area")], each(servers, "busy area")
+    refused, offered = [(queue, "refused")], [(queue, "offered")]
+    return {
+        "W": Ratio(each(servers, "waited", "worked"), served),
+        "Wq": Ratio(each(servers, "waited"), served, zero=room.no_waiting),
+        "L": Ratio(waiting + busy, TIME),
+        "Lq": Ratio(waiting, TIME, zero=room.no_waiting),
+        "blocking": Ratio(refused, offered, fraction=True, zero=not room.limited, refusers=(queue,)),
+        "throughput": Ratio(served, TIME),
+        "utilisation": Ratio(busy, TIME, per=count, fraction=True, less=each(servers, OVERTIME)),
+    }
+
+
+def _whole(
+    sources: list[Any],
+    rooms: dict[Any, Room],
+    holders: list[Any],
+    droppers: list[Any],
+    sinks: list[Any],
+    paused_in: Iterable[str] = (),
+) -> dict[Address, Ratio]:
+    completed, waiting = each(sinks, "completed"), each(rooms, "waiting area")
+    finite = tuple(queue for queue, room in rooms.items() if room.drops)
+    no_waiting = all(room.no_waiting for room in rooms.values())
+    dropped, generated = each(droppers, "dropped"), each(sources, "generated")
+    figures = {
+        "W": Ratio(each(sinks, "lived"), completed),
+        "Wq": Ratio(each(sinks, "lived waiting"), completed, zero=no_waiting),
+        "L": Ratio(waiting + each(holders, "busy area"), TIME),
+        "Lq": Ratio(waiting + each(paused_in, "paused area"), TIME, zero=no_waiting),
+        "blocking": Ratio(
+            dropped, generated, fraction=True, zero=not finite, refusers=finite, less=[(None, EARLIER_DROPS)]
+        ),
+        "throughput": Ratio(completed, TIME),
+    }
+    return {Address(None, name): ratio for name, ratio in figures.items()}
+
+
+def _model(model: Model) -> dict[Address, Ratio]:
+    def names(*kinds: type) -> list[Any]:
+        return [name for name, part in model.components.items() if isinstance(part, kinds)]
+
+    stalling = can_stall(model)
+    rooms = {queue.name: _room(model, queue, stalling) for queue in model.of(Queue)}
+    pushers = names(Generator, Server, Delay, Router) + [name for name, room in rooms.items() if room.diverts]
+    paused_in = sorted(pauses(model))
+    waiting_rooms = rooms | {
+        name: UNLIMITED for name in names(Delay) if name in stalling or name in paused_in
+    }
+    sinks = [None, *names(Sink)]
+    found = _whole(names(Generator), waiting_rooms, names(Server, Delay), pushers, sinks, paused_in)
+    left = each(rooms, "left unserved")
+    found[Address(None, "abandonment")] = _abandonment(left, each(names(Generator), "generated"), rooms, None)
+    for name, part in model.components.items():
+        if isinstance(part, Queue):
+            servers = model.servers(name)
+            figures = _station(name, [s.name for s in servers], sum(s.count for s in servers), rooms[name])
+            figures |= _of_staff(model, servers, stalling)
+            patient = not rooms[name].impatient
+            figures["abandonment"] = Ratio(
+                [(name, "abandoned")], [(name, "offered")], fraction=True, zero=patient, refusers=(name,)
+            )
+        elif isinstance(part, Router):
+            # A further router's drops are its own, unless this one looks ahead and drops in its place.
+            looks = part.rule.tokens and part.skip_full
+            offered = sorted(model.behind_routers(name)) if looks else model.links[name]
+            finite = tuple(q for q in offered if q in rooms and rooms[q].limited and not rooms[q].diverts)
+            figures = {
+                "passed_rate": Ratio([(name, "passed")], TIME),
+                "dropped_rate": Ratio([(name, "dropped")], TIME, zero=not finite, refusers=finite),
+            }
+            accepted: list[Counter] = [(name, ("to", branch)) for branch in model.links[name]]
+            for counter, (branch, weight) in zip(accepted, model.weights(name).items(), strict=True):
+                unused = not weight and part.rule.closes_branches
+                share = Ratio([counter], accepted, fraction=True, zero=unused)
+                found[Address(name, "shares", branch)] = share
+        elif isinstance(part, Generator):
+            figures = _class(model, name, found, waiting_rooms)
+        else:
+            counted = ("completed", "unserved") if isinstance(part, Sink) else ("served",)
+            figures = {"throughput": Ratio(each([name], *counted), TIME)}
+            if isinstance(part, Server | Delay):
+                figures["W"] = Ratio(each([name], "worked", "stalled"), [(name, "served")])
+                figures["L"] = Ratio(each([name], "busy area", "stalled area"), TIME)
+            if isinstance(part, Server):
+                figures |= _of_staff(model, [part], stalling)
+        found |= {Address(name, figure): ratio for figure, ratio in figures.items()}
+    return found
+
+
+def _on_duty(model: Model, top: list[Counter], servers: list[Server]) -> Ratio:
+    """As a share of the time for which these servers are on duty."""
+    if model.schedules:
+        return Ratio(top, each([server.name for server in servers], "duty area"), fraction=True)
+    return Ratio(top, TIME, per=sum(server.count for server in servers) or 1, fraction=True)
+
+
+def _of_staff(model: Model, servers: list[Server], stalling: Collection[str] = ()) -> dict[str, Ratio]:
+    names = [server.name for server in servers]
+    overtime = () if model.schedules else each(names, OVERTIME)
+    figures = {"utilisation": replace(_on_duty(model, each(names, "busy area"), servers), less=overtime)}
+    if any(name in stalling for name in names):
+        figures["stalled"] = _on_duty(model, each(names, "stalled area"), servers)
+    return figures
+
+
+def _abandonment(
+    left: list[Counter], born: list[Counter], rooms: dict[Any, Room], owner: str | None
+) -> Ratio:
+    queues = tuple(queue for queue, room in rooms.items() if room.has_leavers)
+    return Ratio(left, born, fraction=True, zero=not queues, refusers=queues, less=[(owner, EARLIER_LEAVERS)])
+
+
+def _class(model: Model, name: str, whole: dict[Address, Ratio], rooms: dict[Any, Room]) -> dict[str, Ratio]:
+    """The figures of a generator's own entities, from birth to the end. Its throughput counts births."""
+    servers = model.of(Server)
+    reached = reachable(model.paths, name)
+    idle = not any(server.name in reached for server in servers)
+    figures = {"throughput": Ratio([(name, "generated")], TIME)}
+    if len(model.of(Generator)) == 1:
+        shared = ("W", "Wq", "L", "Lq", "blocking", "abandonment")
+        figures |= {figure: whole[Address(None, figure)] for figure in shared}
+        return figures | {"utilisation": replace(_of_staff(model, servers)["utilisation"], zero=idle)}
+
+    queues = [queue for queue in model.of(Queue) if queue.name in reached]
+    limiting = [queue for queue in queues if queue.balking is not None or queue.places_of(name) is not None]
+    finite = tuple(queue.name for queue in limiting if rooms[queue.name].drops)
+    met = {place: room for place, room in rooms.items() if place in reached}
+    no_waiting = all(room.no_waiting for room in met.values())
+    completed: list[Counter] = [(name, "completed")]
+    return figures | {
+        "W": Ratio([(name, "lived")], completed),
+        "Wq": Ratio([(name, "lived waiting")], completed, zero=no_waiting),
+        "L": Ratio([(name, "class area")], TIME),
+        "Lq": Ratio([(name, "class waiting")], TIME, zero=no_waiting),
+        "blocking": Ratio(
+            [(name, "lost")],
+            [(name, "generated")],
+            fraction=True,
+            zero=not finite,
+            refusers=finite,
+            less=[(name, EARLIER_DROPS)],
+        ),
+        "abandonment": _abandonment([(name, "gave up")], [(name, "generated")], met, name),
+        "utilisation": replace(_on_duty(model, [(name, "class work")], servers), zero=idle),
+    }
+
+
+def _network(net: Network) -> dict[Address, Ratio]:
+    links = net.directions()
+    rooms = {("queue", *ends): Room(link.K is not None, link.K == 1) for ends, link in links.items()}
+    holders = [(kind, *ends) for ends in links for kind in ("sender", "wire")]
+    droppers = [*rooms, *holders, *(("node", node) for node in net.nodes)]
+    found = _whole([None], rooms, holders, droppers, [None])
+    for ends in links:
+        figures = _station(("queue", *ends), [("sender", *ends)], 1, rooms["queue", *ends])
+        found |= {Address(ends, figure): ratio for figure, ratio in figures.items()}
+    for ends in net.flows:
+        sink = ("sink", *ends)
+        found[Address(None, "W", ends)] = Ratio([(sink, "lived")], [(sink, "completed")])
+        found[Address(None, "throughput", ends)] = Ratio([(sink, "completed")], TIME)
+    return found

@@ -1,0 +1,1 @@
+"""Carrying out a plan's runs, a piece at a time."""

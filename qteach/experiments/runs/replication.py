@@ -1,0 +1,250 @@
+"""One replication, run in small pieces so that memory stays flat and it can be paused."""
+
+import math
+import struct
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import TypeVar
+
+import numpy as np
+
+from ...engine.arrays.batches import Batch, joined
+from ...engine.arrays.run import ArrayRun
+from ...engine.event_loop import END_OF_TIME, Clock, Totals
+from ...engine.packets.simulation import REFRESH, NetworkSimulation
+from ...engine.randomness import stream
+from ...engine.simulation import Simulation
+from ...model import kinds
+from ...model.distributions import Distribution, Exponential
+from ...model.inputs.values import MAX_VALUE
+from ...model.model import Model
+from ...model.networks.network import Network
+from ...model.structure.effort import arrival_rate, other_events
+from .storage import BATCHES, NO_SAMPLE, Batches, Sample, SampleStore
+
+SAMPLE = 2_000_000  # The most times in the system that are kept for percentiles, over all replications.
+MAX_PIECES = 100_000
+EVENT_PIECE = 4096  # The event engine gains nothing from more at a time, and would spill out of the cache.
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Everything that a replication needs. It can be sent to another process."""
+
+    system: Model | Network
+    customers: int | None
+    until: float | None
+    warmup_fraction: float
+    replications: int
+    seed: int
+    arrays: bool
+    sample: int = SAMPLE
+    size_edges: tuple[float, ...] = ()  # For times by the length of a job. Only the event engine keeps them.
+    is_day: bool = (
+        False  # Whether `until` is a horizon, so that the period from empty is what is asked about.
+    )
+    moments: tuple[float, ...] = ()  # At which a day's numbers inside are kept.
+
+    @cached_property
+    def arrivals(self) -> list[Distribution]:
+        if isinstance(self.system, Network):
+            return [Exponential(rate) for rate in self.system.flows.values()]
+        laws = []
+        for generator in self.system.of(kinds.Generator):
+            if generator.schedule is None and not isinstance(generator, kinds.Population):
+                laws.append(generator.time)
+            else:
+                rate = arrival_rate(self.system, generator, self.until or math.inf)
+                laws.append(Exponential(min(rate, MAX_VALUE)))
+        return laws
+
+    @cached_property
+    def supply(self) -> float:
+        """How many can ever be born."""
+        return sum(law.supply for law in self.arrivals if law.rate)
+
+    @cached_property
+    def expected(self) -> float:
+        """About how many will be born."""
+        if self.until is None:
+            return min(self.customers or math.inf, self.supply)
+        return sum(min(self.until * law.rate, law.supply) for law in self.arrivals)
+
+    @cached_property
+    def duration(self) -> float:
+        """About how long a run lasts, in the model's time."""
+        return self.until or self.expected / (sum(law.rate for law in self.arrivals) or 1)
+
+    @cached_property
+    def effort(self) -> float:
+        """`expected`, plus the like cost of retries, schedules and adaptive routing."""
+        if isinstance(self.system, Model):
+            return self.expected + other_events(self.system, self.duration)
+        if self.system.routing != "adaptive":
+            return self.expected
+        return self.expected + self.duration / REFRESH * len(self.system.links)
+
+    @cached_property
+    def share_kept(self) -> float:
+        """Of the customers, for percentiles."""
+        return min(self.sample / self.replications / max(self.expected, 1), 1.0)
+
+    @property
+    def expected_sample(self) -> float:
+        """About how many of a run's customers are kept, if none is lost."""
+        return self.expected * self.share_kept * (1 - self.warmup_fraction)
+
+    @property
+    def by_births(self) -> bool:
+        """Whether a run's length is a count of customers, and not a time."""
+        return self.until is None and self.supply > 0
+
+
+@dataclass
+class Replication:
+    batches: Totals  # Each counter's gain in each batch after the warm-up.
+    sample: Sample
+    path: np.ndarray | None = None  # For each of the plan's moments, the numbers inside and waiting.
+
+
+class EventRun:
+    """The event engine, behind the same two methods as `ArrayRun`."""
+
+    def __init__(self, plan: Plan, index: int) -> None:
+        system = plan.system
+        self.sim: Simulation | NetworkSimulation
+        if isinstance(system, Network):
+            self.sim = NetworkSimulation(system, plan.seed, replication=index)
+        else:
+            self.sim = Simulation(system, plan.seed, replication=index, size_edges=plan.size_edges)
+        self.keep, self.last = plan.sample > 0, self.sim.totals()
+        # Replays that end before the count is reached are seen through, so that nobody is left out.
+        self.drain_at = plan.supply if plan.supply < (plan.customers or math.inf) else None
+
+    def advance(self, marks: np.ndarray, by_births: bool) -> Totals:
+        sim, rows = self.sim, [list(self.last.values())]
+        if self.keep:
+            sim.keep_lifetimes()
+        for mark in marks.tolist():
+            if not by_births:
+                sim.advance(mark)
+                sim.now = mark
+            elif mark == self.drain_at and sim.empties():
+                sim.run()
+            else:
+                sim.advance(END_OF_TIME, births=mark)
+                while sim.calendar.ends_a_stay_by(sim.now):
+                    sim.step()  # A service or delay of no length, which the last birth has just begun.
+            self.last = sim.totals()
+            rows.append(list(self.last.values()))
+        table = np.zeros((len(rows), len(self.last)))  # A network gains counters as it goes.
+        for line, row in zip(table, rows, strict=True):
+            line[: len(row)] = row
+        gains, counters = np.diff(table, axis=0).T, list(self.last)
+        moved = {counters[i]: gains[i] for i in np.flatnonzero(gains.any(axis=1))}
+        return {(None, "time"): np.zeros(len(marks))} | moved
+
+    def lifetimes(self) -> list[Batch]:
+        return [completions(self.sim)]
+
+
+def completions(sim: Clock) -> Batch:
+    """Those who have completed since it was last told to keep their lifetimes."""
+    kept = sim.lifetimes or []
+    times = np.frombuffer(struct.pack(f"{len(kept)}d", *kept))  # Faster than numpy's own conversion.
+    kinds = None if sim.ledger is None else np.frombuffer(bytes(sim.ledger.kinds or b""), np.uint8)
+    return Batch(time=times[1::3], born=times[::3], waited=times[2::3], kinds=kinds)
+
+
+@lru_cache(maxsize=32)
+def _schedule(
+    end: float, warmup_fraction: float, pieces: int, by_births: bool
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """For each piece, the marks to run to and the batch that each one closes. Batch 0 is the warm-up."""
+    edges = np.linspace(end * warmup_fraction, end, BATCHES + 1)
+    pauses = np.linspace(0, end, pieces + 1)[1:]
+    if by_births:
+        edges, pauses = np.floor(edges), np.floor(pauses)
+    marks = np.union1d(edges, pauses)
+    # With no warm-up, what happens at the very start counts too.
+    slots = np.maximum(edges.searchsorted(marks), 0 if edges[0] else 1)
+    stops = np.unique(marks.searchsorted(pauses))[:-1] + 1
+    return list(zip(np.split(marks, stops), np.split(slots, stops), strict=True))
+
+
+def pieces_of(plan: Plan, piece: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    """The marks and batches of each piece of a run, with about `piece` customers in each."""
+    end = plan.expected if plan.by_births else plan.until or 1.0
+    pieces = min(max(math.ceil(plan.effort / piece), 1), MAX_PIECES)
+    return _schedule(end, plan.warmup_fraction, pieces, plan.by_births)
+
+
+def replicate(plan: Plan, index: int, piece: int) -> Generator[float, None, Replication]:
+    """Run about `piece` customers at a time, yielding the fraction done after each."""
+    run: ArrayRun | EventRun
+    if plan.arrays and isinstance(plan.system, Model):
+        run = ArrayRun(plan.system, (plan.seed, index))
+    else:
+        run, piece = EventRun(plan, index), min(piece, EVENT_PIECE)
+    pieces = pieces_of(plan, piece)
+    end = pieces[-1][0][-1]
+    batches = Batches()
+    store = SampleStore(plan.expected_sample)
+    warm_until, thinner = -math.inf, Thinner(plan, index)
+    for marks, slots in pieces:
+        batches.add(slots, run.advance(marks, plan.by_births))
+        if slots[0] == 0:
+            warm_until = batches.warm_until()
+        if plan.share_kept and slots[-1]:
+            store.add(sampled(run.lifetimes(), warm_until, thinner))
+        yield float(marks[-1] / end)
+    return Replication(batches.after_warm_up(), store.sample())
+
+
+class Thinner:
+    """Chooses the customers of one run whose times are kept."""
+
+    def __init__(self, plan: Plan, index: int) -> None:
+        self.share = plan.share_kept
+        closed = isinstance(plan.system, Model) and plan.system.of(kinds.Population)
+        self.rng = stream((plan.seed, index), None, "sample") if closed or plan.is_day else None
+
+    def chosen(self, born: np.ndarray) -> np.ndarray:
+        """By a hash of the birth time, so that both engines keep the same ones.
+
+        Members can all come at one instant, the same in every run, and so are chosen by chance.
+        """
+        if self.rng is not None:
+            return np.flatnonzero(self.rng.random(len(born)) < self.share)
+        mixed = np.ascontiguousarray(born).view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+        return np.flatnonzero(mixed < np.uint64(self.share * 2**64))
+
+
+def sampled(exits: list[Batch], after: float, thinner: Thinner) -> Sample:
+    """Of those who completed after this time, at any of the exits."""
+    kept = []
+    for batch in exits:
+        batch = batch.part(slice(batch.time.searchsorted(after, "right"), None))
+        if thinner.share < 1:
+            batch = batch.part(thinner.chosen(batch.born))
+        kept.append(batch)
+    if not kept:
+        return NO_SAMPLE
+    done = kept[0]
+    if len(kept) > 1:
+        done = joined(kept)
+        done = done.part(done.time.argsort(kind="stable"))
+    return Sample(done.time - done.born, done.waited, done.kinds)
+
+
+def finish(job: Generator[float, None, T], report: Callable[[float], object] = float) -> T:
+    """Do all of a job that can be paused, and `report` each fraction done."""
+    while True:
+        try:
+            done = next(job)
+        except StopIteration as end:
+            return end.value
+        report(done)

@@ -1,0 +1,1 @@
+"""Figures by class, and by the length of a job."""

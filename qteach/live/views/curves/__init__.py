@@ -1,0 +1,1 @@
+"""A figure against a parameter."""

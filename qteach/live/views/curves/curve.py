@@ -1,0 +1,306 @@
+"""A quantity against a parameter: theory's curve, simulated points, and a marker where the sliders stand."""
+
+import math
+import statistics
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from ....drawing import charts
+from ....drawing.charts import Axis, Chart, Mark, Series
+from ....drawing.scales import plain
+from ....drawing.text import capital, shown
+from ....experiments.results import Result
+from ....model.figures.estimate import Estimate
+from ....model.model import Model
+from ....model.networks.network import Network
+from ...controls import Settings, said
+from ...refining import Extras, Study
+from ..view import View, coming_of
+from .lowest import close_in
+from .parameter import Parameter
+from .quantity import Measured, Predicted, Quantity
+from .window import Window, stable_window
+
+Found = Sequence[Estimate | None]
+
+
+@dataclass(frozen=True)
+class Place:
+    """The system at one value of the parameter."""
+
+    settings: Settings
+    system: Model | Network
+    stable: bool
+    theory: Predicted
+
+    @property
+    def can_be_measured(self) -> bool:
+        """With no steady state a service level tends to 0, but any run would show more than that."""
+        return self.stable if self.theory.reads_waits else not math.isinf(self.theory.value)
+
+
+@dataclass(frozen=True)
+class Guide:
+    """A labelled line to compare with, as a function of the settings and of x."""
+
+    label: str
+    height: Callable[[Settings, float], float]
+
+
+class CurveView(View):
+    """`log` names the switch for a logarithmic axis."""
+
+    pins = True
+    headroom = 12.0  # Near a pole, the axis stops at this many times the curve's median.
+
+    def __init__(
+        self,
+        quantity: Quantity,
+        against: Parameter,
+        *,
+        title: str = "",
+        log: str = "",
+        guide: Guide | None = None,
+    ) -> None:
+        self.quantity = quantity
+        self.against = against
+        self.title = title
+        self.log = log
+        self.guide = guide
+
+    def start(self) -> None:
+        self._signature: object = None
+        self._found: Found = []
+
+    def restart(self) -> None:
+        self._version = -1
+
+    def prepare(self) -> None:
+        """After a change of the settings: work the curve out again, unless only the marker has moved."""
+        settings = self.lab.settings
+        window = usual = Window(self.against.points(settings), self.against.reach(settings))
+        if self.against.stops:
+            stops = self.against.stops(settings)
+            window = stable_window(window, stops, self.against.now(settings), self._is_bounded)
+        self._has_an_edge = window is not usual
+        xs = list(window.points)
+        self.reach = window.reach
+        probes = [self._system(self._settings_at(x)) for x in (xs[len(xs) // 3], xs[-1])]
+        systems = [system and system.key() for system in probes]
+        signature = (xs, self.reach, self.quantity, systems, self.against.others(settings), self.lab.horizon)
+        if signature != self._signature:
+            self._signature = signature
+            self.points = {x: place for x in xs if (place := self._place(x))}
+            self.line = dict(sorted(self._trace().items()))
+            self.studies = self._studies()
+            self._estimates: dict[float, tuple[Result | None, Estimate | None]] = {}
+
+    def draw(self) -> Chart:
+        changed = self._version != self.lab.version
+        if changed:
+            self.prepare()
+            self._version = self.lab.version
+        found = [self._estimate(x, self.lab.worker.keep(study)) for x, study in self.studies.items()]
+        if changed or found != self._found:
+            self._found = found
+            self._drawn = self._chart(found)
+        return self._drawn
+
+    def headline(self) -> str | None:
+        if isinstance(self.quantity, Measured) and self.quantity.metric.owner is None:
+            return self.quantity.metric.name
+        return None
+
+    def coming(self) -> str:
+        studies = self.studies.values()
+        if missing := sum(study.awaited for study in studies):
+            return f"{missing} of {len(studies)} points to come"
+        return coming_of(next((study for study in studies if not study.done), None))
+
+    def _estimate(self, x: float, study: Study) -> Estimate | None:
+        """It is worked out once for each stage of the study."""
+        if x not in self._estimates or self._estimates[x][0] is not study.result:
+            self._estimates[x] = study.result, self.quantity.estimate(study, self.points[x].settings)
+        return self._estimates[x][1]
+
+    def _settings_at(self, x: float) -> Settings:
+        return {**self.lab.settings, **self.against.change(self.lab.settings, x)}
+
+    def _system(self, settings: Settings) -> Model | Network | None:
+        """None where the settings make no sense, such as all weights zero."""
+        try:
+            return self.lab.variant(self.run, settings)
+        except ValueError:
+            return None
+
+    def _place(self, x: float) -> Place | None:
+        settings = self._settings_at(x)
+        system = self._system(settings)
+        if system is None:
+            return None
+        theory = self.lab.predict(system)
+        return Place(settings, system, theory.stable, self.quantity.predicted(theory, settings))
+
+    def _is_bounded(self, x: float) -> bool:
+        place = self._place(x)
+        return place is None or place.can_be_measured
+
+    def _add(self, line: dict[float, Place], x: float) -> None:
+        if x not in line and (place := self._place(x)):
+            line[x] = place
+
+    def _values(self) -> list[float]:
+        """Theory's values at the points, where they say something about the curve's size."""
+        return [value for place in self.points.values() if 0 < abs(value := place.theory.value) < math.inf]
+
+    def _ceiling(self, values: Sequence[float]) -> float:
+        sizes = [abs(value) for value in values]
+        if not sizes:
+            return 0
+        usual = statistics.median(sizes)
+        if self.against.whole:  # There is no pole to run up, so only a lone spike is left off.
+            usual = sorted(sizes)[-2:][0]
+        return min(max(sizes), self.headroom * usual)
+
+    def _trace(self) -> dict[float, Place]:
+        """Theory at the points and the ends, and at more places wherever the line would show a corner."""
+        line = dict(self.points)
+        if not self.against.whole:
+            for end in self.reach:
+                self._add(line, end)
+        top = self._ceiling(self._values())
+        for _ in range(5 if top else 0):
+            for a, b in pairwise(sorted(line)):
+                left, right = line[a].theory.value, line[b].theory.value
+                nearer = min(abs(left), abs(right))
+                if nearer < 6 * top and abs(left - right) > 0.09 * max(top, nearer):
+                    self._add(line, round((a + b) / 2) if self.against.whole else (a + b) / 2)
+        return line
+
+    def _studies(self) -> dict[float, Study]:
+        # A seed for each point: with one for all, their errors would line up and look like a law.
+        seeds: dict[Hashable, int] = {}
+        studies = {}
+        for x, place in self.points.items():
+            if place.can_be_measured:
+                seed = seeds.setdefault(place.system.key(), 1000 * self.seed + len(seeds) + 1)
+                extras = Extras(percentiles=place.theory.reads_waits, horizon=self.lab.horizon)
+                studies[x] = self.lab.worker.study(place.system, seed, extras=extras)
+                studies[x].hopeless = not place.stable
+                studies[x].watched |= place.theory.read
+        return studies
+
+    def _chart(self, found: Found) -> Chart:
+        settings, against = self.lab.settings, self.against
+        line = {x: place.theory for x, place in self.line.items()}
+        now = against.now(settings)
+        marks, notes, here = [], [against.caveat(settings)], math.nan
+        if now is not None:
+            predicted = self.quantity.predicted(self.run.theory, settings)
+            here = predicted.value
+            marks.append(Mark(now, here, "now"))
+            if not self.reach[0] <= now <= self.reach[1]:
+                notes.append(f"The sliders stand at {plain(now, 3)}, beyond this chart.")
+            elif now not in line or not math.isnan(line[now].value):
+                line = dict(sorted((line | {now: predicted}).items()))
+        points = charts.estimates(list(self.studies), found)
+        values = [one.value for one in line.values()]
+        exact = all(p.theory.exact for p in self.line.values() if 0 < abs(p.theory.value) < math.inf)
+        drawn = [points]
+        if any(map(math.isfinite, values)):
+            drawn.append(charts.theory_line(line, values, exact))
+        drawn += self.guides(list(line))
+        across = said(against.label, settings)
+        return Chart(
+            self.title or f"{capital(self.quantity.title)} against {across.split(' (')[0]}",
+            Axis(across, *self.reach, whole=against.whole, percent=against.percent),
+            self._y_axis(points, here, exact),
+            drawn,
+            marks + self.more_marks(line, found),
+            " ".join(filter(None, [*notes, self._note(list(line.values()))])),
+        )
+
+    def guides(self, xs: list[float]) -> list[Series]:
+        """The lines to compare with, given where theory's has its points."""
+        if self.guide is None:
+            return []
+        heights = [self.guide.height(self.lab.settings, x) for x in xs]
+        return [charts.series(self.guide.label, charts.GUIDE, xs, heights)]
+
+    def _y_axis(self, points: Series, here: float, exact: bool) -> Axis:
+        label, percent = self.quantity.label(self.unit), self.quantity.percent
+        if self.log and self.lab.settings[self.log]:
+            return Axis(label, log=True, percent=percent)
+        simulated = [float(y) for y in points.y if abs(y) > 0]
+        values = self._values() or simulated
+        if not values:
+            return Axis(label, 0, 0.01 if percent else None, percent=percent)
+        ceiling = max(values) if percent else self._ceiling(values)
+        heights = [0, *(max(min(value, ceiling), -ceiling) for value in values)]
+        if any(math.isnan(place.theory.value) for place in self.points.values()):
+            heights += [y for y, hollow in zip(points.y, points.hollow, strict=True) if not hollow]
+        if not exact:
+            heights += [y for y in simulated if abs(y) < 2 * ceiling]
+        if math.isfinite(here):
+            heights.append(here)
+        top = 1.15 * max(heights)
+        return Axis(label, 1.15 * min(heights), min(top, 1.03) if percent else top, percent=percent)
+
+    def _note(self, line: Sequence[Predicted]) -> str:
+        if error := next((study.error for study in self.studies.values() if study.error), ""):
+            return error
+        if self.hide_theory:
+            return ""
+        if unknown := [one for one in line if math.isnan(one.value)]:
+            return unknown[len(unknown) // 2].note
+        if not any(one.value for one in line):
+            return "It is 0 all along."
+        if line and line[0].reads_waits and not any(math.isinf(one.value) for one in line):
+            unstable = any(not place.stable for place in self.points.values()) or self._has_an_edge
+            return "Where there are no points, there is no steady state." if unstable else ""
+        if self._has_an_edge or sum(math.isinf(one.value) for one in line) > 1:
+            return "Where the curve is missing, there is no steady state."
+        return ""
+
+    def more_marks(self, line: dict[float, Predicted], found: Found) -> list[Mark]:
+        """Those beside the one that shows where the sliders stand."""
+        return []
+
+
+class LeastCurve(CurveView):
+    """A curve that marks its lowest point, when `marked(settings)` says that it is the one to go by."""
+
+    headroom = 2.5
+
+    def __init__(self, *arguments: Any, marked: Callable[[Settings], bool], **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.marked = marked
+
+    def _trace(self) -> dict[float, Place]:
+        line = super()._trace()
+        if not self.marked(self.lab.settings):
+            return line
+
+        def height(x: float) -> float:
+            self._add(line, x)
+            return line[x].theory.value if x in line else math.nan
+
+        close_in({x: height(x) for x in line}, height, 1e-4 * (self.reach[1] - self.reach[0]))
+        return line
+
+    def more_marks(self, line: dict[float, Predicted], found: Found) -> list[Mark]:
+        if not self.marked(self.lab.settings) or len({p.system.key() for p in self.points.values()}) < 2:
+            return []
+        known = {x: one for x, one in line.items() if math.isfinite(one.value)}
+        heights = {x: one.value for x, one in known.items() if one.exact and x in self.line}
+        role, words = charts.THEORY, "least"
+        if len(heights) < len(known) - 1 or not heights:
+            heights = {x: e.mean for x, e in zip(self.studies, found, strict=True) if e and e.reliable}
+            role, words = charts.SIMULATION, "least seen"
+        if not heights:
+            return []
+        x = min(heights, key=heights.__getitem__)
+        label = f"{words}: {shown(heights[x], self.quantity.percent)} at {shown(x, self.against.percent)}"
+        return [Mark(x, heights[x], label, role, line=False)]

@@ -1,0 +1,1 @@
+"""Distributions of times and of the number inside."""

@@ -1,0 +1,1 @@
+"""The animated diagram of a model."""

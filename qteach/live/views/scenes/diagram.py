@@ -1,0 +1,132 @@
+"""The animated scene of a model: its diagram, and the moves that static/scene.js plays over it."""
+
+import math
+from collections.abc import Hashable
+from itertools import islice
+from typing import Any
+
+from ....drawing.diagram import Diagram
+from ....drawing.scales import plain
+from ....engine.entities import COMPLETES, DROPPED, ENTERS, HELD, RETURNS, Cause, Entity, Move, Service
+from ....engine.features.population import Population
+from ....engine.generator import Generator
+from ....engine.parts import Part, Sink
+from ....engine.queue import Queue
+from ....engine.router import Router
+from ....engine.server import Delay, Holder, Server
+from ...controls import Spec
+from ..view import Scene
+from .looks import Looks
+
+MOST_MOVES = 240  # In a frame. With more, the eye could not follow, and only the outcome is shown.
+MOST_DOTS = 48  # In one component.
+MOST_IN_A_DELAY = 4  # With more, their dots overlap, and so their number is written.
+ZOOMS, TALLEST_ZOOMED = (1.35, 1.2, 1), 170  # A small diagram is enlarged, up to this many pixels high.
+COLUMNS = {1: 1, 2: 2, 3: 3, 4: 2}  # For each number of systems, as in static/lab.css.
+CODES = {ENTERS: 0, COMPLETES: 1, DROPPED: 2, RETURNS: 3, HELD: 4, Cause.BUFFER: 5, Cause.BALKED: 5}
+CODES[Cause.ABANDONED] = 6
+WALKS_OUT = 7  # Dropped by its own choice.
+
+
+class DiagramScene(Scene):
+    def start(self) -> None:
+        self.index = {self.run.sim.parts[name]: i for i, name in enumerate(self.run.model.components)}
+        self.moves: list[Move] | None = []
+        self.drops: set[tuple[int, int]] = set()  # Where and how, in frames with too many moves to show.
+        self.shown_until = 0.0
+        self._drawn: tuple[Hashable, Spec] = (None, {})
+
+    def restart(self) -> None:
+        self.looks = Looks(self.run.model)
+
+    def on_moves(self, moves: list[Move]) -> None:
+        if self.moves is not None and len(self.moves) + len(moves) <= MOST_MOVES:
+            self.moves += moves
+        else:
+            self.moves = None
+            for move in moves[-MOST_MOVES:]:
+                _, _, what, part = move
+                if what is DROPPED and part in self.index:
+                    self.drops.add((self.index[part], _code(move)))
+
+    def draw(self) -> Spec:
+        width = self.lab.scene_width
+        columns = COLUMNS[len(self.lab.runs)] if width > 900 else 1
+        width = (width - 16 * (columns - 1)) / columns
+        if self._drawn[0] != (key := (self.run.key, width)):
+            for zoom in ZOOMS if width > 900 else [1]:
+                diagram = Diagram(self.run.model, (width - 2) / zoom)
+                if len(diagram.layout.bands) == 1 and diagram.layout.height * zoom <= TALLEST_ZOOMED:
+                    break
+            spec = {"kind": "diagram", "title": self.run.name, "zoom": zoom, "svg": diagram.svg()}
+            self._drawn = key, spec | diagram.geometry()
+        return self._drawn[1]
+
+    def motion(self) -> Spec:
+        sim, start = self.run.sim, self.shown_until
+        in_service = sim.in_service()
+        places: dict[int, list[Any]] = {}
+        seen: dict[Entity, Any] = {entity: None for _, entity, _, _ in self.moves or ()}  # And where each is.
+        for part, i in self.index.items():
+            if isinstance(part, Queue):
+                front = part.waiting.front(MOST_DOTS)
+                places[i] = [part.inside, [[entity.number] for entity in front]]
+                seen |= dict.fromkeys(front, part)
+            elif isinstance(part, Holder):
+                kept = list(islice(part.kept, MOST_DOTS))
+                services = in_service.get(part, [])[: MOST_DOTS - len(kept)]
+                spans = [[one.entity.number, *_span(one)] for one in services]
+                places[i] = [part.inside, [*spans, *([entity.number] for entity in kept)]]
+                seen |= dict.fromkeys([*kept, *(one.entity for one in services)], part)
+        moves = [
+            [move[0], move[1].number, _code(move), self.index.get(move[3], -1)] for move in self.moves or ()
+        ]
+        held = {i: part.kept for part, i in self.index.items() if isinstance(part, Holder) and part.kept}
+        motion = {
+            "from": start,
+            "to": sim.now,
+            "moves": moves,
+            "drops": sorted(self.drops),
+            "places": places,
+            "captions": {i: words for part, i in self.index.items() if (words := self._caption(part))},
+            "held": {i: [entity.number for entity in islice(kept, MOST_DOTS)] for i, kept in held.items()},
+            "staff": {i: part.count for part, i in self.index.items() if isinstance(part, Server)},
+            "thinking": {i: part.thinking for part, i in self.index.items() if isinstance(part, Population)},
+            "looks": self.looks.of(seen, sim.now),
+            "counts": [
+                ["arrived", sim.generated],
+                ["done", sim.completed],
+                ["lost", sim.dropped],
+                ["inside", sim.inside],
+            ],
+        }
+        self.moves, self.drops, self.shown_until = [], set(), sim.now
+        return motion
+
+    def _caption(self, part: Part) -> str:
+        """What is written under a component, where that changes as the run goes on."""
+        if isinstance(part, Router):
+            return part.caption
+        if isinstance(part, Sink):
+            return f"{part.completed + part.unserved:,}"
+        if isinstance(part, Population) and part.law.mean:
+            return f"{part.thinking:,} thinking"
+        if isinstance(part, Generator) and part.settings.schedule is not None:
+            return f"λ = {plain(part.law.rate, 4)} now"
+        if isinstance(part, Holder) and part.kept:
+            return "stalled" if isinstance(part, Server) and part.count == 1 else f"{len(part.kept):,} held"
+        if isinstance(part, Server) and part.settings.schedule is not None:
+            return f"{part.count:,} on duty"
+        if isinstance(part, Delay) and part.inside > MOST_IN_A_DELAY:
+            return f"{part.inside:,} here"
+        return ""
+
+
+def _code(move: Move) -> int:
+    _, entity, what, _ = move
+    return WALKS_OUT if what is DROPPED and entity.cause is not Cause.BUFFER else CODES[what]
+
+
+def _span(service: Service) -> list[float]:
+    """A shared service has no end in sight while no server is at work."""
+    return [service.started, service.due] if service.due < math.inf else []

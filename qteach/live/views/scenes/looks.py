@@ -1,0 +1,51 @@
+"""How the scene draws each customer: in its class's colour, to its size, and as far as it has been served."""
+
+import math
+from collections.abc import Mapping
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from ....drawing.diagram import class_hues
+from ....engine.entities import Entity
+from ....model.kinds import ByClass, Generator, Queue, Server
+from ....model.model import Model
+from ....model.structure.classes import classes_at
+
+
+class Look(NamedTuple):
+    hue: int | None
+    size: float | None  # Beside a usual one's, if it is known and matters.
+    left: float | None  # The share of its service that is still to come, if it is at a station.
+
+
+class Looks:
+    def __init__(self, model: Model) -> None:
+        self.hues = class_hues(model)
+        servers = model.of(Server)
+        self.by_bytes = any(server.speed is not None for server in servers)
+        # A station with patience or a schedule knows the lengths too, but they make no difference there.
+        self.by_length = any(server.reads_customer for server in servers) or any(
+            not queue.rule.blind or isinstance(queue.waiting_places, ByClass) for queue in model.of(Queue)
+        )
+        # The classes count alike, so that a customer keeps its look when a rate changes.
+        if self.by_bytes:
+            means = [generator.size.mean for generator in model.of(Generator)]
+        else:
+            times = [one.time_for(generator) for one in servers for generator in classes_at(model, one.name)]
+            means = [time.mean for time in times if time]
+        self.usual = fmean([mean for mean in means if 0 < mean < math.inf] or [1])
+
+    def of(self, places: Mapping[Entity, Any], now: float) -> dict[int, Look]:
+        """By their numbers, given the part that each is at. Plain dots are left out."""
+        looks = {entity.number: self._look(entity, part, now) for entity, part in places.items()}
+        return {number: look for number, look in looks.items() if look != Look(None, None, None)}
+
+    def _look(self, entity: Entity, part: Any, now: float) -> Look:
+        length = getattr(entity, "length", math.nan) if self.by_length else math.nan
+        size = (entity.size if self.by_bytes else length) / self.usual
+        left = None
+        if length > 0 and entity in getattr(part, "kept", ()):
+            left = 0.0
+        elif length > 0 and (scheduler := getattr(part, "scheduler", None)):
+            left = round(min(scheduler.left_of(entity, now) / length, 1), 3)
+        return Look(self.hues.get(entity.source.name), round(size, 3) if math.isfinite(size) else None, left)

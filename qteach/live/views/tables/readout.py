@@ -1,0 +1,181 @@
+"""The readout: each figure from this run, from the long runs and from theory."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ....drawing.panels import Cell, Doubtful, Table
+from ....drawing.text import NO_VALUE, capital, doubt_note, shown, shown_estimate, shown_theory
+from ....experiments.estimates.intervals import STILL_GROWING
+from ....model.figures.estimate import Estimate
+from ....model.figures.metrics import Address, Metric
+from ....model.kinds import Delay, Queue, Router
+from ....model.model import Model
+from ....model.structure.loops import lost_can_leave
+from ....model.structure.stalls import can_stall, refuses
+from ....model.times.units import in_words
+from ...refining import Study
+from ...run import Run
+from ..view import View, coming_of, long_run_name
+from .misses import compared, with_misses
+
+MOST_ROWS = 24
+GROWS = Doubtful("grows", "a longer run would give a larger figure")
+
+
+def losses(model: Model) -> list[Metric]:
+    """The ways in which this model can lose someone. If the lost all stay inside, the queue counts them."""
+    figures = []
+    for queue in model.of(Queue):
+        owner = None if lost_can_leave(model, queue) else queue.name
+        if refuses(model, queue):
+            figures.append(Metric("blocking", owner))
+        if queue.patience is not None:
+            figures.append(Metric("abandonment", owner))
+        if queue.lost_to is not None and isinstance(model[queue.lost_to], Delay):
+            figures.append(Metric("L", queue.lost_to))
+    return list(dict.fromkeys(figures))
+
+
+def _use_of_servers(model: Model) -> list[Metric]:
+    """A station goes by its server's name, if it has only one: a queue is neither busy nor idle."""
+    queues, stalling, figures = model.of(Queue), can_stall(model), []
+    for queue in queues:
+        servers = list(model.links[queue.name])
+        called = f"utilisation of {servers[0]}" if len(servers) == 1 else ""
+        figures.append(
+            Metric("utilisation", queue.name, called="utilisation" if len(queues) == 1 else called)
+        )
+        figures += [Metric("stalled", name, called=f"{name} stalled") for name in servers if name in stalling]
+    return figures
+
+
+def station_figures(model: Model) -> list[Metric]:
+    """The rows of the table by station."""
+    waiting = [Metric("Lq", queue.name) for queue in model.of(Queue)]
+    return [Metric("throughput"), *_use_of_servers(model), *waiting][:MOST_ROWS]
+
+
+def usual_figures(model: Model) -> list[Metric]:
+    figures = [Metric(name) for name in ("W", "Wq", "L", "Lq")]
+    figures += losses(model)
+    figures.append(Metric("throughput"))
+    figures += _use_of_servers(model)
+    figures += [Metric("shares", r.name, branch) for r in model.of(Router) for branch in model.links[r.name]]
+    return figures[:MOST_ROWS]
+
+
+def _keeps_growing(estimate: Estimate, study: Study) -> bool:
+    """Where no formula can tell of overload, runs that are long and still growing must."""
+    return estimate.note == STILL_GROWING and study.customers >= 10_000
+
+
+def extent(study: Study, runs: int, run: Run) -> str:
+    """How much simulation stands behind a table."""
+    if run.horizon is not None:
+        length = in_words(run.horizon, run.model.time_unit)
+        return f"{runs:,} {'day' if runs == 1 else 'days'} of {length}, each from empty."
+    if run.is_log and runs == 1:
+        return f"The whole log has {study.customers:,} customers. One replay gives no interval."
+    more = "" if study.done else ", lengthening"
+    return f"Long run: {runs} {'run' if runs == 1 else 'runs'} of {study.customers:,}{more}."
+
+
+class Readout(View):
+    """`little` names a row under L for throughput × W, which equals L if every drop happens on entry."""
+
+    def __init__(
+        self,
+        figures: Callable[[Any], Sequence[Metric]] = usual_figures,
+        little: str = "",
+        title: str = "Readout",
+    ) -> None:
+        self.choose = figures
+        self.little = little
+        self.title = title
+
+    def restart(self) -> None:
+        self.figures = self.choose(self.run.model)
+        self._steady: tuple[Any, list[list[Cell]]] = (None, [])
+
+    def draw(self) -> Table:
+        run, study = self.run, self.lab.long_runs(self.run)
+        if self._steady[0] != (key := (study.result, study.error, run.theory, self.hide_theory)):
+            self._steady = key, [self._steady_cells(figure, study) for figure in self.figures]
+        rows: list[list[Cell]] = []
+        for figure, cells in zip(self.figures, self._steady[1], strict=True):
+            rows.append(
+                [
+                    capital(figure.label(self.unit)),
+                    shown(run.measured(figure.address), figure.percent),
+                    *cells,
+                ]
+            )
+            if self.little and figure == Metric("L"):
+                rows.append([self.little, *self._little(study)])
+        head = [
+            "",
+            "this run" if run.horizon is None else "this day",
+            long_run_name(run) + ("" if study.result and study.result.replications == 1 else " ± 95 %"),
+            "theory",
+        ]
+        table = Table(self.title, head, rows, self._note(study, rows))
+        if self.hide_theory or not study.done:
+            return table
+        return with_misses(table, [compared(one, study.estimate(one), run.theory) for one in self.figures])
+
+    def coming(self) -> str:
+        return coming_of(self.lab.long_runs(self.run))
+
+    def _steady_cells(self, figure: Metric, study: Study) -> list[Cell]:
+        estimate, theory = study.estimate(figure), self.run.theory
+        value = figure.of(theory)
+        if estimate is None:
+            long_run: Cell = NO_VALUE if study.error else "…"
+        elif (
+            math.isinf(value)
+            and not estimate.reliable
+            and not self.hide_theory
+            or figure.name in ("W", "Wq", "L", "Lq")
+            and math.isnan(value)
+            and _keeps_growing(estimate, study)
+        ):
+            long_run = GROWS
+        else:
+            long_run = shown_estimate(estimate, figure.percent)
+        return [long_run, shown_theory(figure, theory, self.hide_theory)]
+
+    def _little(self, study: Study) -> list[Cell]:
+        run, result = self.run, study.result
+        mine = run.measured(Address(None, "throughput")) * run.measured(Address(None, "W"))
+        long_run: Cell = "…" if result is None else shown(result.throughput.mean * result.W.mean)
+        if result is not None and not result.W.reliable and long_run != NO_VALUE:
+            long_run = Doubtful(str(long_run) if run.theory.stable else "grows", result.W.note)
+        return [
+            shown(mine),
+            long_run,
+            "hidden" if self.hide_theory else shown(run.theory.throughput * run.theory.W),
+        ]
+
+    def _note(self, study: Study, rows: list[list[Cell]]) -> str:
+        theory, notes = self.run.theory, [study.error]
+        if study.result is not None:
+            notes.append(extent(study, study.result.replications, self.run))
+        if (
+            study.result is not None
+            and theory.stable
+            and math.isnan(theory.L)
+            and _keeps_growing(study.result.L, study)
+        ):
+            notes.append("The number inside keeps growing, so there seems to be no steady state.")
+        notes.append(doubt_note(rows))
+        if theory.stable and not self.hide_theory:
+            notes.append(self._theory_note())
+        return " ".join(filter(None, notes))
+
+    def _theory_note(self) -> str:
+        theory = self.run.theory
+        if not any(figure.owner is None for figure in self.figures):  # The whole may be known, and they not.
+            parts = [figure.part(theory) for figure in self.figures]
+            theory = next((part for part in parts if not part.exact), theory)
+        return f"Theory, exact: {theory.note}" if theory.exact else f"Theory: {theory.note}"

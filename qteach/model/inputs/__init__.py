@@ -1,0 +1,1 @@
+"""Checks and readers for what people give us: single values, typed numbers and columns."""

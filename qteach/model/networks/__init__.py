@@ -1,0 +1,1 @@
+"""Packet networks: nodes, cables, flows and routes."""

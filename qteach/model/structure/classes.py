@@ -1,0 +1,143 @@
+"""Which classes meet at a station, and whether its options make sense for them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from ..distributions.blend import blend
+from ..inputs.values import one_of
+from ..kinds import ByClass, Component, Generator, Queue, Router, Server
+from ..kinds.rules import OWN_DISCIPLINE, OWN_POLICY
+from .graph import reachable, reverse
+from .replays import columns
+from .stalls import may_stall
+
+if TYPE_CHECKING:
+    from ..model import Model
+
+Paces = dict[str, dict[str, float]]  # By server and then class: how many times as long as the first server.
+
+
+def classes_at(model: Model, name: str) -> list[Generator]:
+    """The generators from which links lead to a component."""
+    before = reachable(reverse(model.paths), name)
+    return [generator for generator in model.of(Generator) if generator.name in before]
+
+
+def class_names(model: Model) -> list[str]:
+    """The generators, if there are several. A lone one's figures are those of the whole system."""
+    names = [generator.name for generator in model.of(Generator)]
+    return names if len(names) > 1 else []
+
+
+def is_scheduled(model: Model, queue: Queue) -> bool:
+    """Whether a station does more than serve all comers alike and to the end, with fixed servers."""
+    servers = model.servers(queue.name)
+    if isinstance(queue.waiting_places, ByClass) or not queue.rule.blind:
+        return True
+    if queue.patience is not None or queue.balking is not None or queue.holds:
+        return True
+    if any(column.part in servers for column in columns(model)):
+        return True
+    return any(
+        one.reads_customer or one.schedule is not None or may_stall(model, one.name) for one in servers
+    )
+
+
+def blended(server: Server, generators: Sequence[Generator], rates: Sequence[float]) -> Server:
+    """The server, with the `time` that it would see if the classes came at these rates."""
+    if not server.reads_customer:
+        return server
+    pairs = [(time, rate) for g, rate in zip(generators, rates, strict=True) if (time := server.time_for(g))]
+    if not pairs:
+        return server
+    return replace(server, time=blend([time for time, _ in pairs], [rate for _, rate in pairs]))
+
+
+def paces(servers: Sequence[Server], generators: Sequence[Generator]) -> Paces | None:
+    """None if the servers differ in more than speed, so that a job has no length until one takes it."""
+    first = servers[0]
+    found: Paces = {}
+    for server in servers[1:]:
+        found[server.name] = {}
+        for generator in generators:
+            pace = _pace(first, server, generator)
+            if pace is None:
+                return None
+            found[server.name][generator.name] = pace
+    return found
+
+
+def _pace(first: Server, other: Server, generator: Generator) -> float | None:
+    if first.speed is not None and other.speed is not None:
+        return first.speed / other.speed
+    if first.speed is not None or other.speed is not None:
+        return None
+    mine, theirs = first.time_for(generator), other.time_for(generator)
+    if mine is None or theirs is None:
+        return 1.0 if mine is theirs else None
+    if not (mine.mean and theirs.mean):
+        return 1.0 if mine == theirs else None
+    return theirs.mean / mine.mean if mine.with_mean(1) == theirs.with_mean(1) else None
+
+
+def no_value_for(title: str, option: str, name: str) -> ValueError:
+    """The error for a class that comes to a component whose dict leaves it out."""
+    return ValueError(f"{title}: {option} has no value for the class {name!r}, which comes there. Add one.")
+
+
+def check_classes(model: Model) -> None:
+    """Raise ValueError if a dict misnames or misses a class, or a discipline has no meaning where it is."""
+    for queue in model.of(Queue):
+        servers = model.servers(queue.name)
+        if isinstance(queue.waiting_places, ByClass):
+            _check_names(model, queue, "waiting_places", queue.waiting_places)
+        for server in servers:
+            _check_server(model, server)
+        if len(servers) > 1:
+            _check_several(model, queue, servers)
+
+
+def _check_server(model: Model, server: Server) -> None:
+    if server.class_times is not None:
+        _check_names(model, server, "service", server.class_times)
+        for name, time in server.class_times.items():
+            time.refuse_negative(f"{server.title}: service for {name!r}")
+    if server.speed is not None:
+        for generator in classes_at(model, server.name):
+            if math.isinf(generator.size.mean):
+                raise ValueError(
+                    f"{generator.title}: size is {generator.size!r}, which {server.name!r} would never "
+                    "finish. Give a size with a finite mean."
+                )
+
+
+def _check_names(model: Model, part: Component, option: str, values: Mapping[str, Any]) -> None:
+    names = [generator.name for generator in model.of(Generator)]
+    for name in values:
+        one_of(name, f"{part.title}: a class named in {option}", names)
+    # A user's own policy may keep a class away. If it does not, the run says so.
+    choosy = {router.name for router in model.of(Router) if router.rule is OWN_POLICY}
+    links = {name: targets for name, targets in model.paths.items() if name not in choosy}
+    for name in names:
+        if name not in values and part.name in reachable(links, name):
+            raise no_value_for(part.title, option, name)
+
+
+def _check_several(model: Model, queue: Queue, servers: Sequence[Server]) -> None:
+    rule, listed = queue.rule, ", ".join(repr(server.name) for server in servers)
+    if rule.shares:
+        raise ValueError(
+            f"{queue.title} cannot use {rule.name!r} with the servers {listed}: everyone would be at all of "
+            "them, and leave by none. Make them one server with count=."
+        )
+    needs_lengths = rule.preempts or (rule.reads_length and rule is not OWN_DISCIPLINE)
+    if needs_lengths and paces(servers, classes_at(model, queue.name)) is None:
+        raise ValueError(
+            f"{queue.title} cannot use {rule.name!r} with the servers {listed}: their times differ in more "
+            "than speed, so a job has no length of its own. Give them all speed=, or distributions of one "
+            "shape."
+        )

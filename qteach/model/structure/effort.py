@@ -1,0 +1,126 @@
+"""Rough rates, for the limits on a run and the pace of a lab. No figure comes from here."""
+
+import math
+
+import numpy as np
+
+from ..inputs.values import MAX_CUSTOMERS
+from ..kinds import Delay, Generator, Population, Queue, Server, Timed
+from ..model import Model
+from .graph import flow_order, reachable
+from .loops import diverting, retrying_among, unserved_paths, used_links, without_exit
+from .stalls import refuses
+
+MOST_IDLE_LAPS = 1_000_000  # Round a loop of delays with no way out, where nothing can be learned.
+
+
+def arrival_rate(model: Model, generator: Generator, duration: float = math.inf) -> float:
+    """Over a run of this length. With none, a schedule counts at its peak."""
+    if isinstance(generator, Population):
+        return _most_rounds(model, generator)
+    if generator.schedule is not None and 0 < duration < math.inf:
+        return generator.schedule.total(duration) / duration
+    return generator.time.rate
+
+
+def _most_rounds(model: Model, population: Population) -> float:
+    """As if nobody waited, unless a station could not keep up with that."""
+    visits = _visits(model, {population.name: 1.0}, math.inf)
+    cycle = sum(visits[part.name] * part.time.mean for part in model.of(Timed) if visits[part.name] > 0)
+    rate = population.members / cycle
+    lossy = any(visits[queue.name] and _can_lose(model, queue, population) for queue in model.of(Queue))
+    if lossy and population.time.mean:
+        return population.members / population.time.mean
+    loads = [visits[queue.name] / _capacity(model, queue) for queue in model.of(Queue)]
+    return rate / max([1.0, *(rate * load for load in loads)])
+
+
+def _can_lose(model: Model, queue: Queue, population: Population) -> bool:
+    if queue.patience is not None or queue.balking is not None:
+        return True
+    places = queue.places_of(population.name)
+    return refuses(model, queue) and places is not None and places + 1 < population.members
+
+
+def _capacity(model: Model, queue: Queue) -> float:
+    return sum(server.count * server.time.rate for server in model.servers(queue.name))
+
+
+def other_events(model: Model, duration: float) -> float:
+    """How many changes of schedule and retries a run of this length has, beside its arrivals."""
+    changes = sum(schedule.changes_per_time * duration for schedule in model.schedules.values())
+    return changes + sum(_retries(model, duration).values())
+
+
+def _retries(model: Model, duration: float) -> dict[str, float]:
+    """The lost circle until there is room, and in overload there are ever more of them."""
+    groups = {queue: group for queue in diverting(model) if (group := retrying_among(model, queue))}
+    if not groups or not 0 < duration < math.inf:
+        return {}
+    visits, found = _visits(model, _births(model, duration), duration), {}
+    members = [one.members if isinstance(one, Population) else math.inf for one in model.of(Generator)]
+    for queue, group in groups.items():
+        offered = sum(visits[one.name] for one in group)
+        load = offered / duration / sum(_capacity(model, one) for one in group)
+        circling = math.sqrt(offered) + offered * max(1 - 1 / (load or 1), 0) / 2
+        if load < 1:
+            circling = min(circling, load**2 / (1 - load))
+        lap = sum(one.time.mean for one in model.of(Delay) if one.name in unserved_paths(model, queue))
+        lap += sum(one.patience.mean for one in group if one.patience is not None and not one.can_refuse)
+        found[queue.name] = min(circling, sum(members)) * duration / (lap or math.inf)
+    return found
+
+
+def refuse_endless_retries(model: Model, duration: float, runs: int) -> None:
+    """Raise ValueError if runs of this length would hold little else."""
+    for name, retries in _retries(model, duration).items():
+        if retries * runs > MAX_CUSTOMERS:
+            raise ValueError(
+                f"Those whom {name!r} loses try again until they are served, which in a run would be about "
+                f"{retries:.1g} times. Lower its load, lengthen the delay, or ask for shorter runs."
+            )
+
+
+def refuse_endless_circling(model: Model, duration: float, runs: int) -> None:
+    """Raise ValueError if loops would make runs of this length take far more work than their arrivals."""
+    links, limit = used_links(model), MAX_CUSTOMERS * min(10 / runs, 1)
+    if not 0 < duration < math.inf or not flow_order(links)[1]:
+        return
+    visits = _visits(model, _births(model, duration), duration)
+    born = sum(visits[generator.name] for generator in model.of(Generator))
+    unqueued = {name: {} if isinstance(model[name], Queue) else links[name] for name in links}
+    circling = [delay.name for delay in model.of(Delay) if delay.name in reachable(unqueued, delay.name)]
+    # Any other loop has a server in it, which sets the pace.
+    laps = {name: visits[name] for name in circling}
+    for server in model.of(Server):
+        laps[server.name] = min(visits[server.name], server.count * server.time.rate * duration)
+    busiest = max(laps, key=laps.__getitem__)
+    trapped = busiest in without_exit(model)
+    if trapped and busiest in circling and not all(g.time.runs_out for g in model.of(Generator)):
+        limit = MOST_IDLE_LAPS / runs
+    if laps[busiest] > max(limit, 10 * born):
+        raise ValueError(
+            f"{model[busiest].title} is in a loop with {'no' if trapped else 'hardly any'} way out, so a run "
+            f"would pass through it about {laps[busiest]:.1g} times. Give the loop a router with a branch "
+            "that leads out, or a greater weight on that branch, or ask for shorter runs."
+        )
+
+
+def _births(model: Model, duration: float) -> dict[str, float]:
+    generators = model.of(Generator)
+    return {g.name: min(arrival_rate(model, g, duration) * duration, g.time.supply) for g in generators}
+
+
+def _visits(model: Model, births: dict[str, float], duration: float) -> dict[str, float]:
+    """Roughly, if nobody had to wait. On average an entity has half of the run left when it is born."""
+    links = used_links(model)
+    place = {name: i for i, name in enumerate(links)}
+    matrix = np.eye(len(place))
+    for name, targets in links.items():
+        part, in_time = model[name], 1.0
+        if isinstance(part, Server | Delay):
+            in_time = min(1 / (1 + 2 * part.time.mean / duration), 1 - 1e-13)
+        for target, weight in targets.items():
+            matrix[place[target], place[name]] -= in_time * weight / sum(targets.values())
+    born = [births.get(name, 0.0) for name in place]
+    return dict(zip(place, np.linalg.solve(matrix, born).tolist(), strict=True))

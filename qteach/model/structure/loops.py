@@ -1,0 +1,94 @@
+"""Where entities can go in a model."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ..kinds import Delay, Generator, Queue, Router, Server, Sink
+from .graph import reachable, reverse
+
+if TYPE_CHECKING:
+    from ..model import Model
+
+
+def used_links(model: Model) -> dict[str, dict[str, float]]:
+    """Each link that can carry anything, with a weight. It is 1 where the policy reads none."""
+    used = {name: dict.fromkeys(targets, 1.0) for name, targets in model.links.items()}
+    for router in model.of(Router):
+        weights = router.rule.in_effect(model.weights(router.name))
+        used[router.name] = {branch: weight for branch, weight in weights.items() if weight}
+    return used
+
+
+def used_paths(model: Model) -> dict[str, list[str]]:
+    """The same, with the links of those queues that can lose anyone."""
+    paths = {name: list(targets) for name, targets in used_links(model).items()}
+    for queue in diverting(model):
+        paths[queue.name].append(str(queue.lost_to))
+    return paths
+
+
+def diverting(model: Model) -> list[Queue]:
+    """The queues that can lose someone, and have a link for that."""
+    return [queue for queue in model.of(Queue) if queue.lost_to is not None and queue.can_lose]
+
+
+def in_use(model: Model) -> set[str]:
+    """The components that any entity can reach."""
+    paths = used_paths(model)
+    sources = [generator.name for generator in model.of(Generator) if generator.time.rate]
+    return set(sources).union(*(reachable(paths, name) for name in sources))
+
+
+def without_exit(model: Model) -> set[str]:
+    """The components from which no entity can ever complete."""
+    paths = used_paths(model)
+    return {name for name in paths if paths[name] and all(paths[n] for n in reachable(paths, name))}
+
+
+def unserved_paths(model: Model, queue: Queue) -> set[str]:
+    """All that one who takes a queue's link for the lost can reach without being served."""
+    servers = {server.name for server in model.of(Server)}
+    paths = {name: set(targets) - servers for name, targets in used_paths(model).items()}
+    return reachable(paths, queue.name)
+
+
+def _between_stations(model: Model) -> dict[str, list[str]]:
+    """The links out of delays and routers."""
+    links = used_links(model)
+    return {name: list(links[name]) for name in links if isinstance(model[name], Delay | Router)}
+
+
+def detour(model: Model, queue: Queue) -> set[str]:
+    """Where a queue's link for the lost leads, as far as the next queues and the exits."""
+    if queue.lost_to is None:
+        return set()
+    return {queue.lost_to} | reachable(_between_stations(model), queue.lost_to)
+
+
+def lost_can_leave(model: Model, queue: Queue) -> bool:
+    """Whether one whom a queue loses can leave the model before coming to a queue."""
+    return queue.lost_to is None or any(not model.links[name] for name in detour(model, queue))
+
+
+def loses_at_once(model: Model, queue: Queue) -> bool:
+    """Whether those whom a queue loses go straight out of the model. A sink only counts them."""
+    return queue.lost_to is None or isinstance(model[queue.lost_to], Sink)
+
+
+def pauses(model: Model) -> set[str]:
+    """The delays between a link for the lost and a queue. The lost are waiting while they are there."""
+    on_detours = set[str]().union(*(detour(model, queue) for queue in model.of(Queue)))
+    if not on_detours:
+        return set()
+    backwards = reverse(dict.fromkeys(model.links, []) | _between_stations(model))
+    before_queues = set[str]().union(*(reachable(backwards, queue.name) for queue in model.of(Queue)))
+    return {delay.name for delay in model.of(Delay)} & on_detours & before_queues
+
+
+def retrying_among(model: Model, queue: Queue) -> list[Queue]:
+    """The queues that those whom it loses can try, if none leaves unserved, so that they may circle."""
+    way, passing_on = {queue.name} | unserved_paths(model, queue), diverting(model)
+    queues = [one for one in model.of(Queue) if one.name in way]
+    is_closed = all(model.links[name] for name in way) and all(one in passing_on for one in queues)
+    return queues if is_closed else []

@@ -1,0 +1,151 @@
+"""What makes a link or a whole model unfit to run."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+from ..kinds import ByClass, Component, Generator, Population, Queue, Router, Server, Sink, Timed
+from .classes import check_classes, classes_at
+from .graph import flow_order, reachable
+from .loops import loses_at_once, used_paths, without_exit
+from .replays import check_replays
+
+if TYPE_CHECKING:
+    from ..model import Model
+
+
+def check_model(model: Model) -> None:
+    """Raise ValueError if the model cannot run as it stands."""
+    if not model.of(Generator):
+        raise ValueError("The model has no generator. Add one: model.generator('arrivals', rate=1).")
+    served = {name for queue in model.of(Queue) for name in model.links[queue.name]}
+    for part in model.components.values():
+        if isinstance(part, Queue) and not model.links[part.name]:
+            raise ValueError(f"{part.title} has no server. Connect it to one.")
+        if isinstance(part, Server) and part.name not in served:
+            raise ValueError(f"{part.title} has no queue to pull from. Connect a queue to it.")
+    for part, time in model.times():
+        time.refuse_negative(part.title)
+    for generator in model.of(Generator):
+        generator.size.refuse_negative(f"{generator.title}: size")
+    for queue in model.of(Queue):
+        queue.chance_of_balking(0)
+    check_classes(model)
+    check_replays(model)
+    for router in model.of(Router):
+        _check_weights(router, model.weights(router.name))
+    _refuse_instant_loops(model)
+    for population in model.of(Population):
+        _check_return(model, population)
+
+
+def check_link(source: Component, target: Component, links: dict[str, dict[str, Any]]) -> None:
+    """Raise ValueError if this link cannot be added to the others."""
+    problem = None
+    if isinstance(source, Sink):
+        problem = "nothing leaves a sink"
+    elif isinstance(target, Population):
+        problem = "members go back to it by themselves when they complete. End the chain, or lead to a sink"
+    elif isinstance(target, Generator):
+        problem = "a generator takes no input. Connect to the component after it"
+    elif isinstance(target, Server) and isinstance(source, Router):
+        problem = "a server cannot pull from a router. Give each server a queue, and route to the queues"
+    elif isinstance(target, Server) and not isinstance(source, Queue):
+        problem = "a server pulls from a queue. Put a queue between them (waiting_places=0 for no waiting)"
+    elif isinstance(source, Queue) and not isinstance(target, Server):
+        problem = "only a server can take work from a queue. Put a server between them"
+        problem += ", or give when='lost' if the link is for those whom it loses"
+    elif isinstance(target, Server) and any(target.name in outputs for outputs in links.values()):
+        problem = "a server pulls from exactly one queue, and this one has a queue already"
+    elif links[source.name] and not isinstance(source, Router | Queue):
+        problem = f"it already feeds {next(iter(links[source.name]))!r}. Use a router to divide traffic"
+    if problem:
+        raise ValueError(f"{source.title} cannot feed {target.kind} {target.name!r}: {problem}.")
+
+
+def check_lost_link(source: Component, target: Component) -> Queue:
+    """The source, if it can send those whom it loses to the target."""
+    if not isinstance(source, Queue):
+        raise ValueError(
+            f"when='lost' is for the first link, but {source.title} is not a queue. "
+            "Start this chain at the queue that loses them."
+        )
+    problem = None
+    if source.lost_to not in (None, target.name):
+        problem = f"it already sends them to {source.lost_to!r}. Use a router to divide them"
+    elif isinstance(target, Generator):
+        problem = f"a {target.kind} takes no input. Connect to the component after it"
+    elif isinstance(target, Server):
+        problem = "a server pulls from its own queue. Connect to that queue"
+    if problem:
+        raise ValueError(f"{source.title} cannot send the lost to {target.kind} {target.name!r}: {problem}.")
+    return source
+
+
+def _check_weights(router: Router, weights: dict[str, float]) -> None:
+    if weights and not any(weights.values()):
+        raise ValueError(f"{router.title}: all weights are zero. Give at least one branch a weight above 0.")
+    for branch, value in weights.items():
+        if router.rule.tokens and not value.is_integer():
+            raise ValueError(
+                f"{router.title}: the weight of branch {branch!r} is fractional ({value:g}). "
+                "Under 'wrr' a weight counts tokens, so it must be a whole number."
+            )
+
+
+def _takes_time(model: Model, part: Timed) -> bool:
+    if not isinstance(part, Server) or not part.reads_customer:
+        return part.time.mean > 0
+    times = [part.time_for(generator) for generator in classes_at(model, part.name)]
+    return all(time is None or time.mean > 0 for time in times)
+
+
+def _instant(model: Model, paths: dict[str, list[str]]) -> dict[str, list[str]]:
+    """The steps that can take no time. To run out of patience takes some."""
+    slow = {part.name for part in model.of(Timed) if _takes_time(model, part)}
+    instant = {name: [] if name in slow else targets for name, targets in paths.items()}
+    return instant | {
+        queue.name: list(model.links[queue.name]) for queue in model.of(Queue) if not queue.can_refuse
+    }
+
+
+def _refuse_instant_loops(model: Model) -> None:
+    instant = _instant(model, model.paths)
+    for _, start in sorted(flow_order(instant)[1]):
+        loop = [name for name in reachable(instant, start) if start in reachable(instant, name)]
+        raise ValueError(
+            f"The loop through {sorted(loop)} takes no time, so the clock would never move. "
+            "Put a server or a delay of more than 0 in it."
+        )
+
+
+def _check_return(model: Model, population: Population) -> None:
+    """A member must be able to come back, and not in no time."""
+    paths = used_paths(model)
+    for name in sorted(reachable(paths, population.name) & without_exit(model))[:1]:
+        raise ValueError(
+            f"{population.title}: members that reach {name!r} circle for ever. Take out the link that closes "
+            "the loop, since a member who completes comes again by itself."
+        )
+    slow = {part.name for part in model.of(Timed) if _takes_time(model, part)}
+    instant = _instant(model, paths)
+    for name in sorted({population.name, *reachable(instant, population.name)} - slow):
+        part = model[name]
+        if not paths[name] or (isinstance(part, Queue) and _can_drop_at_once(model, part)):
+            raise ValueError(
+                f"{population.title} does not think, and a member can leave at {name!r} in no time, so the "
+                "clock would never move. Give it think= more than 0, or a queue with room for all."
+            )
+
+
+def _can_drop_at_once(model: Model, queue: Queue) -> bool:
+    if not loses_at_once(model, queue) or not queue.can_refuse:
+        return False
+    if queue.balking is not None or isinstance(queue.waiting_places, ByClass):
+        return True
+    classes = classes_at(model, queue.name)
+    members = sum(one.members if isinstance(one, Population) else math.inf for one in classes)
+    servers = model.servers(queue.name)
+    seats = sum(min(one.schedule.values.values()) if one.schedule else one.count for one in servers)
+    return members > (queue.all_places or 0) + seats

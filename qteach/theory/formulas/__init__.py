@@ -1,0 +1,1 @@
+"""Formulas that take numbers or arrays, and know nothing of models."""

@@ -1,0 +1,78 @@
+"""What every single-station formula returns, and how a formula for numbers comes to take arrays."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields
+from fractions import Fraction
+from typing import Any, Self
+
+import numpy as np
+
+from ...model.inputs.values import MAX_SERVERS, limit, number, whole
+
+
+@dataclass(frozen=True)
+class Station:
+    """Steady-state means. W and Wq are over those who are served."""
+
+    L: Any
+    Lq: Any
+    W: Any
+    Wq: Any
+    blocking: Any
+    throughput: Any
+    utilisation: Any
+    stable: Any
+    abandonment: Any = field(default=0.0, repr=False)
+
+    @classmethod
+    def from_wait(cls, lam: float, mu: float, c: int, Wq: float, blocking: float = 0.0) -> Self:
+        """Everything else follows from the mean wait, by Little's law."""
+        rate, W = lam * (1 - blocking), Wq + 1 / mu
+        return cls(rate * W, rate * Wq, W, Wq, blocking, rate, rate / (c * mu), True)
+
+    @classmethod
+    def overloaded(cls, mu: float, c: int) -> Self:
+        return cls(math.inf, math.inf, math.inf, math.inf, 0.0, c * mu, 1.0, False)
+
+    @classmethod
+    def together(cls, classes: Sequence["Station"]) -> Self:
+        """Of several classes at a station that refuses nobody."""
+        L, Lq = sum(one.L for one in classes), sum(one.Lq for one in classes)
+        rate, busy = sum(one.throughput for one in classes), sum(one.utilisation for one in classes)
+        return cls(L, Lq, L / rate, Lq / rate, 0.0, rate, min(busy, 1.0), all(one.stable for one in classes))
+
+    @classmethod
+    def unknown(cls) -> Self:
+        return cls(math.nan, math.nan, math.nan, math.nan, math.nan, math.nan, math.nan, True, math.nan)
+
+
+def checked(lam: Any, mu: Any, c: Any = 1, K: Any = None) -> tuple[float, float, int, int | None]:
+    c = whole(c, "The number of servers c", least=1, most=MAX_SERVERS)
+    return (
+        number(lam, "The arrival rate lam"),
+        number(mu, "The service rate mu", positive=True),
+        c,
+        limit(K, "K, which counts those in service too,", least=c),
+    )
+
+
+def spare(lam: float, mu: float, c: int) -> float:
+    """cμ − λ, without the rounding of cμ that would swamp it near ρ = 1."""
+    rough = c * mu - lam
+    if c == 1 or abs(rough) > 1e-4 * lam:
+        return rough
+    return float(c * Fraction(mu) - Fraction(lam)) if rough else 0.0  # 0.3 on 3 × 0.1 means ρ = 1.
+
+
+def elementwise(formula: Callable[..., Any], *arguments: Any) -> Any:
+    """`formula` for plain numbers, or an array of its results if any argument is an array."""
+    if not any(np.ndim(argument) for argument in arguments):
+        return formula(*(a.item() if isinstance(a, np.ndarray) else a for a in arguments))
+    grid = np.broadcast(*(np.asarray(argument, dtype=object) for argument in arguments))
+    if not grid.size:
+        raise ValueError("An array of inputs is empty. Give at least one value.")
+    results = [formula(*values) for values in grid]
+    if not isinstance(results[0], Station):
+        return np.reshape(results, grid.shape)
+    return Station(*(np.reshape([getattr(r, f.name) for r in results], grid.shape) for f in fields(Station)))

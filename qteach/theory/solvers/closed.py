@@ -1,0 +1,199 @@
+"""Theory for a closed `Model`: whether mean value analysis fits it, and its figures if so."""
+
+import math
+
+import numpy as np
+
+from ...model.kinds import Delay, Generator, Population, Queue, Router, Server, Timed
+from ...model.kinds.rules import FIFO, OWN_DISCIPLINE, SJF, SRPT
+from ...model.model import Model
+from ...model.structure.graph import reachable
+from ...model.structure.loops import in_use
+from ...model.structure.stalls import refuses
+from ..formulas.mva import ClosedNetwork, ClosedStation, Demand, clockwork, solve
+from ..prediction import Bounds, Prediction
+from .flows.streams import BY_CHANCE, is_exponential, offered_shares, what_it_reads
+from .unknown import unknown_model, unknown_part
+
+
+def predict_closed(model: Model) -> Prediction:
+    """For a checked model that has a population."""
+    if len(model.of(Generator)) > 1:
+        return unknown_model(model, "No formula: a population shares the model with another class.")
+    return _Closed(model).prediction()
+
+
+class _Closed:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        (self.population,) = model.of(Population)
+        self.N = self.population.members
+        self.used = in_use(model)
+        self.queues = [queue for queue in model.of(Queue) if queue.name in self.used]
+        self.shares = {name: self._shares(name) for name in model.components}
+
+    def _servers(self, queue: Queue) -> int:
+        return sum(server.count for server in self.model.servers(queue.name))
+
+    def _can_fill(self, queue: Queue) -> bool:
+        places = queue.places_of(self.population.name)
+        return places is not None and places + self._servers(queue) < self.N
+
+    def _shares(self, name: str) -> dict[str, float]:
+        part, targets = self.model[name], self.model.links[name]
+        if isinstance(part, Router):
+            skips = part.skip_full and any(map(self._can_fill, self.model.next_stations(name)))
+            return offered_shares(part.rule, self.model.weights(name), skips)
+        return {target: 1 / len(targets) for target in targets}
+
+    def prediction(self) -> Prediction:
+        if obstacle := self._unknown_visits():
+            return unknown_model(self.model, f"No formula: {obstacle}.")
+        visits = self._visits()
+        demands = self._demands(visits)
+        if obstacle := self._unknown_waits():
+            whole = unknown_model(self.model, f"No formula: {obstacle}.")
+        elif not (doubt := self._doubt()):
+            (network,) = solve(list(demands.values()), [self.N], self.population.time.mean)
+            whole = self._of_network(network, visits, demands, "Closed network, by mean value analysis.")
+        elif self._is_clockwork:
+            network = clockwork(list(demands.values()), self.N, self.population.time.mean)
+            whole = self._of_network(network, visits, demands, "A closed cycle of fixed times.")
+        else:
+            whole = unknown_model(self.model, f"No formula: {doubt}.")
+        per_server = {queue: demands[queue.name].time / self._servers(queue) for queue in self.queues}
+        slowest = max(per_server.values(), default=0.0)
+        bottlenecks = [queue for queue, time in per_server.items() if math.isclose(time, slowest)]
+        whole.bounds = Bounds(
+            think=self.population.time.mean,
+            demand=sum(demand.time for demand in demands.values()),
+            slowest=slowest,
+            bottlenecks=[self.model.servers(queue.name)[0].name for queue in bottlenecks],
+        )
+        return whole
+
+    def _unknown_visits(self) -> str:
+        """Why it is not known how much work a round brings to each station."""
+        for router in self.model.of(Router):
+            if router.name in self.used and any(map(math.isnan, self.shares[router.name].values())):
+                return f"the choices of {router.name!r} depend on {what_it_reads(router)}"
+        for queue in self.queues:
+            gives_up = queue.patience is not None and self._servers(queue) < self.N and not queue.rule.shares
+            if (
+                gives_up
+                or queue.balking is not None
+                or (self._can_fill(queue) and refuses(self.model, queue))
+            ):
+                return f"{queue.name!r} can lose a member"
+            first, *others = self.model.servers(queue.name)
+            links = self.model.links
+            if any(one.time != first.time or links[one.name] != links[first.name] for one in others):
+                return f"the servers of {queue.name!r} differ"
+        return ""
+
+    def _unknown_waits(self) -> str:
+        for queue in self.queues:
+            if self._can_fill(queue):
+                return f"{queue.name!r} stalls what comes before it while it is full"
+            if queue.rule in (SJF, SRPT, OWN_DISCIPLINE) and self._servers(queue) < self.N:
+                return f"{queue.name!r} serves by the length of a job"
+        return ""
+
+    def _doubt(self) -> str:
+        """Why the network has no product form, if it has none."""
+        timed = [part for part in self.model.of(Timed) if part.name in self.used]
+        for part in timed:
+            if part.time.runs_out or (part is self.population and self.population.size.runs_out):
+                return f"{part.name!r} replays one given sequence"
+        crowded = [queue for queue in self.queues if self._servers(queue) < self.N]
+        if not crowded:
+            return ""
+        for router in self.model.of(Router):
+            forks = sum(share > 0 for share in self.shares[router.name].values()) > 1
+            if router.name in self.used and forks and router.rule not in BY_CHANCE:
+                return f"{router.name!r} takes turns"
+        by_size = [part.name for part in timed if isinstance(part, Server) and part.speed is not None]
+        for queue in crowded:
+            server = self.model.servers(queue.name)[0]
+            if queue.rule.shares or not server.time.mean:
+                continue
+            if not is_exponential(server.time):
+                return f"the service at {server.name!r} is not exponential"
+            if server.name in by_size and (
+                len(by_size) > 1 or server.name in reachable(self.model.links, server.name)
+            ):
+                return f"a member brings to {server.name!r} a size that it has at other visits too"
+        if not any(part.time.continuous or (part.time.is_gamma and part.time.random) for part in timed):
+            return "no time varies continuously, so the members can stay in step"
+        return ""
+
+    @property
+    def _is_clockwork(self) -> bool:
+        """Whether all go one way, in fixed times, and each is served to the end."""
+        timed = [part for part in self.model.of(Timed) if part.name in self.used]
+        forks = any(0 < share < 1 for name in self.used for share in self.shares[name].values())
+        fixed = all(part.time.is_gamma and not part.time.random for part in timed)
+        return fixed and not forks and all(queue.rule is FIFO for queue in self.queues)
+
+    def _visits(self) -> dict[str, float]:
+        """In one round."""
+        names = [name for name in self.model.components if name in self.used]
+        moves = np.array([[self.shares[source].get(target, 0.0) for source in names] for target in names])
+        born = [float(name == self.population.name) for name in names]
+        visits = np.linalg.solve(np.eye(len(names)) - moves, born).tolist()
+        return dict.fromkeys(self.model.components, 0.0) | dict(zip(names, visits, strict=True))
+
+    def _demands(self, visits: dict[str, float]) -> dict[str, Demand]:
+        demands = {}
+        for queue in self.model.of(Queue):
+            mean = self.model.servers(queue.name)[0].time.mean
+            demands[queue.name] = Demand(visits[queue.name] * mean, self._servers(queue))
+        for delay in self.model.of(Delay):
+            demands[delay.name] = Demand(visits[delay.name] * delay.time.mean, math.inf)
+        return demands
+
+    def _of_network(
+        self, network: ClosedNetwork, visits: dict[str, float], demands: dict[str, Demand], note: str
+    ) -> Prediction:
+        stations, rate = dict(zip(demands, network.stations, strict=True)), network.throughput
+        Lq = sum(station.Lq for station in network.stations)
+        if math.isnan(Lq):
+            Lq = network.L - rate * sum(demand.time for demand in demands.values())
+        figures = {
+            "W": network.W,
+            "Wq": Lq / rate,
+            "L": network.L,
+            "Lq": Lq,
+            "blocking": 0.0,
+            "throughput": rate,
+        }
+        whole = Prediction(figures, True, note)
+        for name in self.model.components:
+            part = Prediction(self._figures(name, rate * visits[name], stations), True, note)
+            if name in stations and math.isnan(stations[name].L):
+                part.exact, part.note = False, "No formula: where the members wait depends on how they start."
+            whole.components[name] = part
+        for queue in self.queues:
+            for server in self.model.links[queue.name] if len(self.model.links[queue.name]) > 1 else ():
+                whole.components[server] = unknown_part(self.model, server, "No formula: it shares a queue.")
+        busy = sum(rate * demands[queue.name].time for queue in self.queues)
+        utilisation = busy / (sum(server.count for server in self.model.of(Server)) or 1)
+        whole[self.population.name].figures = {**figures, "utilisation": utilisation}
+        return whole
+
+    def _figures(self, name: str, rate: float, stations: dict[str, ClosedStation]) -> dict[str, object]:
+        part = self.model[name]
+        if isinstance(part, Router):
+            return {"shares": self.shares[name], "passed_rate": rate, "dropped_rate": 0.0}
+        figures: dict[str, object] = {"throughput": rate}
+        if isinstance(part, Queue):
+            station = stations[name]
+            Wq = station.Lq / rate if rate else 0.0
+            W = Wq + self.model.servers(name)[0].time.mean
+            figures = {"W": W, "Wq": Wq, "L": station.L, "Lq": station.Lq, "blocking": 0.0, **figures}
+            figures["utilisation"] = station.utilisation
+        if isinstance(part, Server | Delay):
+            figures |= {"W": part.time.mean, "L": rate * part.time.mean}
+        if isinstance(part, Server):
+            figures["utilisation"] = min(rate * part.time.mean / part.count, 1.0)
+        return figures

@@ -1,0 +1,1 @@
+"""An open model, solved by following its traffic from station to station."""

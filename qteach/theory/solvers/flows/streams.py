@@ -1,0 +1,106 @@
+"""What theory knows about the traffic on a link, and how merging and splitting change it."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from ....model.distributions import Distribution, Gamma
+from ....model.kinds import Generator, Router
+from ....model.kinds.rules import OWN_POLICY, RANDOM, ROUND_ROBIN, SMOOTH_WRR, WEIGHTED, WRR, Policy
+
+BY_CHANCE = (RANDOM, WEIGHTED)
+IN_TURN = (ROUND_ROBIN, WRR, SMOOTH_WRR)  # Behind a policy that is in neither list, nothing is known.
+
+
+@dataclass(frozen=True)
+class Stream:
+    rate: float
+    # Why this is not the traffic of a Jackson network, to follow "its arrivals ...". Empty if it is.
+    flaw: str = ""
+    gaps: Distribution | None = None  # Given when the gaps are independent and of known distribution.
+    in_turns: bool = False  # Whether a router has dealt it out, so that each gap is a sum of gaps.
+    mix: Mapping[str, float] = field(default_factory=dict)  # Each class's share of it.
+    dependence: str = ""  # Like `flaw`, but for sizes and classes: why they are not independent of the gaps.
+    is_biased: bool = False  # Whether some classes or sizes may have been favoured, so that `mix` is a guess.
+
+    @property
+    def has_pattern(self) -> bool:
+        """Whether dealing it out by turns or by timing could sort its classes or sizes."""
+        return bool(self.dependence or (self.flaw and len(self.mix) > 1))
+
+
+def is_exponential(time: Distribution) -> bool:
+    return time.is_gamma and time.scv == 1
+
+
+def source(generator: Generator) -> Stream:
+    """What a generator sends out."""
+    return replace(_timing(generator), mix={generator.name: 1.0})
+
+
+def _timing(generator: Generator) -> Stream:
+    gaps = generator.time
+    if is_exponential(gaps):
+        return Stream(gaps.rate, gaps=gaps)
+    if gaps.runs_out:
+        rate = gaps.rate if gaps.mean else math.nan
+        return Stream(rate, f"are one given sequence, replayed by {generator.name!r}")
+    return Stream(gaps.rate, f"from {generator.name!r} are not Poisson", gaps)
+
+
+def merge(streams: list[Stream]) -> Stream:
+    flowing = [stream for stream in streams if stream.rate != 0]
+    if len(flowing) <= 1:
+        return flowing[0] if flowing else Stream(0.0)
+    rate = sum(stream.rate for stream in flowing)
+    flaws = [stream.flaw for stream in sorted(flowing, key=lambda s: math.isfinite(s.rate))]
+    mix: dict[str, float] = {}
+    for stream in flowing if math.isfinite(rate) else ():
+        for name, share in stream.mix.items():
+            mix[name] = mix.get(name, 0.0) + share * stream.rate / rate
+    is_biased = any(stream.is_biased for stream in flowing)
+    dependence = next((stream.dependence for stream in flowing if stream.dependence), "")
+    return Stream(rate, next(filter(None, flaws), ""), mix=mix, dependence=dependence, is_biased=is_biased)
+
+
+def offered_shares(policy: Policy, weights: dict[str, float], skips: bool = False) -> dict[str, float]:
+    """The share that each branch is offered, or nan where that depends on the state of the queues.
+
+    `skips` says that a branch can be full, and that "wrr" would then pass it over.
+    """
+    weights = policy.in_effect(weights)
+    used = sum(weight > 0 for weight in weights.values())
+    if (used > 1 and policy not in (*BY_CHANCE, *IN_TURN)) or (policy.tokens and skips):
+        return {branch: weight and math.nan for branch, weight in weights.items()}
+    return {branch: weight / sum(weights.values()) for branch, weight in weights.items()}
+
+
+def what_it_reads(router: Router) -> str:
+    """Of a router whose shares are not known. A user's function need not read the queues."""
+    return "your own function" if router.rule is OWN_POLICY else "the state of the queues"
+
+
+def split(stream: Stream, router: Router, share: float, weights: dict[str, float], looped: bool) -> Stream:
+    """The part of `stream` that `router` offers to a branch with this `share`."""
+    if share == 0 or stream.rate == 0:
+        return Stream(0.0)
+    if share == 1:
+        return stream
+    name, rate = repr(router.name), stream.rate * share
+    if math.isnan(share):
+        return Stream(math.nan, f"depend on {what_it_reads(router)}, through router {name}")
+    if router.rule in BY_CHANCE:
+        return replace(stream, rate=rate, gaps=None)
+    stream = replace(stream, is_biased=stream.is_biased or stream.has_pattern)
+    used = {weight for weight in weights.values() if weight}
+    if router.rule.tokens and used != {1}:
+        flaw = f"come in bursts from the tokens of router {name}"
+        return replace(stream, rate=rate, flaw=flaw, gaps=None)
+    gaps = None
+    # The traffic of a Jackson network is truly Poisson only where nobody can pass twice.
+    known = (stream.gaps is not None and stream.gaps.is_gamma) or not (stream.flaw or looped)
+    if known and (router.rule is ROUND_ROBIN or len(used) == 1):
+        scv = 1.0 if stream.gaps is None else stream.gaps.scv
+        gaps = Gamma(1, scv * share).with_rate(rate)  # Each gap is the sum of n gaps.
+    flaw = f"take turns at router {name}, so they are not Poisson"
+    return replace(stream, rate=rate, flaw=flaw, gaps=gaps, in_turns=True)

@@ -1,0 +1,150 @@
+"""The figures of the whole system, or of one class, added up from its stations and delays."""
+
+import math
+
+from ....model.kinds import Delay, Queue, Router, Server
+from ....model.structure.graph import reachable
+from ...formulas.station import Station
+from ...prediction import Prediction
+from ..stations.fifo import Fit
+from .traffic import Traffic
+
+
+def of_system(traffic: Traffic) -> Prediction:
+    """All classes together."""
+    fits = {name: traffic.fits[name] for name in traffic.model.components if name in traffic.fits}
+    rates = {name: traffic.inflow[name].rate for name in traffic.order}
+    used = {name: found for name, found in fits.items() if rates[name] != 0} or fits
+    return _added_up(traffic, used, rates, traffic.offered, _growth(traffic))
+
+
+def of_class(traffic: Traffic, generator: str, whole: Prediction) -> Prediction:
+    """A generator's own customers, from birth to the end. Its throughput is the rate of their births."""
+    model, born = traffic.model, traffic.inflow[generator].rate
+    path = {generator} | reachable(model.links, generator)
+    rates = {name: _rate_of(traffic, generator, name) for name in traffic.order if name in path}
+    used = {}
+    for name, found in traffic.fits.items():
+        if rates.get(name, 0) != 0:
+            used[name] = found.by_class.get(generator, Fit(Station.unknown(), False, found.note))
+
+    if len(traffic.generators) == 1:
+        own = Prediction(dict(whole.figures), whole.exact, whole.note, whole.stable)
+    elif born == 0:
+        own = _added_up(traffic, {}, {}, born, "")
+        own.exact, own.note = False, "Nobody of this class arrives, so it has no times."
+    else:
+        own = _added_up(traffic, used, rates, born, "")
+        if any(traffic.inflow[name].is_biased for name in rates) and math.isfinite(own.W):
+            note = "No formula: this class may not go the same ways as the others."
+            own = Prediction(dict.fromkeys(own.figures, math.nan), False, note)
+        if growth := _growth(traffic):  # It may or may not be this class that piles up.
+            own = Prediction(dict.fromkeys(own.figures, math.nan), False, growth)
+    own.waits = whole.waits  # Poisson arrivals of every class see the same line.
+    counts = {name: sum(server.count for server in model.servers(name)) for name in used}
+    busy = sum(found.station.utilisation * counts[name] for name, found in used.items())
+    utilisation = busy / (sum(server.count for server in model.of(Server)) or 1)
+    figures = {name: value for name, value in own.figures.items() if name != "throughput"}
+    own.figures = {"throughput": born, **figures, "utilisation": utilisation}
+    return own
+
+
+def _rate_of(traffic: Traffic, generator: str, name: str) -> float:
+    inflow = traffic.inflow[name]
+    return inflow.rate * inflow.mix.get(generator, 0.0)
+
+
+def _added_up(
+    traffic: Traffic, used: dict[str, Fit], rates: dict[str, float], offered: float, growth: str
+) -> Prediction:
+    """`rates` are those into each component that the customers can reach."""
+    delays = {
+        delay.name: rates[delay.name] * delay.time.mean if traffic.rate_is_exact(delay.name) else math.nan
+        for delay in traffic.model.of(Delay)
+        if delay.name in rates
+    }
+    inside = {name: found.station.L for name, found in used.items()} | delays
+    waiting = {name: found.station.Lq for name, found in used.items()}
+    lost = sum(rates[q] * found.station.blocking for q, found in used.items() if traffic.can_lose(q))
+    impatient = {queue.name for queue in traffic.model.of(Queue) if queue.patience} & used.keys()
+    gave_up = sum(rates[name] * used[name].station.abandonment for name in sorted(impatient))
+    exits = [name for name in rates if not traffic.shares[name]]
+    done = sum(rates[name] for name in exits)
+    completing = traffic.chances_of_completing() if lost or gave_up else dict.fromkeys(traffic.order, 1.0)
+    stable = not growth and all(found.station.stable for found in used.values())
+
+    def per_completion(numbers: dict[str, float], time: str) -> float:
+        """Little's law, over those that complete. Those who give up count in L, but not in W."""
+        for name in impatient:
+            numbers = numbers | {name: used[name].station.throughput * getattr(used[name].station, time)}
+        total = sum(number * completing[name] for name, number in numbers.items())
+        return math.inf if not stable else total / done if done else math.nan
+
+    figures = {
+        "W": per_completion(inside, "W"),
+        "Wq": per_completion(waiting, "Wq"),
+        "L": float(sum(inside.values())) if stable else math.inf,
+        "Lq": float(sum(waiting.values())) if stable else math.inf,
+        "blocking": lost / offered if offered else 0.0,
+        "throughput": float(done),
+        "abandonment": gave_up / offered if offered else 0.0,
+    }
+    exact, note = (False, growth) if growth else _verdict(traffic, used, exits)
+    if exact and done and math.isnan(figures["W"]):
+        exact, note = False, "No formula for W: another class's losses are not known."
+    for name in used if stable and math.isfinite(figures["W"]) else ():
+        if traffic.can_lose(name) and not traffic.upstream[name].isdisjoint(traffic.fits):
+            figures |= {"W": math.nan, "Wq": math.nan}
+            exact = False
+            note = (
+                f"No formula for W: whether {name!r} drops someone depends on their wait at an earlier queue."
+            )
+    return Prediction(figures, exact, note, stable)
+
+
+def _growth(traffic: Traffic) -> str:
+    """Why there is no steady state, where that is certain although no one queue's load is known."""
+    if traffic.trapped and not any(traffic.can_lose(name) for name in traffic.trapped):
+        return f"No steady state: what reaches {traffic.trapped[-1]!r} circles with no way out."
+    for router in traffic.model.of(Router):
+        branches = {branch: share for branch, share in traffic.shares[router.name].items() if share}
+        rate = traffic.inflow[router.name].rate
+        open_queues = all(b in traffic.fits and not traffic.can_lose(b) for b in branches)
+        # A policy of the user's own may send each class where it is served fastest.
+        servers = [server for branch in branches if open_queues for server in traffic.model.servers(branch)]
+        if (
+            servers
+            and not any(server.reads_customer for server in servers)
+            and any(math.isnan(share) for share in branches.values())
+        ):
+            capacity = sum(s.count * s.time.rate for s in servers)
+            if rate >= capacity:
+                return (
+                    f"No steady state: the load ρ = {rate / capacity:.3g} on the branches of "
+                    f"{router.name!r} together is not below 1, so the queues keep growing."
+                )
+    return ""
+
+
+def _verdict(traffic: Traffic, used: dict[str, Fit], exits: list[str]) -> tuple[bool, str]:
+    named = len(traffic.fits) > 1
+    notes = {name: f"{name!r}: {f.note}." if named else f"{f.note}." for name, f in used.items()}
+    doubtful = [name for name in exits if not traffic.rate_is_exact(name)]
+    for name, found in used.items():
+        if not found.station.stable:  # The throughput and the losses are still finite, and must hold too.
+            return found.exact and not doubtful, notes[name]
+    for name, found in sorted(used.items(), key=lambda item: not math.isnan(item[1].station.W)):
+        if not found.exact:
+            return False, notes[name]
+    for name in doubtful:
+        return (
+            False,
+            f"No exact result: the arrivals at {name!r} {traffic.inflow[name].flaw or 'are uneven'}.",
+        )
+    kinds = ", ".join(dict.fromkeys(found.note for found in used.values())) or "No queues"
+    if used and (named or traffic.feedback) and not any(map(traffic.can_lose, used)):
+        if all(traffic.fits[name].chain for name in used):
+            return True, f"Open Jackson network: {kinds}."
+        if all(traffic.fits[name].keeps_poisson and not traffic.inflow[name].flaw for name in used):
+            return True, f"Product-form (BCMP) network: {kinds}."
+    return True, f"{kinds}{', plus the mean delays' if traffic.model.of(Delay) else ''}."
