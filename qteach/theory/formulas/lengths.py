@@ -11,6 +11,7 @@ from ...model.distributions import Distribution
 from ...model.distributions.blend import mean_square
 from ...model.distributions.scipy_laws import NEARLY, TOLERANCE
 from .length_table import Table, table
+from .station import Station
 
 
 class Load(NamedTuple):
@@ -25,8 +26,12 @@ class Load(NamedTuple):
     def work(self) -> float:
         return self.rate * self.time.mean
 
+    def station(self, c: int, Wq: float, blocking: float = 0.0) -> Station:
+        """Its own figures at `c` servers, given its wait."""
+        return Station.from_wait(self.rate, self.time.rate, c, Wq, blocking)
 
-Waits = Callable[[Sequence[Load], Table], np.ndarray]  # The mean wait of the jobs of each length.
+
+WaitsByLength = Callable[[Sequence[Load], Table], np.ndarray]  # The mean wait of the jobs of each length.
 
 
 def _loads(loads: Sequence[Load], jobs: Table) -> tuple[np.ndarray, np.ndarray]:
@@ -66,7 +71,7 @@ def linear_waits(
     return np.divide(total, counts, out=np.zeros_like(total), where=counts > 0)
 
 
-def mean_waits(loads: Sequence[Load], waits: Waits) -> tuple[list[float], bool]:
+def mean_waits(loads: Sequence[Load], waits: WaitsByLength) -> tuple[list[float], bool]:
     """Each class's mean wait, and whether a rougher table gives the same. If not nearly, they are nan.
 
     The error falls with the square of a cell's width, so two tables tell it and it is taken off.
@@ -100,7 +105,7 @@ class BySize:
     """How a station treats jobs of each length."""
 
     loads: Sequence[Load]
-    waits: Waits
+    waits: WaitsByLength
 
     def in_bins(self, edges: tuple[float, ...]) -> tuple[np.ndarray, np.ndarray]:
         """The mean length and time in the system of the jobs up to each edge, where there are any."""

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ...model.distributions.blend import mean_square
 from .lengths import Load
 from .markov import birth_death, erlang_c
+from .station import Station
 
 FULL = 1 - 1e-15  # To the rounding of a mean.
 
@@ -16,6 +18,10 @@ class Wait(NamedTuple):
 
     fixed: float
     growth: float = 0.0
+
+    def mean(self, load: Load) -> float:
+        """Over the jobs of one class."""
+        return self.fixed + self.growth * load.time.mean
 
 
 def _levels(loads: Sequence[Load], own: Load) -> tuple[list[Load], list[Load]]:
@@ -27,9 +33,15 @@ def _use(loads: Sequence[Load], c: int) -> float:
     return sum(load.work for load in loads) / c
 
 
-def is_overloaded(loads: Sequence[Load], own: Load, c: int) -> bool:
-    """Whether a class piles up for ever. Those above it may be well served all the same."""
-    return _use(_levels(loads, own)[1], c) >= FULL
+def by_class(loads: Sequence[Load], c: int, waits: Sequence[Wait]) -> list[Station]:
+    """Each class's figures. One may pile up for ever while those above it are well served."""
+    stations = []
+    for load, wait, rate in zip(loads, waits, carried(loads, c), strict=True):
+        station = Station.from_wait(rate, load.time.rate, c, wait.mean(load))
+        if _use(_levels(loads, load)[1], c) >= FULL:
+            station = replace(station, L=math.inf, Lq=math.inf, stable=False)
+        stations.append(station)
+    return stations
 
 
 def carried(loads: Sequence[Load], c: int) -> list[float]:

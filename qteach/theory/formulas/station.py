@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
 from typing import Any, Self
 
@@ -45,6 +45,15 @@ class Station:
     @classmethod
     def unknown(cls) -> Self:
         return cls(math.nan, math.nan, math.nan, math.nan, math.nan, math.nan, math.nan, True, math.nan)
+
+    def without_waits(self) -> Self:
+        """Only the flows are kept."""
+        return replace(self, L=math.nan, Lq=math.nan, W=math.nan, Wq=math.nan)
+
+    def share(self, share: float) -> Self:
+        """Of a class that is this share of the arrivals, and is treated like the rest."""
+        numbers = replace(self, L=self.L * share, Lq=self.Lq * share)
+        return replace(numbers, throughput=self.throughput * share, utilisation=self.utilisation * share)
 
 
 def checked(lam: Any, mu: Any, c: Any = 1, K: Any = None) -> tuple[float, float, int, int | None]:

@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from ...model.kinds import Delay, Generator, Population, Queue, Router, Server, Timed
-from ...model.kinds.rules import FIFO, OWN_DISCIPLINE, SJF, SRPT
+from ...model.kinds import Delay, Generator, Population, Queue, Router, Server, Timed, rules
 from ...model.model import Model
 from ...model.structure.graph import reachable
 from ...model.structure.loops import in_use
@@ -13,14 +12,36 @@ from ...model.structure.stalls import refuses
 from ..formulas.mva import ClosedNetwork, ClosedStation, Demand, clockwork, solve
 from ..prediction import Bounds, Prediction
 from .flows.streams import BY_CHANCE, is_exponential, offered_shares, what_it_reads
+from .solver import Known, ModelSolver
 from .unknown import unknown_model, unknown_part
 
+BY_CLASS = (rules.PRIORITY, rules.PREEMPTIVE, rules.CLASS_TURNS, rules.WFQ)  # With one class, they are FIFO.
+BY_LENGTH = (rules.SJF, rules.SRPT, rules.OWN_DISCIPLINE)
 
-def predict_closed(model: Model) -> Prediction:
-    """For a checked model that has a population."""
-    if len(model.of(Generator)) > 1:
-        return unknown_model(model, "No formula: a population shares the model with another class.")
-    return _Closed(model).prediction()
+
+class ClosedPopulation(ModelSolver):
+    """One population, by mean value analysis or as a cycle of fixed times."""
+
+    known = Known(
+        options={
+            "population": ("time", "size", "priority", "weight", "members"),
+            "generator": ("time", "size", "priority", "weight"),
+            "queue": ("waiting_places", "discipline", "patience", "balking", "when_full", "lost_to"),
+            "server": ("time", "count", "speed", "class_times"),
+            "delay": ("time",),
+            "router": ("policy", "skip_full", "reverse_order", "caption"),
+            "sink": (),
+        },
+        disciplines=(rules.FIFO, rules.LIFO, rules.RANDOM_ORDER, rules.SHARING, *BY_CLASS, *BY_LENGTH),
+    )
+
+    def accepts(self, model: Model) -> bool:
+        return bool(model.of(Population))
+
+    def solve(self, model: Model) -> Prediction:
+        if len(model.of(Generator)) > 1:
+            return unknown_model(model, "No formula: a population shares the model with another class.")
+        return _Closed(model).prediction()
 
 
 class _Closed:
@@ -78,12 +99,9 @@ class _Closed:
             if router.name in self.used and any(map(math.isnan, self.shares[router.name].values())):
                 return f"the choices of {router.name!r} depend on {what_it_reads(router)}"
         for queue in self.queues:
-            gives_up = queue.patience is not None and self._servers(queue) < self.N and not queue.rule.shares
-            if (
-                gives_up
-                or queue.balking is not None
-                or (self._can_fill(queue) and refuses(self.model, queue))
-            ):
+            can_wait = self._servers(queue) < self.N and queue.rule is not rules.SHARING
+            turns_away = self._can_fill(queue) and refuses(self.model, queue)
+            if (can_wait and queue.patience is not None) or queue.balking is not None or turns_away:
                 return f"{queue.name!r} can lose a member"
             first, *others = self.model.servers(queue.name)
             links = self.model.links
@@ -95,7 +113,7 @@ class _Closed:
         for queue in self.queues:
             if self._can_fill(queue):
                 return f"{queue.name!r} stalls what comes before it while it is full"
-            if queue.rule in (SJF, SRPT, OWN_DISCIPLINE) and self._servers(queue) < self.N:
+            if queue.rule in BY_LENGTH and self._servers(queue) < self.N:
                 return f"{queue.name!r} serves by the length of a job"
         return ""
 
@@ -115,7 +133,7 @@ class _Closed:
         by_size = [part.name for part in timed if isinstance(part, Server) and part.speed is not None]
         for queue in crowded:
             server = self.model.servers(queue.name)[0]
-            if queue.rule.shares or not server.time.mean:
+            if queue.rule is rules.SHARING or not server.time.mean:
                 continue
             if not is_exponential(server.time):
                 return f"the service at {server.name!r} is not exponential"
@@ -133,7 +151,7 @@ class _Closed:
         timed = [part for part in self.model.of(Timed) if part.name in self.used]
         forks = any(0 < share < 1 for name in self.used for share in self.shares[name].values())
         fixed = all(part.time.is_gamma and not part.time.random for part in timed)
-        return fixed and not forks and all(queue.rule is FIFO for queue in self.queues)
+        return fixed and not forks and all(queue.rule is rules.FIFO for queue in self.queues)
 
     def _visits(self) -> dict[str, float]:
         """In one round."""

@@ -2,7 +2,7 @@
 
 import math
 
-from ...model.kinds import Generator, Population, Queue, Server, Sink
+from ...model.kinds import Generator, Queue, Server
 from ...model.kinds.rules import CLASS_TURNS, FIFO, LIFO, PRIORITY, RANDOM_ORDER
 from ...model.model import Model
 from ...model.structure.loops import loses_at_once
@@ -10,9 +10,19 @@ from ...model.times.schedule import Schedule
 from ..formulas.through_time import MOST_WORK, Course, Day, TooMuchWork
 from ..prediction import Prediction
 from .flows.streams import is_exponential
+from .solver import Known
 from .unknown import unknown_model
 
 ONLY = "No formula: the course of a day is known only for Poisson arrivals at one exponential station."
+KNOWN = Known(
+    options={
+        "generator": ("time", "size", "priority", "weight", "schedule"),
+        "queue": ("waiting_places", "discipline", "patience", "balking", "when_full", "lost_to"),
+        "server": ("time", "count", "speed", "class_times", "schedule"),
+        "sink": (),
+    },
+    disciplines=(FIFO, LIFO, RANDOM_ORDER, PRIORITY, CLASS_TURNS),
+)
 
 
 def predict_day(model: Model, horizon: float, most_work: float = MOST_WORK) -> Prediction:
@@ -38,9 +48,8 @@ def predict_day(model: Model, horizon: float, most_work: float = MOST_WORK) -> P
     note = "The Markov chain, followed from empty. It gives no W or Wq."
     whole = Prediction(figures, True, note)
     whole.course = course
-    whole.components = unknown_model(
-        model, "No formula: a day's figures are known for its station."
-    ).components
+    rest = unknown_model(model, "No formula: a day's figures are known for its station.")
+    whole.components = rest.components
     figures = figures | {"utilisation": worked / (totals.on_duty or math.nan)}
     whole.components[model.of(Queue)[0].name] = Prediction(figures, True, note)
     if len(day.rates) == 1:
@@ -50,19 +59,17 @@ def predict_day(model: Model, horizon: float, most_work: float = MOST_WORK) -> P
 
 
 def _day(model: Model) -> Day | None:
-    queues, servers, generators = model.of(Queue), model.of(Server), model.of(Generator)
-    others = len(model.components) - len(generators) - len(model.of(Sink))
-    if len(queues) != 1 or len(servers) != 1 or others != 2 or model.of(Population):
+    if KNOWN.refusal(model) or len(model.of(Server)) != 1:
         return None
-    queue, server = queues[0], servers[0]
+    (queue,) = model.of(Queue)
+    (server,) = model.of(Server)
+    generators = model.of(Generator)
     times = [generator.time for generator in generators] + [server.time, queue.patience or server.time]
     if not all(map(is_exponential, times)) or not isinstance(queue.waiting_places, int | None):
         return None
-    if queue.rule not in (FIFO, LIFO, RANDOM_ORDER, PRIORITY, CLASS_TURNS) or not loses_at_once(model, queue):
+    if not loses_at_once(model, queue) or queue.name in model.links[server.name]:
         return None
-    if queue.name in model.links[server.name] or any(
-        queue.name not in model.links[g.name] for g in generators
-    ):
+    if any(queue.name not in model.links[generator.name] for generator in generators):
         return None
     if any(server.time_for(generator) != server.time for generator in generators):
         return None

@@ -68,7 +68,7 @@ def _links(net: Network, rates: dict[Pair, float], passed_on: set[Pair]) -> dict
         exact, note = not math.isnan(station.W), f"Each link as M/{'D' if net.fixed_sending else 'M'}/1"
         note += "/K, plus its delay." if most_lost else ", plus its delay."
         if hop in passed_on and net.fixed_sending:
-            station = replace(station, W=math.nan, Wq=math.nan, L=math.nan, Lq=math.nan)
+            station = station.without_waits()
             exact, note = False, "No formula: after one fixed sending time, packets are not Poisson."
         if hop in passed_on and most_lost:
             station, exact = replace(station, blocking=math.nan if links[hop].K else 0.0), False

@@ -6,15 +6,17 @@ from ....model.kinds import Delay, Queue, Router, Server
 from ....model.structure.graph import reachable
 from ...formulas.station import Station
 from ...prediction import Prediction
-from ..stations.fifo import Fit
+from ..stations.case import Solution
 from .traffic import Traffic
 
 
 def of_system(traffic: Traffic) -> Prediction:
     """All classes together."""
-    fits = {name: traffic.fits[name] for name in traffic.model.components if name in traffic.fits}
+    solutions = {
+        name: traffic.solutions[name] for name in traffic.model.components if name in traffic.solutions
+    }
     rates = {name: traffic.inflow[name].rate for name in traffic.order}
-    used = {name: found for name, found in fits.items() if rates[name] != 0} or fits
+    used = {name: found for name, found in solutions.items() if rates[name] != 0} or solutions
     return _added_up(traffic, used, rates, traffic.offered, _growth(traffic))
 
 
@@ -24,9 +26,9 @@ def of_class(traffic: Traffic, generator: str, whole: Prediction) -> Prediction:
     path = {generator} | reachable(model.links, generator)
     rates = {name: _rate_of(traffic, generator, name) for name in traffic.order if name in path}
     used = {}
-    for name, found in traffic.fits.items():
+    for name, found in traffic.solutions.items():
         if rates.get(name, 0) != 0:
-            used[name] = found.by_class.get(generator, Fit(Station.unknown(), False, found.note))
+            used[name] = found.by_class.get(generator, Solution(Station.unknown(), False, found.note))
 
     if len(traffic.generators) == 1:
         own = Prediction(dict(whole.figures), whole.exact, whole.note, whole.stable)
@@ -55,7 +57,7 @@ def _rate_of(traffic: Traffic, generator: str, name: str) -> float:
 
 
 def _added_up(
-    traffic: Traffic, used: dict[str, Fit], rates: dict[str, float], offered: float, growth: str
+    traffic: Traffic, used: dict[str, Solution], rates: dict[str, float], offered: float, growth: str
 ) -> Prediction:
     """`rates` are those into each component that the customers can reach."""
     delays = {
@@ -93,7 +95,7 @@ def _added_up(
     if exact and done and math.isnan(figures["W"]):
         exact, note = False, "No formula for W: another class's losses are not known."
     for name in used if stable and math.isfinite(figures["W"]) else ():
-        if traffic.can_lose(name) and not traffic.upstream[name].isdisjoint(traffic.fits):
+        if traffic.can_lose(name) and not traffic.upstream[name].isdisjoint(traffic.solutions):
             figures |= {"W": math.nan, "Wq": math.nan}
             exact = False
             note = (
@@ -109,7 +111,7 @@ def _growth(traffic: Traffic) -> str:
     for router in traffic.model.of(Router):
         branches = {branch: share for branch, share in traffic.shares[router.name].items() if share}
         rate = traffic.inflow[router.name].rate
-        open_queues = all(b in traffic.fits and not traffic.can_lose(b) for b in branches)
+        open_queues = all(b in traffic.solutions and not traffic.can_lose(b) for b in branches)
         # A policy of the user's own may send each class where it is served fastest.
         servers = [server for branch in branches if open_queues for server in traffic.model.servers(branch)]
         if (
@@ -126,8 +128,8 @@ def _growth(traffic: Traffic) -> str:
     return ""
 
 
-def _verdict(traffic: Traffic, used: dict[str, Fit], exits: list[str]) -> tuple[bool, str]:
-    named = len(traffic.fits) > 1
+def _verdict(traffic: Traffic, used: dict[str, Solution], exits: list[str]) -> tuple[bool, str]:
+    named = len(traffic.solutions) > 1
     notes = {name: f"{name!r}: {f.note}." if named else f"{f.note}." for name, f in used.items()}
     doubtful = [name for name in exits if not traffic.rate_is_exact(name)]
     for name, found in used.items():
@@ -143,8 +145,8 @@ def _verdict(traffic: Traffic, used: dict[str, Fit], exits: list[str]) -> tuple[
         )
     kinds = ", ".join(dict.fromkeys(found.note for found in used.values())) or "No queues"
     if used and (named or traffic.feedback) and not any(map(traffic.can_lose, used)):
-        if all(traffic.fits[name].chain for name in used):
+        if all(traffic.solutions[name].chain for name in used):
             return True, f"Open Jackson network: {kinds}."
-        if all(traffic.fits[name].keeps_poisson and not traffic.inflow[name].flaw for name in used):
+        if all(traffic.solutions[name].keeps_poisson and not traffic.inflow[name].flaw for name in used):
             return True, f"Product-form (BCMP) network: {kinds}."
     return True, f"{kinds}{', plus the mean delays' if traffic.model.of(Delay) else ''}."

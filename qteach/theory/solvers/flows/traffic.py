@@ -9,13 +9,15 @@ import numpy as np
 from ....model.kinds import Delay, Generator, Queue, Router, Timed
 from ....model.model import Model
 from ....model.structure.graph import flow_order, reachable, reverse
-from ...formulas.station import Station
-from ..stations.disciplines import fit_station
-from ..stations.fifo import Fit, departures, no_formula, server_shares
+from ..stations import solve_station
+from ..stations.case import Solution, StationCase, no_formula
+from .departures import departures, server_shares
 from .streams import Stream, merge, offered_shares, source, split
 
 
 class Traffic:
+    """The `inflow` of each component of an open model, and the solution of each station for that inflow."""
+
     def __init__(self, model: Model) -> None:
         self.model, self.sources = model, reverse(model.links)
         self.order, self.feedback = flow_order(model.links)
@@ -29,18 +31,22 @@ class Traffic:
         self.shares = {name: self._shares(name) for name in model.components}
         self.streams = {(name, target): Stream(0.0) for name in model.links for target in model.links[name]}
         self.inflow: dict[str, Stream] = {}
-        self.fits: dict[str, Fit] = {}
+        self.solutions: dict[str, Solution] = {}
         self.trapped: list[str] = []  # Components that traffic reaches and from which no path leads out.
         self._sweep()
         if self.feedback:
             self._settle_loops()
-        guessed = [name for name in self.fits if math.isfinite(self.inflow[name].rate)]
-        for name in [
-            name for name in guessed if not self.rate_is_exact(name) and self.fits[name].station.stable
-        ]:
-            found = self.fits[name]
-            note = found.note if math.isnan(found.station.W) else no_formula("its arrival rate is not known")
-            self.fits[name] = Fit(Station.unknown(), False, note, servers=found.servers)
+        guessed = [
+            name
+            for name in self.solutions
+            if math.isfinite(self.inflow[name].rate) and not self.rate_is_exact(name)
+        ]
+        for name in guessed:
+            found = self.solutions[name]
+            if found.station.stable:
+                unknown = no_formula("its arrival rate is not known")
+                note = found.note if math.isnan(found.station.W) else unknown.note
+                self.solutions[name] = replace(unknown, note=note, servers=found.servers)
 
     def known_rate(self, name: str) -> float:
         """The rate into a component, or nan if it rests on a guess."""
@@ -57,8 +63,8 @@ class Traffic:
         def chance(name: str) -> float:
             if not self.can_lose(name):
                 return 1.0
-            if name in self.fits:
-                return self._passing(name) + self.fits[name].station.abandonment
+            if name in self.solutions:
+                return self._passing(name) + self.solutions[name].station.abandonment
             return sum(share * chance(branch) for branch, share in self.shares[name].items() if share)
 
         return chance(name)
@@ -68,8 +74,8 @@ class Traffic:
         before = self.upstream[name]
         if any(part.time.runs_out for part in self.model.of(Timed) if part.name in before | {name}):
             return False
-        for queue in before & self.fits.keys():
-            found = self.fits[queue]
+        for queue in before & self.solutions.keys():
+            found = self.solutions[queue]
             if (self.can_lose(queue) or not found.station.stable) and not found.exact:
                 return False
             if self.feedback and not found.station.stable and queue in self._choosy:
@@ -84,7 +90,7 @@ class Traffic:
     def chances_of_completing(self) -> dict[str, float]:
         """For an entity that each component has taken in, and will not lose."""
         admitted = dict.fromkeys(self.order, 1.0) | {
-            q: self._passing(q) for q in self.fits if self.can_lose(q)
+            q: self._passing(q) for q in self.solutions if self.can_lose(q)
         }
         if all(share == 1 for share in admitted.values()):
             return admitted
@@ -113,7 +119,7 @@ class Traffic:
     def _passing(self, name: str) -> float:
         """The share of its inflow that a component passes on: less than 1 with losses or in overload."""
         rate = self.inflow[name].rate
-        return self.fits[name].station.throughput / rate if name in self.fits and rate else 1.0
+        return self.solutions[name].station.throughput / rate if name in self.solutions and rate else 1.0
 
     def _sweep(self) -> None:
         for name in self.order:
@@ -123,7 +129,8 @@ class Traffic:
             else:
                 out = self.inflow[name] = merge([self.streams[s, name] for s in self.sources[name]])
             if isinstance(part, Queue):
-                found = self.fits[name] = fit_station(part, self.model.servers(name), out, self.generators)
+                case = StationCase(part, self.model.servers(name), out, self.generators)
+                found = self.solutions[name] = solve_station(case)
                 self.shares[name] = server_shares(found.servers, out.rate, found.station)
                 out = departures(part, found, out, self._one_output(name))
             elif isinstance(part, Delay) and part.time.scv:

@@ -1,0 +1,164 @@
+"""Theory for an open `Model`: its traffic turned into figures, each with a verdict on how far it holds."""
+
+import math
+from functools import partial
+
+from ...model.distributions import Exponential
+from ...model.inputs.values import whole as whole_number
+from ...model.kinds import Delay, Generator, Population, Queue, Router, Server
+from ...model.model import Model
+from ...model.structure.classes import blended
+from ..formulas.markov import MarkovStation, waits_of
+from ..formulas.station import elementwise
+from ..prediction import STATION_FIGURES, Prediction
+from . import stations
+from .flows.streams import what_it_reads
+from .flows.totals import of_class, of_system
+from .flows.traffic import Traffic
+from .solver import Known, ModelSolver
+from .unknown import forget_what_is_coupled, unknown_part
+
+
+class OpenNetwork(ModelSolver):
+    """Follows the traffic from the generators, and asks the solvers for one station at each queue."""
+
+    known = Known(
+        options={
+            "generator": ("time", "size", "priority", "weight"),
+            "queue": stations.QUEUE_OPTIONS,
+            "server": stations.SERVER_OPTIONS,
+            "delay": ("time",),
+            "router": ("policy", "skip_full", "reverse_order", "caption"),
+            "sink": (),
+        },
+        disciplines=stations.DISCIPLINES,
+    )
+
+    def accepts(self, model: Model) -> bool:
+        return not model.of(Population)
+
+    def solve(self, model: Model) -> Prediction:
+        whole = forget_what_is_coupled(model, _in_steady_state(model))
+        if not whole.stable and any(generator.time.runs_out for generator in model.of(Generator)):
+            _allow_for_the_end_of_replays(model, whole)
+        return whole
+
+
+def _allow_for_the_end_of_replays(model: Model, whole: Prediction) -> None:
+    """What grows only while a replay lasts does not grow for ever, and has no formula."""
+    afterwards = model.copy()
+    for generator in model.of(Generator):
+        if generator.time.runs_out:
+            afterwards.set(generator.name, interarrival=Exponential(0))
+    later = forget_what_is_coupled(afterwards, _in_steady_state(afterwards))
+    births = [whole[generator.name] for generator in model.of(Generator)]
+    pairs = [(whole, later), *((whole[name], later[name]) for name in model.components)]
+    for now, then in pairs:
+        kept = ("blocking", "throughput") if now in births else ("blocking",)
+        if then.stable and not now.stable:
+            now.figures = {name: v if name in kept else math.nan for name, v in now.figures.items()}
+            now.stable = True
+            now.exact = False
+            now.note = "No formula: the number inside grows only until the replay ends."
+
+
+def _in_steady_state(model: Model) -> Prediction:
+    traffic = Traffic(model)
+    whole = _whole(traffic)
+    if not traffic.offered:  # With no arrivals, W is what a lone customer would meet.
+        trickle = model.copy()
+        for generator in model.of(Generator):
+            trickle.set(generator.name, rate=1e-100)
+        lone = of_system(Traffic(trickle))
+        whole.figures = {**whole.figures, "W": lone.W, "Wq": 0.0}
+        if not (lone.exact and len(model.of(Generator)) == 1):
+            whole.exact, whole.note = False, "Nothing arrives. W is roughly what a lone customer would meet."
+    for name, part in model.components.items():
+        is_class = isinstance(part, Generator)
+        whole.components[name] = of_class(traffic, name, whole) if is_class else _component(traffic, name)
+    return whole
+
+
+def _whole(traffic: Traffic) -> Prediction:
+    whole, model = of_system(traffic), traffic.model
+    if len(traffic.solutions) != 1 or traffic.feedback:
+        return whole
+    (only,) = model.of(Queue)
+    if math.isclose(traffic.inflow[only.name].rate, traffic.offered):
+        station = _station(traffic, only)
+        whole.waits = station.waits
+        if not model.of(Delay):
+            whole.chain = station.chain
+            whole.states = station.states
+            whole.sojourn = station.sojourn
+            whole.by_size = traffic.solutions[only.name].by_size
+    return whole
+
+
+def _component(traffic: Traffic, name: str) -> Prediction:
+    part, inflow = traffic.model.components[name], traffic.inflow[name]
+    if isinstance(part, Queue):
+        return _station(traffic, part)
+    exact = traffic.rate_is_exact(name)
+    note = "From the balance of flows." if exact else "No formula: the flow to it is not known."
+    if math.isnan(inflow.rate):
+        note = f"No formula: its arrivals {inflow.flaw}."
+    if isinstance(part, Router):
+        return _router(traffic, part, exact, note)
+    rate = traffic.known_rate(name)
+    figures = {"throughput": rate}
+    for queue in traffic.model.of(Queue):
+        if queue.lost_to == name and traffic.can_lose(queue.name):
+            found = traffic.solutions[queue.name]
+            lost = found.station.blocking + (found.station.abandonment if queue.patience else 0.0)
+            figures["throughput"] += traffic.inflow[queue.name].rate * lost
+            if not found.exact:
+                exact, note = False, f"From the losses of {queue.name!r}, which are not known exactly."
+    if isinstance(part, Server):
+        (queue,) = [queue for queue in traffic.model.of(Queue) if name in traffic.model.links[queue.name]]
+        if exact and inflow.is_biased and (part.reads_customer or queue.rule.shares):
+            return unknown_part(
+                traffic.model, name, "No formula: those whom it finishes may be unlike the rest."
+            )
+        part = blended(part, traffic.generators, [inflow.mix.get(g.name, 0) for g in traffic.generators])
+    if isinstance(part, Server | Delay):
+        figures |= {"W": part.time.mean, "L": rate * part.time.mean}
+    if isinstance(part, Server):
+        figures["utilisation"] = min(figures["L"] / part.count, 1.0)
+    return Prediction(figures, exact, note)
+
+
+def _station(traffic: Traffic, queue: Queue) -> Prediction:
+    found = traffic.solutions[queue.name]
+    figures = {figure: getattr(found.station, figure) for figure in STATION_FIGURES}
+    figures["abandonment"] = found.station.abandonment if queue.patience else 0.0
+    result = Prediction(figures, found.exact, found.note + ".", found.station.stable)
+    result.chain = found.chain
+    in_line = found.in_order and queue.name not in traffic.upstream[queue.name]
+    if (solved := found.solved) is not None:
+        result.states = partial(elementwise, lambda n: solved.probability(whole_number(n, "The state n")))
+        result.waits = solved.waits if in_line else None
+    elif found.chain and in_line and not traffic.feedback:
+        result.waits = waits_of(*found.chain)
+    if found.steady_chain:
+        station = MarkovStation(**vars(found.station), inputs=found.steady_chain)
+        result.states = station.probability
+        result.sojourn = station if found.steady_chain.K is None and in_line else None
+    return result
+
+
+def _router(traffic: Traffic, router: Router, exact: bool, note: str) -> Prediction:
+    name = router.name
+    rate, accepted, offered = traffic.known_rate(name), traffic.accepted(name), traffic.shares[name]
+    shares = {branch: p and p * traffic.accepted(branch) / accepted for branch, p in offered.items()}
+    if any(math.isnan(share) for share in shares.values()):
+        exact, note = False, "No formula: the losses of its branches are not known."
+    if any(math.isnan(share) for share in offered.values()):
+        note = f"No formula: the shares depend on {what_it_reads(router)}."
+    # What a further router drops is counted against that router.
+    own = [branch for branch, p in offered.items() if p and traffic.can_lose(branch)]
+    dropped = sum(
+        offered[b] * (traffic.solutions[b].station.blocking if b in traffic.solutions else 0) for b in own
+    )
+    figures = {"shares": shares, "passed_rate": rate * accepted, "dropped_rate": dropped and rate * dropped}
+    return Prediction(figures, exact, note)
