@@ -71,7 +71,7 @@ class Series:
 
 
 @dataclass(frozen=True)
-class Mark:
+class Marker:
     """An upright line at x with a ring at y, or without `line` a diamond."""
 
     x: float
@@ -88,7 +88,7 @@ class Chart:
     x: Axis
     y: Axis
     series: Sequence[Series]
-    marks: Sequence[Mark] = ()
+    marks: Sequence[Marker] = ()
     note: str = ""
 
     @property

@@ -16,7 +16,7 @@ SIDES = np.array([(0, -1), (0, 1), (1, 0), (-1, 0), (1, -1), (-1, -1), (1, 1), (
 
 
 @dataclass
-class Label:
+class NodeLabel:
     text: str
     x: float  # Its centre.
     y: float
@@ -70,7 +70,7 @@ class MapLayout:
             points = np.clip(points + np.clip(0.4 * moves, -8, 8), 0, self._room)
         return points
 
-    def _labelled(self, points: np.ndarray, names: dict[Node, str]) -> dict[Node, Label]:
+    def _labelled(self, points: np.ndarray, names: dict[Node, str]) -> dict[Node, NodeLabel]:
         """Each label takes the side of its node that covers least cable, and no node or other label."""
         a, b = points[self._cables.T]
         along = (a + np.linspace(0, 1, 60)[:, None, None] * (b - a)).reshape(-1, 2)
@@ -91,7 +91,7 @@ class MapLayout:
             if options:
                 centre = min(options)[2]
                 taken.append((centre, half))
-                labels[node] = Label(text, *centre.round(1).tolist())
+                labels[node] = NodeLabel(text, *centre.round(1).tolist())
         return labels
 
 

@@ -12,15 +12,15 @@ from xml.etree.ElementTree import Element
 from ..model.inputs.values import warn
 
 
-class Node(TypedDict):
+class MathNode(TypedDict):
     """A MathML element. It travels as data, so that no page has to trust markup."""
 
     tag: str
     attributes: dict[str, str]
-    children: list["Node | str"]
+    children: list["MathNode | str"]
 
 
-Piece = Node | str
+Piece = MathNode | str
 
 _BODY = r"(?:\\.|[^$\\])"
 # As in Pandoc, a formula touches both its dollars and no digit follows it, which leaves prices alone.
@@ -81,11 +81,13 @@ def _piece(match: re.Match[str]) -> Piece:
     return _node(element)
 
 
-def _node(element: Element) -> Node:
+def _node(element: Element) -> MathNode:
     # The library writes symbols as character references.
     children: list[Piece] = [unescape(element.text)] if element.text else []
     attributes = {name: value for name, value in element.attrib.items() if name not in ("xmlns", "href")}
-    return Node(tag=element.tag, attributes=attributes, children=children + [_node(one) for one in element])
+    return MathNode(
+        tag=element.tag, attributes=attributes, children=children + [_node(one) for one in element]
+    )
 
 
 def as_html(text: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 from ..drawing.rounding import round_up
 from ..drawing.scales import plain
 from ..live.controls import Control, Settings, Slider
-from ..live.views.logs.charts import Still, arrivals, histogram
+from ..live.views.logs.charts import FixedChart, arrivals, histogram
 from ..live.views.logs.ladder import LadderView
 from ..live.views.view import View
 from ..logs.log import Log
@@ -58,9 +58,11 @@ class AnyLog(LiveModel):
         has_ends = log.waits is not None
         catalogue = super()._catalogue()
         return {name: catalogue[name] for name in ("trace", "readout", "calendar", "little", "sojourn")} | {
-            "arrivals": Still(arrivals(log, day)),
-            "gaps": Still(histogram(log.gaps, log.time_unit, "Gaps between arrivals", "gap", True)),
-            "services": Still(histogram(log.services, log.time_unit, "Service times", "service", has_ends)),
+            "arrivals": FixedChart(arrivals(log, day)),
+            "gaps": FixedChart(histogram(log.gaps, log.time_unit, "Gaps between arrivals", "gap", True)),
+            "services": FixedChart(
+                histogram(log.services, log.time_unit, "Service times", "service", has_ends)
+            ),
             "ladder": LadderView(log, day, self._logged, is_guess=self._known is None),
         }
 

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, Self, cast
 from ..drawing.rounding import round_up
 from ..live.controls import Choice, Control, Settings, Slider, Switch, scale_slider
 from ..live.lab import LiveLab, System
-from ..live.network_controls import ALL, MIXED, LinkSlider, Pick
+from ..live.network_controls import ALL, MIXED, CableOrFlowMenu, LinkSlider
 from ..live.network_run import NetworkRun, cable_names, flow_names
 from ..live.run import Run
-from ..live.views.networks.charts import Delay, Paths, Rates
+from ..live.views.networks.charts import DelayChart, DeliveryChart, Paths
 from ..live.views.networks.figures import Hops, NetworkReadout
 from ..live.views.networks.map import MapScene
 from ..live.views.over_time.timeline import Trace
@@ -68,14 +68,16 @@ class AnyNetwork(LiveLab):
     def _own_controls(self) -> dict[str, Control]:
         net, first = self._net, _settings_of(self._net)
         scenes = {name: title for name, (title, _) in SCENES.items()}
-        flows = partial(Pick, "Flow", "all flows", lambda: flow_names(self._net))
+        flows = partial(CableOrFlowMenu, "Flow", "all flows", lambda: flow_names(self._net))
         controls: dict[str, Control] = {
             "scene": Choice("Scene", self._first_scene, scenes),
             "lam": Slider("Traffic λ (per s)", first["lam"], 0, 1, most=1e15),
             "routing": Choice("Routing", net.routing, ROUTINGS),
             "smoothing": Slider("Smoothing", net.smoothing, 0, 0.95, 0.05, most=0.99, enabled=_adaptive),
             "detection_delay": Slider("Detection delay (s)", net.detection_delay, 0, 2, 0.05),
-            "cable": Pick("Cable", "all cables", lambda: cable_names(self._net), note="for μ, K and d"),
+            "cable": CableOrFlowMenu(
+                "Cable", "all cables", lambda: cable_names(self._net), note="for μ, K and d"
+            ),
             "mu": LinkSlider("Sending rate μ (per s)", MIXED, 0, 1, least=1e-6, most=1e15),
             "K": LinkSlider(
                 "Room K", MIXED, 1, 60, least=1, most=MAX_PLACES, whole=True, unlimited=True, note=_places
@@ -95,10 +97,10 @@ class AnyNetwork(LiveLab):
 
     def _catalogue(self) -> dict[str, View]:
         return {
-            "delay": Delay(),
+            "delay": DelayChart(),
             "hops": Hops(),
             "readout": NetworkReadout(),
-            "rates": Rates(),
+            "rates": DeliveryChart(),
             "paths": Paths(),
             "trace": Trace(),
         }

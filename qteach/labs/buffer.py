@@ -6,7 +6,7 @@ from ..drawing.rounding import round_up
 from ..live.controls import Control, Settings, Slider, Switch
 from ..live.views.curves.curve import CurveView, Guide
 from ..live.views.curves.parameter import Parameter, whole_points
-from ..live.views.curves.quantity import Measured
+from ..live.views.curves.quantity import MeasuredFigure
 from ..live.views.tables.readout import Readout, usual_figures
 from ..live.views.view import View
 from ..model.figures.metrics import Metric
@@ -43,13 +43,13 @@ class Buffer(SingleQueue):
         }
 
     def _catalogue(self) -> dict[str, View]:
-        blocking = Measured(Metric("blocking"))
+        blocking = MeasuredFigure(Metric("blocking"))
         full = Guide("K/μ", lambda s, K: K / s["mu"])
         return super()._catalogue() | {
             "loss-load": CurveView(blocking, LOAD, title="Blocking against load", log="log_scale"),
             "loss-room": CurveView(blocking, ROOM, title="Blocking against K", log="log_scale"),
             "delay-room": CurveView(
-                Measured(Metric("W")), ROOM, title="Time in system W against K", guide=full
+                MeasuredFigure(Metric("W")), ROOM, title="Time in system W against K", guide=full
             ),
             "readout": Readout(usual_figures, little="Throughput × W"),
         }

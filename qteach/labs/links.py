@@ -16,7 +16,7 @@ FIRST_LAB = "mm1"
 Pair = tuple[str, str]
 
 
-class Link(NamedTuple):
+class LabLink(NamedTuple):
     lab: str
     pairs: list[Pair]
 
@@ -43,7 +43,7 @@ def _written(value: Any) -> str:
     return str(value).removesuffix(".0")
 
 
-def read(query: str) -> Link:
+def read(query: str) -> LabLink:
     """A ValueError says why nothing in the query can be used."""
     if len(query) > LONGEST:
         raise ValueError(f"The link is longer than {LONGEST:,} characters.")
@@ -52,7 +52,7 @@ def read(query: str) -> Link:
     if version not in (PLAIN, WITH_CABLES):
         raise ValueError(f"The link has format {version[:20]!r}, and this qteach reads up to {WITH_CABLES}.")
     settings = [pair for pair in pairs if pair[0] not in ("v", "lab", *NOT_OURS)]
-    return Link(dict(pairs).get("lab", FIRST_LAB), settings)
+    return LabLink(dict(pairs).get("lab", FIRST_LAB), settings)
 
 
 def restore(lab: LiveLab, pairs: list[Pair]) -> list[str]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..live.views.curves.curve import CurveView
-from ..live.views.curves.quantity import Measured
+from ..live.views.curves.quantity import MeasuredFigure
 from ..live.views.tables.readout import Readout, usual_figures
 from ..live.views.view import View
 from ..model.figures.metrics import Metric
@@ -18,7 +18,9 @@ class MM1(SingleQueue):
 
     def _catalogue(self) -> dict[str, View]:
         return super()._catalogue() | {
-            "delay": CurveView(Measured(Metric("W")), load(LOADS, 1), title="Time in system W against load"),
+            "delay": CurveView(
+                MeasuredFigure(Metric("W")), load(LOADS, 1), title="Time in system W against load"
+            ),
             "readout": Readout(usual_figures, little="Little’s law: λW"),
         }
 

@@ -8,11 +8,11 @@ from ..live.views.classes.by_size import Sizes
 from ..live.views.curves.counts import MembersCurve, ServersCurve
 from ..live.views.distributions.sojourn import Percentiles, Sojourn
 from ..live.views.distributions.states import Chain, States
-from ..live.views.distributions.waits import ServiceTable, Waits, percent_control, target_control
-from ..live.views.over_time.day import Day
+from ..live.views.distributions.waits import ServiceLevelChart, ServiceTable, percent_control, target_control
+from ..live.views.over_time.day import DayChart
 from ..live.views.over_time.repeats import Scatter, WarmUp
-from ..live.views.over_time.timeline import Little, Trace
-from ..live.views.tables.batches import Disciplines
+from ..live.views.over_time.timeline import LittlesLaw, Trace
+from ..live.views.tables.batches import DisciplineComparison
 from ..live.views.tables.calendar import Calendar
 from ..live.views.tables.readout import Readout, station_figures
 from ..live.views.view import View
@@ -34,7 +34,7 @@ class LiveModel(LiveLab):
             "states": States(),
             "chain": Chain(),
             "calendar": Calendar(),
-            "little": Little(),
+            "little": LittlesLaw(),
             "sojourn": Sojourn(),
             "percentiles": Percentiles(),
             "warm-up": WarmUp(),
@@ -44,7 +44,7 @@ class LiveModel(LiveLab):
             "class-trace": ClassTrace(),
             "class-shares": ClassShares(),
             "sizes": Sizes(),
-            "disciplines": Disciplines(),
+            "disciplines": DisciplineComparison(),
         }
 
 
@@ -61,7 +61,11 @@ class OwnModel(LiveModel):
     def _catalogue(self) -> dict[str, View]:
         models = list(self._first.values())
         first = models[0]
-        views = super()._catalogue() | {"service": ServiceTable(first), "waits": Waits(first), "day": Day()}
+        views = super()._catalogue() | {
+            "service": ServiceTable(first),
+            "waits": ServiceLevelChart(first),
+            "day": DayChart(),
+        }
         if server := _only(Server, models):
             target, percent = (
                 target_control(first, place="service-servers"),

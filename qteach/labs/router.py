@@ -10,9 +10,9 @@ from ..live.controls import Choice, Control, Settings, Slider
 from ..live.rate_slider import RateSlider
 from ..live.views.curves.curve import LeastCurve
 from ..live.views.curves.parameter import Parameter
-from ..live.views.curves.quantity import Measured
+from ..live.views.curves.quantity import MeasuredFigure
 from ..live.views.routers.routing import Lengths, Rates, Shares
-from ..live.views.tables.batches import Batch, Comparison
+from ..live.views.tables.batches import BatchTable, PolicyComparison
 from ..live.views.tables.readout import Readout
 from ..live.views.view import View
 from ..model.figures.metrics import Metric
@@ -224,17 +224,17 @@ class Routed(LiveModel):
             "rates": Rates(),
             "lengths": Lengths(),
             "delay": LeastCurve(
-                Measured(Metric("W")), SHARE, title="Time in system W against share", marked=_lossless
+                MeasuredFigure(Metric("W")), SHARE, title="Time in system W against share", marked=_lossless
             ),
             "loss": LeastCurve(
-                Measured(Metric("blocking")),
+                MeasuredFigure(Metric("blocking")),
                 SHARE,
                 title="Blocking against share",
                 marked=lambda s: not _lossless(s),
             ),
             "readout": Readout(_figures),
-            "batch": Batch(_figures),
-            "policies": Comparison(self._shared_queue),
+            "batch": BatchTable(_figures),
+            "policies": PolicyComparison(self._shared_queue),
         }
 
 

@@ -11,7 +11,7 @@ from .refining import Study, Worker
 from .run import Run
 
 
-class Context(Protocol):
+class LabContext(Protocol):
     settings: Settings
     version: int  # It grows at every change of the settings.
     width: float  # Of the whole lab, in pixels.

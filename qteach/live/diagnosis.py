@@ -16,7 +16,7 @@ ERRORS = 3  # Standard errors by which an scv must miss 1,
 LIKE_ONE = 1.4  # and the factor by which it must.
 
 
-class Spread(NamedTuple):
+class Variability(NamedTuple):
     """Of gaps or services. `rounding` is the most that the log's coarse times can have added to the scv."""
 
     scv: float
@@ -33,8 +33,8 @@ class Ladder:
     load: float
     service: float  # The mean.
     session: float  # The mean number of customers in one.
-    gaps: Spread
-    services: Spread
+    gaps: Variability
+    services: Variability
     formula: float
     shuffled: dict[Shuffle, Outcomes]
     replayed: float
@@ -135,7 +135,7 @@ def _steady_state(ladder: Ladder) -> Finding | None:
     return Finding(ladder.apart(ladder.formula, alike.Wq), "a steady state", why)
 
 
-def _shape(spread: Spread, other: Spread, what: str, assumption: str) -> Finding | None:
+def _shape(spread: Variability, other: Variability, what: str, assumption: str) -> Finding | None:
     """For n exponential times, the logarithm of the scv has a standard error of about 2 / √n."""
     margin = max(LIKE_ONE, math.exp(min(ERRORS * 2 / math.sqrt(spread.size), 50)))
     if 1 / margin <= spread.scv <= margin + spread.rounding:

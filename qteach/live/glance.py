@@ -8,8 +8,8 @@ from ..drawing.text import NO_VALUE, capital, shown, shown_estimate, shown_theor
 from ..model.figures.metrics import Metric, of_class
 from ..model.model import Model
 from ..model.structure.classes import class_names
-from .context import Context
-from .row import Row
+from .context import LabContext
+from .row import ViewRow
 from .views.tables.readout import GROWS
 from .views.view import long_run_name
 
@@ -24,7 +24,7 @@ class Glance:
     names: list[str] = field(default_factory=list)
     own: dict[str, Callable[[], object]] = field(default_factory=dict)
 
-    def table(self, lab: Context, usual: list[str]) -> Table | None:
+    def table(self, lab: LabContext, usual: list[str]) -> Table | None:
         """None if the lab is wide. `usual` is what to show if nothing has been asked about."""
         names = self.names if self.names or self.own else usual
         if lab.width > NARROW or not (names or self.own):
@@ -44,7 +44,7 @@ class Glance:
         return Table("At a glance", ["", long_run_name(lab.runs[0]) if names else "", "theory"], rows)
 
 
-def usual_figures(rows: Mapping[str, Row], is_day: bool) -> list[str]:
+def usual_figures(rows: Mapping[str, ViewRow], is_day: bool) -> list[str]:
     """What to show if nothing has been asked about: the figure of the first chart, or else W."""
     if "readout" not in rows:
         return []
@@ -56,7 +56,7 @@ def usual_figures(rows: Mapping[str, Row], is_day: bool) -> list[str]:
     return ["L" if is_day else "W"]  # A day's W has no theory.
 
 
-def figure_names(lab: Context) -> list[str]:
+def figure_names(lab: LabContext) -> list[str]:
     """What can be asked about: the whole system's figures, and each class's."""
     model = lab.runs[0].model
     classes = class_names(model) if isinstance(model, Model) else []

@@ -24,7 +24,7 @@ from .glance import Glance, usual_figures
 from .playback import SPEEDS, Playback, Status
 from .rate_slider import RateSlider
 from .refining import SLICE, Extras, Study, Worker
-from .row import Pin, Pinned, Row, can_pin, shows_a_pin
+from .row import Pin, Pinned, ViewRow, can_pin, shows_a_pin
 from .run import Run
 from .settings import Adjustable, differences
 from .views.classes.by_size import size_edges
@@ -45,7 +45,7 @@ TOOLBAR: dict[str, Control] = {
 
 
 class LiveLab(Adjustable):
-    """A subclass defines `_own_controls`, `_build` and `_catalogue`. Its views see it as a `Context`."""
+    """A subclass defines `_own_controls`, `_build` and `_catalogue`. Its views see it as a `LabContext`."""
 
     _usual_views: tuple[str, ...] = ()
     _run: type[Run] = Run
@@ -120,7 +120,7 @@ class LiveLab(Adjustable):
                 views[one.label] = CustomCurve(one, self._axes(controls))
         return views
 
-    # What the views ask for: see `Context`.
+    # What the views ask for: see `LabContext`.
 
     @property
     def pace(self) -> float:
@@ -213,7 +213,7 @@ class LiveLab(Adjustable):
         self.runs = [self._new_run(name, system, day) for name, system in systems.items()]
         self.playback.start(self.runs)
         self.scenes = [self._scene().attach(self, run) for run in self.runs]
-        self.rows = {name: Row(self, view) for name, view in self.views.items()}
+        self.rows = {name: ViewRow(self, view) for name, view in self.views.items()}
         self.version += 1
 
     # Moving on.

@@ -3,12 +3,12 @@
 import io
 from typing import Any
 
-from ..logs.files import MB, Sheet, sheets_of
+from ..logs.files import MB, Worksheet, sheets_of
 from ..logs.log import Log
-from ..logs.options import Ambiguity, Options
+from ..logs.options import Ambiguity, ReadOptions
 from ..logs.proposal import proposed, session_columns
 from ..logs.reading import Incomplete, log_of
-from ..logs.table import Table, table_in
+from ..logs.table import LogTable, table_in
 from .controls import Choice, Control, Spec
 
 LARGEST = 8 * MB  # A Jupyter server drops the line at a message of 10 MB.
@@ -37,7 +37,7 @@ ABOUT = {
 }
 
 
-class Text(Control):
+class TextBox(Control):
     """A box whose text the reader of the log checks."""
 
     def read(self, value: Any, what: str) -> str | None:
@@ -57,8 +57,8 @@ class LogForm:
         """Drop the file, and all that came of it."""
         self.name = self.problem = self.refusal = self._open = ""
         self.log: Log | None = None
-        self._sheets: list[Sheet] = []
-        self._table: Table | None = None
+        self._sheets: list[Worksheet] = []
+        self._table: LogTable | None = None
         self._choices: dict[str, Any] = {}
         self._questions: dict[str, Choice] = {}
 
@@ -66,7 +66,7 @@ class LogForm:
         """Read a file. One that holds no table is refused, and the file before it stays."""
         try:
             sheets = sheets_of(io.BytesIO(content), LARGEST)
-            table_in(sheets, Options(sheet=True))
+            table_in(sheets, ReadOptions(sheet=True))
         except ValueError as error:
             self.refusal = f"“{name}” was not read. {error}"
             return
@@ -95,10 +95,10 @@ class LogForm:
         self.log, self.problem, self._open = None, "", ""
         try:
             if self._table is None:
-                self._table = table_in(self._sheets, Options(sheet=self._choices.get("sheet")))
+                self._table = table_in(self._sheets, ReadOptions(sheet=self._choices.get("sheet")))
                 self._choices |= _proposal(self._table)
             options = {name: value for name, value in self._choices.items() if name != "servers"}
-            log = log_of(self._table, Options(**options), "min")
+            log = log_of(self._table, ReadOptions(**options), "min")
             self.log = Log(log._found, _unit_for(log), log.skipped, log.notes)
             self.log.servers = self.log.servers or self._choices.get("servers")
         except Ambiguity as question:
@@ -131,18 +131,18 @@ class LogForm:
             True: "new when time goes back",
         }
         controls["session"] = Choice(COLUMNS["session"], None, names | others)
-        controls |= {name: Text(label, None, note=note) for name, (label, note) in TYPED.items()}
+        controls |= {name: TextBox(label, None, note=note) for name, (label, note) in TYPED.items()}
         if self._choices["started"] is None and self._choices["ended"] is None:
             controls["servers"] = Choice(
                 "Servers at work", None, {None: "not known"} | {n: str(n) for n in SERVERS}
             )
         return controls | self._questions
 
-    def _session_columns(self, table: Table) -> list[str]:
+    def _session_columns(self, table: LogTable) -> list[str]:
         """Those that are used for the sessions, chosen or not."""
         if self._choices["session"] is not None:
             return [name for name in table.names if name == self._choices["session"]]
-        return session_columns(table, Options(**{role: self._choices[role] for role in COLUMNS}))
+        return session_columns(table, ReadOptions(**{role: self._choices[role] for role in COLUMNS}))
 
     def draw(self) -> Spec:
         """What static/logfile.js shows. Of the file it holds only the first rows."""
@@ -160,7 +160,7 @@ class LogForm:
             "notes": [] if self.log is None else self.log.notes,
         }
 
-    def _preview(self, table: Table) -> Spec:
+    def _preview(self, table: LogTable) -> Spec:
         roles = {self._choices.get(role): label.removeprefix("Or its ") for role, label in COLUMNS.items()}
         roles |= dict.fromkeys(self._session_columns(table), COLUMNS["session"])
         columns = [table.column(name, most=ROWS_SHOWN) for name in table.names[:COLUMNS_SHOWN]]
@@ -178,8 +178,8 @@ class LogForm:
         }
 
 
-def _proposal(table: Table) -> dict[str, Any]:
-    options = proposed(table, Options())
+def _proposal(table: LogTable) -> dict[str, Any]:
+    options = proposed(table, ReadOptions())
     return {role: getattr(options, role) for role in COLUMNS}
 
 

@@ -10,7 +10,7 @@ ALL, MIXED = "all", "mixed"
 LONGEST_MENU = 500  # A menu of many thousands freezes the page.
 
 
-class Pick(Choice):
+class CableOrFlowMenu(Choice):
     """A menu of the cables or flows that `names()` gives at the moment, after one entry for them all."""
 
     def __init__(self, label: str, everything: str, names: Callable[[], Iterable[str]], **more: Any) -> None:

@@ -32,7 +32,7 @@ KEPT = 8  # Tasks that are no longer shown, in case a slider comes back.
 COMPANY, SHARED_PIECE = 16, 2000
 
 
-class Task:
+class BackgroundTask:
     """Work that can be put down and taken up. What is `awaited` goes first, and then the lower `rank`."""
 
     def __init__(self, steps: Generator[Any, None, Any]) -> None:
@@ -78,7 +78,7 @@ class Extras(NamedTuple):
 NO_EXTRAS = Extras()
 
 
-class Study(Task):
+class Study(BackgroundTask):
     """Ten replications of one system, made longer until the `watched` figures have settled.
 
     Stopping at the first narrow interval would favour those that are narrow by luck. So a stage only
@@ -192,12 +192,12 @@ def _cost(plan: Plan) -> float:
     return min(len(queues) or 1, 4) if plain else 4.0
 
 
-def _unended(task: Task) -> Group | None:
+def _unended(task: BackgroundTask) -> Group | None:
     """The runs that a task is waiting for, if any."""
     return None if task.group is None or task.group.has_ended else task.group
 
 
-def _order(task: Task) -> tuple[int, float]:
+def _order(task: BackgroundTask) -> tuple[int, float]:
     """First figures go first, then a curve's missing points, and last what only narrows an interval."""
     if not task.awaited:
         return 2, task.rank
@@ -209,7 +209,7 @@ class Worker:
 
     def __init__(self) -> None:
         self.tasks: dict[Hashable, Any] = {}
-        self.wanted: dict[Task, None] = {}
+        self.wanted: dict[BackgroundTask, None] = {}
         self._company: list[Group] = []  # Those that are part of the way through a piece,
         self._piece: Iterator[None] = iter(())  # and the rest of that piece.
 
@@ -275,7 +275,7 @@ class Worker:
             if time.perf_counter() - began >= seconds:
                 return
 
-    def _step_company(self, waiting: list[Task]) -> None:
+    def _step_company(self, waiting: list[BackgroundTask]) -> None:
         """Work on the groups of the first tasks in line, all together."""
         if not self._company:
             in_line = sorted(waiting, key=_order)

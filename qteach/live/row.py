@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ..drawing.charts import PINNED, THEORY, Chart, on_one_scale
 from ..drawing.panels import Panel
-from .context import Context
+from .context import LabContext
 from .controls import Settings
 from .views.view import View
 
@@ -27,10 +27,10 @@ class Pinned:
     differences: Sequence[str]
 
 
-class Row:
+class ViewRow:
     """A copy of a view for each run."""
 
-    def __init__(self, lab: Context, view: View) -> None:
+    def __init__(self, lab: LabContext, view: View) -> None:
         self.lab = lab
         self.views = [copy.copy(view).attach(lab, run) for run in lab.runs]
         self._drawn: list[Panel] = []
@@ -61,13 +61,13 @@ class Row:
         return panel
 
 
-def can_pin(rows: Mapping[str, Row]) -> bool:
+def can_pin(rows: Mapping[str, ViewRow]) -> bool:
     """Whether a pin would keep anything of what was last drawn."""
     pairs = [pair for row in rows.values() for pair in zip(row.views, row.panels, strict=True)]
     return any(view.pins and isinstance(panel, Chart) and view.kept(panel) for view, panel in pairs)
 
 
-def shows_a_pin(rows: Mapping[str, Row]) -> bool:
+def shows_a_pin(rows: Mapping[str, ViewRow]) -> bool:
     """A pin shows nothing once the charts that it belongs to plot something else."""
     charts = [panel for row in rows.values() for panel in row.panels if isinstance(panel, Chart)]
     return any(one.role == PINNED for chart in charts for one in chart.series)

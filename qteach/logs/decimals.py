@@ -6,13 +6,13 @@ from collections.abc import Iterable
 
 from ..model.inputs.values import MAX_VALUE
 from .options import Ambiguity
-from .table import Column
+from .table import LogColumn
 
 NUMBER = re.compile(r"[+-]?(?:(?:\d+|\d{1,3}(?:[ .,]\d{3})+)(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d{1,3})?")
 _EITHER = re.compile(r"[+-]?(?!0)\d{1,3}[.,]\d{3}")  # Its mark may set off decimals or thousands.
 
 
-def decimal_mark(column: Column, numbers: Iterable[tuple[str, str]], given: str | None) -> str | None:
+def decimal_mark(column: LogColumn, numbers: Iterable[tuple[str, str]], given: str | None) -> str | None:
     """The mark for such numbers as 1,250, if there are any. Each number comes with the text of its cell."""
     if given:
         return given

@@ -39,7 +39,7 @@ class TooLong(ValueError):
 
 
 @dataclass
-class Sheet:
+class Worksheet:
     """The rows that hold anything. `places` has the number that a spreadsheet would show for each."""
 
     name: str = ""
@@ -48,7 +48,7 @@ class Sheet:
     places: list[Any] = field(default_factory=list)
 
 
-def sheets_of(source: Any, largest: int = LARGEST) -> list[Sheet]:
+def sheets_of(source: Any, largest: int = LARGEST) -> list[Worksheet]:
     """Only a workbook has more than one. A file of over `largest` bytes, unpacked, is refused."""
     if hasattr(source, "columns") and hasattr(source, "iloc"):
         return [_of_frame(source)]
@@ -87,7 +87,7 @@ def refuse_large(size: float, largest: int, what: str = "The file") -> None:
         )
 
 
-def _filled(sheet: Sheet, rows: Iterable[tuple[Any, Sequence[str]]]) -> Sheet:
+def _filled(sheet: Worksheet, rows: Iterable[tuple[Any, Sequence[str]]]) -> Worksheet:
     cells = 0
     for count, (place, row) in enumerate(rows):
         cells += len(row)
@@ -99,7 +99,7 @@ def _filled(sheet: Sheet, rows: Iterable[tuple[Any, Sequence[str]]]) -> Sheet:
     return sheet
 
 
-def _of_text(text: str) -> Sheet:
+def _of_text(text: str) -> Worksheet:
     opening = text[:20_000]
     if opening.count("\0") > len(opening) / 1000 + 1 or opening.startswith("%PDF"):
         raise ValueError(f"This file is not a table. {SAVE_AGAIN}")
@@ -107,7 +107,7 @@ def _of_text(text: str) -> Sheet:
     if separator not in opening or not _figures(opening, separator):
         separator = max(separator + " ", key=lambda one: _figures(opening, one))
     return _filled(
-        Sheet(separator=separator), _records(text.removeprefix("\ufeff").replace("\0", ""), separator)
+        Worksheet(separator=separator), _records(text.removeprefix("\ufeff").replace("\0", ""), separator)
     )
 
 
@@ -136,7 +136,7 @@ def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
         ) from None
 
 
-def _of_workbook(data: bytes, largest: int) -> list[Sheet]:
+def _of_workbook(data: bytes, largest: int) -> list[Worksheet]:
     import openpyxl
 
     try:
@@ -154,7 +154,7 @@ def _of_workbook(data: bytes, largest: int) -> list[Sheet]:
                 if page.sheet_state == "visible":
                     page.reset_dimensions()  # Some programs state them wrongly.
                     rows = ([_text(value) for value in row] for row in page.iter_rows(values_only=True))
-                    sheets.append(_filled(Sheet(page.title), enumerate(rows, 1)))
+                    sheets.append(_filled(Worksheet(page.title), enumerate(rows, 1)))
     except TooLong:
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise.
@@ -162,7 +162,7 @@ def _of_workbook(data: bytes, largest: int) -> list[Sheet]:
     return sheets
 
 
-def _of_frame(frame: Any) -> Sheet:
+def _of_frame(frame: Any) -> Worksheet:
     """Its rows go by their labels, as pandas shows them."""
     if len(frame) > MOST_ROWS or frame.size > MOST_CELLS:
         raise TooLong
@@ -170,7 +170,7 @@ def _of_frame(frame: Any) -> Sheet:
         frame = frame.reset_index()
     names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns]
     columns = [_texts(frame.iloc[:, place]) for place in range(len(names))]
-    sheet = Sheet(rows=[names], places=["header"])
+    sheet = Worksheet(rows=[names], places=["header"])
     return _filled(sheet, zip(frame.index.tolist(), zip(*columns, strict=True), strict=False))
 
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from ..model.times.stamps import stamp, with_colons
 from .decimals import NUMBER, decimal_mark, value_of
-from .options import DAYS, HOURS, Ambiguity, Options
+from .options import DAYS, HOURS, Ambiguity, ReadOptions
 from .options import NUMBER as PLAIN
-from .table import Column, plain
+from .table import LogColumn, plain
 from .words import format_in, unit_in
 
 LOOKED_AT = 1000  # Cells, to tell what kind of column it is.
@@ -17,7 +17,7 @@ UNIT_NAMES = {"s": "seconds", "min": "minutes", "h": "hours", "d": "days", "ms":
 _SINCE_1970 = re.compile(r"[12]\d{9}(\d{3})?([.,]\d+)?")  # In seconds or milliseconds, as computers count.
 
 
-def settled(column: Column, options: Options, notes: list[str]) -> Options:
+def settled(column: LogColumn, options: ReadOptions, notes: list[str]) -> ReadOptions:
     """The options, with the format and unit that the arrivals have. Started and ended go by them."""
     first = texts_of(replace(column, cells=column.cells[:LOOKED_AT]))
     format = options.format
@@ -31,7 +31,7 @@ def settled(column: Column, options: Options, notes: list[str]) -> Options:
     return replace(options, format=format, clock_unit=unit)
 
 
-def texts_of(column: Column) -> dict[str, str]:
+def texts_of(column: LogColumn) -> dict[str, str]:
     """The plain text of each different cell."""
     return {cell: plain(cell).lstrip("'") for cell in dict.fromkeys(column.cells) if 0 < len(cell) < 80}
 
@@ -41,7 +41,7 @@ def numbers_in(texts: dict[str, str]) -> dict[str, str]:
     return {cell: text for cell, text in texts.items() if NUMBER.fullmatch(text)}
 
 
-def values_of(column: Column, numbers: dict[str, str], options: Options) -> dict[str, float]:
+def values_of(column: LogColumn, numbers: dict[str, str], options: ReadOptions) -> dict[str, float]:
     """Of each cell, by the column's decimal mark."""
     mark = decimal_mark(column, numbers.items(), options.decimal)
     return {cell: value_of(text, mark) for cell, text in numbers.items()}
@@ -57,7 +57,7 @@ def as_clock_times(numbers: dict[str, str]) -> dict[str, str]:
     }
 
 
-def _format_of_numbers(column: Column, numbers: dict[str, str], options: Options) -> str:
+def _format_of_numbers(column: LogColumn, numbers: dict[str, str], options: ReadOptions) -> str:
     """A file that has lost its formats shows clock times as numbers."""
     if options.clock_unit is not None:
         return PLAIN
@@ -84,7 +84,9 @@ def _format_of_numbers(column: Column, numbers: dict[str, str], options: Options
     return PLAIN
 
 
-def _unit_of_numbers(column: Column, numbers: dict[str, str], options: Options, notes: list[str]) -> str:
+def _unit_of_numbers(
+    column: LogColumn, numbers: dict[str, str], options: ReadOptions, notes: list[str]
+) -> str:
     if unit := unit_in(column.heading):
         return unit
     if not numbers:

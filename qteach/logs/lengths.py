@@ -9,8 +9,8 @@ from ..model.times.stamps import Stamp, stamp
 from ..model.times.units import DAY, SECONDS
 from .decimals import NUMBER, decimal_mark, value_of
 from .formats import UNIT_NAMES
-from .options import DAYS, HOURS, STOPWATCH, Ambiguity, Options
-from .table import Column, plain
+from .options import DAYS, HOURS, STOPWATCH, Ambiguity, ReadOptions
+from .table import LogColumn, plain
 from .times import by_cell, two_fields
 from .words import format_in, unit_in, unit_named
 
@@ -21,14 +21,14 @@ MOST_LOAD = 10  # Minutes taken for hours would make any usual load more than th
 FEWEST_TO_TELL = 8  # Different numbers such as 2.45, none past .59, that would hardly be so by chance.
 
 
-class Part(NamedTuple):
+class LengthPart(NamedTuple):
     """Such as the 30 s of 1 min 30 s. A bare number has no unit."""
 
     number: str
     unit: str | None
 
 
-def lengths(column: Column, options: Options, mean_gap: float, notes: list[str]) -> np.ndarray:
+def lengths(column: LogColumn, options: ReadOptions, mean_gap: float, notes: list[str]) -> np.ndarray:
     """A nan stands for a cell that is empty or cannot be read. `mean_gap` is that of the arrivals."""
     texts = {cell: plain(cell).replace("−", "-") for cell in dict.fromkeys(column.cells) if len(cell) < 80}
     format = options.service_format or format_in(column.heading)
@@ -58,21 +58,25 @@ def lengths(column: Column, options: Options, mean_gap: float, notes: list[str])
     return values
 
 
-def parts_of(text: str) -> list[Part]:
+def parts_of(text: str) -> list[LengthPart]:
     """Of plain text such as 45 or 1 min 30 s. Any other has none."""
     if NUMBER.fullmatch(text):
-        return [Part(text, None)]
+        return [LengthPart(text, None)]
     if _PART.sub("", text):
         return []
     parts = [
-        Part(number, _PRIMES.get(word) or unit_named(word.rstrip(".")))
+        LengthPart(number, _PRIMES.get(word) or unit_named(word.rstrip(".")))
         for number, word in _PART.findall(text)
     ]
     return parts if all(part.unit for part in parts) else []
 
 
 def _of_numbers(
-    column: Column, numbers: dict[str, list[Part]], options: Options, format: str | None, notes: list[str]
+    column: LogColumn,
+    numbers: dict[str, list[LengthPart]],
+    options: ReadOptions,
+    format: str | None,
+    notes: list[str],
 ) -> dict[str, float]:
     every = ((cell, part.number) for cell, parts in numbers.items() for part in parts)
     mark = decimal_mark(column, every, options.decimal)

@@ -14,7 +14,7 @@ FORMATS |= {STOPWATCH: STOPWATCH, "mm:ss": STOPWATCH, NUMBER: NUMBER, DAYS: DAYS
 
 
 @dataclass(frozen=True)
-class Options:
+class ReadOptions:
     """The arguments of `read_log`. What is None is worked out from the file, or asked for."""
 
     arrived: str | None = None

@@ -11,8 +11,8 @@ from ..model.times.stamps import date_and_time, stamp
 from ..model.times.units import DAY
 from .decimals import value_of
 from .lengths import parts_of
-from .options import Options
-from .table import Column, Table, plain
+from .options import ReadOptions
+from .table import LogColumn, LogTable, plain
 from .times import HOUR
 from .words import names_sessions, speaks_of, unit_in
 
@@ -66,7 +66,7 @@ class Candidate:
         return bool(np.nansum(mine * theirs) > np.sqrt(np.nansum(mine**2) * np.nansum(theirs**2)) / 2)
 
 
-def proposed(table: Table, options: Options) -> Options:
+def proposed(table: LogTable, options: ReadOptions) -> ReadOptions:
     """The options, with columns for the arrivals and the services wherever they name none."""
     candidates = [found for name in table.names if (found := _candidate(table.column(name, most=LOOKED_AT)))]
     taken = [table.names[table.find(name, role)] for role, name in options.columns.items()]
@@ -101,7 +101,7 @@ def proposed(table: Table, options: Options) -> Options:
     return replace(options, service=service.name if service else None)
 
 
-def _candidate(column: Column) -> Candidate | None:
+def _candidate(column: LogColumn) -> Candidate | None:
     texts = [plain(cell[:80]) for cell in column.cells]
     numbers = [_number(text) for text in texts]
     clocks = [found.seconds(False) if (found := stamp(date_and_time(text)[1])) else np.nan for text in texts]
@@ -143,7 +143,7 @@ def _as_services(one: Candidate) -> tuple[bool, bool, int]:
     return one.says("service"), bool(unit_in(one.name)), len(np.unique(one.values))
 
 
-def _holds_dates(column: Column) -> bool:
+def _holds_dates(column: LogColumn) -> bool:
     texts = [plain(cell[:80]) for cell in column.cells if cell]
     different = set(texts)
     if not texts or (texts[0].isdigit() and not speaks_of(column.name, "date")):  # 46000 may be a price.
@@ -154,7 +154,7 @@ def _holds_dates(column: Column) -> bool:
     return len(dates(different, None).days) > MOST * len(different)
 
 
-def session_columns(table: Table, options: Options) -> list[str]:
+def session_columns(table: LogTable, options: ReadOptions) -> list[str]:
     """Of the columns that the options leave free: one of dates, and any with a name such as Day or Shift."""
     taken = [table.names[table.find(name, role)] for role, name in options.columns.items()]
     free = sorted((name for name in table.names if name not in taken), key=names_sessions, reverse=True)
@@ -172,20 +172,20 @@ def session_columns(table: Table, options: Options) -> list[str]:
     return found
 
 
-def _is_shared(column: Column) -> bool:
+def _is_shared(column: LogColumn) -> bool:
     """Whether most of its values hold for more than one row."""
     rows = Counter(filled_down(column))
     return 2 * sum(count == 1 for count in rows.values()) <= len(rows)
 
 
-def _alternates(column: Column, arrived: Candidate) -> bool:
+def _alternates(column: LogColumn, arrived: Candidate) -> bool:
     """Whether its values come and go while the arrivals run on, as dates of booking would."""
     cells = filled_down(column)
     changes = sum(before != after for before, after in pairwise(cells))
     return arrived.rises and changes > max(len(set(cells)), len(cells) / 4)
 
 
-def filled_down(column: Column) -> list[str]:
+def filled_down(column: LogColumn) -> list[str]:
     """As plain text. A session's name is often written only beside its first row."""
     texts = {cell: plain(cell).rstrip(".")[:80] for cell in set(column.cells)}
     cells, last = [], ""

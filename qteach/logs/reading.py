@@ -9,10 +9,10 @@ from .files import sheets_of
 from .fitting import resolution
 from .formats import settled
 from .log import Log
-from .options import Options
+from .options import ReadOptions
 from .proposal import proposed
 from .sessions import LoggedSessions, split_into_sessions
-from .table import Table, table_in
+from .table import LogTable, table_in
 from .timeline import timeline
 from .visits import in_rows, visits_in
 
@@ -56,7 +56,7 @@ def read_log(
     >>> len(log), log.gaps.tolist()
     (3, [1.0, 8.0])
     """
-    given = Options(
+    given = ReadOptions(
         arrived=arrived,
         started=started,
         ended=ended,
@@ -84,12 +84,12 @@ def read_log(
     return log
 
 
-def _is_complete(options: Options) -> bool:
+def _is_complete(options: ReadOptions) -> bool:
     has_services = options.service is not None or None not in (options.started, options.ended)
     return options.arrived is not None and has_services
 
 
-def log_of(table: Table, options: Options, time_unit: str) -> Log:
+def log_of(table: LogTable, options: ReadOptions, time_unit: str) -> Log:
     """The log in these columns of a table."""
     names = f"The columns are {', '.join(f'{name!r:.30}' for name in table.names[:12])}."
     if options.arrived is None:

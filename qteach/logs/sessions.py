@@ -13,11 +13,11 @@ from ..model.inputs.typed import parse_decimal
 from ..model.inputs.values import number
 from ..model.times.stamps import date_and_time, stamp
 from ..model.times.units import DAY, SECONDS, length_in_words
-from .options import NUMBER, STOPWATCH, Options
+from .options import NUMBER, STOPWATCH, ReadOptions
 from .table import plain
-from .timeline import NIGHT, Timeline
-from .times import HOUR, Kind
-from .visits import Visits
+from .timeline import NIGHT, VisitTimes
+from .times import HOUR, TimeKind
+from .visits import LoggedVisits
 
 # A gap ends a session if it lasts an hour, and this many times the usual gap, and the gaps around it.
 USUAL_GAPS, GAPS_AROUND = 15, 10
@@ -48,7 +48,9 @@ class LoggedSessions:
         return (sums - (sums - self.gaps)[self.firsts][self.session]).round(6)
 
 
-def split_into_sessions(visits: Visits, line: Timeline, options: Options, notes: list[str]) -> LoggedSessions:
+def split_into_sessions(
+    visits: LoggedVisits, line: VisitTimes, options: ReadOptions, notes: list[str]
+) -> LoggedSessions:
     """Of two who arrived together, the one who was served first comes first."""
     places = np.arange(len(line.moments))
     steps = np.diff(line.moments)[np.diff(line.labels) == 0]
@@ -74,7 +76,7 @@ def split_into_sessions(visits: Visits, line: Timeline, options: Options, notes:
     notes += _said_of(visits, order, gaps, is_first, stated, options)
 
     clock = visits.arrived.seconds[order[firsts]]
-    if visits.arrived.kind is Kind.CLOCK and visits.arrived.offsets is None:
+    if visits.arrived.kind is TimeKind.CLOCK and visits.arrived.offsets is None:
         clock = moments[firsts]  # With what was added for a 12-hour clock.
     if (
         visits.arrived.is_half_day and (clock % DAY >= 6 * HOUR).any()
@@ -97,7 +99,7 @@ def split_into_sessions(visits: Visits, line: Timeline, options: Options, notes:
         None if visits.waits is None else waits[order],
         firsts,
         clock - gaps[firsts],
-        has_clock=visits.arrived.kind is not Kind.ELAPSED,
+        has_clock=visits.arrived.kind is not TimeKind.ELAPSED,
     )
 
 
@@ -106,7 +108,7 @@ def _usual(gaps: np.ndarray) -> float:
     return float(np.median(gaps[gaps > 0])) / math.log(2) if (gaps > 0).any() else math.inf
 
 
-def _longest_gap(visits: Visits, line: Timeline, gaps: np.ndarray, options: Options) -> float:
+def _longest_gap(visits: LoggedVisits, line: VisitTimes, gaps: np.ndarray, options: ReadOptions) -> float:
     """That is still idle time."""
     given = options.longest_gap
     if isinstance(given, str):
@@ -116,7 +118,7 @@ def _longest_gap(visits: Visits, line: Timeline, gaps: np.ndarray, options: Opti
             raise ValueError(f"longest_gap is {given!r:.40}. Give a time such as 45 min or 2 h.") from None
     if given is not None:
         return math.inf if given == math.inf else 60 * number(given, "longest_gap", positive=True)
-    if line.is_named or options.session is False or visits.arrived.kind is Kind.ELAPSED:
+    if line.is_named or options.session is False or visits.arrived.kind is TimeKind.ELAPSED:
         return math.inf
     return max(USUAL_GAPS * _usual(gaps), HOUR)
 
@@ -146,12 +148,12 @@ def _pauses(
 
 
 def _said_of(
-    visits: Visits,
+    visits: LoggedVisits,
     order: np.ndarray,
     gaps: np.ndarray,
     is_first: np.ndarray,
     stated: np.ndarray,
-    options: Options,
+    options: ReadOptions,
 ) -> list[str]:
     notes = []
     steps = np.diff(order)[~is_first[1:]]
@@ -178,7 +180,7 @@ def _said_of(
 
 
 def _leads(
-    visits: Visits, firsts: np.ndarray, clock: np.ndarray, options: Options, notes: list[str]
+    visits: LoggedVisits, firsts: np.ndarray, clock: np.ndarray, options: ReadOptions, notes: list[str]
 ) -> np.ndarray:
     """From each session's start to its first arrival, or nan where that is the start."""
     given = options.start
@@ -189,7 +191,9 @@ def _leads(
         return np.full(len(firsts), math.nan)
     leads = clock[:, None] - np.array([_start(one, visits, options) for one in starts])
     turn = DAY / 2 if visits.arrived.is_half_day else DAY
-    if visits.arrived.kind is not Kind.ELAPSED:  # A start is the nearest moment with that time on the clock.
+    if (
+        visits.arrived.kind is not TimeKind.ELAPSED
+    ):  # A start is the nearest moment with that time on the clock.
         leads = (leads.round(6) + turn / 2) % turn - turn / 2
     leads = np.where(leads < 0, math.inf, leads).min(axis=1)
     # One start cannot be meant for both a morning and an afternoon.
@@ -207,15 +211,15 @@ def _leads(
     return np.where(fits, leads, math.nan)
 
 
-def _start(value: Any, visits: Visits, options: Options) -> float:
+def _start(value: Any, visits: LoggedVisits, options: ReadOptions) -> float:
     is_plain = options.format == NUMBER
     if not is_plain and (found := stamp(date_and_time(plain(str(value)))[1])):
-        return found.seconds(stopwatch=options.format == STOPWATCH or visits.arrived.kind is Kind.ELAPSED)
+        return found.seconds(stopwatch=options.format == STOPWATCH or visits.arrived.kind is TimeKind.ELAPSED)
     try:
         amount = float(value) if isinstance(value, Real) else parse_decimal(str(value))
     except ValueError:
         amount = math.nan
-    if math.isfinite(amount) and (is_plain or (amount == 0 and visits.arrived.kind is Kind.ELAPSED)):
+    if math.isfinite(amount) and (is_plain or (amount == 0 and visits.arrived.kind is TimeKind.ELAPSED)):
         return amount * SECONDS[options.clock_unit or "s"]
     example = "a number such as 0" if is_plain else "a time such as 9:00"
     raise ValueError(f"The start is {value!r:.40}. Give {example}, as the arrivals have.")

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..model.inputs.values import refusal
-from .files import Sheet
-from .options import Ambiguity, Options
+from .files import Worksheet
+from .options import Ambiguity, ReadOptions
 from .words import is_unit
 
 HEADER_WITHIN = 100  # Rows that hold anything.
@@ -29,13 +29,13 @@ def _key(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Column:
+class LogColumn:
     """`heading` is its name with any unit that stands under it."""
 
     name: str
     heading: str
     cells: Sequence[str]
-    table: "Table"
+    table: "LogTable"
 
     def at(self, position: int) -> str:
         """How a message about one of its cells begins."""
@@ -47,7 +47,7 @@ class Column:
 
 
 @dataclass
-class Table:
+class LogTable:
     """`places` has the number of each of the `rows`, as the user would look it up."""
 
     names: list[str]
@@ -59,11 +59,11 @@ class Table:
     empty: int = 0  # Rows between these that hold nothing.
     notes: list[str] = field(default_factory=list)
 
-    def column(self, name: str, role: str = "", most: int | None = None) -> Column:
+    def column(self, name: str, role: str = "", most: int | None = None) -> LogColumn:
         """The first `most` cells of the column with this name, in any letter case."""
         place = self.find(name, role)
         cells = [row[place].strip() if place < len(row) else "" for row in self.rows[:most]]
-        return Column(self.names[place], f"{self.names[place]} {self.units[place]}", cells, self)
+        return LogColumn(self.names[place], f"{self.names[place]} {self.units[place]}", cells, self)
 
     def find(self, name: str, role: str) -> int:
         """The place of a column. The error speaks of it as the column for `role`."""
@@ -75,7 +75,7 @@ class Table:
         return places[0]
 
 
-def table_in(sheets: Sequence[Sheet], options: Options) -> Table:
+def table_in(sheets: Sequence[Worksheet], options: ReadOptions) -> LogTable:
     """The one table of a file. Notes and summaries on other sheets are passed over."""
     wanted = set(map(_key, options.columns.values()))
     if isinstance(options.sheet, str):
@@ -103,15 +103,15 @@ def table_in(sheets: Sequence[Sheet], options: Options) -> Table:
     return _stacked(alike)
 
 
-def _stacked(tables: Sequence[Table]) -> Table:
+def _stacked(tables: Sequence[LogTable]) -> LogTable:
     first = tables[0]
     rows = [(table.sheet, *row) for table in tables for row in table.rows]
     places = [f"{place} of {table.sheet!r}" for table in tables for place in table.places]
     empty = sum(table.empty for table in tables)
-    return Table(_told_apart([SHEET, *first.names]), ["", *first.units], rows, places, empty=empty)
+    return LogTable(_told_apart([SHEET, *first.names]), ["", *first.units], rows, places, empty=empty)
 
 
-def _table(sheet: Sheet, wanted: Collection[str]) -> Table | None:
+def _table(sheet: Worksheet, wanted: Collection[str]) -> LogTable | None:
     rows = [row[:MOST_COLUMNS] for row in sheet.rows[:HEADER_WITHIN]]
     matches = [len({_key(cell) for cell in row}.intersection(wanted)) for row in rows]
     if any(matches):
@@ -128,7 +128,7 @@ def _table(sheet: Sheet, wanted: Collection[str]) -> Table | None:
     if head > 0 and _width(rows[head - 1]) > 1:  # A merged cell has its name in the upper row.
         names = [name or above for name, above in zip(names, _cells(rows[head - 1], width), strict=True)]
     units = _cells(rows[head + 1] if body > head + 1 else (), width)
-    table = Table(
+    table = LogTable(
         _told_apart(names), units, sheet.rows[body:], sheet.places[body:], sheet.separator, sheet.name
     )
     if sheet.places[0] != "header":
@@ -178,7 +178,7 @@ def _told_apart(names: Sequence[str]) -> list[str]:
     ]
 
 
-def _refuse_split_decimals(table: Table, width: int) -> None:
+def _refuse_split_decimals(table: LogTable, width: int) -> None:
     for place, row in zip(table.places, table.rows, strict=True):
         if len(row) > width and row[width].strip().isdigit():
             raise ValueError(

@@ -7,19 +7,19 @@ import numpy as np
 
 from ..model.times.dates import dates
 from ..model.times.units import DAY
-from .options import Ambiguity, Options
+from .options import Ambiguity, ReadOptions
 from .proposal import filled_down, session_columns
-from .table import Column, Table
-from .times import Kind
+from .table import LogColumn, LogTable
+from .times import TimeKind
 from .turns import restarts, unwrapped
-from .visits import Visits
+from .visits import LoggedVisits
 from .words import speaks_of
 
 NIGHT = 3 * 3600  # Seconds. After so long without an arrival, a new date is a new session.
 
 
 @dataclass(frozen=True)
-class Timeline:
+class VisitTimes:
     """For each visit. Those of different `labels` are in different sessions, whatever their `moments`."""
 
     moments: np.ndarray
@@ -28,16 +28,16 @@ class Timeline:
     is_named: bool  # Whether the user has said that the labels are all the sessions.
 
 
-def timeline(table: Table, visits: Visits, options: Options, notes: list[str]) -> Timeline:
+def timeline(table: LogTable, visits: LoggedVisits, options: ReadOptions, notes: list[str]) -> VisitTimes:
     """It has a date or a name from any column that gives one, unless `session` is False."""
     labels, days = _labels_and_days(table, visits, options, notes)
     arrived = visits.arrived
     moments = arrived.universal
-    if arrived.kind is Kind.ELAPSED and days is not None:  # A stopwatch starts afresh each day.
+    if arrived.kind is TimeKind.ELAPSED and days is not None:  # A stopwatch starts afresh each day.
         labels, days = _numbered(np.stack([days, days if labels is None else labels], axis=1)), None
     known = np.zeros(len(moments), int) if labels is None else labels
-    is_dated = arrived.kind is Kind.DATED or (arrived.has_one_date and (days is None or not days.any()))
-    if arrived.kind is Kind.CLOCK and not is_dated:
+    is_dated = arrived.kind is TimeKind.DATED or (arrived.has_one_date and (days is None or not days.any()))
+    if arrived.kind is TimeKind.CLOCK and not is_dated:
         groups = list(_groups(known if days is None else _numbered(np.stack([known, days], axis=1))))
         if arrived.is_half_day:
             moments = _each_unwrapped(arrived.universal, groups, DAY / 2)
@@ -54,16 +54,16 @@ def timeline(table: Table, visits: Visits, options: Options, notes: list[str]) -
         known = np.searchsorted(restarts(moments, is_sure=True), np.arange(len(moments)), "right")
     elif days is None and not is_dated and options.session is not False:
         notes += _of_restarts(table, visits, moments, labels)
-    return Timeline(moments, known, days, is_named=labels is not None and options.session is not None)
+    return VisitTimes(moments, known, days, is_named=labels is not None and options.session is not None)
 
 
 def _labels_and_days(
-    table: Table, visits: Visits, options: Options, notes: list[str]
+    table: LogTable, visits: LoggedVisits, options: ReadOptions, notes: list[str]
 ) -> tuple[np.ndarray | None, np.ndarray | None]:
     if isinstance(options.session, bool):
         return None, None
     given = options.columns.get("session")
-    guessed = [] if visits.arrived.kind is Kind.DATED else session_columns(table, options)
+    guessed = [] if visits.arrived.kind is TimeKind.DATED else session_columns(table, options)
     labels, days = [], None
     for name in guessed if given is None else [given, *guessed]:
         column = table.column(name, "session")
@@ -83,12 +83,12 @@ def _labels_and_days(
     return _numbered(np.stack(labels, axis=1)) if labels else None, days
 
 
-def _of_visits(column: Column, visits: Visits) -> list[str]:
+def _of_visits(column: LogColumn, visits: LoggedVisits) -> list[str]:
     cells = filled_down(column)
     return [cells[position] for position in visits.positions.tolist()]
 
 
-def _refuse_many(column: Column, sessions: int, rows: int) -> None:
+def _refuse_many(column: LogColumn, sessions: int, rows: int) -> None:
     if sessions > max(rows / 2, 3):
         raise ValueError(
             f"Column {column.name!r:.60} would make {sessions:,} sessions of {rows:,} rows. "
@@ -123,7 +123,9 @@ def _likelier(usual: np.ndarray, other: np.ndarray) -> np.ndarray:
     return other if 2 * steps_back[1] < steps_back[0] else usual
 
 
-def _of_restarts(table: Table, visits: Visits, moments: np.ndarray, labels: np.ndarray | None) -> list[str]:
+def _of_restarts(
+    table: LogTable, visits: LoggedVisits, moments: np.ndarray, labels: np.ndarray | None
+) -> list[str]:
     """Two days, one under the other, look just like one day that has been sorted by server.
 
     If nothing names the sessions, that is a question. Otherwise it is worth a note.

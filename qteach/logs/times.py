@@ -14,9 +14,9 @@ from ..model.times.dates import dates
 from ..model.times.stamps import Stamp, date_and_time, stamp, with_colons
 from ..model.times.units import DAY, SECONDS
 from .formats import LOOKED_AT, as_clock_times, numbers_in, texts_of, values_of
-from .options import DAYS, HOURS, STOPWATCH, Ambiguity, Options
+from .options import DAYS, HOURS, STOPWATCH, Ambiguity, ReadOptions
 from .options import NUMBER as PLAIN
-from .table import Column, plain
+from .table import LogColumn, plain
 
 HOUR = SECONDS["h"]
 FILLED_IN = dt.date(1970, 1, 1).toordinal()  # Up to here, a date only stands in for none.
@@ -24,7 +24,7 @@ FEWEST_TO_TELL = 20  # Different times that all end in :00, before that says how
 CLOCK_OR_STOPWATCH = {HOURS: "hours and minutes", STOPWATCH: "minutes and seconds"}
 
 
-class Kind(Enum):
+class TimeKind(Enum):
     ELAPSED = "a time since some start"
     CLOCK = "a time of day"
     DATED = "a date and a time"
@@ -34,7 +34,7 @@ class Kind(Enum):
 class Times:
     """A nan stands for a cell that is empty or cannot be read. Dates count from the first midnight."""
 
-    kind: Kind
+    kind: TimeKind
     seconds: np.ndarray  # On the local clock.
     offsets: np.ndarray | None = None  # From UTC.
     is_half_day: bool = False  # Whether it may be from a 12-hour clock with no AM or PM.
@@ -47,25 +47,25 @@ class Times:
         return self.seconds if self.offsets is None else self.seconds - self.offsets
 
 
-def by_cell(column: Column, values: dict[str, float]) -> np.ndarray:
+def by_cell(column: LogColumn, values: dict[str, float]) -> np.ndarray:
     """Each different text is read only once. This hands the values out to the rows."""
     return np.fromiter((values.get(cell, math.nan) for cell in column.cells), float, len(column.cells))
 
 
-def times(columns: Sequence[Column], options: Options, notes: list[str]) -> list[Times]:
+def times(columns: Sequence[LogColumn], options: ReadOptions, notes: list[str]) -> list[Times]:
     """By `settled` options. The columns are read together, so that all have their dates in one order."""
     if options.format in (PLAIN, DAYS):
         numbers = [by_cell(one, values_of(one, numbers_in(texts_of(one)), options)) for one in columns]
         if options.format == DAYS:
             return [_of_days(days, zero=math.floor(np.nanmin(numbers[0], initial=1e6))) for days in numbers]
-        return [Times(Kind.ELAPSED, values * SECONDS[options.clock_unit or "s"]) for values in numbers]
+        return [Times(TimeKind.ELAPSED, values * SECONDS[options.clock_unit or "s"]) for values in numbers]
     on_days, columns = zip(*map(_dates_and_times, columns), strict=True)
     stamps = [_stamps(column, options) for column in columns]
     # With a fraction, the last of two fields must be seconds. It is how a spreadsheet shows a stopwatch.
     fractions = sum(one.last is None and one.fraction is not None for one in stamps[0].values())
     if options.format == STOPWATCH or 2 * fractions > len(stamps[0]):
         return [
-            Times(Kind.ELAPSED, by_cell(column, {cell: one.seconds(True) for cell, one in own.items()}))
+            Times(TimeKind.ELAPSED, by_cell(column, {cell: one.seconds(True) for cell, one in own.items()}))
             for column, own in zip(columns, stamps, strict=True)
         ]
     texts = {cell: plain(cell) for column in filter(None, on_days) for cell in dict.fromkeys(column.cells)}
@@ -77,14 +77,16 @@ def times(columns: Sequence[Column], options: Options, notes: list[str]) -> list
     for column, own, on_day in zip(columns, stamps, on_days, strict=True):
         clock = _of_clock(column, own, options)
         if on_day is not None:
-            kind = Kind.DATED if any(midnights.values()) else Kind.CLOCK
+            kind = TimeKind.DATED if any(midnights.values()) else TimeKind.CLOCK
             seconds = clock.seconds + by_cell(on_day, midnights)
-            clock = Times(kind, seconds, clock.offsets, has_one_date=kind is Kind.CLOCK and zero > FILLED_IN)
+            clock = Times(
+                kind, seconds, clock.offsets, has_one_date=kind is TimeKind.CLOCK and zero > FILLED_IN
+            )
         found.append(clock)
     return found
 
 
-def _dates_and_times(column: Column) -> tuple[Column | None, Column]:
+def _dates_and_times(column: LogColumn) -> tuple[LogColumn | None, LogColumn]:
     """Apart, each has far fewer different texts to read. The first is None unless most cells have a date."""
     first = [date_and_time(cell)[0] for cell in column.cells[:LOOKED_AT] if cell]
     if 2 * sum(map(bool, first)) <= len(first):
@@ -96,7 +98,7 @@ def _dates_and_times(column: Column) -> tuple[Column | None, Column]:
     return replace(column, cells=days), replace(column, cells=clock)
 
 
-def _stamps(column: Column, options: Options) -> dict[str, Stamp]:
+def _stamps(column: LogColumn, options: ReadOptions) -> dict[str, Stamp]:
     texts = texts_of(column)
     if options.format is not None:
         texts |= as_clock_times(numbers_in(texts))
@@ -118,7 +120,7 @@ def _has_no_seconds(one: Stamp) -> bool:
     return not one.last and one.fraction is None
 
 
-def refuse_stopwatch(column: Column, found: Times) -> None:
+def refuse_stopwatch(column: LogColumn, found: Times) -> None:
     """Two fields that count up from about 0, or past 24, are as likely to be minutes and seconds."""
     if found.short is None:
         return
@@ -135,7 +137,7 @@ def refuse_stopwatch(column: Column, found: Times) -> None:
         raise two_fields(column, int(np.nanargmin(short)))
 
 
-def two_fields(column: Column, position: int, option: str = "format") -> Ambiguity:
+def two_fields(column: LogColumn, position: int, option: str = "format") -> Ambiguity:
     """The question about a cell such as 2:30."""
     return Ambiguity(f"{column.at(position)} can be read in two ways.", option, CLOCK_OR_STOPWATCH)
 
@@ -144,10 +146,10 @@ def _of_days(days: np.ndarray, zero: int) -> Times:
     seconds = (days - zero) * DAY
     # Six decimals of a day are this far from the second that was meant.
     seconds = np.where(np.abs(seconds - seconds.round()) < 0.05, seconds.round(), seconds)
-    return Times(Kind.DATED if zero > 1 else Kind.CLOCK, seconds)
+    return Times(TimeKind.DATED if zero > 1 else TimeKind.CLOCK, seconds)
 
 
-def _of_clock(column: Column, stamps: dict[str, Stamp], options: Options) -> Times:
+def _of_clock(column: LogColumn, stamps: dict[str, Stamp], options: ReadOptions) -> Times:
     has_halves = any(one.half for one in stamps.values())
     if has_halves and options.format is None:
         for cell, one in stamps.items():
@@ -164,14 +166,14 @@ def _of_clock(column: Column, stamps: dict[str, Stamp], options: Options) -> Tim
     short = None
     if options.format is None and any(one.is_short for one in stamps.values()):
         short = by_cell(column, {cell: one.is_short for cell, one in stamps.items()}) == 1
-    return Times(Kind.CLOCK, by_cell(column, seconds), offsets, is_half_day, short)
+    return Times(TimeKind.CLOCK, by_cell(column, seconds), offsets, is_half_day, short)
 
 
 def between(earlier: Times, later: Times) -> np.ndarray:
     """From one moment of each customer's to another. It is negative where they are the wrong way round."""
     has_zones = earlier.offsets is not None and later.offsets is not None
     lag = later.universal - earlier.universal if has_zones else later.seconds - earlier.seconds
-    if Kind.CLOCK not in (earlier.kind, later.kind):
+    if TimeKind.CLOCK not in (earlier.kind, later.kind):
         return lag.round(9)
     turn = DAY / 2 if earlier.is_half_day or later.is_half_day else DAY
     forward = lag % turn  # The clock may have passed midnight, or noon.

@@ -7,8 +7,8 @@ import numpy as np
 
 from ..model.times.units import length_in_words
 from .lengths import lengths
-from .options import Options
-from .table import Column, Table
+from .options import ReadOptions
+from .table import LogColumn, LogTable
 from .times import Times, between, refuse_stopwatch, times, two_fields
 from .words import speaks_of, summaries
 
@@ -18,10 +18,10 @@ LEAST_LOAD = 0.025  # Minutes taken for hours would make any usual load less tha
 
 
 @dataclass(frozen=True)
-class Visits:
+class LoggedVisits:
     """The rows that can be used, in the file's order, with times in seconds."""
 
-    column: Column  # Of the arrivals, in all rows.
+    column: LogColumn  # Of the arrivals, in all rows.
     positions: np.ndarray  # In that column.
     arrived: Times
     waits: np.ndarray | None
@@ -40,14 +40,14 @@ class Visits:
 class Sieve:
     """Keeps the first reason for which each row cannot be used."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: LogTable) -> None:
         self._table = table
         self._reasons: dict[int, str] = {}
         self._faults: list[str] = []  # Whole sentences, for the rows that are not simply unused.
         labels = [next(cell for cell in row if cell.strip()) for row in table.rows]
         self._reasons |= dict.fromkeys(summaries(labels), "holds a summary")
 
-    def unread(self, column: Column, values: np.ndarray, example: str) -> None:
+    def unread(self, column: LogColumn, values: np.ndarray, example: str) -> None:
         """Leave out the rows that have no value."""
         for position in np.flatnonzero(np.isnan(values)).tolist():
             if column.cells[position]:
@@ -55,7 +55,7 @@ class Sieve:
             else:
                 self._reasons.setdefault(position, f"has nothing under {column.name!r:.40}")
 
-    def wrong(self, column: Column, position: int, problem: str) -> None:
+    def wrong(self, column: LogColumn, position: int, problem: str) -> None:
         """Leave out a row for what a cell of it holds."""
         if position not in self._reasons:
             cell = column.cells[position]
@@ -88,7 +88,7 @@ def in_rows(count: int, kind: str = "") -> str:
     return f"1 {kind}row was" if count == 1 else f"{count:,} {kind}rows were"
 
 
-def visits_in(table: Table, options: Options, notes: list[str]) -> Visits:
+def visits_in(table: LogTable, options: ReadOptions, notes: list[str]) -> LoggedVisits:
     """By `settled` options, which name enough columns to tell the arrivals and the services."""
     columns = {role: table.column(name, role) for role, name in options.columns.items() if role != "session"}
     _refuse_twice(columns)
@@ -130,12 +130,12 @@ def visits_in(table: Table, options: Options, notes: list[str]) -> Visits:
     offsets = None if arrived.offsets is None else arrived.offsets[kept]
     arrived = replace(arrived, seconds=arrived.seconds[kept], offsets=offsets, short=None)
     waits = None if waits is None else waits[kept]
-    found = Visits(columns["arrived"], kept, arrived, waits, services[kept], sieve.skipped)
+    found = LoggedVisits(columns["arrived"], kept, arrived, waits, services[kept], sieve.skipped)
     notes += _slips(found)
     return found
 
 
-def _refuse_twice(columns: dict[str, Column]) -> None:
+def _refuse_twice(columns: dict[str, LogColumn]) -> None:
     roles: dict[str, str] = {}
     for role, column in columns.items():
         if column.name in roles:
@@ -143,7 +143,7 @@ def _refuse_twice(columns: dict[str, Column]) -> None:
         roles[column.name] = role
 
 
-def _refuse_gaps(column: Column, arrived: Times) -> None:
+def _refuse_gaps(column: LogColumn, arrived: Times) -> None:
     if speaks_of(column.name, "gap") and (np.diff(arrived.seconds) < 0).any():
         raise ValueError(
             f"Column {column.name!r:.60} holds the gaps between arrivals. A log needs the time of each "
@@ -157,7 +157,7 @@ def _mean_gap(arrived: Times) -> float:
     return float(gaps[: max(int(0.95 * len(gaps)), 1)].sum() / max(len(gaps), 1))
 
 
-def _slips(visits: Visits) -> list[str]:
+def _slips(visits: LoggedVisits) -> list[str]:
     """One wrong digit in an hour can outweigh all the other rows."""
     stays = visits.services if visits.waits is None else visits.services + visits.waits
     usual = float(np.sort(stays)[: int(0.9 * len(stays))].mean())

@@ -9,7 +9,7 @@ from ..model.inputs.values import number
 from ..model.times.moments import moments
 from .formulas.lengths import BySize
 from .formulas.station import elementwise
-from .formulas.through_time import Course
+from .formulas.through_time import DayCourse
 from .formulas.waits import Waits
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class Prediction(Figures):
         self.by_size: BySize | None = None  # Where the system is one station, and that is known.
         self.waits: Waits | None = None  # Where all wait at one first-in-first-out M/M station.
         self.bounds: Bounds | None = None  # Of a closed system.
-        self.course: Course | None = None  # Of a day, where it is known.
+        self.course: DayCourse | None = None  # Of a day, where it is known.
 
     def percentile(self, percent: float) -> float:
         """A percentile of W for one first-come-first-served M/M/c queue, and otherwise nan."""

@@ -8,7 +8,7 @@ import pytest
 
 import qteach as qt
 from qteach.drawing import charts
-from qteach.drawing.charts import Axis, Chart, Mark
+from qteach.drawing.charts import Axis, Chart, Marker
 from qteach.drawing.plots import HEIGHT, LETTER, Size, fitted
 from qteach.drawing.scales import scale
 
@@ -55,7 +55,9 @@ def test_charts_side_by_side_share_a_scale_that_holds_them_all(axis):
 def test_labels_stay_inside_the_axes_and_clear_of_each_other():
     rng = random.Random(2)
     for _ in range(100):
-        marks = [Mark(rng.random(), rng.random(), "λ = 9" * rng.randint(1, 9), line=i > 0) for i in range(4)]
+        marks = [
+            Marker(rng.random(), rng.random(), "λ = 9" * rng.randint(1, 9), line=i > 0) for i in range(4)
+        ]
         plot = fitted(chart([1], marks=marks), Size(300))
         boxes = []
         for label in plot.labels:
@@ -85,7 +87,7 @@ def test_the_labels_of_changes_stay_above_the_data_and_off_each_other(seed):
     rng = random.Random(seed)
     words = ["λ = 9", "leaf 1–spine 2 repaired", "shortest-queue", "build: μ = 7, test: μ = 3"]
     times = sorted(rng.uniform(0, 10) for _ in range(6))
-    marks = [Mark(x, label=rng.choice(words), change=True) for x in times]
+    marks = [Marker(x, label=rng.choice(words), change=True) for x in times]
     line = charts.series("now", charts.SIMULATION, [0, 10], [8, 8])
     chart = Chart("", Axis("t", 0, 10), Axis("n", 0, headroom=True), [line], marks)
     plot = fitted(chart, Size(rng.choice([350, 600])))

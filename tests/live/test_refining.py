@@ -11,7 +11,7 @@ import pytest
 import qteach as qt
 from qteach.engine.arrays import lockstep
 from qteach.live import refining, sharing
-from qteach.live.refining import Extras, Study, Task, Worker
+from qteach.live.refining import BackgroundTask, Extras, Study, Worker
 from qteach.live.sharing import Turns
 from qteach.model.figures.metrics import Metric
 
@@ -54,7 +54,7 @@ def machine(monkeypatch):
     return pretend
 
 
-class Refinement(Task):
+class Refinement(BackgroundTask):
     has_figures = True
 
 
@@ -86,7 +86,11 @@ def test_a_lab_speeds_up_again_when_the_crowd_has_gone(machine):
 
 
 def test_a_first_figure_gets_its_full_share_of_a_crowded_machine_before_any_other_work(machine):
-    refinement, point, first = Refinement(machine.endless()), Task(machine.endless()), Task(machine.endless())
+    refinement, point, first = (
+        Refinement(machine.endless()),
+        BackgroundTask(machine.endless()),
+        BackgroundTask(machine.endless()),
+    )
     refinement.rank, point.is_point, first.rank = -2, True, 1
     machine.rivals = 2
     assert machine.share(working(refinement, point, first), 60) == pytest.approx(1 / 3, rel=0.01)
@@ -94,7 +98,7 @@ def test_a_first_figure_gets_its_full_share_of_a_crowded_machine_before_any_othe
 
 
 def test_one_busy_neighbour_does_not_keep_a_curve_waiting_for_its_points(machine):
-    point, machine.rivals = Task(machine.endless()), 1
+    point, machine.rivals = BackgroundTask(machine.endless()), 1
     point.is_point = True
     turns = working(point)
     machine.share(turns, 30)
@@ -102,7 +106,7 @@ def test_one_busy_neighbour_does_not_keep_a_curve_waiting_for_its_points(machine
 
 
 def test_on_a_crowded_machine_nothing_is_begun_in_mid_drag(machine):
-    turns, machine.rivals = working(Task(machine.endless())), 2
+    turns, machine.rivals = working(BackgroundTask(machine.endless())), 2
     machine.share(turns, 10)
     assert turns.delay() <= 0
     turns.note_change()

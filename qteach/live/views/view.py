@@ -7,9 +7,9 @@ from typing import Self
 from ...drawing.charts import PINNED, SIMULATION, THEORY, Chart, Series, on_one_scale
 from ...drawing.panels import Panel
 from ...engine.entities import Move
-from ..context import Context
+from ..context import LabContext
 from ..controls import Control, Spec
-from ..refining import Task
+from ..refining import BackgroundTask
 from ..run import Run
 
 Actions = dict[str, Callable[..., object]]
@@ -19,7 +19,7 @@ LONGEST_LABEL = 30  # Of a pin, in the legend of the narrowest chart. A longer o
 class Follower:
     """Something that follows one run. A lab declares it once, and attaches a copy of it to every run."""
 
-    def attach(self, lab: Context, run: Run) -> Self:
+    def attach(self, lab: LabContext, run: Run) -> Self:
         """Begin to follow a run."""
         self.lab = lab
         self.run = run
@@ -128,7 +128,7 @@ class OfLongRuns(View):
         raise NotImplementedError
 
 
-def coming_of(task: Task | None) -> str:
+def coming_of(task: BackgroundTask | None) -> str:
     """What to say of a panel that shows the long runs of one task."""
     if task is None or task.done:
         return ""

@@ -13,7 +13,7 @@ from ...model.distributions import Distribution
 from ...model.distributions.atoms import shortened
 from ...model.distributions.blend import Blend
 from ...model.distributions.scipy_laws import TOLERANCE
-from .station import Station
+from .station import StationFigures
 
 MOST_ROOM = 500  # The work grows with its square.
 
@@ -26,32 +26,32 @@ class Counts(NamedTuple):
     excess: np.ndarray  # The mean of max(A − k, 0).
 
 
-def mg1k(lam: float, service: Distribution, K: int) -> Station | None:
+def mg1k(lam: float, service: Distribution, K: int) -> StationFigures | None:
     """Poisson arrivals and one server. None if K is over the limit, or an integral missed its tolerance."""
 
-    def solved(rough: bool) -> Station:
+    def solved(rough: bool) -> StationFigures:
         counts = _counts(service, lam, K, rough)
         left_behind = _chain(counts, K)
         free_at_the_start = K - np.maximum(np.arange(K), 1)
         lost = float(left_behind @ counts.excess[free_at_the_start])  # For each who is served.
         waiting = (float(left_behind @ np.maximum(np.arange(K) - 1, 0)) + lost * (K - 1)) / (1 + lost)
-        return Station.from_wait(lam, service.rate, 1, waiting * (1 + lost) / lam, lost / (1 + lost))
+        return StationFigures.from_wait(lam, service.rate, 1, waiting * (1 + lost) / lam, lost / (1 + lost))
 
     return _confirmed(solved(False), solved(True)) if K <= MOST_ROOM else None
 
 
-def gm1k(gaps: Distribution, mu: float, K: int) -> Station | None:
+def gm1k(gaps: Distribution, mu: float, K: int) -> StationFigures | None:
     """The free places that arrivals find move as the customers of M/G/1/(K + 1) do. None as for `mg1k`."""
 
-    def solved(rough: bool) -> Station:
+    def solved(rough: bool) -> StationFigures:
         found = _chain(_counts(gaps, mu, K + 1, rough), K + 1)[::-1]
         ahead = float(found[:K] @ np.arange(K) / found[:K].sum())
-        return Station.from_wait(gaps.rate, mu, 1, ahead / mu, float(found[K]))
+        return StationFigures.from_wait(gaps.rate, mu, 1, ahead / mu, float(found[K]))
 
     return _confirmed(solved(False), solved(True)) if K <= MOST_ROOM else None
 
 
-def _confirmed(fine: Station, rough: Station) -> Station | None:
+def _confirmed(fine: StationFigures, rough: StationFigures) -> StationFigures | None:
     same_wait = math.isclose(fine.Wq, rough.Wq, rel_tol=TOLERANCE, abs_tol=1e-12 * fine.W)
     same_loss = math.isclose(fine.blocking, rough.blocking, rel_tol=TOLERANCE, abs_tol=1e-12)
     return fine if same_wait and same_loss else None

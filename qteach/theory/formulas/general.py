@@ -7,15 +7,17 @@ from ...model.distributions import Distribution, distribution
 from ...model.distributions.scipy_laws import NEARLY, TOLERANCE
 from ...model.inputs.values import number, warn
 from .markov import birth_death, erlang_c
-from .station import Station, checked, elementwise
+from .station import StationFigures, checked, elementwise
 
 MOST_DOUBT = 0.18  # See `kingman_holds`.
 
 
-def two_moments(lam: float, mu: float, c: int, variability: float) -> Station:
+def two_moments(lam: float, mu: float, c: int, variability: float) -> StationFigures:
     """M/M/c, with waits in proportion to the mean of the two squared coefficients of variation."""
     plain = birth_death(lam, mu, c, None)
-    return Station.from_wait(lam, mu, c, plain.Wq and plain.Wq * variability) if plain.stable else plain
+    return (
+        StationFigures.from_wait(lam, mu, c, plain.Wq and plain.Wq * variability) if plain.stable else plain
+    )
 
 
 def kingman_holds(gaps: Distribution, service: Distribution, c: int) -> bool:
@@ -36,7 +38,7 @@ def _unlikeness(time: Distribution) -> float:
     return abs(time.scv - 1) + (0 if time.is_gamma else (1 + time.scv) / 2)
 
 
-def kingman(lam: Any, mu: Any, arrival_scv: Any, service_scv: Any, c: Any = 1) -> Station:
+def kingman(lam: Any, mu: Any, arrival_scv: Any, service_scv: Any, c: Any = 1) -> StationFigures:
     """Kingman's approximation for G/G/1, and Allen and Cunneen's form of it for c servers.
 
     An scv is a squared coefficient of variation: variance / mean².
@@ -45,7 +47,7 @@ def kingman(lam: Any, mu: Any, arrival_scv: Any, service_scv: Any, c: Any = 1) -
     4.5
     """
 
-    def formula(lam: Any, mu: Any, arrival_scv: Any, service_scv: Any, c: Any) -> Station:
+    def formula(lam: Any, mu: Any, arrival_scv: Any, service_scv: Any, c: Any) -> StationFigures:
         total = number(arrival_scv, "The scv of the arrivals") + number(service_scv, "The scv of service")
         lam, mu, c, _ = checked(lam, mu, c)
         return two_moments(lam, mu, c, total / 2)
@@ -53,7 +55,7 @@ def kingman(lam: Any, mu: Any, arrival_scv: Any, service_scv: Any, c: Any = 1) -
     return elementwise(formula, lam, mu, arrival_scv, service_scv, c)
 
 
-def mg1(lam: Any, mu: Any, scv: Any) -> Station:
+def mg1(lam: Any, mu: Any, scv: Any) -> StationFigures:
     """Poisson arrivals and any service with that `scv`: the Pollaczek-Khinchine formula.
 
     >>> mg1(0.9, 1, scv=[0, 1, 4]).Wq.round(9).tolist()
@@ -62,7 +64,7 @@ def mg1(lam: Any, mu: Any, scv: Any) -> Station:
     return kingman(lam, mu, 1, scv)  # With Poisson arrivals and one server, Kingman's form is exact.
 
 
-def gm1(interarrival: Any, mu: Any) -> Station:
+def gm1(interarrival: Any, mu: Any) -> StationFigures:
     """Independent gaps from the distribution `interarrival`, and one exponential server.
 
     >>> from qteach import Fixed
@@ -72,7 +74,7 @@ def gm1(interarrival: Any, mu: Any) -> Station:
     gaps = distribution(interarrival, "gm1: interarrival", numbers=False)
     gaps.refuse_negative("gm1")
 
-    def formula(mu: Any) -> Station:
+    def formula(mu: Any) -> StationFigures:
         station, is_exact = checked_gm1(gaps, checked(gaps.rate, mu)[1])
         if not is_exact:
             outcome = "nan" if math.isnan(station.Wq) else "approximate"
@@ -82,18 +84,18 @@ def gm1(interarrival: Any, mu: Any) -> Station:
     return elementwise(formula, mu)
 
 
-def checked_gm1(gaps: Distribution, mu: float) -> tuple[Station, bool]:
+def checked_gm1(gaps: Distribution, mu: float) -> tuple[StationFigures, bool]:
     """G/M/1, and whether a rougher integral over the gaps gives the same wait. If not nearly, it is nan."""
     if gaps.rate >= mu:
-        return Station.overloaded(mu, 1), gaps.has_sure_moments
+        return StationFigures.overloaded(mu, 1), gaps.has_sure_moments
     if gaps.rate == 0:
-        return Station.from_wait(0, mu, 1, 0), True
+        return StationFigures.from_wait(0, mu, 1, 0), True
     wait = _gm1_wait(gaps, mu, rough=False)
     rough = wait if gaps.is_gamma else _gm1_wait(gaps, mu, rough=True)
     agree = math.isclose(wait, rough, rel_tol=TOLERANCE, abs_tol=1e-12 / mu)
     if not agree and not math.isclose(wait, rough, rel_tol=NEARLY):
         wait = math.nan
-    return Station.from_wait(gaps.rate, mu, 1, wait), agree and gaps.has_sure_moments
+    return StationFigures.from_wait(gaps.rate, mu, 1, wait), agree and gaps.has_sure_moments
 
 
 def _gm1_wait(gaps: Distribution, mu: float, rough: bool) -> float:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .balance import balance
-from .station import Station
+from .station import StationFigures
 from .waits import WaitsByPlace
 
 MOST_PLACES = 2**21  # In the line.
@@ -21,7 +21,7 @@ class TooSpread(ValueError):
     """The line is too long to be summed over."""
 
 
-class Rates(NamedTuple):
+class ChainRates(NamedTuple):
     """Each who waits gives up at the rate `theta`, and `balking(n)` is the chance of not joining n."""
 
     lam: float
@@ -33,8 +33,8 @@ class Rates(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Solved:
-    station: Station
+class SolvedChain:
+    station: StationFigures
     states: np.ndarray  # P(N = n), as far as it matters.
     waits: WaitsByPlace | None  # Under FIFO. None if there is no steady state.
 
@@ -58,7 +58,7 @@ def chances_of_balking(
     return chances
 
 
-def solve(rates: Rates) -> Solved:
+def solve(rates: ChainRates) -> SolvedChain:
     """The steady state, from ever more of the chain until the rest is negligible."""
     lam, mu, c, K, theta, balking = rates
     places = 64
@@ -76,7 +76,7 @@ def solve(rates: Rates) -> Solved:
         places *= 2
 
 
-def _rises_again(rates: Rates, start: int) -> bool:
+def _rises_again(rates: ChainRates, start: int) -> bool:
     """Whether a longer line draws people in again, faster than they leave. Far out, it only samples."""
     lam, mu, c, K, theta, balking = rates
     if balking is None:
@@ -93,13 +93,13 @@ def _rises_again(rates: Rates, start: int) -> bool:
     return False
 
 
-def _figures(rates: Rates, p: np.ndarray, balks: np.ndarray) -> Solved:
+def _figures(rates: ChainRates, p: np.ndarray, balks: np.ndarray) -> SolvedChain:
     lam, mu, c, K, theta, _ = rates
     n = np.arange(len(p))
     joining = p * (1 - balks)
     waits = WaitsByPlace(float(joining[:c].sum()), joining[c:K], c * mu, theta)
     busy, Lq = float(p @ np.minimum(n, c)), float(p @ np.maximum(n - c, 0))
-    station = Station(
+    station = StationFigures(
         L=busy + Lq,
         Lq=Lq,
         W=waits.mean + 1 / mu,
@@ -110,14 +110,14 @@ def _figures(rates: Rates, p: np.ndarray, balks: np.ndarray) -> Solved:
         stable=True,
         abandonment=theta * Lq / lam if lam else 0.0,
     )
-    return Solved(station, p, waits)
+    return SolvedChain(station, p, waits)
 
 
-def _endless(rates: Rates, places: int) -> Solved:
+def _endless(rates: ChainRates, places: int) -> SolvedChain:
     lam, mu, c, K, theta, balking = rates
     if K is None and not theta and balking and lam * (1 - balking(FAR)) >= c * mu:
-        station = Station(math.inf, math.inf, math.inf, math.inf, balking(FAR), c * mu, 1.0, False)
-        return Solved(station, np.empty(0), None)
+        station = StationFigures(math.inf, math.inf, math.inf, math.inf, balking(FAR), c * mu, 1.0, False)
+        return SolvedChain(station, np.empty(0), None)
     raise TooSpread(
         f"The line spreads over more than {places:,} places, which is the limit of this formula. "
         "Lower the load, or let customers leave sooner."

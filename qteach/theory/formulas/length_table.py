@@ -15,7 +15,7 @@ from ...model.distributions.histograms import Histogram, histogram
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class LengthTable:
     """`lengths` are in turn an edge, which holds any jump, and the middle of the cell after it."""
 
     lengths: np.ndarray
@@ -51,14 +51,14 @@ class Table:
 
 
 @lru_cache(maxsize=4)
-def table(times: tuple[Distribution, ...], fineness: int, cuts: tuple[float, ...] = ()) -> Table:
+def table(times: tuple[Distribution, ...], fineness: int, cuts: tuple[float, ...] = ()) -> LengthTable:
     """Each cell counts as its middle. No cell spans one of the `cuts`."""
     classes = [_rounded(histogram(time, fineness)) for time in times]
     edges = np.unique(np.concatenate([*(one.knots for one in classes), cuts]))
     lengths = np.empty(2 * len(edges) - 1)
     lengths[::2] = edges
     lengths[1::2] = (edges[1:] + edges[:-1]) / 2
-    return Table(lengths, classes, [edges.searchsorted(one.knots) for one in classes])
+    return LengthTable(lengths, classes, [edges.searchsorted(one.knots) for one in classes])
 
 
 def _rounded(one: Histogram) -> Histogram:

@@ -10,8 +10,8 @@ import numpy as np
 from ...model.distributions import Distribution
 from ...model.distributions.blend import mean_square
 from ...model.distributions.scipy_laws import NEARLY, TOLERANCE
-from .length_table import Table, table
-from .station import Station
+from .length_table import LengthTable, table
+from .station import StationFigures
 
 
 class Load(NamedTuple):
@@ -26,15 +26,17 @@ class Load(NamedTuple):
     def work(self) -> float:
         return self.rate * self.time.mean
 
-    def station(self, c: int, Wq: float, blocking: float = 0.0) -> Station:
+    def station(self, c: int, Wq: float, blocking: float = 0.0) -> StationFigures:
         """Its own figures at `c` servers, given its wait."""
-        return Station.from_wait(self.rate, self.time.rate, c, Wq, blocking)
+        return StationFigures.from_wait(self.rate, self.time.rate, c, Wq, blocking)
 
 
-WaitsByLength = Callable[[Sequence[Load], Table], np.ndarray]  # The mean wait of the jobs of each length.
+WaitsByLength = Callable[
+    [Sequence[Load], LengthTable], np.ndarray
+]  # The mean wait of the jobs of each length.
 
 
-def _loads(loads: Sequence[Load], jobs: Table) -> tuple[np.ndarray, np.ndarray]:
+def _loads(loads: Sequence[Load], jobs: LengthTable) -> tuple[np.ndarray, np.ndarray]:
     """For each length, the load of all that are shorter, and of all that are no longer."""
     means = jobs.expect(jobs.lengths)
     # Each class is given its true load, since near 1 the table's small error would be magnified.
@@ -44,14 +46,14 @@ def _loads(loads: Sequence[Load], jobs: Table) -> tuple[np.ndarray, np.ndarray]:
     return up_to - work, up_to
 
 
-def sjf_waits(loads: Sequence[Load], jobs: Table) -> np.ndarray:
+def sjf_waits(loads: Sequence[Load], jobs: LengthTable) -> np.ndarray:
     """Each length is a priority of its own (Phipps, 1956)."""
     shorter, up_to = _loads(loads, jobs)
     remaining = sum(load.rate * mean_square(load.time) for load in loads) / 2
     return remaining / ((1 - shorter) * (1 - up_to))
 
 
-def srpt_waits(loads: Sequence[Load], jobs: Table) -> np.ndarray:
+def srpt_waits(loads: Sequence[Load], jobs: LengthTable) -> np.ndarray:
     """The wait for a first turn, and the interruptions after it (Schrage and Miller, 1966)."""
     shorter, up_to = _loads(loads, jobs)
     rates, squares = jobs.mix([load.rate for load in loads]), jobs.lengths**2
@@ -61,7 +63,7 @@ def srpt_waits(loads: Sequence[Load], jobs: Table) -> np.ndarray:
 
 
 def linear_waits(
-    fixed: Sequence[float], growth: Sequence[float], loads: Sequence[Load], jobs: Table
+    fixed: Sequence[float], growth: Sequence[float], loads: Sequence[Load], jobs: LengthTable
 ) -> np.ndarray:
     """For each class, a `fixed` wait, and a `growth` for each unit of a job's own length."""
     if not np.isfinite([*fixed, *growth]).all():

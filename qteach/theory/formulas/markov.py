@@ -8,8 +8,8 @@ import numpy as np
 
 from ...model.inputs.values import MAX_SERVERS, number, whole
 from .balance import balance
-from .leaving import Rates, solve
-from .station import Station, checked, elementwise, spare
+from .leaving import ChainRates, solve
+from .station import StationFigures, checked, elementwise, spare
 from .waits import ExponentialWaits, Waits, WaitsByPlace
 
 
@@ -21,18 +21,18 @@ def _states(lam: float, mu: float, c: int, K: int | None) -> np.ndarray:
     return weights / weights.sum()
 
 
-def birth_death(lam: float, mu: float, c: int, K: int | None) -> Station:
+def birth_death(lam: float, mu: float, c: int, K: int | None) -> StationFigures:
     """M/M/c/K for plain numbers that have been checked."""
     if K is None:
         if spare(lam, mu, c) <= 0:
-            return Station.overloaded(mu, c)
-        return Station.from_wait(lam, mu, c, _must_wait(lam, mu, c) / spare(lam, mu, c))
+            return StationFigures.overloaded(mu, c)
+        return StationFigures.from_wait(lam, mu, c, _must_wait(lam, mu, c) / spare(lam, mu, c))
     p = _states(lam, mu, c, K)
     throughput = lam * float(p[:-1].sum())  # Not 1 − P_K, which cancels in deep overload.
     Lq = float(p[c:] @ np.arange(K - c + 1))
     Wq = Lq / throughput if throughput else 0.0
     busy = throughput / mu
-    return Station(Lq + busy, Lq, Wq + 1 / mu, Wq, float(p[-1]), throughput, min(busy / c, 1.0), True)
+    return StationFigures(Lq + busy, Lq, Wq + 1 / mu, Wq, float(p[-1]), throughput, min(busy / c, 1.0), True)
 
 
 def _must_wait(lam: float, mu: float, c: int) -> float:
@@ -41,11 +41,11 @@ def _must_wait(lam: float, mu: float, c: int) -> float:
     return lam / mu if c == 1 else float(_states(lam, mu, c, None)[-1])
 
 
-def _rates(lam: Any, mu: Any, c: Any, K: Any, theta: Any = 0) -> Rates:
-    return Rates(*checked(lam, mu, c, K), number(theta, "The rate of giving up theta"))
+def _rates(lam: Any, mu: Any, c: Any, K: Any, theta: Any = 0) -> ChainRates:
+    return ChainRates(*checked(lam, mu, c, K), number(theta, "The rate of giving up theta"))
 
 
-def _means(*inputs: Any) -> Station:
+def _means(*inputs: Any) -> StationFigures:
     rates = _rates(*inputs)
     return solve(rates).station if rates.theta else birth_death(rates.lam, rates.mu, rates.c, rates.K)
 
@@ -125,7 +125,7 @@ def _percentile(percent: Any, *inputs: Any) -> float:
 
 
 @dataclass(frozen=True)
-class MarkovStation(Station):
+class MarkovStation(StationFigures):
     """An M/M station, for which whole distributions are known as well as means."""
 
     inputs: tuple[Any, ...] = field(default=(), repr=False)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...model.distributions.blend import mean_square
 from .lengths import Load
 from .markov import birth_death, erlang_c
-from .station import Station
+from .station import StationFigures
 
 FULL = 1 - 1e-15  # To the rounding of a mean.
 
@@ -33,11 +33,11 @@ def _use(loads: Sequence[Load], c: int) -> float:
     return sum(load.work for load in loads) / c
 
 
-def by_class(loads: Sequence[Load], c: int, waits: Sequence[Wait]) -> list[Station]:
+def by_class(loads: Sequence[Load], c: int, waits: Sequence[Wait]) -> list[StationFigures]:
     """Each class's figures. One may pile up for ever while those above it are well served."""
     stations = []
     for load, wait, rate in zip(loads, waits, carried(loads, c), strict=True):
-        station = Station.from_wait(rate, load.time.rate, c, wait.mean(load))
+        station = StationFigures.from_wait(rate, load.time.rate, c, wait.mean(load))
         if _use(_levels(loads, load)[1], c) >= FULL:
             station = replace(station, L=math.inf, Lq=math.inf, stable=False)
         stations.append(station)

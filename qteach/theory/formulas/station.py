@@ -12,7 +12,7 @@ from ...model.inputs.values import MAX_SERVERS, limit, number, whole
 
 
 @dataclass(frozen=True)
-class Station:
+class StationFigures:
     """Steady-state means. W and Wq are over those who are served."""
 
     L: Any
@@ -36,7 +36,7 @@ class Station:
         return cls(math.inf, math.inf, math.inf, math.inf, 0.0, c * mu, 1.0, False)
 
     @classmethod
-    def together(cls, classes: Sequence["Station"]) -> Self:
+    def together(cls, classes: Sequence["StationFigures"]) -> Self:
         """Of several classes at a station that refuses nobody."""
         L, Lq = sum(one.L for one in classes), sum(one.Lq for one in classes)
         rate, busy = sum(one.throughput for one in classes), sum(one.utilisation for one in classes)
@@ -82,6 +82,8 @@ def elementwise(formula: Callable[..., Any], *arguments: Any) -> Any:
     if not grid.size:
         raise ValueError("An array of inputs is empty. Give at least one value.")
     results = [formula(*values) for values in grid]
-    if not isinstance(results[0], Station):
+    if not isinstance(results[0], StationFigures):
         return np.reshape(results, grid.shape)
-    return Station(*(np.reshape([getattr(r, f.name) for r in results], grid.shape) for f in fields(Station)))
+    return StationFigures(
+        *(np.reshape([getattr(r, f.name) for r in results], grid.shape) for f in fields(StationFigures))
+    )

@@ -69,7 +69,7 @@ def poisson(mean: float) -> tuple[np.ndarray, np.ndarray]:
     return counts, weights / weights.sum()
 
 
-class Course:
+class DayCourse:
     """The station from the time 0 to `end`."""
 
     def __init__(self, day: Day, end: float, most_work: float = MOST_WORK) -> None:

@@ -10,7 +10,7 @@ from ...model.inputs.values import MAX_SERVERS, number, whole
 from ...model.times.schedule import Schedule
 from .markov import birth_death
 from .station import checked, elementwise
-from .through_time import Course, Day, poisson, reach
+from .through_time import Day, DayCourse, poisson, reach
 
 MAX_STEPS, MAX_WORK = 500_000, 3e9
 
@@ -52,7 +52,7 @@ def _scheduled(lam: Any, mu: Any, t: Any, c: Any, K: Any) -> Any:
         ends[day] = max(ends[day], number(t, "The time t"))
 
     elementwise(note, t, lam, mu, c, K)
-    courses = {day: Course(day, end) for day, end in ends.items()}
+    courses = {day: DayCourse(day, end) for day, end in ends.items()}
     return elementwise(lambda t, *inputs: courses[_day(*inputs)].at(t).inside, t, lam, mu, c, K)
 
 

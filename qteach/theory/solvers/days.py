@@ -7,7 +7,7 @@ from ...model.kinds.rules import CLASS_TURNS, FIFO, LIFO, PRIORITY, RANDOM_ORDER
 from ...model.model import Model
 from ...model.structure.loops import loses_at_once
 from ...model.times.schedule import Schedule
-from ..formulas.through_time import MOST_WORK, Course, Day, TooMuchWork
+from ..formulas.through_time import MOST_WORK, Day, DayCourse, TooMuchWork
 from ..prediction import Prediction
 from .flows.streams import is_exponential
 from .solver import Known
@@ -31,7 +31,7 @@ def predict_day(model: Model, horizon: float, most_work: float = MOST_WORK) -> P
     if day is None:
         return unknown_model(model, ONLY)
     try:
-        course = Course(day, horizon, most_work)
+        course = DayCourse(day, horizon, most_work)
     except TooMuchWork:
         return unknown_model(model, "No formula: the exact course of so busy a day takes too many steps.")
     totals = course.totals()

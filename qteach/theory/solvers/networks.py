@@ -11,7 +11,7 @@ from ...model.networks.routes import Routes
 from ..formulas.finite_room import mg1k
 from ..formulas.general import mg1
 from ..formulas.markov import birth_death
-from ..formulas.station import Station
+from ..formulas.station import StationFigures
 from ..prediction import STATION_FIGURES, Prediction
 
 MAX_LOAD = 0.95
@@ -49,13 +49,13 @@ def predict_network(net: Network, routes: Routes | None = None) -> Prediction:
     return whole
 
 
-def _alone(link: Link, rate: float, fixed_sending: bool) -> Station:
+def _alone(link: Link, rate: float, fixed_sending: bool) -> StationFigures:
     """A link whose packets come as a Poisson process."""
     if not fixed_sending or not rate:
         return birth_death(rate, link.mu, 1, link.K)
     if link.K is None:
         return mg1(rate, link.mu, scv=0)
-    return mg1k(rate, Fixed(1 / link.mu), link.K) or Station.unknown()
+    return mg1k(rate, Fixed(1 / link.mu), link.K) or StationFigures.unknown()
 
 
 def _links(net: Network, rates: dict[Pair, float], passed_on: set[Pair]) -> dict[Pair, Prediction]:
@@ -74,7 +74,7 @@ def _links(net: Network, rates: dict[Pair, float], passed_on: set[Pair]) -> dict
             station, exact = replace(station, blocking=math.nan if links[hop].K else 0.0), False
             if most_lost > MOST_LOST:
                 station, note = (
-                    Station.unknown(),
+                    StationFigures.unknown(),
                     "No formula: after a link that drops, packets are not Poisson.",
                 )
             elif not net.fixed_sending:

@@ -12,7 +12,7 @@ from ...controls import Choice, Slider, Switch
 from ..distributions.waits import of_waits, percent_control, target_control
 from .curve import CurveView
 from .parameter import along
-from .quantity import Measured
+from .quantity import MeasuredFigure
 
 
 class ChosenCurve(CurveView):
@@ -49,12 +49,12 @@ class ChosenCurve(CurveView):
             **target_control(models[0], place="curve", shown=lambda s: s["plot"] == "service_level"),
             **percent_control(place="curve", shown=lambda s: s["plot"] == "wait_percentile"),
         }
-        super().__init__(Measured(self.figures["W"]), self.parameters[first], log="log_scale")
+        super().__init__(MeasuredFigure(self.figures["W"]), self.parameters[first], log="log_scale")
 
     def prepare(self) -> None:
         name = self.lab.settings["plot"]
         metric = of_waits(name, self.lab.settings, self.unit) if name in OF_WAITS else self.figures[name]
-        self.quantity = Measured(metric)
+        self.quantity = MeasuredFigure(metric)
         self.against = self.parameters[self.lab.settings["against"]]
         self.title = capital(self.quantity.title)
         super().prepare()

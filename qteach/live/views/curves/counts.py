@@ -17,7 +17,7 @@ from ...playback import arrival_rate
 from ..distributions.waits import of_waits
 from .curve import CurveView
 from .parameter import Parameter, whole_points
-from .quantity import Measured, Predicted
+from .quantity import MeasuredFigure, Predicted
 
 COUNT = "the count"  # No control can have this name.
 
@@ -47,7 +47,7 @@ class CountCurve(CurveView):
         label, low, high, now = self.span()
         is_of_waits = self.figure in OF_WAITS
         metric = of_waits(self.figure, self.lab.settings, self.unit) if is_of_waits else Metric(self.figure)
-        self.quantity = Measured(metric)
+        self.quantity = MeasuredFigure(metric)
         self.title = f"{capital(metric.title)} against {label}"
         self.against = Parameter(
             label,

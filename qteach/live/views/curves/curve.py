@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from ....drawing import charts
-from ....drawing.charts import Axis, Chart, Mark, Series
+from ....drawing.charts import Axis, Chart, Marker, Series
 from ....drawing.scales import plain
 from ....drawing.text import capital, shown
 from ....experiments.results import Result
@@ -18,16 +18,16 @@ from ....model.networks.network import Network
 from ...controls import Settings, said
 from ...refining import Extras, Study
 from ..view import View, coming_of
+from .axis_range import AxisRange, stable_range
 from .lowest import close_in
 from .parameter import Parameter
-from .quantity import Measured, Predicted, Quantity
-from .window import Window, stable_window
+from .quantity import MeasuredFigure, Predicted, Quantity
 
 Found = Sequence[Estimate | None]
 
 
 @dataclass(frozen=True)
-class Place:
+class CurvePoint:
     """The system at one value of the parameter."""
 
     settings: Settings
@@ -80,10 +80,10 @@ class CurveView(View):
     def prepare(self) -> None:
         """After a change of the settings: work the curve out again, unless only the marker has moved."""
         settings = self.lab.settings
-        window = usual = Window(self.against.points(settings), self.against.reach(settings))
+        window = usual = AxisRange(self.against.points(settings), self.against.reach(settings))
         if self.against.stops:
             stops = self.against.stops(settings)
-            window = stable_window(window, stops, self.against.now(settings), self._is_bounded)
+            window = stable_range(window, stops, self.against.now(settings), self._is_bounded)
         self._has_an_edge = window is not usual
         xs = list(window.points)
         self.reach = window.reach
@@ -109,7 +109,7 @@ class CurveView(View):
         return self._drawn
 
     def headline(self) -> str | None:
-        if isinstance(self.quantity, Measured) and self.quantity.metric.owner is None:
+        if isinstance(self.quantity, MeasuredFigure) and self.quantity.metric.owner is None:
             return self.quantity.metric.name
         return None
 
@@ -135,19 +135,19 @@ class CurveView(View):
         except ValueError:
             return None
 
-    def _place(self, x: float) -> Place | None:
+    def _place(self, x: float) -> CurvePoint | None:
         settings = self._settings_at(x)
         system = self._system(settings)
         if system is None:
             return None
         theory = self.lab.predict(system)
-        return Place(settings, system, theory.stable, self.quantity.predicted(theory, settings))
+        return CurvePoint(settings, system, theory.stable, self.quantity.predicted(theory, settings))
 
     def _is_bounded(self, x: float) -> bool:
         place = self._place(x)
         return place is None or place.can_be_measured
 
-    def _add(self, line: dict[float, Place], x: float) -> None:
+    def _add(self, line: dict[float, CurvePoint], x: float) -> None:
         if x not in line and (place := self._place(x)):
             line[x] = place
 
@@ -164,7 +164,7 @@ class CurveView(View):
             usual = sorted(sizes)[-2:][0]
         return min(max(sizes), self.headroom * usual)
 
-    def _trace(self) -> dict[float, Place]:
+    def _trace(self) -> dict[float, CurvePoint]:
         """Theory at the points and the ends, and at more places wherever the line would show a corner."""
         line = dict(self.points)
         if not self.against.whole:
@@ -200,7 +200,7 @@ class CurveView(View):
         if now is not None:
             predicted = self.quantity.predicted(self.run.theory, settings)
             here = predicted.value
-            marks.append(Mark(now, here, "now"))
+            marks.append(Marker(now, here, "now"))
             if not self.reach[0] <= now <= self.reach[1]:
                 notes.append(f"The sliders stand at {plain(now, 3)}, beyond this chart.")
             elif now not in line or not math.isnan(line[now].value):
@@ -264,7 +264,7 @@ class CurveView(View):
             return "Where the curve is missing, there is no steady state."
         return ""
 
-    def more_marks(self, line: dict[float, Predicted], found: Found) -> list[Mark]:
+    def more_marks(self, line: dict[float, Predicted], found: Found) -> list[Marker]:
         """Those beside the one that shows where the sliders stand."""
         return []
 
@@ -278,7 +278,7 @@ class LeastCurve(CurveView):
         super().__init__(*arguments, **options)
         self.marked = marked
 
-    def _trace(self) -> dict[float, Place]:
+    def _trace(self) -> dict[float, CurvePoint]:
         line = super()._trace()
         if not self.marked(self.lab.settings):
             return line
@@ -290,7 +290,7 @@ class LeastCurve(CurveView):
         close_in({x: height(x) for x in line}, height, 1e-4 * (self.reach[1] - self.reach[0]))
         return line
 
-    def more_marks(self, line: dict[float, Predicted], found: Found) -> list[Mark]:
+    def more_marks(self, line: dict[float, Predicted], found: Found) -> list[Marker]:
         if not self.marked(self.lab.settings) or len({p.system.key() for p in self.points.values()}) < 2:
             return []
         known = {x: one for x, one in line.items() if math.isfinite(one.value)}
@@ -303,4 +303,4 @@ class LeastCurve(CurveView):
             return []
         x = min(heights, key=heights.__getitem__)
         label = f"{words}: {shown(heights[x], self.quantity.percent)} at {shown(x, self.against.percent)}"
-        return [Mark(x, heights[x], label, role, line=False)]
+        return [Marker(x, heights[x], label, role, line=False)]

@@ -46,7 +46,7 @@ class Quantity(Protocol):
 
 
 @dataclass(frozen=True)
-class Measured:
+class MeasuredFigure:
     """The usual quantity: one of the figures that `simulate` and `predict` both give."""
 
     metric: Metric

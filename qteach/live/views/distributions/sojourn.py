@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from ....drawing import charts
-from ....drawing.charts import Axis, Chart, Mark
+from ....drawing.charts import Axis, Chart, Marker
 from ....drawing.panels import Cell, Panel, Table
 from ....drawing.rounding import round_up
 from ....drawing.scales import plain
@@ -26,7 +26,7 @@ Shares = Callable[[np.ndarray], np.ndarray]  # Of the customers, between each ed
 
 
 @dataclass(frozen=True, eq=False)
-class Histogram(Chart):
+class HistogramChart(Chart):
     """It keeps what its series were made from, by their roles, so that a pin can be given other bars."""
 
     shares: dict[charts.Role, Shares] | None = None
@@ -44,7 +44,7 @@ def _bars(top: float | None) -> tuple[np.ndarray, np.ndarray]:
 
 def with_same_bars(pinned: Chart, chart: Chart) -> Chart:
     """A wider bar holds more, so a pinned histogram is counted again into the present chart's bars."""
-    assert isinstance(pinned, Histogram) and pinned.shares is not None
+    assert isinstance(pinned, HistogramChart) and pinned.shares is not None
     edges, middles = _bars(chart.x.high)
     again = [
         replace(one, x=middles, y=pinned.shares[one.role](edges), width=edges[1], shape="line")
@@ -89,15 +89,15 @@ class Sojourn(View):
             label = long_run_name(self.run) + ("" if result.W.reliable else " (unreliable)")
             drawn.append(charts.series(label, charts.SIMULATION, middles, shares, "bars", width=top / BARS))
             marks = [
-                Mark(result.percentile(p).mean, label=name.split()[0], role=charts.SIMULATION)
+                Marker(result.percentile(p).mean, label=name.split()[0], role=charts.SIMULATION)
                 for p, name in PERCENTILES.items()
             ]
         if theory.sojourn is not None and theory.stable:
             sources[charts.THEORY] = lambda edges: -np.diff(theory.sojourn.tail(edges))
             drawn.append(charts.theory_line(middles, sources[charts.THEORY](edges)))
-            marks += [Mark(theory.percentile(p), 0, role=charts.THEORY, line=False) for p in PERCENTILES]
+            marks += [Marker(theory.percentile(p), 0, role=charts.THEORY, line=False) for p in PERCENTILES]
             note += "" if self.hide_theory else " The diamonds are theory’s percentiles."
-        return Histogram(
+        return HistogramChart(
             "Time in the system, customer by customer",
             Axis(f"time in system ({self.unit})", 0, top),
             Axis("share of customers", 0, percent=True),

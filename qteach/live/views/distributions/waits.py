@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ....drawing import charts
-from ....drawing.charts import Axis, Chart, Mark
+from ....drawing.charts import Axis, Chart, Marker
 from ....drawing.panels import Cell, Table
 from ....drawing.rounding import round_up
 from ....drawing.text import capital, doubt_note, shown_estimate, shown_theory
@@ -75,7 +75,7 @@ class ServiceTable(OfLongRuns):
         return with_misses(table, [compared(one, study.estimate(one), theory) for one in figures])
 
 
-class Waits(OfLongRuns):
+class ServiceLevelChart(OfLongRuns):
     """The service level against the time allowed."""
 
     needs_percentiles = pins = True
@@ -107,6 +107,6 @@ class Waits(OfLongRuns):
             Axis(f"time waiting ({self.unit})", 0, top),
             Axis("share of all arrivals", 0, 1.03, percent=True),
             drawn,
-            [Mark(target, theory.service_level(target), in_words(target, self.unit))],
+            [Marker(target, theory.service_level(target), in_words(target, self.unit))],
             study.error or (note if theory.waits or self.hide_theory else NO_LAW),
         )

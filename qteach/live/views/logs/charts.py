@@ -19,7 +19,7 @@ FEWEST_BARS = 6  # Fewer would be drawn narrower than their periods, since a bar
 SHORTEST_BY_CLOCK = 600  # Seconds. A shorter log has too few minutes for ticks.
 
 
-class Still(View):
+class FixedChart(View):
     """A chart that is worked out once."""
 
     def __init__(self, chart: Chart) -> None:

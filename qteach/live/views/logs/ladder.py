@@ -15,14 +15,14 @@ from ....logs.periods import Periods
 from ....model.times.units import SECONDS, length_in_words
 from ....theory.formulas.general import two_moments
 from ....theory.formulas.markov import birth_death
-from ....theory.formulas.station import Station
+from ....theory.formulas.station import StationFigures
 from ...controls import Settings
-from ...diagnosis import Ladder, Spread, diagnosis
-from ...refining import Task
+from ...diagnosis import Ladder, Variability, diagnosis
+from ...refining import BackgroundTask
 from ..view import View
 
 
-class Shuffling(Task):
+class Shuffling(BackgroundTask):
     def __init__(self, setting: Setting, seed: int) -> None:
         super().__init__(self._work(setting, seed))
         self.outcomes: dict[Shuffle, Outcomes] = {}
@@ -87,7 +87,7 @@ class LadderView(View):
         mu, c, places = log.mu * settings["service_speed"], settings["servers"], settings["waiting_places"]
         K = None if places is None else c + places
         name = f"M/M/{c}" if K is None else f"M/M/{c}/{K}"
-        kingman = Station.unknown()  # His formula knows of no limit.
+        kingman = StationFigures.unknown()  # His formula knows of no limit.
         if K is None:
             kingman = two_moments(log.lam, mu, c, (log.arrival_scv + log.service_scv) / 2)
         period = length_in_words(self.day.width)
@@ -120,7 +120,7 @@ class LadderView(View):
             words.append(diagnosis(self._ladder(shuffled, before)))
         return " ".join(words)
 
-    def _of_formula(self, station: Station, rough: bool) -> list[Cell]:
+    def _of_formula(self, station: StationFigures, rough: bool) -> list[Cell]:
         if self.hide_theory:
             return ["hidden", "hidden"]
         rough = rough and math.isfinite(station.Wq)
@@ -157,10 +157,10 @@ class LadderView(View):
         )
 
 
-def _spread(seconds: np.ndarray) -> Spread:
+def _spread(seconds: np.ndarray) -> Variability:
     """The difference of two times that are rounded to a step has a sixth of its square more variance."""
     square = float(seconds.mean()) ** 2
-    return Spread(float(seconds.var()) / square, len(seconds), resolution(seconds) ** 2 / 6 / square)
+    return Variability(float(seconds.var()) / square, len(seconds), resolution(seconds) ** 2 / 6 / square)
 
 
 def _of_runs(outcomes: Outcomes | None) -> list[Cell]:

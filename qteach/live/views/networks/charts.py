@@ -29,7 +29,7 @@ class NetworkTimeline(Timeline):
         return 2 * super().span  # Time is slowed so far that half a minute of watching holds few packets.
 
 
-class Delay(NetworkTimeline):
+class DelayChart(NetworkTimeline):
     """Each packet's time from end to end, at the moment of its delivery."""
 
     pins = True
@@ -119,7 +119,7 @@ class Windows(NetworkTimeline):
         return {i * self.width: self.windows[i] for i in range(first, int(self.run.sim.now // self.width))}
 
 
-class Rates(Windows):
+class DeliveryChart(Windows):
     def start(self) -> None:
         super().start()
         self.offered = Track()

@@ -7,7 +7,7 @@ from itertools import islice, pairwise, takewhile
 import numpy as np
 
 from ....drawing import charts
-from ....drawing.charts import Axis, Chart, Mark, Series
+from ....drawing.charts import Axis, Chart, Marker, Series
 from ....drawing.rounding import FINE, round_up
 from ....drawing.scales import plain
 from ....engine.entities import Move
@@ -21,7 +21,7 @@ from .timeline import SAMPLES, Track
 MOST_MARKS = 4
 
 
-class Day(View):
+class DayChart(View):
     pins = True
 
     def start(self) -> None:
@@ -47,7 +47,7 @@ class Day(View):
             "this day", charts.SIMULATION, (0, self.horizon), now, shape="steps", faint=True
         )
         marks = [
-            Mark(time, label=change, change=True) for time, change in self.run.marks[-1:] if 0 < time < now
+            Marker(time, label=change, change=True) for time, change in self.run.marks[-1:] if 0 < time < now
         ]
         up = replace(chart.y, high=max(chart.y.high or 0, round_up(max(charts.highest([today]), 1), FINE)))
         return replace(chart, y=up, series=[today, *chart.series], marks=[*chart.marks, *marks])
@@ -76,14 +76,14 @@ class Day(View):
             "Through the day", Axis(f"time ({self.unit})", 0, self.horizon), up, drawn, self._rates(), note
         )
 
-    def _rates(self) -> list[Mark]:
+    def _rates(self) -> list[Marker]:
         """Where the arrival rate changes, if there is room to say so."""
         first, *others = self.run.model.of(Generator)
         if others or first.schedule is None:
             return []
         steps = islice(takewhile(lambda step: step.time < self.horizon, first.schedule.steps()), 100)
         changes = [step for before, step in pairwise(steps) if step.value != before.value]
-        marks = [Mark(step.time, label=f"λ = {plain(step.value, 3)}") for step in changes]
+        marks = [Marker(step.time, label=f"λ = {plain(step.value, 3)}") for step in changes]
         return marks if len(marks) <= MOST_MARKS else []
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ....drawing import charts
-from ....drawing.charts import Axis, Chart, Mark
+from ....drawing.charts import Axis, Chart, Marker
 from ....drawing.rounding import round_up
 from ....drawing.text import shown, shown_roughly
 from ....engine.simulation import Simulation
@@ -18,15 +18,15 @@ from ....experiments.simulate import make_plan
 from ....theory.formulas.transient import transient
 from ...controls import Choice
 from ...playback import arrival_rate
-from ...refining import Task, in_pieces
-from ..distributions.sojourn import BARS, Histogram, with_same_bars
+from ...refining import BackgroundTask, in_pieces
+from ..distributions.sojourn import BARS, HistogramChart, with_same_bars
 from ..view import View
 
 RUNS, PATHS, MOMENTS = 400, 6, 50
 ENOUGH = 50  # Runs, before anything is said of their mean or their spread.
 
 
-class Repeats(Task):
+class Repeats(BackgroundTask):
     def __init__(self, measure: Any, runs: int = RUNS) -> None:
         self.found: list[Any] = []
         self.runs = runs
@@ -174,12 +174,12 @@ class Scatter(RepeatedView):
             if known and theory.exact and not self.hide_theory:
                 note += f" Of all runs, {np.mean(values < theory.W) * 100:.0f} % read below the true W."
         label = f"theory {shown_roughly(theory.W, not theory.exact)}"
-        return Histogram(
+        return HistogramChart(
             "What a single run reports",
             Axis(f"mean W of one run ({self.unit})", 0, top),
             Axis("share of runs", 0, percent=True),
             [bars],
-            [Mark(theory.W, label=label, role=charts.THEORY)] if known else [],
+            [Marker(theory.W, label=label, role=charts.THEORY)] if known else [],
             note,
             {charts.SIMULATION: shares},
         )

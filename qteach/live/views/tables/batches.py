@@ -18,7 +18,7 @@ from ....model.model import Model
 from ....model.structure.classes import classes_at
 from ....theory.predict import predict
 from ....theory.prediction import Prediction
-from ...refining import Task, in_pieces
+from ...refining import BackgroundTask, in_pieces
 from ..view import Actions, View, coming_of
 from .misses import Compared, compared, with_misses
 
@@ -26,7 +26,7 @@ LENGTHS = (1000, 8000, 50_000)  # A first look, a better one, and the real thing
 MOST_COLUMNS = 3  # Of classes.
 
 
-class Runs(Task):
+class BatchRuns(BackgroundTask):
     """Several systems on the same arrivals. `results` are those of the latest finished `length`."""
 
     def __init__(self, systems: dict[str, Model], seed: int) -> None:
@@ -77,13 +77,13 @@ class OnRequest(View):
         return {self.button.action: self._begin}
 
     def _begin(self) -> None:
-        self.lab.worker.task(self._key, lambda: Runs(self._systems, self.seed))
+        self.lab.worker.task(self._key, lambda: BatchRuns(self._systems, self.seed))
 
     def coming(self) -> str:
         return coming_of(self.lab.worker.existing(self._key))
 
     def draw(self) -> Table:
-        runs: Runs | None = self.lab.worker.existing(self._key)
+        runs: BatchRuns | None = self.lab.worker.existing(self._key)
         length = runs.length if runs else 0
         if self._drawn[0] != (key := (length, self.hide_theory)):
             self.results = runs.results if runs else {}
@@ -108,7 +108,7 @@ class OnRequest(View):
         return cell
 
 
-class Batch(OnRequest):
+class BatchTable(OnRequest):
     button = Button("batch", "Run a batch")
 
     def __init__(self, figures: Callable[[Model], Sequence[Metric]]) -> None:
@@ -132,7 +132,7 @@ class Batch(OnRequest):
         return Table("Batch run", ["", "mean ± 95 %", "theory"], rows)
 
 
-class Comparison(OnRequest):
+class PolicyComparison(OnRequest):
     """Every policy on the model's first router, and any `others` that the lab offers."""
 
     button = Button("compare", "Compare policies")
@@ -168,7 +168,7 @@ class Comparison(OnRequest):
         return Table("Every policy on the same arrivals", head, rows, note)
 
 
-class Disciplines(OnRequest):
+class DisciplineComparison(OnRequest):
     """Every discipline that has a meaning at the model's first queue."""
 
     button = Button("disciplines", "Compare disciplines")

@@ -6,12 +6,12 @@ from itertools import accumulate, pairwise
 from ....model.inputs.values import MAX_SERVERS
 from ....model.kinds import Queue, Server
 from ...formulas.markov import erlang_b
-from ...formulas.station import Station
+from ...formulas.station import StationFigures
 from ..stations.case import Solution
 from .streams import Stream
 
 
-def server_shares(servers: list[Server], lam: float, station: Station) -> dict[str, float]:
+def server_shares(servers: list[Server], lam: float, station: StationFigures) -> dict[str, float]:
     """Each server's share of the work, when the first idle one in order takes it. Exact for M/M/c/K.
 
     While nobody waits the station is a loss system, in which the first n servers carry what n lines
@@ -63,7 +63,7 @@ def departures(queue: Queue, found: Solution, arrivals: Stream, merged: bool) ->
     return Stream(station.throughput, flaw, gaps, mix=mix, dependence=dependence, is_biased=is_biased)
 
 
-def _sorts_customers(queue: Queue, station: Station, arrivals: Stream, merged: bool) -> bool:
+def _sorts_customers(queue: Queue, station: StationFigures, arrivals: Stream, merged: bool) -> bool:
     """Whether those who leave by one link may have other classes or sizes than those who came."""
     if arrivals.has_pattern and (queue.can_lose or not merged):  # Their fate depends on when they come.
         return True

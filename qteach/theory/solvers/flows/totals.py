@@ -4,7 +4,7 @@ import math
 
 from ....model.kinds import Delay, Queue, Router, Server
 from ....model.structure.graph import reachable
-from ...formulas.station import Station
+from ...formulas.station import StationFigures
 from ...prediction import Prediction
 from ..stations.case import Solution
 from .traffic import Traffic
@@ -28,7 +28,7 @@ def of_class(traffic: Traffic, generator: str, whole: Prediction) -> Prediction:
     used = {}
     for name, found in traffic.solutions.items():
         if rates.get(name, 0) != 0:
-            used[name] = found.by_class.get(generator, Solution(Station.unknown(), False, found.note))
+            used[name] = found.by_class.get(generator, Solution(StationFigures.unknown(), False, found.note))
 
     if len(traffic.generators) == 1:
         own = Prediction(dict(whole.figures), whole.exact, whole.note, whole.stable)

@@ -8,9 +8,9 @@ from functools import cached_property
 from ....model.distributions import Distribution, Exponential
 from ....model.kinds import Generator, Queue, Server, rules
 from ....model.structure.classes import blended
-from ...formulas.leaving import Solved
+from ...formulas.leaving import SolvedChain
 from ...formulas.lengths import BySize, Load
-from ...formulas.station import Station
+from ...formulas.station import StationFigures
 from ...prediction import BirthDeath
 from ..flows.streams import Stream, is_exponential
 
@@ -117,7 +117,7 @@ def _in_effect(queue: Queue, classes: list[Generator]) -> Queue:
 class Solution:
     """A station's figures, and what the stations after it and the views need to know of it."""
 
-    station: Station
+    station: StationFigures
     exact: bool
     note: str
     chain: BirthDeath | None = None  # If the number inside moves as in M/M/c/K.
@@ -125,7 +125,7 @@ class Solution:
     servers: list[Server] = field(default_factory=list)  # With the times of the classes that come.
     by_class: dict[str, "Solution"] = field(default_factory=dict)
     by_size: BySize | None = None
-    solved: Solved | None = None  # The chain of a station at which customers balk or give up.
+    solved: SolvedChain | None = None  # The chain of a station at which customers balk or give up.
     in_order: bool = False  # Whether it serves in order of arrival.
     makes_dependent: bool = True  # Whether it leaves a customer's class or size tied to the gaps around it.
 
@@ -135,9 +135,9 @@ class Solution:
         return self.chain if self.station.stable else None
 
 
-def no_formula(reason: str, station: Station | None = None) -> Solution:
+def no_formula(reason: str, station: StationFigures | None = None) -> Solution:
     """All figures are nan, but for any that are given in `station`."""
-    return Solution(station or Station.unknown(), False, f"No formula: {reason}")
+    return Solution(station or StationFigures.unknown(), False, f"No formula: {reason}")
 
 
 class StationSolver(ABC):

@@ -8,7 +8,7 @@ from functools import partial
 from ....model.kinds import rules
 from ...formulas.lengths import BySize, Load, linear_waits
 from ...formulas.priorities import Wait
-from ...formulas.station import Station
+from ...formulas.station import StationFigures
 from .case import BY_LENGTH, BY_PRIORITY, Solution, StationCase, no_formula
 
 
@@ -50,20 +50,20 @@ def with_unknown_waits(case: StationCase, found: Solution) -> Solution:
     note = found.note if math.isnan(found.station.W) else no_formula(obstacle(case)).note
     by_class = {}
     for load in case.loads:
-        station = Station.unknown()
+        station = StationFigures.unknown()
         if found.station.stable and case.servers_alike and (case.poisson or not case.queue.can_refuse):
             station = load.station(case.c, math.nan, found.station.blocking)
         by_class[load.name] = Solution(station, False, note)
     return replace(found, by_class=by_class)
 
 
-def from_classes(case: StationCase, found: Solution, stations: list[Station], note: str) -> Solution:
+def from_classes(case: StationCase, found: Solution, stations: list[StationFigures], note: str) -> Solution:
     """`found`, with the sum of these figures, one for each load. The `note` is for the stable classes."""
     by_class = {
         load.name: Solution(station, found.exact, note if station.stable else found.note)
         for load, station in zip(case.loads, stations, strict=True)
     }
-    return replace(found, station=Station.together(stations), by_class=by_class, makes_dependent=True)
+    return replace(found, station=StationFigures.together(stations), by_class=by_class, makes_dependent=True)
 
 
 def linear_by_size(case: StationCase, waits: Sequence[Wait]) -> BySize:

@@ -8,7 +8,7 @@ from ...formulas import priorities
 from ...formulas.lengths import BySize, WaitsByLength, mean_waits
 from ...formulas.markov import birth_death
 from ...formulas.priorities import Wait
-from ...formulas.station import Station
+from ...formulas.station import StationFigures
 from .case import BY_PRIORITY, LIMITED, Solution, StationCase, StationSolver
 from .classes import from_classes, linear_by_size, with_unknown_waits, with_wait
 from .fifo import under_fifo
@@ -91,7 +91,7 @@ class ByLength(StationSolver):
         if not is_exact:
             note += ", but the integral over its service times missed its tolerance"
         stations = [load.station(1, wait) for load, wait in zip(case.loads, means, strict=True)]
-        found = Solution(Station.unknown(), is_exact, note, by_size=BySize(case.loads, self.waits))
+        found = Solution(StationFigures.unknown(), is_exact, note, by_size=BySize(case.loads, self.waits))
         return from_classes(case, found, stations, note)
 
 

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from ...formulas.station import Station
+from ...formulas.station import StationFigures
 from .case import LEAVING, LIMITED, Solution, StationCase, StationSolver, no_formula
 from .classes import obstacle, with_equal_waits, with_unknown_waits
 from .fifo import under_fifo
@@ -44,7 +44,7 @@ class RoomByClass(Fallback):
         unlimited = sum(load.work for load in case.loads if case.queue.places_of(load.name) is None) / case.c
         if unlimited >= 1 and case.servers_alike:
             note = f"No steady state: the classes that have no limit bring a load of ρ = {unlimited:.3g}"
-            station = replace(Station.overloaded(1, case.c), throughput=math.nan, blocking=math.nan)
+            station = replace(StationFigures.overloaded(1, case.c), throughput=math.nan, blocking=math.nan)
             found = Solution(station, False, note)
         return with_unknown_waits(case, found)
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from ...formulas.finite_room import gm1k, mg1k
 from ...formulas.general import checked_gm1, kingman_holds, two_moments
 from ...formulas.markov import birth_death
-from ...formulas.station import Station, spare
+from ...formulas.station import StationFigures, spare
 from ...prediction import BirthDeath
 from ..flows.streams import is_exponential
 from .case import LIKE_FIFO, LIMITED, Solution, StationCase, StationSolver, no_formula
@@ -63,7 +63,7 @@ class Overloaded(FifoSolver):
         load = case.lam / (case.c * case.mu)
         note = f"No steady state: the load ρ = {load:.3g} is not below 1, so the queue keeps growing"
         exact = not case.doubt or case.arrivals.gaps is not None
-        return Solution(Station.overloaded(case.mu, case.c), exact, note, _chain(case))
+        return Solution(StationFigures.overloaded(case.mu, case.c), exact, note, _chain(case))
 
 
 class MMcK(FifoSolver):
@@ -121,7 +121,7 @@ class TwoMoments(FifoSolver):
         if kingman_holds(gaps, case.service, case.c):
             return Solution(station, False, f"{_name(case)}, approximated by Kingman's formula")
         reason = f"it is {_name(case)}, and Kingman's approximation is too rough at this load"
-        return no_formula(reason, Station.from_wait(gaps.rate, case.service.rate, case.c, math.nan))
+        return no_formula(reason, StationFigures.from_wait(gaps.rate, case.service.rate, case.c, math.nan))
 
 
 class EmbeddedChain(FifoSolver):
@@ -192,8 +192,8 @@ def _name(case: StationCase) -> str:
     return case.kendall(arrivals, service)
 
 
-def _waiting(case: StationCase, Wq: float, blocking: float = 0.0) -> Station:
-    return Station.from_wait(case.lam, case.mu, case.c, Wq, blocking)
+def _waiting(case: StationCase, Wq: float, blocking: float = 0.0) -> StationFigures:
+    return StationFigures.from_wait(case.lam, case.mu, case.c, Wq, blocking)
 
 
 def _unsolved(case: StationCase, reason: str) -> Solution:

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from ....model.kinds import rules
-from ...formulas.leaving import Rates, TooSpread, solve
+from ...formulas.leaving import ChainRates, TooSpread, solve
 from ..flows.streams import is_exponential
 from .case import LEAVING, LIKE_FIFO, Solution, StationCase, StationSolver, no_formula
 
@@ -23,7 +23,7 @@ class MarkovLeaving(StationSolver):
         theta = 0 if patience is None else patience.rate
         balking = None if case.queue.balking is None else case.queue.chance_of_balking
         try:
-            solved = solve(Rates(case.lam, case.service.rate, case.c, case.K, theta, balking))
+            solved = solve(ChainRates(case.lam, case.service.rate, case.c, case.K, theta, balking))
         except TooSpread:
             return _in_proportion(case, no_formula("its line is too long to sum over"))
         note = case.kendall("M", "M")

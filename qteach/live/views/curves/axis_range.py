@@ -10,12 +10,14 @@ MOST_EMPTY = 0.4  # The share of an axis that may have no curve.
 
 
 @dataclass(frozen=True)
-class Window:
+class AxisRange:
     points: Sequence[float]
     reach: tuple[float, float]
 
 
-def stable_window(usual: Window, stops: range, now: float | None, stable: Callable[[int], bool]) -> Window:
+def stable_range(
+    usual: AxisRange, stops: range, now: float | None, stable: Callable[[int], bool]
+) -> AxisRange:
     """It has points right up to the edge of the steady state, and always holds `now`."""
     rising = stable(stops[-1])
     if stable(stops[0]) == rising:
@@ -35,4 +37,4 @@ def stable_window(usual: Window, stops: range, now: float | None, stable: Callab
             reach = max(min(low - margin, held), reach[0]), reach[1]
         else:
             reach = reach[0], min(max(high + margin, held), reach[1])
-    return Window(sorted({*points, *good[:3]}), reach)
+    return AxisRange(sorted({*points, *good[:3]}), reach)
