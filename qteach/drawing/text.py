@@ -22,7 +22,7 @@ def argument_name(function: Callable[..., object]) -> str:
 
 def capital(text: str) -> str:
     """With a capital first letter, unless that letter is a Greek symbol."""
-    return text[0].upper() + text[1:] if text[:1].isascii() and text else text
+    return text[0].upper() + text[1:] if text and text[0].isascii() else text
 
 
 def shown(value: float, percent: bool = False, digits: int = 3) -> str:
@@ -52,11 +52,12 @@ def _outwards(value: float, digits: int, rounded: Callable[[float], int]) -> str
     return shown(rounded(value / step) * step, digits=digits)
 
 
-def shown_estimate(estimate: Estimate, percent: bool = False) -> Cell:
-    """A table cell for a mean and its interval. Rounding only ever widens the interval."""
-    mean, low, high = (
-        value * (100 if percent else 1) for value in (estimate.mean, estimate.low, estimate.high)
-    )
+def shown_estimate(estimate: Estimate | None, percent: bool = False) -> Cell:
+    """A table cell for a mean and its interval, if it has come. Rounding only ever widens the interval."""
+    if estimate is None:
+        return "…"
+    factor = 100 if percent else 1
+    mean, low, high = (factor * value for value in (estimate.mean, estimate.low, estimate.high))
     unit = " %" if percent else ""
     half = max(high - mean, mean - low)
     if estimate.is_bound:

@@ -43,7 +43,7 @@ class AnyNetwork(LiveLab):
         self._caption = "Capacities and delays are illustrative."
         self._first_scene = one_of(scene or "two-paths", "The scene", SCENES) if model is None else None
         if model is None:
-            self._net = SCENES[scene or "two-paths"][1]()
+            self._net = SCENES[scene or "two-paths"].build()
         elif not isinstance(model, Network):
             raise ValueError(f"NetworkLab needs a Network, not {model!r:.60}. Name a scene with scene=.")
         elif scene is not None:
@@ -67,7 +67,7 @@ class AnyNetwork(LiveLab):
 
     def _own_controls(self) -> dict[str, Control]:
         net, first = self._net, _settings_of(self._net)
-        scenes = {name: title for name, (title, _) in SCENES.items()}
+        scenes = {name: scene.title for name, scene in SCENES.items()}
         flows = partial(CableOrFlowMenu, "Flow", "all flows", lambda: flow_names(self._net))
         controls: dict[str, Control] = {
             "scene": Choice("Scene", self._first_scene, scenes),
@@ -92,7 +92,7 @@ class AnyNetwork(LiveLab):
     def _axes(self, controls: dict[str, Control]) -> dict[str, Slider]:
         return {name: slider for name, slider in super()._axes(controls).items() if name not in OF_LINK}
 
-    def _has_a_choice(self, view: str) -> Any:
+    def _has_a_choice(self, view: str) -> Callable[[Settings], bool]:
         return lambda _: view in self.views and len(self._net.flows) > 1
 
     def _catalogue(self) -> dict[str, View]:
@@ -111,7 +111,7 @@ class AnyNetwork(LiveLab):
         try:
             self._net = before.copy()
             if scene and "scene" in changes and self._read("scene", changes["scene"]) != scene:
-                self._net = SCENES[changes["scene"]][1]()
+                self._net = SCENES[changes["scene"]].build()
                 changes = _settings_of(self._net) | dict(changes)
             super().apply({**changes, **self._edit_links(changes)})
         except ValueError:
@@ -181,7 +181,7 @@ class AnyNetwork(LiveLab):
     def cable_edits(self) -> list[CableEdit]:
         """How the cables differ from the scene's, beyond what the settings say."""
         scene, chosen = self.settings.get("scene"), self.settings["cable"]
-        usual = SCENES[scene][1]() if scene else self._net
+        usual = SCENES[scene].build() if scene else self._net
         edits = []
         for cable, ends in cable_names(self._net).items():
             for option in OF_LINK:
@@ -245,4 +245,6 @@ def _adaptive(s: Settings) -> bool:
 
 
 def _places(s: Settings) -> str:
-    return "no limit" if s["K"] is None else "" if s["K"] == MIXED else f"{s['K'] - 1} waiting + 1"
+    if s["K"] == MIXED:
+        return ""
+    return "no limit" if s["K"] is None else f"{s['K'] - 1} waiting + 1"

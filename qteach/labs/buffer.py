@@ -17,7 +17,7 @@ LOAD = load([i / 10 for i in range(1, 21)], 2)
 
 
 def _reach(settings: Settings) -> int:
-    return 20 if settings["K"] <= 20 else 100 if settings["K"] <= 100 else int(round_up(settings["K"]))
+    return 20 if settings["K"] <= 20 else max(int(round_up(settings["K"])), 100)
 
 
 ROOM = Parameter(

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from itertools import pairwise
+from typing import NamedTuple
 
 from ..model.networks.network import Network, Node, Pair
 from ..model.networks.routes import Routes
@@ -71,10 +72,15 @@ def data_centre() -> Network:
     return net
 
 
-SCENES: dict[str, tuple[str, Callable[[], Network]]] = {
-    "two-paths": ("two paths", two_paths),
-    "backbone": ("a backbone", backbone),
-    "data-centre": ("a data centre", data_centre),
+class SampleNetwork(NamedTuple):
+    title: str
+    build: Callable[[], Network]
+
+
+SCENES = {
+    "two-paths": SampleNetwork("two paths", two_paths),
+    "backbone": SampleNetwork("a backbone", backbone),
+    "data-centre": SampleNetwork("a data centre", data_centre),
 }
 
 

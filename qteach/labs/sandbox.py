@@ -19,7 +19,7 @@ class Tabs(AnyWidget):
     _esm = script("sandbox")
     _css = styles("sandbox")
     groups: Any = List(list(GROUPS.items())).tag(sync=True)
-    titles = Dict({key: title for key, (title, _) in LABS.items()}).tag(sync=True)
+    titles = Dict({key: tab.title for key, tab in LABS.items()}).tag(sync=True)
     reports: Any = List().tag(sync=True)
     query = Unicode().tag(sync=True)
     hosting = Dict().tag(sync=True)
@@ -43,7 +43,7 @@ class Sandbox(VBox):
         self._tabs.on_msg(self._on_message)
 
     def __repr__(self) -> str:
-        return f"The sandbox has {len(LABS)} labs: {', '.join(title for title, _ in LABS.values())}."
+        return f"The sandbox has {len(LABS)} labs: {', '.join(tab.title for tab in LABS.values())}."
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         return super()._repr_mimebundle_(**options) | {"text/plain": repr(self)}  # Whole, and not cut short.
@@ -85,7 +85,7 @@ class Sandbox(VBox):
         if key in self._labs:
             self._labs[key].hide_theory = hide_theory
         else:
-            self._labs[key] = LABS[key][1](playing=False, hide_theory=hide_theory)
+            self._labs[key] = LABS[key].build(playing=False, hide_theory=hide_theory)
             self._labs[key].watch(self._write_query)
             if key in BESIDE:
                 self._labs[key].add_class("qt-beside")

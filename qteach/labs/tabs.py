@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..model.distributions import Exponential, Gamma
 from ..model.model import Model
@@ -126,25 +126,30 @@ def _blocking(**options: Any) -> Lab:
     return Lab(model, controls=controls, against="to_sew_waiting_places", **options)
 
 
+class Tab(NamedTuple):
+    title: str
+    build: Callable[..., Lab]
+
+
 # Links name a lab by its key here, and its controls by their traits, so neither may change.
-LABS: dict[str, tuple[str, Callable[..., Any]]] = {
-    "mm1": ("M/M/1", MM1Lab),
-    "buffer": ("Buffer", BufferLab),
-    "router": ("Router", partial(RouterLab, views=ROUTER_VIEWS)),
-    "classifier": ("Classifier", ClassifierLab),
-    "network": ("Network", NetworkLab),
-    "servers": ("Servers", lambda **options: Lab(Model.single_queue(lam=10, mu=4, c=3), **options)),
-    "variability": ("Variability", _variability),
-    "order": ("Order", _order),
-    "chain": ("Chain", partial(MM1Lab, lam=0.8, mu=1, views=["chain", "calendar", "states"])),
-    "runs": ("Short runs", partial(MM1Lab, lam=0.9, mu=1, views=["warm-up", "scatter"])),
-    "feedback": ("Feedback", _feedback),
-    "classes": ("Classes", _classes),
-    "staffing": ("Staffing", _staffing),
-    "leaving": ("Leaving", _leaving),
-    "rush": ("Rush", _rush),
-    "closed": ("Closed", _closed),
-    "blocking": ("Blocking", _blocking),
+LABS = {
+    "mm1": Tab("M/M/1", MM1Lab),
+    "buffer": Tab("Buffer", BufferLab),
+    "router": Tab("Router", partial(RouterLab, views=ROUTER_VIEWS)),
+    "classifier": Tab("Classifier", ClassifierLab),
+    "network": Tab("Network", NetworkLab),
+    "servers": Tab("Servers", lambda **options: Lab(Model.single_queue(lam=10, mu=4, c=3), **options)),
+    "variability": Tab("Variability", _variability),
+    "order": Tab("Order", _order),
+    "chain": Tab("Chain", partial(MM1Lab, lam=0.8, mu=1, views=["chain", "calendar", "states"])),
+    "runs": Tab("Short runs", partial(MM1Lab, lam=0.9, mu=1, views=["warm-up", "scatter"])),
+    "feedback": Tab("Feedback", _feedback),
+    "classes": Tab("Classes", _classes),
+    "staffing": Tab("Staffing", _staffing),
+    "leaving": Tab("Leaving", _leaving),
+    "rush": Tab("Rush", _rush),
+    "closed": Tab("Closed", _closed),
+    "blocking": Tab("Blocking", _blocking),
 }
 # The tabs of one group are on show at a time.
 GROUPS = {

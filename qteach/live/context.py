@@ -10,8 +10,12 @@ from .controls import Settings
 from .refining import Study, Worker
 from .run import Run
 
+System = Model | Network
+
 
 class LabContext(Protocol):
+    """A `LiveLab`, as its views see it."""
+
     settings: Settings
     version: int  # It grows at every change of the settings.
     width: float  # Of the whole lab, in pixels.
@@ -33,8 +37,8 @@ class LabContext(Protocol):
     def long_runs(self, run: Run) -> Study:
         """The replications of a run's system as it now is."""
 
-    def variant(self, run: Run, settings: Settings) -> Model | Network:
+    def variant(self, run: Run, settings: Settings) -> System:
         """What a run's system would be under other settings. Those that make no sense raise ValueError."""
 
-    def predict(self, system: Model | Network) -> Prediction:
+    def predict(self, system: System) -> Prediction:
         """As `qteach.predict` for a `variant`, but shared between the views."""

@@ -79,6 +79,7 @@ class Control:
 
 
 def said(words: Words, settings: Settings) -> str:
+    """A label or a note, under these settings."""
     return words(settings) if callable(words) else words
 
 
@@ -133,7 +134,9 @@ class Number(Control):
         return value
 
     def text(self, value: Any) -> str:
-        return "∞" if value is None else str(value) if self.whole else f"{value:.6g}"
+        if value is None:
+            return "∞"
+        return str(value) if self.whole else f"{value:.6g}"
 
 
 class Duration(Number):

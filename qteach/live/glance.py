@@ -34,7 +34,7 @@ class Glance:
         for figure in map(_metric, dict.fromkeys(names)):
             for run in lab.runs:
                 result = lab.long_runs(run).result
-                long_run = "…" if result is None else shown_estimate(figure.of(result), figure.percent)
+                long_run = shown_estimate(None if result is None else figure.of(result), figure.percent)
                 theory = shown_theory(figure, run.theory, hidden)
                 if theory == "∞" and isinstance(long_run, Doubtful):
                     long_run = GROWS

@@ -14,10 +14,10 @@ from ..drawing.panels import Panel, Table
 from ..model.figures.metrics import Metric
 from ..model.inputs.values import number, one_of, warn
 from ..model.model import Model
-from ..model.networks.network import Network
 from ..theory.predict import predict
 from ..theory.prediction import Prediction
 from ..theory.solvers.models import predict_model, predict_period
+from .context import System
 from .controls import Choice, Control, Number, Settings, Slider, Switch
 from .day_run import WORK_FOR_A_POINT, DayRun
 from .glance import Glance, usual_figures
@@ -33,7 +33,6 @@ from .views.scenes.diagram import DiagramScene
 from .views.tables.misses import RESEED
 from .views.view import Actions, Scene, View
 
-System = Model | Network
 PLACES = ("top", "more", "bar", "scene")  # The page knows these parts of a lab by name, as it does its views.
 MOST_SEED = 10**9
 TOOLBAR: dict[str, Control] = {

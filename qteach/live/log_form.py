@@ -122,9 +122,9 @@ class LogForm:
             return dict(self._questions)
         names: dict[Any, str] = {None: "none"} | {name: _cut(name) for name in self._table.names}
         controls: dict[str, Control] = {role: Choice(label, None, names) for role, label in COLUMNS.items()}
-        found = (
-            "" if self._choices["session"] is not None else " and ".join(self._session_columns(self._table))
-        )
+        found = ""
+        if self._choices["session"] is None:
+            found = " and ".join(self._session_columns(self._table))
         others = {
             None: f"{_cut(found)} (found)" if found else "work it out",
             False: "all is one session",
@@ -186,7 +186,8 @@ def _proposal(table: LogTable) -> dict[str, Any]:
 def _unit_for(log: Log) -> str:
     """One in which a service is neither tiny nor huge."""
     minutes = 1 / log.mu
-    return "h" if minutes > 120 else "min" if minutes > 0.1 else "s" if minutes > 0.001 else "ms"
+    fewest_minutes = {"h": 120, "min": 0.1, "s": 0.001}
+    return next((unit for unit, fewest in fewest_minutes.items() if minutes > fewest), "ms")
 
 
 def _cut(text: str) -> str:

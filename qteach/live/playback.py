@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from ..model import kinds
 from ..model.networks.network import Network
 from ..model.structure import effort
+from .context import System
 from .narration import Narrator
 from .run import Run
 
@@ -29,23 +29,23 @@ class Status:
     account: str  # Of the latest step, or of a cut cable.
 
 
-def arrival_rate(system: Any) -> float:
+def arrival_rate(system: System) -> float:
+    """Of all classes or flows together."""
     if isinstance(system, Network):
         return sum(system.flows.values())
     rates = [effort.arrival_rate(system, generator) for generator in system.of(kinds.Generator)]
     return sum(rate for rate in rates if rate < math.inf)
 
 
-def _usual_rate(system: Any) -> float:
+def _usual_rate(system: System) -> float:
     """The arrival rate, or with no arrivals the slowest service rate."""
     if isinstance(system, Network):
         return arrival_rate(system) or min((link.mu for link in system.links.values()), default=1)
-    return arrival_rate(system) or min(
-        (s.time.rate for s in system.of(kinds.Server) if s.time.mean), default=1
-    )
+    rates = [server.time.rate for server in system.of(kinds.Server) if server.time.mean]
+    return arrival_rate(system) or min(rates, default=1)
 
 
-def _arrivals_a_second(system: Any) -> float:
+def _arrivals_a_second(system: System) -> float:
     """More where many are served at once, or it would take minutes for the servers to fill."""
     if isinstance(system, Network):
         return 3 * ARRIVALS_A_SECOND
@@ -59,6 +59,8 @@ def _now(runs: Sequence[Run]) -> float:
 
 
 class Playback:
+    """Moves a lab's runs on, all level with each other."""
+
     def __init__(self) -> None:
         self.pace = 0.0  # Simulated time per second at normal speed.
         self.message = ""  # Why the run has stopped by itself.
@@ -80,6 +82,7 @@ class Playback:
             self.pace = ideal
 
     def play(self, runs: Sequence[Run], speed: float, now: float) -> None:
+        """One frame, at the wall clock's time `now`."""
         gap, self._last_frame = now - self._last_frame, now
         self.play_for(runs, speed, gap if gap < LONGEST_FRAME else 0.1)
 
@@ -94,6 +97,7 @@ class Playback:
         self._run_to(runs, until, 5 * FRAME_EVENTS)
 
     def checked(self, runs: Sequence[Run], duration: float) -> float:
+        """The duration, or ValueError if it would take too long to run."""
         if duration * (arrival_rate(runs[0].model) + runs[0].sim.own_event_rate()) > MAX_ADVANCE:
             raise ValueError(f"The duration {duration:g} means over {MAX_ADVANCE:,} arrivals. Use simulate.")
         for run in runs:

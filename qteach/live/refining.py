@@ -5,7 +5,7 @@ import weakref
 from collections.abc import Callable, Generator, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from ..model.figures.metrics import Metric
 from ..model.model import Model
 from ..model.networks.network import Network
 
+T = TypeVar("T", bound="BackgroundTask")
 FIRST, GROWTH = 1000, 4  # Customers in each of ten runs at first, and the factor from stage to stage.
 FIRST_DAYS, MOST_DAYS = 25, 400
 MOMENTS = 80  # At which a day's number inside is kept.
@@ -35,7 +36,7 @@ COMPANY, SHARED_PIECE = 16, 2000
 class BackgroundTask:
     """Work that can be put down and taken up. What is `awaited` goes first, and then the lower `rank`."""
 
-    def __init__(self, steps: Generator[Any, None, Any]) -> None:
+    def __init__(self, steps: Generator[Any, None, None]) -> None:
         self.steps = steps
         self.done = False
         self.error = ""
@@ -43,7 +44,7 @@ class BackgroundTask:
         self.rank = 0.0
         self.is_glimpse = False  # Whether its figures only stand in for the first proper ones.
         self.is_point = False  # One of a curve's many points, as against all that a panel has to show.
-        self.progress: Any = 0.0  # What `steps` last yielded.
+        self.progress: float | None = 0.0  # What `steps` last yielded.
         self.group: Group | None = None  # Runs that it would like to have done along with those of others.
 
     @property
@@ -57,6 +58,7 @@ class BackgroundTask:
         return not self.done and (self.is_glimpse or not self.has_figures)
 
     def step(self) -> None:
+        """Do one piece. What goes wrong is kept in `error`."""
         try:
             self.progress = next(self.steps)
         except StopIteration:
@@ -102,10 +104,13 @@ class Study(BackgroundTask):
         return self.result is not None
 
     def estimate(self, figure: Metric) -> Estimate | None:
+        """None before the first runs. To ask has them lengthened until this figure settles."""
         self.watched.add(figure)
         return None if self.result is None else figure.of(self.result)
 
-    def _stages(self, system: Any, seed: int, thorough: bool, extras: Extras) -> Generator[Any, None, None]:
+    def _stages(
+        self, system: Model | Network, seed: int, thorough: bool, extras: Extras
+    ) -> Generator[Any, None, None]:
         last = False
         if thorough and isinstance(system, Network):
             plan = make_plan(system, GLIMPSE, seed=16 * seed + 15, percentiles=False)
@@ -147,7 +152,7 @@ def _rest_of(group: Group) -> Generator[float, None, Result]:
     return Result(group.plan, group.replications())
 
 
-def _plan(system: Any, stage: int, seed: int, thorough: bool, extras: Extras) -> Plan:
+def _plan(system: Model | Network, stage: int, seed: int, thorough: bool, extras: Extras) -> Plan:
     seed = 16 * seed + stage
     if extras.horizon is not None:
         days = FIRST_DAYS * GROWTH**stage
@@ -208,27 +213,30 @@ class Worker:
     """Holds the tasks that the views asked for when they last drew, and gives them time."""
 
     def __init__(self) -> None:
-        self.tasks: dict[Hashable, Any] = {}
+        self.tasks: dict[Hashable, BackgroundTask] = {}
         self.wanted: dict[BackgroundTask, None] = {}
         self._company: list[Group] = []  # Those that are part of the way through a piece,
         self._piece: Iterator[None] = iter(())  # and the rest of that piece.
 
-    def task(self, key: Hashable, make: Callable[[], Any]) -> Any:
+    def task(self, key: Hashable, make: Callable[[], T]) -> T:
         """The task with this key, made if need be."""
-        task = self.tasks[key] = self.tasks.pop(key, None) or make()
-        return self.keep(task)
+        task = self.tasks.pop(key) if key in self.tasks else make()
+        self.tasks[key] = task  # The latest to be asked for stand last.
+        return cast(T, self.keep(task))
 
-    def existing(self, key: Hashable) -> Any:
+    def existing(self, key: Hashable) -> BackgroundTask | None:
         """The task with this key, or None if nobody has begun it."""
         return self.keep(self.tasks[key]) if key in self.tasks else None
 
-    def keep(self, task: Any) -> Any:
+    def keep(self, task: T) -> T:
+        """Go on working on a task that was asked for before."""
         self.wanted[task] = None
         return task
 
     def study(
         self, system: Model | Network, seed: int, *, thorough: bool = False, extras: Extras = NO_EXTRAS
     ) -> Study:
+        """The long runs of a system. A `thorough` one is for a readout, and the others for points."""
         key = (system.key(), seed, thorough, extras)
         return self.task(key, lambda: Study(system, seed, thorough=thorough, extras=extras))
 

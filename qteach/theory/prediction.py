@@ -8,6 +8,7 @@ from ..model.figures import Figures
 from ..model.inputs.values import number
 from ..model.times.moments import moments
 from .formulas.lengths import BySize
+from .formulas.markov import MarkovStation
 from .formulas.station import elementwise
 from .formulas.through_time import DayCourse
 from .formulas.waits import Waits
@@ -45,7 +46,7 @@ class Prediction(Figures):
         self.exact, self.note, self.stable = exact, note, stable
         self.chain: BirthDeath | None = None  # Where the system is one M/M station.
         self.states: Callable[[Any], Any] | None = None  # P(N = n), if that station is stable.
-        self.sojourn: Any = None  # The station whose distribution of W is the whole system's, if any.
+        self.sojourn: MarkovStation | None = None  # If its distribution of W is the whole system's.
         self.by_size: BySize | None = None  # Where the system is one station, and that is known.
         self.waits: Waits | None = None  # Where all wait at one first-in-first-out M/M station.
         self.bounds: Bounds | None = None  # Of a closed system.

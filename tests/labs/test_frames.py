@@ -156,7 +156,7 @@ def shake(shown, tick, rng, times):
 def test_every_lab_survives_random_use(screen, tick, monkeypatch, key):
     monkeypatch.setattr("qteach.live.refining.SLICE", 0.004)
     monkeypatch.setattr(machinery, "SLICE", 0.004)
-    shake(screen(LABS[key][1]()), tick, random.Random(key), 14)
+    shake(screen(LABS[key].build()), tick, random.Random(key), 14)
 
 
 def test_every_view_survives_random_use_on_any_model(screen, tick, monkeypatch, clinic):

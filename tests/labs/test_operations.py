@@ -93,7 +93,7 @@ def test_a_day_stops_at_its_end_and_play_begins_another(screen):
 
 
 def test_a_closed_system_lies_within_its_bounds(screen):
-    shown = screen(LABS["closed"][1]())
+    shown = screen(LABS["closed"].build())
     assert curve(shown, "throughput-users", "bounds") == pytest.approx(
         {1: 1 / 2.15, 21.5: 10, 50: 10}, rel=1e-4
     )
@@ -108,7 +108,7 @@ def test_a_closed_system_lies_within_its_bounds(screen):
 
 
 def test_a_line_that_is_overloaded_only_by_its_stalls_is_said_to_grow(screen):
-    shown = screen(LABS["blocking"][1](orders_rate=0.9))
+    shown = screen(LABS["blocking"].build(orders_rate=0.9))
     study = shown.lab._live.long_runs(shown.lab._live.runs[0])
     while study.customers < 10_000:
         study.step()
@@ -137,7 +137,7 @@ def test_a_deadlock_pauses_the_lab_until_it_is_mended(screen):
 
 @pytest.mark.parametrize("key", ["leaving", "rush", "closed", "blocking"])
 def test_the_scene_keeps_count_through_any_changes(screen, key):
-    shown, rng = screen(LABS[key][1]()), random.Random(1)
+    shown, rng = screen(LABS[key].build()), random.Random(1)
     sliders = [spec for spec in shown.parts["controls"] if spec["kind"] == "slider"]
     for _ in range(8):
         slider = rng.choice(sliders)

@@ -19,7 +19,7 @@ def work_until(shown, condition):
 
 @pytest.mark.parametrize("key", LABS)
 def test_every_tab_can_pin_with_theory_and_without(screen, key):
-    shown = screen(LABS[key][1](charts="svg"))
+    shown = screen(LABS[key].build(charts="svg"))
     shown.press("pin")  # Before anything has run.
     assert shown.parts["state"]["pinned"] == bool(pins(shown))
     shown.lab._start_over()
@@ -34,7 +34,7 @@ def test_every_tab_can_pin_with_theory_and_without(screen, key):
 
 
 def test_with_theory_hidden_a_day_keeps_its_mean(screen):
-    shown = screen(LABS["rush"][1](charts="svg", hide_theory=True))
+    shown = screen(LABS["rush"].build(charts="svg", hide_theory=True))
     shown.lab.advance(100)
     work_until(shown, lambda: shown.parts["state"]["pinnable"])
     shown.lab._live.worker.work = lambda *_, **__: None  # So that the mean stays as it is now.
@@ -45,7 +45,7 @@ def test_with_theory_hidden_a_day_keeps_its_mean(screen):
 
 
 def test_a_pin_that_shows_nothing_gives_way_to_the_next(screen):
-    shown = screen(LABS["servers"][1](charts="svg"))
+    shown = screen(LABS["servers"].build(charts="svg"))
     shown.press("pin")
     shown.type(plot="L")
     assert not shown.parts["state"]["pinned"]
@@ -55,7 +55,7 @@ def test_a_pin_that_shows_nothing_gives_way_to_the_next(screen):
 
 @pytest.mark.parametrize("now", [100, 240])
 def test_a_change_to_a_period_that_is_past_runs_the_day_again(screen, now):
-    changed, fresh = (screen(LABS["rush"][1](charts="svg", staff_count_60=count)) for count in (1, 2))
+    changed, fresh = (screen(LABS["rush"].build(charts="svg", staff_count_60=count)) for count in (1, 2))
     for shown in (changed, fresh):
         shown.lab.advance(now)
     changed.type(staff_count_60=2)
@@ -64,7 +64,7 @@ def test_a_change_to_a_period_that_is_past_runs_the_day_again(screen, now):
 
 
 def test_the_axis_holds_every_day(screen):
-    shown, peaks = screen(LABS["rush"][1](charts="svg", views=["day"])), []
+    shown, peaks = screen(LABS["rush"].build(charts="svg", views=["day"])), []
     for seed in range(40):
         shown.type(seed=seed)
         shown.lab.advance(240)

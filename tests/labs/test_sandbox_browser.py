@@ -54,7 +54,7 @@ def test_every_tab_has_its_sliders_scene_and_first_chart_on_a_projector(page, se
     tabs = [(group, key) for group, keys in GROUPS.items() for key in keys]
     assert sorted(key for _, key in tabs) == sorted(LABS)
     for group, key in tabs:
-        press(page, group if key == GROUPS[group][0] else LABS[key][0])
+        press(page, group if key == GROUPS[group][0] else LABS[key].title)
         page.wait_for_url(f"**/*lab={key}&*")
         expect(page.get_by_label("Hide theory")).to_be_checked()
         check()

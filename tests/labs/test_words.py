@@ -10,7 +10,7 @@ from qteach.live.controls import Number
 
 
 def test_a_pin_and_a_marker_name_the_station_where_there_are_several(screen):
-    shown = screen(LABS["feedback"][1]())
+    shown = screen(LABS["feedback"].build())
     shown.press("pin")
     shown.lab.advance(1)
     shown.lab.set(test_rate=9, mend_rate=4)
@@ -36,7 +36,7 @@ def test_a_marker_names_the_cable_or_branch_but_not_a_lone_station(screen):
 @pytest.mark.parametrize("key", LABS)
 @pytest.mark.parametrize("typed", ["many", "10²", "1,500", "50,000"])
 def test_every_box_accepts_what_its_hint_suggests(key, typed):
-    live = LABS[key][1]()._live
+    live = LABS[key].build()._live
     for name in live.shown_controls():
         control = live.controls[name]
         if isinstance(control, Number):
@@ -69,7 +69,10 @@ def test_a_menu_spells_out_the_short_names_of_disciplines(screen):
     def desk(order=("fifo", "ps")):
         return qt.Model.single_queue(1, 2)
 
-    for shown, name in [(screen(qt.Lab(desk)), "order"), (screen(LABS["classes"][1]()), "queue_discipline")]:
+    for shown, name in [
+        (screen(qt.Lab(desk)), "order"),
+        (screen(LABS["classes"].build()), "queue_discipline"),
+    ]:
         assert ["ps", "ps", "processor sharing"] in shown.control(name)["options"]
 
 
@@ -81,7 +84,7 @@ def test_a_step_tells_each_thing_once(screen):
     together = qt.Model.single_queue(1, 1)
     together.set("arrivals", interarrival=qt.Replay([1, 0, 0]))
     assert [account.count("No.") for account in accounts(qt.Lab(together), 3)] == [1, 1, 1]
-    assert accounts(LABS["order"][1](), 1) == ["Both: No. 1 arrives and starts at the server at once."]
+    assert accounts(LABS["order"].build(), 1) == ["Both: No. 1 arrives and starts at the server at once."]
     assert "no effect" not in accounts(qt.ClassifierLab(), 1)[0]
 
 

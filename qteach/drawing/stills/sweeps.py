@@ -3,7 +3,7 @@
 import math
 from contextlib import suppress
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,8 +12,10 @@ from ...experiments.results import Sweep
 from ...model.figures.metrics import OF_WAITS, Metric, by_name, served_within, wait_percentile
 from ...model.inputs.values import number, one_of
 from ...model.model import Model
+from ...model.networks.network import Network
 from ...model.structure.classes import class_names
 from ...theory.predict import predict
+from ...theory.prediction import Prediction
 from .. import charts
 from ..charts import Axis, Chart, Series
 from ..plots import Size, fitted
@@ -106,20 +108,20 @@ def _theory(sweep: Sweep, metric: Metric, xs: list[float], numeric: bool) -> Ser
     return charts.theory_line(values, [None if is_pole and y > top else y for y in values.values()], exact)
 
 
-def _value(metric: Metric, prediction: Any) -> float:
+def _value(metric: Metric, prediction: Prediction) -> float:
     try:
         return float(metric.of(prediction))
     except (KeyError, AttributeError):  # The component or the figure is not there between the values.
         return math.nan
 
 
-def _between(sweep: Sweep) -> dict[float, Any] | None:
+def _between(sweep: Sweep) -> dict[float, Model | Network] | None:
     """The systems between the swept values, or None if the function no longer makes the same systems."""
     build, low, high = sweep.build, min(sweep.values), max(sweep.values)
     if build is None or low == high:
         return None
 
-    def built(x: Any) -> Any:
+    def built(x: object) -> Model | Network | None:
         with suppress(Exception):  # It was not written for this value: 2.5 servers, say.
             return build(x).checked()
         return None
@@ -129,4 +131,4 @@ def _between(sweep: Sweep) -> dict[float, Any] | None:
             return None
     places = np.linspace(float(low), float(high), BETWEEN if sweep.horizon is None else BETWEEN_DAYS).tolist()
     wholes = {round(x) for x in places if low <= round(x) <= high}
-    return {float(x): system for x in [*places, *wholes] if (system := built(x)) is not None}
+    return {float(x): made for x in [*places, *wholes] if (made := built(x)) is not None}

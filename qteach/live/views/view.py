@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Self
+from typing import Any, Self, TypeVar
 
 from ...drawing.charts import PINNED, SIMULATION, THEORY, Chart, Series, on_one_scale
 from ...drawing.panels import Panel
@@ -12,6 +12,7 @@ from ..controls import Control, Spec
 from ..refining import BackgroundTask
 from ..run import Run
 
+T = TypeVar("T")
 Actions = dict[str, Callable[..., object]]
 LONGEST_LABEL = 30  # Of a pin, in the legend of the narrowest chart. A longer one goes in the note.
 
@@ -23,6 +24,7 @@ class Follower:
         """Begin to follow a run."""
         self.lab = lab
         self.run = run
+        self._cache: tuple[object, Any] | None = None
         run.listeners.append(self)
         self.start()
         self.restart()
@@ -40,6 +42,12 @@ class Follower:
     @property
     def hide_theory(self) -> bool:
         return bool(self.lab.settings["hide_theory"])
+
+    def cached(self, key: object, make: Callable[[], T]) -> T:
+        """What `make` gave last time, unless the key has changed. It keeps only one thing."""
+        if self._cache is None or self._cache[0] != key:
+            self._cache = key, make()
+        return self._cache[1]
 
     def start(self) -> None:
         """A run begins."""
@@ -99,7 +107,8 @@ class View(Follower):
         kept = self.kept(pinned)
         if not kept or (pinned.x.label, pinned.y.label) != (chart.x.label, chart.y.label):
             return chart
-        label, note = f"{self.pin_name}: {', '.join(differences)}".removesuffix(": "), chart.note
+        label = f"{self.pin_name}: {', '.join(differences)}".removesuffix(": ")
+        note = chart.note
         if len(label) > LONGEST_LABEL:
             label, note = self.pin_name, f"Pinned at {', '.join(differences)}. {note}".strip()
         grey = [replace(one, role=PINNED, label="" if i else label, name=label) for i, one in enumerate(kept)]
@@ -110,18 +119,12 @@ class View(Follower):
 class OfLongRuns(View):
     """A panel that changes only with the long runs and the settings."""
 
-    def start(self) -> None:
-        self._drawn: tuple[object, Panel] | None = None
-
     def coming(self) -> str:
         return coming_of(self.lab.long_runs(self.run))
 
     def draw(self) -> Panel:
         study = self.lab.long_runs(self.run)
-        key = (study.result, study.done, self.lab.version)
-        if self._drawn is None or self._drawn[0] != key:
-            self._drawn = key, self.panel()
-        return self._drawn[1]
+        return self.cached((study.result, study.done, self.lab.version), self.panel)
 
     def panel(self) -> Panel:
         """Work it out afresh."""

@@ -106,21 +106,23 @@ def _longer_than(t: float, mu: float, drain: float, waits: float) -> float:
 
 
 def _tail(t: Any, *inputs: Any) -> float:
-    t, (mu, drain, waits) = number(t, "The time t"), _sojourn_inputs(*inputs)
-    return min(_longer_than(t, mu, drain, waits), 1.0) if drain > 0 else 1.0
+    time = number(t, "The time t")
+    mu, drain, waits = _sojourn_inputs(*inputs)
+    return min(_longer_than(time, mu, drain, waits), 1.0) if drain > 0 else 1.0
 
 
 def _percentile(percent: Any, *inputs: Any) -> float:
-    share, (mu, drain, waits) = (
-        1 - number(percent, "The percentile", most=100) / 100,
-        _sojourn_inputs(*inputs),
-    )
+    share = 1 - number(percent, "The percentile", most=100) / 100
+    mu, drain, waits = _sojourn_inputs(*inputs)
     if drain <= 0 or share == 0:
         return math.inf
     low, high = 0.0, 50 * (1 / mu + 1 / drain)
     for _ in range(100):
         middle = (low + high) / 2
-        low, high = (middle, high) if _longer_than(middle, mu, drain, waits) > share else (low, middle)
+        if _longer_than(middle, mu, drain, waits) > share:
+            low = middle
+        else:
+            high = middle
     return low
 
 

@@ -33,6 +33,7 @@ class StationFigures:
 
     @classmethod
     def overloaded(cls, mu: float, c: int) -> Self:
+        """An unlimited queue that grows for ever."""
         return cls(math.inf, math.inf, math.inf, math.inf, 0.0, c * mu, 1.0, False)
 
     @classmethod
@@ -57,6 +58,7 @@ class StationFigures:
 
 
 def checked(lam: Any, mu: Any, c: Any = 1, K: Any = None) -> tuple[float, float, int, int | None]:
+    """The inputs of M/M/c/K as plain numbers, or ValueError."""
     c = whole(c, "The number of servers c", least=1, most=MAX_SERVERS)
     return (
         number(lam, "The arrival rate lam"),

@@ -16,7 +16,7 @@ from ....drawing.text import NO_VALUE, doubt_note, shown, shown_estimate, shown_
 from ....experiments.results import Result
 from ....model.figures.metrics import Metric
 from ..tables.misses import Compared, compared, with_misses
-from ..view import View, coming_of, long_run_name
+from ..view import OfLongRuns, long_run_name
 
 BARS = 40
 PERCENTILES = {50: "median", 90: "90th percentile", 99: "99th percentile"}
@@ -54,29 +54,23 @@ def with_same_bars(pinned: Chart, chart: Chart) -> Chart:
     return replace(pinned, y=chart.y, series=again)
 
 
-class Sojourn(View):
+class Sojourn(OfLongRuns):
     """A histogram of W from the long runs, against theory's where that is known."""
 
     needs_percentiles = pins = True
 
-    def start(self) -> None:
-        self._drawn: tuple[object, Panel] | None = None
-
     def draw(self) -> Panel:
         self.lab.long_runs(self.run).estimate(Metric("W"))  # Runs lengthen only for a figure that is watched.
-        results = [self.lab.long_runs(run).result for run in self.lab.runs]
-        key = (results, self.lab.version, self.lab.long_runs(self.run).done)
-        if self._drawn is None or self._drawn[0] != key:
-            self._drawn = key, self._panel(results)
-        return self._drawn[1]
+        return self.cached((self._results(), self.lab.version, self.lab.long_runs(self.run).done), self.panel)
 
-    def coming(self) -> str:
-        return coming_of(self.lab.long_runs(self.run))
+    def _results(self) -> list[Result | None]:
+        return [self.lab.long_runs(run).result for run in self.lab.runs]
 
-    def _panel(self, results: list[Result | None]) -> Panel:
-        result, theory = results[self.lab.runs.index(self.run)], self.run.theory
+    def panel(self) -> Panel:
+        result = self.lab.long_runs(self.run).result
+        theory = self.run.theory
         # Systems side by side share their bars, so the widest sets the axis.
-        ends = [r.percentile(99).mean for r in results if r is not None]
+        ends = [r.percentile(99).mean for r in self._results() if r is not None]
         ends += [run.theory.percentile(99) for run in self.lab.runs]
         top = round_up(1.05 * max([end for end in ends if 0 < end < math.inf], default=1))
         edges, middles = _bars(top)
@@ -93,7 +87,8 @@ class Sojourn(View):
                 for p, name in PERCENTILES.items()
             ]
         if theory.sojourn is not None and theory.stable:
-            sources[charts.THEORY] = lambda edges: -np.diff(theory.sojourn.tail(edges))
+            tail = theory.sojourn.tail
+            sources[charts.THEORY] = lambda edges: -np.diff(tail(edges))
             drawn.append(charts.theory_line(middles, sources[charts.THEORY](edges)))
             marks += [Marker(theory.percentile(p), 0, role=charts.THEORY, line=False) for p in PERCENTILES]
             note += "" if self.hide_theory else " The diamonds are theory’s percentiles."
@@ -112,20 +107,17 @@ class Sojourn(View):
 
 
 class Percentiles(Sojourn):
-    def _panel(self, results: list[Result | None]) -> Panel:
-        result, theory = results[self.lab.runs.index(self.run)], self.run.theory
-        rows: list[list[Cell]] = [
-            [
-                "Mean W",
-                "…" if result is None else shown_estimate(result.W),
-                shown_roughly(theory.W, not theory.exact),
-            ]
-        ]
+    """The same as a table."""
+
+    def panel(self) -> Panel:
+        result = self.lab.long_runs(self.run).result
+        theory = self.run.theory
+        mean = shown_estimate(None if result is None else result.W)
+        rows: list[list[Cell]] = [["Mean W", mean, shown_roughly(theory.W, not theory.exact)]]
         for percent, name in PERCENTILES.items():
-            found = "…" if result is None else shown_estimate(result.percentile(percent))
-            rows.append(
-                [name.capitalize(), found, shown(theory.percentile(percent)) if theory.stable else NO_VALUE]
-            )
+            found = shown_estimate(None if result is None else result.percentile(percent))
+            predicted = shown(theory.percentile(percent)) if theory.stable else NO_VALUE
+            rows.append([name.capitalize(), found, predicted])
         note = doubt_note(rows)
         if not theory.sojourn:
             note = f"{note} The percentiles have a formula here only for first-in-first-out M/M/c.".strip()

@@ -2,7 +2,6 @@
 
 import math
 from collections import defaultdict
-from typing import Any
 
 import numpy as np
 
@@ -18,19 +17,24 @@ MOST_BARS = 60
 
 
 class Occupancy(View):
+    """It adds up the time that is `spent` with each number inside."""
+
     def restart(self) -> None:
         self.spent: dict[int, float] = defaultdict(float)
         self.last, self.inside = self.run.sim.now, self.run.sim.inside
-        self._law: dict[Any, Any] = {}
+        self._law: dict[range, list[float]] = {}
         self.markov = self.run.theory.chain
 
     def on_moves(self, moves: list[Move]) -> None:
         spent, last, inside = self.spent, self.last, self.inside
-        for time, after in [*self.run.counts, (self.run.sim.now, None)]:
+        for time, after in self.run.counts:
             if time > last:
                 spent[inside] += time - last
-            last, inside = time, inside if after is None else after
-        self.last, self.inside = last, inside
+            last, inside = time, after
+        if self.run.sim.now > last:
+            spent[inside] += self.run.sim.now - last
+        self.last = self.run.sim.now
+        self.inside = inside
 
     def law(self, states: range) -> list[float] | None:
         """Theory's probabilities, if it has any."""
@@ -79,9 +83,7 @@ class Chain(Occupancy):
         run, (lam, mu, c, limit) = self.run, self.markov
         count = int(min(max(self.lab.width // 78, 5), 15))
         last = math.inf if limit is None else max(limit, self.inside)
-        if (
-            not self.first <= self.inside < self.first + count
-        ):  # It turns a page, rather than slide all the time.
+        if not self.first <= self.inside < self.first + count:  # It turns a page, and does not slide.
             self.first = int(max(min(self.inside - count // 2, last - count + 1), 0))
         states = range(self.first, int(min(self.first + count, last + 1)))
         total = run.sim.now - run.since

@@ -10,7 +10,7 @@ from ....drawing.charts import Axis, Chart, Marker
 from ....drawing.panels import Cell, Table
 from ....drawing.rounding import round_up
 from ....drawing.text import capital, doubt_note, shown_estimate, shown_theory
-from ....model.figures.metrics import Metric, served_within, wait_percentile
+from ....model.figures.metrics import OF_WAITS, Metric, served_within, wait_percentile
 from ....model.kinds import Queue, Server
 from ....model.model import Model
 from ....model.times.units import in_words
@@ -51,18 +51,14 @@ class ServiceTable(OfLongRuns):
 
     def panel(self) -> Table:
         study, theory, model = self.lab.long_runs(self.run), self.run.theory, self.run.model
-        figures = [
-            of_waits(name, self.lab.settings, self.unit) for name in ("service_level", "wait_percentile")
-        ]
+        figures = [of_waits(name, self.lab.settings, self.unit) for name in OF_WAITS]
         figures += [Metric("Wq"), Metric("Lq"), *losses(model)]
         figures += [Metric("utilisation", queue.name, called="utilisation") for queue in model.of(Queue)[:1]]
         rows: list[list[Cell]] = []
         for figure in figures:
             estimate, value = study.estimate(figure), shown_theory(figure, theory, self.hide_theory)
-            long_run = "…" if estimate is None else shown_estimate(estimate, figure.percent)
-            rows.append(
-                [capital(figure.label(self.unit)), GROWS if value == "∞" and estimate else long_run, value]
-            )
+            long_run = GROWS if value == "∞" and estimate else shown_estimate(estimate, figure.percent)
+            rows.append([capital(figure.label(self.unit)), long_run, value])
         notes = [study.error, doubt_note(rows)]
         if study.result is not None:
             notes.insert(1, extent(study, study.result.replications, self.run))
@@ -96,9 +92,8 @@ class ServiceLevelChart(OfLongRuns):
         top = round_up(max(2 * target, longest if math.isfinite(longest) else 0) or 1)
         times, line = np.linspace(0, top, POINTS + 1).tolist(), np.linspace(0, top, 5 * POINTS + 1)
         result = study.result
-        drawn = [
-            charts.estimates(times, [None if result is None else result.service_level(t) for t in times])
-        ]
+        levels = [None if result is None else result.service_level(t) for t in times]
+        drawn = [charts.estimates(times, levels)]
         if theory.waits is not None:
             drawn.append(charts.theory_line(line, theory.service_level(line)))
         note = "Those who are lost are never in time." if losses(self.run.model) else ""

@@ -43,9 +43,6 @@ class LadderView(View):
         self.logged = logged
         self.is_guess = is_guess  # Of the number of servers.
 
-    def start(self) -> None:
-        self._drawn: tuple[object, Table] | None = None
-
     def coming(self) -> str:
         tasks = (self._shuffling(self.lab.settings), self.lab.long_runs(self.run))
         return "" if all(task.done for task in tasks) else "figures to come"
@@ -55,11 +52,12 @@ class LadderView(View):
         if self._is_changed:
             before = self.lab.worker.study(self.lab.variant(self.run, self.logged), 0).result
         now, then = self._shuffling(self.lab.settings), self._shuffling(self.logged)
-        key = (replay, before, now.done, then.done, self.lab.version)
-        if self._drawn is None or self._drawn[0] != key:
+
+        def table() -> Table:
             lead = "" if replay is None or before is None else self._lead(replay, before, then.outcomes)
-            self._drawn = key, self._table(replay, now.outcomes, lead)
-        return self._drawn[1]
+            return self._table(replay, now.outcomes, lead)
+
+        return self.cached((replay, before, now.done, then.done, self.lab.version), table)
 
     @property
     def _is_changed(self) -> bool:

@@ -47,7 +47,9 @@ class DelayChart(NetworkTimeline):
     def _follow_theory(self) -> None:
         """Each stretch of the line keeps the name that it had when it was drawn."""
         self.predicted = theory = self.run.theory
-        kind = FROZEN if self.run.adaptive else EXACT if theory.exact else ROUGH
+        kind = EXACT if theory.exact else ROUGH
+        if self.run.adaptive:
+            kind = FROZEN
         for name, track in self.theories.items():
             self.level(track, theory.W if name == kind else math.nan)
 
@@ -55,7 +57,8 @@ class DelayChart(NetworkTimeline):
         delays = [(time, time - packet.born) for time, packet, what, _ in moves if what is COMPLETES]
         means = []
         for time, delay in delays:
-            self.total, self.count = self.total + delay, self.count + 1
+            self.total += delay
+            self.count += 1
             means.append((time, self.total / self.count))
         self.each.add(delays, self.grain)
         self.mean.add(means, 2 * self.grain)

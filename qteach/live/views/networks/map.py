@@ -1,7 +1,6 @@
 """The scene of a network: its map, and the packets that static/map.js moves over it."""
 
 import math
-from collections.abc import Hashable
 from itertools import pairwise
 from typing import Any
 
@@ -43,7 +42,6 @@ class MapScene(Scene):
         self.shown_until = 0.0
         self.worked, self.busy, self.seen = ([0.0] * len(self.channels) for _ in range(3))
         self._layout: MapLayout | None = None
-        self._drawn: tuple[Hashable, Spec] = (None, {})
 
     def restart(self) -> None:
         # A packet moves along its lane while it is sent and then while it is on the wire. The two stages
@@ -73,37 +71,34 @@ class MapScene(Scene):
             self.run.switch(a, b, up=(a, b) in self.run.cuts)
 
     def draw(self) -> Spec:
+        return self.cached((self.lab.version, self.lab.scene_width), self._map)
+
+    def _map(self) -> Spec:
         lab, net = self.lab, self.run.model
-        if self._drawn[0] != (key := (lab.version, lab.scene_width)):
-            if self._layout is None or self._layout.width != lab.scene_width:
-                self._layout = MapLayout(net, lab.scene_width)
-            flows = self.run.flows
-            names = dict.fromkeys(
-                [*list(flows)[:COLOURED], lab.settings["hops_of"], lab.settings["paths_of"]]
-            )
-            self.routed = dict([(name, flows[name]) for name in names if name in flows][: COLOURED + 1])
-            layout, order = self._layout, {node: i for i, node in enumerate(net.nodes)}
-            hues = {flow.ends[0]: hue for flow, hue in reversed(self.hues.items()) if hue < COLOURED}
-            nodes = [
-                {"name": name, "at": layout.points[node], "hue": hues.get(node)}
-                | ({"label": vars(layout.labels[node])} if node in layout.labels else {})
-                for node, name in net.nodes.items()
-            ]
-            cables = [
-                {
-                    "name": name,
-                    "ends": [order[node] for node in ends],
-                    "about": f"μ = {link.mu:g} per s, K = {link.K or '∞'}, d = {link.delay:g} s",
-                    "chosen": name == lab.settings["cable"],
-                }
-                for (name, ends), link in zip(cable_names(net).items(), net.links.values(), strict=True)
-            ]
-            spec = {"kind": "map", "width": layout.width, "height": layout.height, "caption": self.caption}
-            self._drawn = (
-                key,
-                spec | {"nodes": nodes, "cables": cables, "flows": list(self.routed)},
-            )
-        return self._drawn[1]
+        if self._layout is None or self._layout.width != lab.scene_width:
+            self._layout = MapLayout(net, lab.scene_width)
+        flows = self.run.flows
+        names = dict.fromkeys([*list(flows)[:COLOURED], lab.settings["hops_of"], lab.settings["paths_of"]])
+        self.routed = dict([(name, flows[name]) for name in names if name in flows][: COLOURED + 1])
+        layout, order = self._layout, {node: i for i, node in enumerate(net.nodes)}
+        hues = {flow.ends[0]: hue for flow, hue in reversed(self.hues.items()) if hue < COLOURED}
+        nodes = [
+            {"name": name, "at": layout.points[node], "hue": hues.get(node)}
+            | ({"label": vars(layout.labels[node])} if node in layout.labels else {})
+            for node, name in net.nodes.items()
+        ]
+        cables = [
+            {
+                "name": name,
+                "ends": [order[node] for node in ends],
+                "about": f"μ = {link.mu:g} per s, K = {link.K or '∞'}, d = {link.delay:g} s",
+                "chosen": name == lab.settings["cable"],
+            }
+            for (name, ends), link in zip(cable_names(net).items(), net.links.values(), strict=True)
+        ]
+        spec = {"kind": "map", "width": layout.width, "height": layout.height, "caption": self.caption}
+        spec = {"kind": "map", "width": layout.width, "height": layout.height, "caption": self.caption}
+        return spec | {"nodes": nodes, "cables": cables, "flows": list(self.routed)}
 
     def motion(self) -> Spec:
         sim = self.run.sim

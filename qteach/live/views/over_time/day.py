@@ -28,7 +28,6 @@ class DayChart(View):
         self.horizon: float = self.run.horizon or 1.0
         self.number = Track()
         self.number.add([(-self.horizon / SAMPLES, 0)], self.horizon / SAMPLES)
-        self._steady: tuple[object, Chart] | None = None
 
     def on_moves(self, moves: list[Move]) -> None:
         self.number.add(self.run.counts, self.horizon / SAMPLES)
@@ -39,10 +38,8 @@ class DayChart(View):
     def draw(self) -> Chart:
         study = self.lab.long_runs(self.run)
         key = (study.result, study.error, self.run.theory, self.hide_theory)
-        if self._steady is None or self._steady[0] != key:
-            chart = self._of_many(study.result)
-            self._steady = key, replace(chart, note=study.error or chart.note)
-        chart, now = self._steady[1], self.run.sim.now
+        chart = self.cached(key, lambda: self._of_many(study.result, study.error))
+        now = self.run.sim.now
         today = self.number.series(
             "this day", charts.SIMULATION, (0, self.horizon), now, shape="steps", faint=True
         )
@@ -52,7 +49,7 @@ class DayChart(View):
         up = replace(chart.y, high=max(chart.y.high or 0, round_up(max(charts.highest([today]), 1), FINE)))
         return replace(chart, y=up, series=[today, *chart.series], marks=[*chart.marks, *marks])
 
-    def _of_many(self, result: Result | None) -> Chart:
+    def _of_many(self, result: Result | None, error: str) -> Chart:
         drawn: list[Series] = []
         theory, note = self.run.theory, ""
         if result is not None:
@@ -60,9 +57,8 @@ class DayChart(View):
             moments = np.linspace(0, self.horizon, MOMENTS + 1)
             drawn.append(_band(moments, found, result.replications))
             # A narrow band is hidden by theory's line, and points can be read by hovering.
-            drawn.append(
-                replace(charts.estimates(moments[10::10].tolist(), found[10::10]), label="", name="mean")
-            )
+            points = charts.estimates(moments[10::10].tolist(), found[10::10])
+            drawn.append(replace(points, label="", name="mean"))
         if theory.course is not None:
             changes = [spell.start for spell in theory.course.spells][: 2 * MOMENTS]  # Its corners.
             times = np.union1d(np.linspace(0, self.horizon, 2 * MOMENTS + 1), changes).tolist()
@@ -72,9 +68,8 @@ class DayChart(View):
         # Room for most days. Theory scales it if it can, since that is there before any run is.
         peak = charts.highest(drawn[-1:] if theory.course else drawn)
         up = Axis("number in the system", 0, round_up(peak + 2 * math.sqrt(peak) + 1))
-        return Chart(
-            "Through the day", Axis(f"time ({self.unit})", 0, self.horizon), up, drawn, self._rates(), note
-        )
+        across = Axis(f"time ({self.unit})", 0, self.horizon)
+        return Chart("Through the day", across, up, drawn, self._rates(), error or note)
 
     def _rates(self) -> list[Marker]:
         """Where the arrival rate changes, if there is room to say so."""

@@ -1,10 +1,10 @@
 """Many short runs from empty: how far they scatter, and how slowly they forget their start."""
 
 import math
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -22,53 +22,59 @@ from ...refining import BackgroundTask, in_pieces
 from ..distributions.sojourn import BARS, HistogramChart, with_same_bars
 from ..view import View
 
+T = TypeVar("T")
 RUNS, PATHS, MOMENTS = 400, 6, 50
 ENOUGH = 50  # Runs, before anything is said of their mean or their spread.
 
 
-class Repeats(BackgroundTask):
-    def __init__(self, measure: Any, runs: int = RUNS) -> None:
-        self.found: list[Any] = []
+class Repeats(BackgroundTask, Generic[T]):
+    """`found` gathers what `measure(i)` returns for each run i."""
+
+    def __init__(self, measure: Callable[[int], Generator[object, None, T]], runs: int = RUNS) -> None:
+        self.found: list[T] = []
+        self.measure = measure
         self.runs = runs
-        super().__init__(self._repeat(measure, runs))
+        super().__init__(self._repeat())
 
     @property
     def has_figures(self) -> bool:
         return len(self.found) >= ENOUGH
 
-    def _repeat(self, measure: Any, runs: int) -> Generator[Any, None, None]:
-        for i in range(runs):
-            self.rank = 4 * i / runs
-            self.found.append((yield from measure(i)))
-            yield
+    def _repeat(self) -> Generator[object, None, None]:
+        for i in range(self.runs):
+            self.rank = 4 * i / self.runs
+            self.found.append((yield from self.measure(i)))
+            yield None
 
 
-class RepeatedView(View):
+class RepeatedView(View, Generic[T]):
+    """A chart that grows with each run."""
+
     pins = True
 
-    def start(self) -> None:
-        self._drawn: tuple[object, Chart] | None = None
-
-    def repeats(self) -> Repeats:
+    def repeats(self) -> Repeats[T]:
+        """The task for the present settings."""
         raise NotImplementedError
 
-    def plot(self, found: list[Any]) -> Chart:
+    def plot(self, found: list[T]) -> Chart:
+        """Of the runs so far."""
         raise NotImplementedError
 
     def draw(self) -> Chart:
         repeats = self.repeats()
-        key = (repeats, len(repeats.found), self.lab.version)
-        if self._drawn is None or self._drawn[0] != key:
+
+        def with_error() -> Chart:
             chart = self.plot(repeats.found)
-            self._drawn = key, replace(chart, note=repeats.error or chart.note)
-        return self._drawn[1]
+            return replace(chart, note=repeats.error or chart.note)
+
+        return self.cached((repeats, len(repeats.found), self.lab.version), with_error)
 
     def coming(self) -> str:
         repeats = self.repeats()
         return "" if repeats.done else f"{repeats.runs - len(repeats.found):,} runs to come"
 
 
-class WarmUp(RepeatedView):
+class WarmUp(RepeatedView[list[int]]):
     """The number inside over time, in many runs, against the transient formula."""
 
     controls = {
@@ -77,26 +83,25 @@ class WarmUp(RepeatedView):
         ),
     }
 
-    def repeats(self) -> Repeats:
+    def repeats(self) -> Repeats[list[int]]:
         model, seed = self.run.model, self.seed
-        self.times = times = np.linspace(
-            0, round_up(self.lab.settings["horizon"] / (arrival_rate(model) or 1)), MOMENTS + 1
-        )
+        end = round_up(self.lab.settings["horizon"] / (arrival_rate(model) or 1))
+        self.times = times = np.linspace(0, end, MOMENTS + 1)
 
-        def measure(i: int) -> Generator[Any, None, list[int]]:
+        def measure(i: int) -> Generator[object, None, list[int]]:
             sim, path = Simulation(model, seed, replication=i), []
             for time in times.tolist():
                 sim.advance(time)
                 path.append(sim.inside)
-            yield
+            yield None
             return path
 
         return self.lab.worker.task(("warm-up", self.run.key, seed, times[-1]), lambda: Repeats(measure))
 
     def restart(self) -> None:
-        self._curves: dict[float, Any] = {}
+        self._curves: dict[float, np.ndarray | None] = {}
 
-    def plot(self, found: list[Any]) -> Chart:
+    def plot(self, found: list[list[int]]) -> Chart:
         times, theory, count = self.times, self.run.theory, len(found)
         drawn = [
             charts.series("" if i else "single runs", 6, times, path, faint=True, name=f"run {i + 1}")
@@ -119,7 +124,7 @@ class WarmUp(RepeatedView):
         x, y = Axis(f"time ({self.unit})", 0, times[-1]), Axis("number in the system", 0, top)
         return Chart("Many runs from empty", x, y, drawn)
 
-    def _transient(self) -> Any:
+    def _transient(self) -> np.ndarray | None:
         if (markov := self.run.theory.chain) is None:
             return None
         if self.times[-1] not in self._curves:
@@ -132,7 +137,7 @@ class WarmUp(RepeatedView):
         return self._curves[self.times[-1]]
 
 
-class Scatter(RepeatedView):
+class Scatter(RepeatedView[float]):
     """What one short run would report as W, over many seeds."""
 
     controls = {
@@ -141,32 +146,26 @@ class Scatter(RepeatedView):
         ),
     }
 
-    def repeats(self) -> Repeats:
+    def repeats(self) -> Repeats[float]:
         model, seed, customers = self.run.model, self.seed, self.lab.settings["run_length"]
 
-        def measure(i: int) -> Generator[Any, None, float]:
+        def measure(i: int) -> Generator[object, None, float]:
             plan = make_plan(model, customers, 1, 10_000 * seed + i, warmup_fraction=0, percentiles=False)
             result = yield from in_pieces(plan)
             return float(result.W.mean)
 
         runs = {100: 1000, 1000: 1000, 10_000: 400}.get(customers, 100)
-        return self.lab.worker.task(
-            ("scatter", self.run.key, seed, customers), lambda: Repeats(measure, runs)
-        )
+        key = ("scatter", self.run.key, seed, customers)
+        return self.lab.worker.task(key, lambda: Repeats(measure, runs))
 
-    def plot(self, found: list[Any]) -> Chart:
+    def plot(self, found: list[float]) -> Chart:
         values, theory = np.array([v for v in found if not math.isnan(v)]), self.run.theory
         known = math.isfinite(theory.W)
         top = round_up(3 * theory.W if known and theory.W else 1.1 * values.max(initial=1e-9))
         edges, shares = np.linspace(0, top, BARS + 1), partial(_shares, values)
-        bars = charts.series(
-            f"{len(values):,} runs",
-            charts.SIMULATION,
-            edges[1:] - top / BARS / 2,
-            shares(edges),
-            "bars",
-            width=top / BARS,
-        )
+        middles = edges[1:] - top / BARS / 2
+        runs = f"{len(values):,} runs"
+        bars = charts.series(runs, charts.SIMULATION, middles, shares(edges), "bars", width=top / BARS)
         note = ""
         if len(values) >= ENOUGH:
             low, high = np.percentile(values, [5, 95])

@@ -67,6 +67,8 @@ class Track:
 
 
 class Timeline(View):
+    """A chart of the latest `span` of time, with a marker at each change of the settings."""
+
     @property
     def span(self) -> float:
         return float(min(SECONDS_SHOWN * self.lab.pace * self.lab.settings["speed"], 1.1 * self.run.length))
@@ -109,9 +111,8 @@ class Trace(Timeline):
         self.number.add([(-self.grain, 0)], self.grain)
 
     def restart(self) -> None:
-        self.level(
-            self.theory, self.run.theory.L if self.run.horizon is None else math.nan
-        )  # A day has no level.
+        is_day = self.run.horizon is not None  # A day has no level.
+        self.level(self.theory, math.nan if is_day else self.run.theory.L)
         self.level(self.mean, math.nan)
 
     def on_moves(self, moves: list[Move]) -> None:
@@ -165,15 +166,9 @@ class LittlesLaw(Timeline):
         upper = self.arrived.series("arrivals", 0, window, run.sim.now, shape="steps")
         lower = self.left.series("departures", 1, window, run.sim.now, shape="steps")
         corners = upper.x.repeat(2)[1:]
-        area = charts.series(
-            "time spent inside",
-            0,
-            corners,
-            [],
-            "band",
-            low=lower.y.repeat(2)[:-1],
-            high=upper.y.repeat(2)[:-1],
-        )
+        low = lower.y.repeat(2)[:-1]
+        high = upper.y.repeat(2)[:-1]
+        area = charts.series("time spent inside", 0, corners, [], "band", low=low, high=high)
         duration, L = run.sim.now - run.since, run.measured(Address(None, "L"))
         # Everyone who has been inside counts, with the time so far, so the law holds exactly at every moment.
         count = self.entered - self._before

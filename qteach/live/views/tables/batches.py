@@ -5,7 +5,7 @@ from collections.abc import Generator as Steps
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
-from typing import Any
+from typing import cast
 
 from ....drawing.panels import Button, Cell, Doubtful, Table
 from ....drawing.text import NO_VALUE, capital, doubt_note, shown_estimate, shown_theory
@@ -58,20 +58,20 @@ class OnRequest(View):
     """A table of `systems()`, once its button is pressed. It stays for as long as they are the same."""
 
     button: Button
+    beside_theory: list[Compared]  # `table` sets it.
 
     def systems(self) -> dict[str, Model]:
+        """Those to run, by name."""
         raise NotImplementedError
 
     def table(self) -> Table:
+        """Of the `results` so far."""
         raise NotImplementedError
 
     def restart(self) -> None:
         self._systems = self.systems()
         keys = tuple((name, model.key()) for name, model in self._systems.items())
         self._key = (self.button.action, self.seed, keys)
-        self.results: dict[str, Result] = {}
-        self.beside_theory: list[Compared] = []  # `table` fills it.
-        self._drawn: tuple[Any, Any] = (None, None)
 
     def actions(self) -> Actions:
         return {self.button.action: self._begin}
@@ -79,16 +79,17 @@ class OnRequest(View):
     def _begin(self) -> None:
         self.lab.worker.task(self._key, lambda: BatchRuns(self._systems, self.seed))
 
+    def _runs(self) -> BatchRuns | None:
+        return cast(BatchRuns | None, self.lab.worker.existing(self._key))
+
     def coming(self) -> str:
-        return coming_of(self.lab.worker.existing(self._key))
+        return coming_of(self._runs())
 
     def draw(self) -> Table:
-        runs: BatchRuns | None = self.lab.worker.existing(self._key)
+        runs = self._runs()
         length = runs.length if runs else 0
-        if self._drawn[0] != (key := (length, self.hide_theory)):
-            self.results = runs.results if runs else {}
-            self._drawn = key, self.table()
-        table: Table = self._drawn[1]
+        self.results = runs.results if runs else {}
+        table = self.cached((self._key, length, self.hide_theory), self.table)
         notes = [f"Ten runs of {length:,}." if length else "", table.note, doubt_note(table.rows)]
         progress = runs.progress if runs and not runs.done else None
         note = runs.error if runs and runs.error else " ".join(filter(None, notes))
@@ -100,15 +101,10 @@ class OnRequest(View):
             return NO_VALUE
         return shown_estimate(figure.of(self.results[name]), figure.percent)
 
-    def growing_cell(self, name: str, figure: Metric, theory: Prediction | None) -> Cell:
-        """The cell, which says so if its figure has no steady state."""
-        cell = self.cell(name, figure)
-        if theory and not figure.part(theory).stable and isinstance(cell, Doubtful):
-            return replace(cell, text="grows")
-        return cell
-
 
 class BatchTable(OnRequest):
+    """The figures of the system as it stands."""
+
     button = Button("batch", "Run a batch")
 
     def __init__(self, figures: Callable[[Model], Sequence[Metric]]) -> None:
@@ -118,21 +114,50 @@ class BatchTable(OnRequest):
         return {"": self.run.model}
 
     def table(self) -> Table:
-        rows = [
-            [
-                capital(f.label(self.unit)),
-                self.cell("", f),
-                shown_theory(f, self.run.theory, self.hide_theory),
-            ]
-            for f in self.figures(self.run.model)
-        ]
-        if result := self.results.get(""):
-            figures = self.figures(self.run.model)
-            self.beside_theory = [compared(f, f.of(result), self.run.theory) for f in figures]
+        theory = self.run.theory
+        rows = []
+        self.beside_theory = []
+        for figure in self.figures(self.run.model):
+            predicted = shown_theory(figure, theory, self.hide_theory)
+            rows.append([capital(figure.label(self.unit)), self.cell("", figure), predicted])
+            if self.results:
+                self.beside_theory.append(compared(figure, figure.of(self.results[""]), theory))
         return Table("Batch run", ["", "mean ± 95 %", "theory"], rows)
 
 
-class PolicyComparison(OnRequest):
+class Comparison(OnRequest):
+    """A row for each system. Its last column has the blocking if any are lost, and else theory's W."""
+
+    @property
+    def lossy(self) -> bool:
+        return not self.run.estimators[Metric("blocking").address].zero
+
+    def rows(self, figures: Sequence[Metric]) -> list[list[Cell]]:
+        """With these figures between the first column and the last."""
+        rows = []
+        self.beside_theory = []
+        for name, model in self._systems.items():
+            theory = predict(model) if self.results else None
+            row: list[Cell] = [name, *(self._growing_cell(name, figure, theory) for figure in figures)]
+            if self.lossy:
+                row.append(self.cell(name, Metric("blocking")))
+            elif theory is None:
+                row.append(NO_VALUE)
+            else:
+                row.append(shown_theory(Metric("W"), theory, self.hide_theory))
+                self.beside_theory.append(compared(Metric("W"), self.results[name].W, theory))
+            rows.append(row)
+        return rows
+
+    def _growing_cell(self, name: str, figure: Metric, theory: Prediction | None) -> Cell:
+        """The cell, which says so if its figure has no steady state."""
+        cell = self.cell(name, figure)
+        if theory and not figure.part(theory).stable and isinstance(cell, Doubtful):
+            return replace(cell, text="grows")
+        return cell
+
+
+class PolicyComparison(Comparison):
     """Every policy on the model's first router, and any `others` that the lab offers."""
 
     button = Button("compare", "Compare policies")
@@ -152,23 +177,12 @@ class PolicyComparison(OnRequest):
         return systems | self.others()
 
     def table(self) -> Table:
-        systems, delay, loss = self._systems, Metric("W"), Metric("blocking")
-        lossy = not self.run.estimators[loss.address].zero
-        rows = []
-        self.beside_theory = []
-        for name, model in systems.items():
-            theory = predict(model) if self.results else None
-            cell = self.growing_cell(name, delay, theory)
-            if theory and not lossy:
-                self.beside_theory.append(compared(delay, self.results[name].W, theory))
-            last = shown_theory(delay, theory, self.hide_theory) if theory else NO_VALUE
-            rows.append([name, cell, self.cell(name, loss) if lossy else last])
-        head = ["policy", f"W ({self.unit}) ± 95 %", "blocking" if lossy else "theory"]
-        note = "Dropping work lowers W too." if lossy else ""
-        return Table("Every policy on the same arrivals", head, rows, note)
+        head = ["policy", f"W ({self.unit}) ± 95 %", "blocking" if self.lossy else "theory"]
+        note = "Dropping work lowers W too." if self.lossy else ""
+        return Table("Every policy on the same arrivals", head, self.rows([Metric("W")]), note)
 
 
-class DisciplineComparison(OnRequest):
+class DisciplineComparison(Comparison):
     """Every discipline that has a meaning at the model's first queue."""
 
     button = Button("disciplines", "Compare disciplines")
@@ -186,24 +200,10 @@ class DisciplineComparison(OnRequest):
     def table(self) -> Table:
         names = [generator.name for generator in self.run.model.of(Generator)]
         classes = [of_class("W", name) for name in names] if 1 < len(names) <= MOST_COLUMNS else []
-        delay, loss = Metric("W"), Metric("blocking")
-        lossy = not self.run.estimators[loss.address].zero
-        rows = []
-        self.beside_theory = []
-        for name, model in self._systems.items():
-            theory = predict(model) if self.results else None
-            row: list[Cell] = [name, *(self.growing_cell(name, one, theory) for one in [*classes, delay])]
-            if lossy:
-                row.append(self.cell(name, loss))
-            elif theory is None:
-                row.append(NO_VALUE)
-            else:
-                row.append(shown_theory(delay, theory, self.hide_theory))
-                self.beside_theory.append(compared(delay, self.results[name].W, theory))
-            rows.append(row)
-        head = ["discipline", *(str(one.owner) for one in classes), "all", "blocking" if lossy else "theory"]
+        last = "blocking" if self.lossy else "theory"
+        head = ["discipline", *(str(one.owner) for one in classes), "all", last]
         note = f"The time in the system W ({self.unit}) ± 95 %."
-        return Table("Every discipline on the same arrivals", head, rows, note)
+        return Table("Every discipline on the same arrivals", head, self.rows([*classes, Metric("W")]), note)
 
 
 def _has_a_say(rule: Discipline, classes: Sequence[Generator]) -> bool:

@@ -43,9 +43,9 @@ def _use_of_servers(model: Model) -> list[Metric]:
     for queue in queues:
         servers = list(model.links[queue.name])
         called = f"utilisation of {servers[0]}" if len(servers) == 1 else ""
-        figures.append(
-            Metric("utilisation", queue.name, called="utilisation" if len(queues) == 1 else called)
-        )
+        if len(queues) == 1:
+            called = "utilisation"
+        figures.append(Metric("utilisation", queue.name, called=called))
         figures += [Metric("stalled", name, called=f"{name} stalled") for name in servers if name in stalling]
     return figures
 
@@ -57,6 +57,7 @@ def station_figures(model: Model) -> list[Metric]:
 
 
 def usual_figures(model: Model) -> list[Metric]:
+    """The rows of the readout, unless a lab chooses its own."""
     figures = [Metric(name) for name in ("W", "Wq", "L", "Lq")]
     figures += losses(model)
     figures.append(Metric("throughput"))
@@ -96,27 +97,22 @@ class Readout(View):
 
     def restart(self) -> None:
         self.figures = self.choose(self.run.model)
-        self._steady: tuple[Any, list[list[Cell]]] = (None, [])
 
     def draw(self) -> Table:
         run, study = self.run, self.lab.long_runs(self.run)
-        if self._steady[0] != (key := (study.result, study.error, run.theory, self.hide_theory)):
-            self._steady = key, [self._steady_cells(figure, study) for figure in self.figures]
+        key = (self.figures, study.result, study.error, run.theory, self.hide_theory)
+        steady = self.cached(key, lambda: [self._steady_cells(figure, study) for figure in self.figures])
         rows: list[list[Cell]] = []
-        for figure, cells in zip(self.figures, self._steady[1], strict=True):
-            rows.append(
-                [
-                    capital(figure.label(self.unit)),
-                    shown(run.measured(figure.address), figure.percent),
-                    *cells,
-                ]
-            )
+        for figure, cells in zip(self.figures, steady, strict=True):
+            so_far = shown(run.measured(figure.address), figure.percent)
+            rows.append([capital(figure.label(self.unit)), so_far, *cells])
             if self.little and figure == Metric("L"):
                 rows.append([self.little, *self._little(study)])
+        interval = "" if study.result and study.result.replications == 1 else " ± 95 %"
         head = [
             "",
             "this run" if run.horizon is None else "this day",
-            long_run_name(run) + ("" if study.result and study.result.replications == 1 else " ± 95 %"),
+            long_run_name(run) + interval,
             "theory",
         ]
         table = Table(self.title, head, rows, self._note(study, rows))
@@ -130,19 +126,18 @@ class Readout(View):
     def _steady_cells(self, figure: Metric, study: Study) -> list[Cell]:
         estimate, theory = study.estimate(figure), self.run.theory
         value = figure.of(theory)
+        long_run = shown_estimate(estimate, figure.percent)
         if estimate is None:
-            long_run: Cell = NO_VALUE if study.error else "…"
+            long_run = NO_VALUE if study.error else long_run
         elif (
             math.isinf(value)
             and not estimate.reliable
             and not self.hide_theory
-            or figure.name in ("W", "Wq", "L", "Lq")
-            and math.isnan(value)
+            or math.isnan(value)
+            and figure.name in ("W", "Wq", "L", "Lq")
             and _keeps_growing(estimate, study)
         ):
             long_run = GROWS
-        else:
-            long_run = shown_estimate(estimate, figure.percent)
         return [long_run, shown_theory(figure, theory, self.hide_theory)]
 
     def _little(self, study: Study) -> list[Cell]:
@@ -151,23 +146,15 @@ class Readout(View):
         long_run: Cell = "…" if result is None else shown(result.throughput.mean * result.W.mean)
         if result is not None and not result.W.reliable and long_run != NO_VALUE:
             long_run = Doubtful(str(long_run) if run.theory.stable else "grows", result.W.note)
-        return [
-            shown(mine),
-            long_run,
-            "hidden" if self.hide_theory else shown(run.theory.throughput * run.theory.W),
-        ]
+        predicted = "hidden" if self.hide_theory else shown(run.theory.throughput * run.theory.W)
+        return [shown(mine), long_run, predicted]
 
     def _note(self, study: Study, rows: list[list[Cell]]) -> str:
         theory, notes = self.run.theory, [study.error]
         if study.result is not None:
             notes.append(extent(study, study.result.replications, self.run))
-        if (
-            study.result is not None
-            and theory.stable
-            and math.isnan(theory.L)
-            and _keeps_growing(study.result.L, study)
-        ):
-            notes.append("The number inside keeps growing, so there seems to be no steady state.")
+            if theory.stable and math.isnan(theory.L) and _keeps_growing(study.result.L, study):
+                notes.append("The number inside keeps growing, so there seems to be no steady state.")
         notes.append(doubt_note(rows))
         if theory.stable and not self.hide_theory:
             notes.append(self._theory_note())

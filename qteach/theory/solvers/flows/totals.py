@@ -75,16 +75,19 @@ def _added_up(
     completing = traffic.chances_of_completing() if lost or gave_up else dict.fromkeys(traffic.order, 1.0)
     stable = not growth and all(found.station.stable for found in used.values())
 
-    def per_completion(numbers: dict[str, float], time: str) -> float:
-        """Little's law, over those that complete. Those who give up count in L, but not in W."""
-        for name in impatient:
-            numbers = numbers | {name: used[name].station.throughput * getattr(used[name].station, time)}
+    # Those who give up count in L, but not in W.
+    served = {name: used[name].station for name in impatient}
+    served_inside = inside | {name: one.throughput * one.W for name, one in served.items()}
+    served_waiting = waiting | {name: one.throughput * one.Wq for name, one in served.items()}
+
+    def per_completion(numbers: dict[str, float]) -> float:
+        """Little's law, over those that complete."""
         total = sum(number * completing[name] for name, number in numbers.items())
-        return math.inf if not stable else total / done if done else math.nan
+        return total / (done or math.nan) if stable else math.inf
 
     figures = {
-        "W": per_completion(inside, "W"),
-        "Wq": per_completion(waiting, "Wq"),
+        "W": per_completion(served_inside),
+        "Wq": per_completion(served_waiting),
         "L": float(sum(inside.values())) if stable else math.inf,
         "Lq": float(sum(waiting.values())) if stable else math.inf,
         "blocking": lost / offered if offered else 0.0,
@@ -114,11 +117,8 @@ def _growth(traffic: Traffic) -> str:
         open_queues = all(b in traffic.solutions and not traffic.can_lose(b) for b in branches)
         # A policy of the user's own may send each class where it is served fastest.
         servers = [server for branch in branches if open_queues for server in traffic.model.servers(branch)]
-        if (
-            servers
-            and not any(server.reads_customer for server in servers)
-            and any(math.isnan(share) for share in branches.values())
-        ):
+        blind = servers and not any(server.reads_customer for server in servers)
+        if blind and any(map(math.isnan, branches.values())):
             capacity = sum(s.count * s.time.rate for s in servers)
             if rate >= capacity:
                 return (
@@ -139,10 +139,8 @@ def _verdict(traffic: Traffic, used: dict[str, Solution], exits: list[str]) -> t
         if not found.exact:
             return False, notes[name]
     for name in doubtful:
-        return (
-            False,
-            f"No exact result: the arrivals at {name!r} {traffic.inflow[name].flaw or 'are uneven'}.",
-        )
+        flaw = traffic.inflow[name].flaw or "are uneven"
+        return False, f"No exact result: the arrivals at {name!r} {flaw}."
     kinds = ", ".join(dict.fromkeys(found.note for found in used.values())) or "No queues"
     if used and (named or traffic.feedback) and not any(map(traffic.can_lose, used)):
         if all(traffic.solutions[name].chain for name in used):
