@@ -84,6 +84,8 @@ class Marker:
 
 @dataclass(frozen=True, eq=False)
 class Chart:
+    """All that a view says of a chart. It has no size yet."""
+
     title: str
     x: Axis
     y: Axis

@@ -30,7 +30,8 @@ class MapLayout:
         order = {node: i for i, node in enumerate(net.nodes)}
         self._cables = np.array([[order[a], order[b]] for a, b in net.links], int).reshape(-1, 2)
         tall = 235 + 12 * max(count - 7, 0) if width > 700 else 200 + 17 * max(count - 3, 0)
-        self.width, self.height = width, min(tall, 560 if width > 700 else 760)
+        self.width = width
+        self.height = min(tall, 560 if width > 700 else 760)
         self._margin = np.array([min(60, width / 14), 34 if count < 20 else 24])
         self._room = np.array([self.width, self.height]) - 2 * self._margin
 

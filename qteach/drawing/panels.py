@@ -29,6 +29,8 @@ class Button:
 
 @dataclass(frozen=True)
 class Table:
+    """Rows of text that is ready to show."""
+
     title: str
     head: Sequence[str]
     rows: Sequence[Sequence[Cell]]
@@ -80,7 +82,7 @@ class TokensPanel:
 Panel = Chart | Table | ChainPanel | TokensPanel
 
 
-def as_json(record: Any) -> Any:
+def as_json(record: object) -> Any:
     """A record as dicts and lists. JSON has no nan, so a gap becomes None."""
     if isinstance(record, str):
         return record

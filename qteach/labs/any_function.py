@@ -36,7 +36,7 @@ class AnyFunction(OwnModel):
         self._usual_views = usual_views(self._first, has_curve=bool(self._sliders))
         super().__init__(**options)
 
-    def _add(self, name: str, given: Any, default: Any) -> None:
+    def _add(self, name: str, given: object, default: object) -> None:
         short = default if given is NOTHING else given
         if short is NOTHING:
             raise ValueError(

@@ -51,7 +51,8 @@ class AnyNetwork(LiveLab):
         elif not model.links:
             raise ValueError("The network has no links. Add one: net.link('A', 'B', mu=10).")
         else:
-            self._net, self._caption = model.checked(), "Lengths on the map mean nothing."
+            self._net = model.checked()
+            self._caption = "Lengths on the map mean nothing."
             if not model.flows:
                 add_sample_flows(self._net)
                 self._caption = "The network had no flows, so these are illustrative."
@@ -107,7 +108,9 @@ class AnyNetwork(LiveLab):
 
     def apply(self, changes: Settings) -> None:
         """Three sliders serve every cable, so the cables' values are kept in `_net`, not in the settings."""
-        before, scene, first = self._net, self.settings.get("scene"), not self.runs
+        before = self._net
+        scene = self.settings.get("scene")
+        first = not self.runs
         try:
             self._net = before.copy()
             if scene and "scene" in changes and self._read("scene", changes["scene"]) != scene:
@@ -120,12 +123,14 @@ class AnyNetwork(LiveLab):
         if first or self.settings.get("scene") != scene:
             _fit_sliders(self.controls, self.run.model)
 
-    def _read(self, name: str, value: Any) -> Any:
+    def _read(self, name: str, value: object) -> Any:
         return self.controls[name].read(value, self.controls[name].title(self.settings))
 
     def _edit_links(self, changes: Settings) -> Settings:
         """Give the chosen cables their new values, and return what the controls must then show."""
-        cable, cables, net = changes.get("cable", self.settings["cable"]), cable_names(self._net), self._net
+        cable = changes.get("cable", self.settings["cable"])
+        cables = cable_names(self._net)
+        net = self._net
         if isinstance(cable, tuple | list) and len(cable) == 2:
             cable = list(cables)[list(net.links).index(net.cable(*cable))]
         chosen = list(net.links) if self._read("cable", cable) == ALL else [cables[cable]]
@@ -167,7 +172,9 @@ class AnyNetwork(LiveLab):
         return twin
 
     def bookmark(self) -> Callable[[], None]:
-        net, cuts, restore_settings = self._net, list(self.run.cuts), super().bookmark()
+        net = self._net
+        cuts = list(self.run.cuts)
+        restore_settings = super().bookmark()
 
         def go_back() -> None:
             self._net = net
@@ -236,8 +243,11 @@ def _fit_sliders(controls: dict[str, Any], net: Network) -> None:
         "delay": max(2 * max(link.delay for link in links), 10 / usual_mu),
     }
     for name, reach in reaches.items():
-        slider, fitted = controls[name], scale_slider("", reach, reach, zero=name != "mu")
-        slider.low, slider.high, slider.step = fitted.low, fitted.high, fitted.step
+        slider = controls[name]
+        fitted = scale_slider("", reach, reach, zero=name != "mu")
+        slider.low = fitted.low
+        slider.high = fitted.high
+        slider.step = fitted.step
 
 
 def _adaptive(s: Settings) -> bool:

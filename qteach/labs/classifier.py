@@ -21,7 +21,7 @@ SIZES = Empirical([64, 576, 1500])  # Bytes: a small, a middling and a full Ethe
 
 
 class Weights(Control):
-    def read(self, value: Any, what: str) -> str:
+    def read(self, value: object, what: str) -> str:
         weights = read_weights(value, "classifier", names=count(0))
         if isinstance(weights, dict):
             raise ValueError(

@@ -1,6 +1,6 @@
 """A lab's model and settings as the query of a link. docs/labs.md describes the format."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import parse_qsl, urlencode
 
 from ..live.lab import LiveLab
@@ -37,7 +37,7 @@ def _of_cables(lab: AnyNetwork) -> list[Pair]:
     return edits + [("cut", names[ends]) for ends in lab.run.cuts]
 
 
-def _written(value: Any) -> str:
+def _written(value: object) -> str:
     if value is None or isinstance(value, bool):
         return str(value).lower()
     return str(value).removesuffix(".0")

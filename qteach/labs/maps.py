@@ -86,7 +86,10 @@ SCENES = {
 
 def add_sample_flows(net: Network) -> None:
     """For a map that has none: equal flows between far-apart nodes, which load no link heavily."""
-    routes, free, paths, hops = Routes(net), list(net.nodes), list[list[Node]](), list[Pair]()
+    routes = Routes(net)
+    free = list(net.nodes)
+    paths = list[list[Node]]()
+    hops = list[Pair]()
 
     def new_ground(path: list[Node]) -> tuple[bool, int]:
         return bool(path), sum(-1 if hop in hops else 1 for hop in pairwise(path))

@@ -67,10 +67,8 @@ class OwnModel(LiveModel):
             "day": DayChart(),
         }
         if server := _only(Server, models):
-            target, percent = (
-                target_control(first, place="service-servers"),
-                percent_control(place="wait-servers"),
-            )
+            target = target_control(first, place="service-servers")
+            percent = percent_control(place="wait-servers")
             views["service-servers"] = ServersCurve("service_level", server, target)
             views["wait-servers"] = ServersCurve("wait_percentile", server, percent)
             views["abandonment-servers"] = ServersCurve("abandonment", server)
@@ -89,7 +87,8 @@ class OwnModel(LiveModel):
                 "This lab is about one day, so it has no warm-up. The view 'day' shows its start."
             )
         length = max(map(usual_horizon, self._first.values()))
-        unit, place = next(iter(self._first.values())).time_unit, "day" if "day" in self.views else "bar"
+        unit = next(iter(self._first.values())).time_unit
+        place = "day" if "day" in self.views else "bar"
         return controls | {"horizon": Duration("Length of the day", length, unit, least=1e-9, place=place)}
 
 

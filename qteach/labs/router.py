@@ -271,7 +271,7 @@ class RouterLab(Lab):
         self._assign("weights", weights)
 
 
-def _weight_settings(weights: Any) -> dict[str, Any]:
+def _weight_settings(weights: object) -> dict[str, Any]:
     read = read_weights(weights, "router", names=BRANCHES)
     if isinstance(read, dict):
         return {f"weight_{str(branch).removeprefix('queue ')}": weight for branch, weight in read.items()}

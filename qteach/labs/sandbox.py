@@ -100,7 +100,7 @@ class Sandbox(VBox):
     def _write_query(self) -> None:
         self._tabs.query = links.write(self._key, self.lab._live)
 
-    def _on_message(self, _: Any, message: Any, buffers: Any) -> None:
+    def _on_message(self, _: object, message: object, buffers: object) -> None:
         if not isinstance(message, dict):
             return
         if isinstance(message.get("follow"), str) and not self._key:

@@ -26,7 +26,8 @@ def _variability(**options: Any) -> Lab:
 
 
 def _order(**options: Any) -> Lab:
-    first, last = Model.single_queue(lam=0.9, mu=1), Model.single_queue(lam=0.9, mu=1)
+    first = Model.single_queue(lam=0.9, mu=1)
+    last = Model.single_queue(lam=0.9, mu=1)
     last.set("queue", discipline="lifo")
     views = ["little", "sojourn", "percentiles"]
     return Lab(

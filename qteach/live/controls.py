@@ -54,11 +54,11 @@ class Control:
         label = said(self.label, settings)
         return f"{self.group}: {label}" if self.group else label
 
-    def read(self, value: Any, what: str) -> Any:
+    def read(self, value: object, what: str) -> Any:
         """A value from a slider, a text box or a program, checked. The error speaks of it as `what`."""
         raise NotImplementedError
 
-    def text(self, value: Any) -> str:
+    def text(self, value: object) -> str:
         """A value as the control's box shows it."""
         return str(value)
 
@@ -106,7 +106,10 @@ class Number(Control):
         **options: Any,
     ) -> None:
         super().__init__(label, default, **options)
-        self.least, self.most, self.whole, self.unlimited = least, most, whole, unlimited
+        self.least = least
+        self.most = most
+        self.whole = whole
+        self.unlimited = unlimited
 
     def read(self, value: Any, what: str) -> Any:
         if not isinstance(value, str):
@@ -122,7 +125,7 @@ class Number(Control):
         hint = f"Type a {'whole ' if self.whole else ''}number, such as {self.text(example)}"
         return f"{hint}, or ∞ for no limit." if self.unlimited else f"{hint}."
 
-    def checked(self, value: Any, what: str) -> Any:
+    def checked(self, value: object, what: str) -> Any:
         """A number, if this control accepts it."""
         if self.unlimited and (value is None or (isinstance(value, float) and value == math.inf)):
             return None
@@ -133,7 +136,7 @@ class Number(Control):
             raise ValueError(f"{what} is {value:g}. It must be at least {least:g}.")
         return value
 
-    def text(self, value: Any) -> str:
+    def text(self, value: object) -> str:
         if value is None:
             return "∞"
         return str(value) if self.whole else f"{value:.6g}"
@@ -169,7 +172,9 @@ class Slider(Number):
         self, label: Words, default: Any, low: float, high: float, step: float = 1, **options: Any
     ) -> None:
         super().__init__(label, default, **options)
-        self.low, self.high, self.step = low, high, step
+        self.low = low
+        self.high = high
+        self.step = step
 
     def draw(self, name: str, settings: Settings) -> Spec:
         reach = {"low": self.low, "high": self.high, "step": self.step, "unlimited": self.unlimited}
@@ -194,14 +199,15 @@ class Choice(Control):
         **more: Any,
     ) -> None:
         super().__init__(label, default, **more)
-        self.options, self.offered = dict(options), offered
+        self.options = dict(options)
+        self.offered = offered
         self.explained = explained or {}
 
-    def read(self, value: Any, what: str) -> Any:
+    def read(self, value: object, what: str) -> Any:
         by_text = {str(option): option for option in self.options}
         return one_of(by_text.get(value, value) if isinstance(value, str) else value, what, self.options)
 
-    def text(self, value: Any) -> str:
+    def text(self, value: object) -> str:
         return self.options[value]
 
     def draw(self, name: str, settings: Settings) -> Spec:
@@ -218,11 +224,11 @@ class Switch(Control):
 
     kind = "switch"
 
-    def read(self, value: Any, what: str) -> bool:
+    def read(self, value: object, what: str) -> bool:
         words = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}
         return flag(words.get(value.strip().lower(), value) if isinstance(value, str) else value, what)
 
-    def text(self, value: Any) -> str:
+    def text(self, value: object) -> str:
         return "on" if value else "off"
 
 

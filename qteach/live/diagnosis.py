@@ -104,7 +104,8 @@ def _of_assumptions(ladder: Ladder) -> str:
 
 
 def _order(ladder: Ladder) -> Finding | None:
-    whole, by_period = ladder.shuffled[Shuffle.WHOLE], ladder.shuffled[Shuffle.BY_PERIOD]
+    whole = ladder.shuffled[Shuffle.WHOLE]
+    by_period = ladder.shuffled[Shuffle.BY_PERIOD]
     low, high = whole.range(SURE)
     if low <= ladder.replayed <= high or not ladder.differ(whole.Wq, ladder.replayed):
         return None

@@ -177,7 +177,8 @@ class LiveLab(Adjustable):
             for run in self.runs:
                 run.check(systems[run.name])
         self.settings = settings
-        self._predictions, self._variants = {}, {}
+        self._predictions = {}
+        self._variants = {}
         if afresh:
             self._start(systems)
         elif differs and any(run.is_outdated_by(systems[run.name]) for run in self.runs):
@@ -257,7 +258,7 @@ class LiveLab(Adjustable):
         twin.reset()
         return twin
 
-    def press(self, name: str, *arguments: Any) -> None:
+    def press(self, name: str, *arguments: object) -> None:
         """Do what a button does. A name that no button has does nothing."""
         if action := self._actions().get(name):
             self._move(partial(action, *arguments))
@@ -329,7 +330,7 @@ class LiveLab(Adjustable):
         return self.playback.status(self.runs, self.settings["hide_theory"], homeless)
 
 
-def listed(names: Any, what: str) -> list[Any]:
+def listed(names: object, what: str) -> list[Any]:
     """One name or curve may be given without a list around it."""
     if isinstance(names, str | Curve):
         return [names]

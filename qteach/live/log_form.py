@@ -40,7 +40,7 @@ ABOUT = {
 class TextBox(Control):
     """A box whose text the reader of the log checks."""
 
-    def read(self, value: Any, what: str) -> str | None:
+    def read(self, value: object, what: str) -> str | None:
         return str(value).strip()[:200] or None
 
     def text(self, value: Any) -> str:
@@ -74,7 +74,7 @@ class LogForm:
         self.name, self._sheets = name, sheets
         self._read()
 
-    def choose(self, name: str, value: Any) -> None:
+    def choose(self, name: str, value: object) -> None:
         """Take up what was entered in one control."""
         control = self._controls().get(name)
         if control is None:
@@ -92,7 +92,9 @@ class LogForm:
         self._read()
 
     def _read(self) -> None:
-        self.log, self.problem, self._open = None, "", ""
+        self.log = None
+        self.problem = ""
+        self._open = ""
         try:
             if self._table is None:
                 self._table = table_in(self._sheets, ReadOptions(sheet=self._choices.get("sheet")))

@@ -20,11 +20,11 @@ class CableOrFlowMenu(Choice):
     def refresh(self) -> None:
         self.options = {ALL: self.everything} | {name: name for name in self.names()}
 
-    def read(self, value: Any, what: str) -> Any:
+    def read(self, value: object, what: str) -> Any:
         self.refresh()
         return one_of(value, what, self.options)
 
-    def text(self, value: Any) -> str:
+    def text(self, value: object) -> str:
         return self.everything if value == ALL else str(value)
 
     def draw(self, name: str, settings: Settings) -> Spec:
@@ -37,10 +37,10 @@ class CableOrFlowMenu(Choice):
 class LinkSlider(Slider):
     """It reads "mixed" while the cables that it stands for differ."""
 
-    def read(self, value: Any, what: str) -> Any:
+    def read(self, value: object, what: str) -> Any:
         return MIXED if isinstance(value, str) and value == MIXED else super().read(value, what)
 
-    def text(self, value: Any) -> str:
+    def text(self, value: object) -> str:
         return MIXED if value == MIXED else super().text(value)
 
     def draw(self, name: str, settings: Settings) -> Spec:

@@ -83,13 +83,15 @@ class Playback:
 
     def play(self, runs: Sequence[Run], speed: float, now: float) -> None:
         """One frame, at the wall clock's time `now`."""
-        gap, self._last_frame = now - self._last_frame, now
+        gap = now - self._last_frame
+        self._last_frame = now
         self.play_for(runs, speed, gap if gap < LONGEST_FRAME else 0.1)
 
     def play_for(self, runs: Sequence[Run], speed: float, seconds: float) -> None:
         self._run_to(runs, _now(runs) + seconds * self.pace * speed, FRAME_EVENTS)
 
     def skip(self, runs: Sequence[Run]) -> None:
+        """Jump ahead by many arrivals."""
         self._run_to(runs, _now(runs) + SKIP_ARRIVALS / _usual_rate(runs[0].model), SKIP_EVENTS)
 
     def catch_up(self, runs: Sequence[Run], until: float) -> None:

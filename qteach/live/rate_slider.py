@@ -27,11 +27,13 @@ class RateSlider(Slider):
         **options: Any,
     ) -> None:
         self._can_stop = interval == "gap"
-        self._interval, self._time_unit, self._remark = interval, time_unit, remark
+        self._interval = interval
+        self._time_unit = time_unit
+        self._remark = remark
         super().__init__(label, default, **round_range(default, high, zero=self._can_stop), **options)
         self.mean_label = f"{'M' if label[0].isupper() else 'm'}ean {interval} ({time_unit})"
 
-    def read(self, value: Any, what: str) -> Any:
+    def read(self, value: object, what: str) -> Any:
         """The page gives a mean time as {"mean": time}, where the time may be typed with a unit."""
         if isinstance(value, Mapping) and value.keys() == {"mean"}:
             box = Duration("", 1, self._time_unit, least=1 / self.most, unlimited=self._can_stop)

@@ -64,9 +64,11 @@ class BackgroundTask:
         except StopIteration:
             self.done = True
         except Deadlock as error:  # Its time is not the animated run's.
-            self.done, self.error = True, f"One of the other runs could not finish. {error}"
+            self.done = True
+            self.error = f"One of the other runs could not finish. {error}"
         except ValueError as error:
-            self.done, self.error = True, str(error)
+            self.done = True
+            self.error = str(error)
 
 
 class Extras(NamedTuple):
@@ -251,7 +253,8 @@ class Worker:
     @contextmanager
     def aside(self) -> Iterator[None]:
         """Within the block, only what is asked for there is worked on."""
-        before, self.wanted = self.wanted, {}
+        before = self.wanted
+        self.wanted = {}
         try:
             yield
         finally:

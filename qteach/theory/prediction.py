@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from numpy.typing import ArrayLike
+
 from ..model.figures import Figures
 from ..model.inputs.values import number
 from ..model.times.moments import moments
@@ -43,7 +45,9 @@ class Prediction(Figures):
 
     def __init__(self, figures: dict[str, Any], exact: bool, note: str, stable: bool = True) -> None:
         super().__init__(figures)
-        self.exact, self.note, self.stable = exact, note, stable
+        self.exact = exact
+        self.note = note
+        self.stable = stable
         self.chain: BirthDeath | None = None  # Where the system is one M/M station.
         self.states: Callable[[Any], Any] | None = None  # P(N = n), if that station is stable.
         self.sojourn: MarkovStation | None = None  # If its distribution of W is the whole system's.
@@ -57,10 +61,10 @@ class Prediction(Figures):
         percent = number(percent, "The percentile", most=100)
         return self.sojourn.percentile(percent) if self.sojourn else math.nan
 
-    def service_level(self, t: Any) -> Any:
+    def service_level(self, t: ArrayLike) -> Any:
         """The share of arrivals served after a wait of at most `t`: for one FIFO M/M station, or else nan."""
 
-        def at(t: Any) -> float:
+        def at(t: object) -> float:
             t = number(t, "The time t")
             return self.waits.service_level(t) if self.waits else math.nan
 

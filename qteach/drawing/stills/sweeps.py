@@ -117,7 +117,9 @@ def _value(metric: Metric, prediction: Prediction) -> float:
 
 def _between(sweep: Sweep) -> dict[float, Model | Network] | None:
     """The systems between the swept values, or None if the function no longer makes the same systems."""
-    build, low, high = sweep.build, min(sweep.values), max(sweep.values)
+    build = sweep.build
+    low = min(sweep.values)
+    high = max(sweep.values)
     if build is None or low == high:
         return None
 

@@ -110,7 +110,8 @@ class View(Follower):
         label = f"{self.pin_name}: {', '.join(differences)}".removesuffix(": ")
         note = chart.note
         if len(label) > LONGEST_LABEL:
-            label, note = self.pin_name, f"Pinned at {', '.join(differences)}. {note}".strip()
+            label = self.pin_name
+            note = f"Pinned at {', '.join(differences)}. {note}".strip()
         grey = [replace(one, role=PINNED, label="" if i else label, name=label) for i, one in enumerate(kept)]
         chart = replace(chart, series=[*chart.series, *grey], note=note)
         return chart if chart.y.log or pinned.y.log else on_one_scale([chart, pinned])[0]

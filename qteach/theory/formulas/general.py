@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+from numpy.typing import ArrayLike
+
 from ...model.distributions import Distribution, distribution
 from ...model.distributions.scipy_laws import NEARLY, TOLERANCE
 from ...model.inputs.values import number, warn
@@ -38,7 +40,9 @@ def _unlikeness(time: Distribution) -> float:
     return abs(time.scv - 1) + (0 if time.is_gamma else (1 + time.scv) / 2)
 
 
-def kingman(lam: Any, mu: Any, arrival_scv: Any, service_scv: Any, c: Any = 1) -> StationFigures:
+def kingman(
+    lam: ArrayLike, mu: ArrayLike, arrival_scv: ArrayLike, service_scv: ArrayLike, c: ArrayLike = 1
+) -> StationFigures:
     """Kingman's approximation for G/G/1, and Allen and Cunneen's form of it for c servers.
 
     An scv is a squared coefficient of variation: variance / mean².
@@ -47,7 +51,9 @@ def kingman(lam: Any, mu: Any, arrival_scv: Any, service_scv: Any, c: Any = 1) -
     4.5
     """
 
-    def formula(lam: Any, mu: Any, arrival_scv: Any, service_scv: Any, c: Any) -> StationFigures:
+    def formula(
+        lam: object, mu: object, arrival_scv: object, service_scv: object, c: object
+    ) -> StationFigures:
         total = number(arrival_scv, "The scv of the arrivals") + number(service_scv, "The scv of service")
         lam, mu, c, _ = checked(lam, mu, c)
         return two_moments(lam, mu, c, total / 2)
@@ -55,7 +61,7 @@ def kingman(lam: Any, mu: Any, arrival_scv: Any, service_scv: Any, c: Any = 1) -
     return elementwise(formula, lam, mu, arrival_scv, service_scv, c)
 
 
-def mg1(lam: Any, mu: Any, scv: Any) -> StationFigures:
+def mg1(lam: ArrayLike, mu: ArrayLike, scv: ArrayLike) -> StationFigures:
     """Poisson arrivals and any service with that `scv`: the Pollaczek-Khinchine formula.
 
     >>> mg1(0.9, 1, scv=[0, 1, 4]).Wq.round(9).tolist()
@@ -64,7 +70,7 @@ def mg1(lam: Any, mu: Any, scv: Any) -> StationFigures:
     return kingman(lam, mu, 1, scv)  # With Poisson arrivals and one server, Kingman's form is exact.
 
 
-def gm1(interarrival: Any, mu: Any) -> StationFigures:
+def gm1(interarrival: Any, mu: ArrayLike) -> StationFigures:
     """Independent gaps from the distribution `interarrival`, and one exponential server.
 
     >>> from qteach import Fixed
@@ -74,7 +80,7 @@ def gm1(interarrival: Any, mu: Any) -> StationFigures:
     gaps = distribution(interarrival, "gm1: interarrival", numbers=False)
     gaps.refuse_negative("gm1")
 
-    def formula(mu: Any) -> StationFigures:
+    def formula(mu: object) -> StationFigures:
         station, is_exact = checked_gm1(gaps, checked(gaps.rate, mu)[1])
         if not is_exact:
             outcome = "nan" if math.isnan(station.Wq) else "approximate"

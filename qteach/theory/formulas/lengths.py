@@ -69,7 +69,8 @@ def linear_waits(
     if not np.isfinite([*fixed, *growth]).all():
         return np.full(len(jobs.lengths), math.inf)
     rates = np.array([load.rate for load in loads])
-    total, counts = jobs.mix(rates * fixed) + jobs.mix(rates * growth) * jobs.lengths, jobs.mix(rates)
+    total = jobs.mix(rates * fixed) + jobs.mix(rates * growth) * jobs.lengths
+    counts = jobs.mix(rates)
     return np.divide(total, counts, out=np.zeros_like(total), where=counts > 0)
 
 
@@ -86,7 +87,8 @@ def mean_waits(loads: Sequence[Load], waits: WaitsByLength) -> tuple[list[float]
             return [math.inf] * len(loads), True
         found.append(jobs.expect(each))
         lengths.append(jobs.expect(jobs.lengths))
-    rough, fine = _extrapolated(found[0], found[1]), _extrapolated(found[1], found[2])
+    rough = _extrapolated(found[0], found[1])
+    fine = _extrapolated(found[1], found[2])
     # All three tables end at the same place, so only the true mean can show that a heavy tail was cut.
     means = [load.time.mean for load in loads]
     whole = _extrapolated(lengths[1], lengths[2])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...model.inputs.values import MAX_SERVERS, number, whole
 from .balance import balance
@@ -41,16 +42,16 @@ def _must_wait(lam: float, mu: float, c: int) -> float:
     return lam / mu if c == 1 else float(_states(lam, mu, c, None)[-1])
 
 
-def _rates(lam: Any, mu: Any, c: Any, K: Any, theta: Any = 0) -> ChainRates:
+def _rates(lam: object, mu: object, c: object, K: object, theta: object = 0) -> ChainRates:
     return ChainRates(*checked(lam, mu, c, K), number(theta, "The rate of giving up theta"))
 
 
-def _means(*inputs: Any) -> StationFigures:
+def _means(*inputs: object) -> StationFigures:
     rates = _rates(*inputs)
     return solve(rates).station if rates.theta else birth_death(rates.lam, rates.mu, rates.c, rates.K)
 
 
-def waits_of(*inputs: Any) -> Waits:
+def waits_of(*inputs: object) -> Waits:
     """The distribution of the wait under FIFO, given λ, μ, c, K and perhaps θ."""
     lam, mu, c, K, theta, _ = rates = _rates(*inputs)
     if theta and (waits := solve(rates).waits):
@@ -61,15 +62,15 @@ def waits_of(*inputs: Any) -> Waits:
     return WaitsByPlace(float(p[:c].sum()), p[c:K], c * mu, 0.0)
 
 
-def _service_level(t: Any, *inputs: Any) -> float:
+def _service_level(t: object, *inputs: object) -> float:
     return waits_of(*inputs).service_level(number(t, "The time t"))
 
 
-def _wait_percentile(percent: Any, *inputs: Any) -> float:
+def _wait_percentile(percent: object, *inputs: object) -> float:
     return waits_of(*inputs).percentile(number(percent, "The percentile", most=100))
 
 
-def _probability(n: Any, *inputs: Any) -> float:
+def _probability(n: object, *inputs: object) -> float:
     n = whole(n, "The state n")
     lam, mu, c, K, theta, _ = rates = _rates(*inputs)
     if theta:
@@ -86,7 +87,7 @@ def _probability(n: Any, *inputs: Any) -> float:
     return float(p[c]) * idle * decay
 
 
-def _sojourn_inputs(*inputs: Any) -> tuple[float, float, float]:
+def _sojourn_inputs(*inputs: object) -> tuple[float, float, float]:
     lam, mu, c, K, theta, _ = _rates(*inputs)
     if theta:
         raise ValueError(
@@ -105,13 +106,13 @@ def _longer_than(t: float, mu: float, drain: float, waits: float) -> float:
     return math.exp(-mu * t) + waits * mu * t * math.exp(-min(mu, drain) * t) * blend
 
 
-def _tail(t: Any, *inputs: Any) -> float:
+def _tail(t: object, *inputs: object) -> float:
     time = number(t, "The time t")
     mu, drain, waits = _sojourn_inputs(*inputs)
     return min(_longer_than(time, mu, drain, waits), 1.0) if drain > 0 else 1.0
 
 
-def _percentile(percent: Any, *inputs: Any) -> float:
+def _percentile(percent: object, *inputs: object) -> float:
     share = 1 - number(percent, "The percentile", most=100) / 100
     mu, drain, waits = _sojourn_inputs(*inputs)
     if drain <= 0 or share == 0:
@@ -132,23 +133,23 @@ class MarkovStation(StationFigures):
 
     inputs: tuple[Any, ...] = field(default=(), repr=False)
 
-    def probability(self, n: Any) -> Any:
+    def probability(self, n: ArrayLike) -> Any:
         """The share of time with exactly `n` in the system. With no steady state it is 0."""
         return elementwise(_probability, n, *self.inputs)
 
-    def tail(self, t: Any) -> Any:
+    def tail(self, t: ArrayLike) -> Any:
         """The probability of more than `t` in the system, first come first served and with no limit."""
         return elementwise(_tail, t, *self.inputs)
 
-    def percentile(self, percent: Any) -> Any:
+    def percentile(self, percent: ArrayLike) -> Any:
         """The time in the system that `percent` out of 100 stay within, under the terms of `tail`."""
         return elementwise(_percentile, percent, *self.inputs)
 
-    def service_level(self, t: Any) -> Any:
+    def service_level(self, t: ArrayLike) -> Any:
         """The share of all arrivals that are served after a wait of at most `t`, first come first served."""
         return elementwise(_service_level, t, *self.inputs)
 
-    def wait_percentile(self, percent: Any) -> Any:
+    def wait_percentile(self, percent: ArrayLike) -> Any:
         """The wait that `percent` out of 100 of those who are served stay within, in that order."""
         return elementwise(_wait_percentile, percent, *self.inputs)
 
@@ -160,7 +161,7 @@ class ImpatientStation(MarkovStation):
     abandonment: Any = 0.0
 
 
-def mmck(lam: Any, mu: Any, c: Any, K: Any) -> MarkovStation:
+def mmck(lam: ArrayLike, mu: ArrayLike, c: ArrayLike, K: ArrayLike | None) -> MarkovStation:
     """c servers and room for K in all. K=None is no limit.
 
     >>> round(mmck(3, 2, c=2, K=5).blocking, 4)
@@ -170,7 +171,7 @@ def mmck(lam: Any, mu: Any, c: Any, K: Any) -> MarkovStation:
     return MarkovStation(**vars(means), inputs=(lam, mu, c, K))
 
 
-def mm1(lam: Any, mu: Any) -> MarkovStation:
+def mm1(lam: ArrayLike, mu: ArrayLike) -> MarkovStation:
     """One server, no limit: L = ρ/(1 − ρ) and W = 1/(μ − λ).
 
     >>> mm1([5, 9, 10], 10).W.round(9).tolist()
@@ -179,7 +180,7 @@ def mm1(lam: Any, mu: Any) -> MarkovStation:
     return mmck(lam, mu, 1, None)
 
 
-def mm1k(lam: Any, mu: Any, K: Any) -> MarkovStation:
+def mm1k(lam: ArrayLike, mu: ArrayLike, K: ArrayLike | None) -> MarkovStation:
     """One server and room for K in all: P_K = (1 − ρ)ρ^K/(1 − ρ^(K+1)).
 
     >>> mm1k(10, 10, K=9).blocking
@@ -188,7 +189,7 @@ def mm1k(lam: Any, mu: Any, K: Any) -> MarkovStation:
     return mmck(lam, mu, 1, K)
 
 
-def mmc(lam: Any, mu: Any, c: Any) -> MarkovStation:
+def mmc(lam: ArrayLike, mu: ArrayLike, c: ArrayLike) -> MarkovStation:
     """c servers, each of rate mu, on one unlimited queue.
 
     >>> round(mmc(10, 4, c=3).Wq, 5)
@@ -197,7 +198,7 @@ def mmc(lam: Any, mu: Any, c: Any) -> MarkovStation:
     return mmck(lam, mu, c, None)
 
 
-def erlang_a(lam: Any, mu: Any, c: Any, theta: Any) -> MarkovStation:
+def erlang_a(lam: ArrayLike, mu: ArrayLike, c: ArrayLike, theta: ArrayLike) -> MarkovStation:
     """M/M/c, in which each who waits gives up at the rate `theta`. So the mean patience is 1/theta.
 
     >>> round(erlang_a(5, 0.5, c=10, theta=0.5).abandonment, 6)
@@ -207,11 +208,11 @@ def erlang_a(lam: Any, mu: Any, c: Any, theta: Any) -> MarkovStation:
     return ImpatientStation(**vars(elementwise(_means, *inputs)), inputs=inputs)
 
 
-def _erlangs(a: Any, c: Any) -> tuple[float, float, int]:
+def _erlangs(a: object, c: object) -> tuple[float, float, int]:
     return number(a, "The offered load a"), 1.0, whole(c, "The number of servers c", most=MAX_SERVERS)
 
 
-def erlang_b(a: Any, c: Any) -> Any:
+def erlang_b(a: ArrayLike, c: ArrayLike) -> Any:
     """The share of calls lost when `a` erlangs meet `c` lines and nobody waits.
 
     >>> round(erlang_b(8, 10), 3)
@@ -220,7 +221,7 @@ def erlang_b(a: Any, c: Any) -> Any:
     return elementwise(lambda a, c: float(_states(*_erlangs(a, c), int(c))[-1]), a, c)
 
 
-def erlang_c(a: Any, c: Any) -> Any:
+def erlang_c(a: ArrayLike, c: ArrayLike) -> Any:
     """The share of calls that wait when `a` erlangs meet `c` servers. It is 1 in overload.
 
     >>> round(erlang_c(487, 500), 6)

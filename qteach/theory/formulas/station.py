@@ -40,7 +40,8 @@ class StationFigures:
     def together(cls, classes: Sequence["StationFigures"]) -> Self:
         """Of several classes at a station that refuses nobody."""
         L, Lq = sum(one.L for one in classes), sum(one.Lq for one in classes)
-        rate, busy = sum(one.throughput for one in classes), sum(one.utilisation for one in classes)
+        rate = sum(one.throughput for one in classes)
+        busy = sum(one.utilisation for one in classes)
         return cls(L, Lq, L / rate, Lq / rate, 0.0, rate, min(busy, 1.0), all(one.stable for one in classes))
 
     @classmethod
@@ -57,7 +58,7 @@ class StationFigures:
         return replace(numbers, throughput=self.throughput * share, utilisation=self.utilisation * share)
 
 
-def checked(lam: Any, mu: Any, c: Any = 1, K: Any = None) -> tuple[float, float, int, int | None]:
+def checked(lam: object, mu: object, c: object = 1, K: object = None) -> tuple[float, float, int, int | None]:
     """The inputs of M/M/c/K as plain numbers, or ValueError."""
     c = whole(c, "The number of servers c", least=1, most=MAX_SERVERS)
     return (

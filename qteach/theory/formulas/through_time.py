@@ -91,6 +91,7 @@ class DayCourse:
                 chances = self._follow(chances, first, last - first, servers)
 
     def at(self, time: float) -> Means:
+        """The expected values at that moment."""
         spell = self.spells[bisect_right(self.spells, time, key=lambda one: one.start) - 1]
         counts, chances = poisson(spell.clock * min(time - spell.start, spell.length))
         return Means(*(chances @ spell.means[counts]).tolist())
@@ -168,8 +169,11 @@ class _Moves:
 
     def run(self, chances: np.ndarray, counts: np.ndarray, weights: np.ndarray) -> _Outcome | None:
         """None if more than a negligible chance runs off the end of the line."""
-        means, final = np.empty((counts[-1] + 1, len(self.rewards))), np.zeros_like(chances)
-        first, up, down = int(counts[0]), self.up[:, :-1], self.down[:, 1:]
+        means = np.empty((counts[-1] + 1, len(self.rewards)))
+        final = np.zeros_like(chances)
+        first = int(counts[0])
+        up = self.up[:, :-1]
+        down = self.down[:, 1:]
         for tick in range(len(means)):
             means[tick] = self.rewards @ chances.ravel()
             if tick >= first:

@@ -35,7 +35,7 @@ def transient(lam: Any, mu: Any, t: Any, c: Any = 1, K: Any = None) -> Any:
     elementwise(note, t, lam, mu, c, K)
     means = {queue: _means_by_step(horizon, *queue) for queue, horizon in horizons.items()}
 
-    def at(t: float, *inputs: Any) -> float:
+    def at(t: float, *inputs: object) -> float:
         lam, mu, c, _ = queue = checked(*inputs)
         if t >= _settling_time(*queue):
             return birth_death(*queue).L
@@ -44,10 +44,10 @@ def transient(lam: Any, mu: Any, t: Any, c: Any = 1, K: Any = None) -> Any:
     return elementwise(at, t, lam, mu, c, K)
 
 
-def _scheduled(lam: Any, mu: Any, t: Any, c: Any, K: Any) -> Any:
+def _scheduled(lam: object, mu: object, t: object, c: object, K: object) -> Any:
     ends: dict[Day, float] = defaultdict(float)
 
-    def note(t: Any, *inputs: Any) -> None:
+    def note(t: object, *inputs: object) -> None:
         day = _day(*inputs)
         ends[day] = max(ends[day], number(t, "The time t"))
 
@@ -56,7 +56,7 @@ def _scheduled(lam: Any, mu: Any, t: Any, c: Any, K: Any) -> Any:
     return elementwise(lambda t, *inputs: courses[_day(*inputs)].at(t).inside, t, lam, mu, c, K)
 
 
-def _day(lam: Any, mu: Any, c: Any, K: Any) -> Day:
+def _day(lam: object, mu: object, c: object, K: object) -> Day:
     rate = lam if isinstance(lam, Schedule) else Schedule({0: checked(lam, mu)[0]})
     if not isinstance(c, Schedule):
         _, mu, c, K = checked(0, mu, c, K)
@@ -103,7 +103,9 @@ def _means_by_step(t: float, lam: float, mu: float, c: int, K: int | None) -> np
     n = np.arange(int(top) + 1)
     up, down = lam / clock * (n < n[-1]), np.minimum(n, c) * mu / clock
     stay = (c - np.minimum(n, c)) * mu / clock + lam / clock * (n == n[-1])
-    p, means, settled = (n == 0).astype(float), [0.0], birth_death(lam, mu, c, K).L
+    p = (n == 0).astype(float)
+    means = [0.0]
+    settled = birth_death(lam, mu, c, K).L
     while len(means) <= steps and means[-1] < settled * (1 - 1e-12):
         p, before = p * stay, p
         p[1:] += (before * up)[:-1]

@@ -173,7 +173,8 @@ class _Closed:
     def _of_network(
         self, network: ClosedNetwork, visits: dict[str, float], demands: dict[str, Demand], note: str
     ) -> Prediction:
-        stations, rate = dict(zip(demands, network.stations, strict=True)), network.throughput
+        stations = dict(zip(demands, network.stations, strict=True))
+        rate = network.throughput
         Lq = sum(station.Lq for station in network.stations)
         if math.isnan(Lq):
             Lq = network.L - rate * sum(demand.time for demand in demands.values())

@@ -65,18 +65,18 @@ def _links(net: Network, rates: dict[Pair, float], passed_on: set[Pair]) -> dict
     most_lost = max((station.blocking for station in stations.values()), default=0.0)
     found = {}
     for hop, station in stations.items():
-        exact, note = not math.isnan(station.W), f"Each link as M/{'D' if net.fixed_sending else 'M'}/1"
+        exact = not math.isnan(station.W)
+        note = f"Each link as M/{'D' if net.fixed_sending else 'M'}/1"
         note += "/K, plus its delay." if most_lost else ", plus its delay."
         if hop in passed_on and net.fixed_sending:
             station = station.without_waits()
             exact, note = False, "No formula: after one fixed sending time, packets are not Poisson."
         if hop in passed_on and most_lost:
-            station, exact = replace(station, blocking=math.nan if links[hop].K else 0.0), False
+            station = replace(station, blocking=math.nan if links[hop].K else 0.0)
+            exact = False
             if most_lost > MOST_LOST:
-                station, note = (
-                    StationFigures.unknown(),
-                    "No formula: after a link that drops, packets are not Poisson.",
-                )
+                station = StationFigures.unknown()
+                note = "No formula: after a link that drops, packets are not Poisson."
             elif not net.fixed_sending:
                 note = "Each link as M/M/1/K, approximately: it ignores the few drops before that link."
         found[hop] = Prediction({name: getattr(station, name) for name in STATION_FIGURES}, exact, note)
@@ -109,8 +109,10 @@ def _whole(
     flows: dict[Pair, Prediction],
     found: dict[Pair, Prediction],
 ) -> Prediction:
-    links, used = net.directions(), {hop: part for hop, part in found.items() if rates[hop]} or found
-    offered, routed = sum(net.flows.values()), sum(net.flows[flow] for flow in hops if hops[flow])
+    links = net.directions()
+    used = {hop: part for hop, part in found.items() if rates[hop]} or found
+    offered = sum(net.flows.values())
+    routed = sum(net.flows[flow] for flow in hops if hops[flow])
     carried = sum(flow.throughput for name, flow in flows.items() if net.flows[name])
     L = sum(part.L + part.throughput * links[hop].delay for hop, part in used.items())
     Lq = sum(part.Lq for part in used.values())
@@ -136,7 +138,9 @@ def _withhold(whole: Prediction, hops: dict[Pair, list[Pair]], note: str, growin
     ways += [(whole.flows[flow], path) for flow, path in hops.items() if path]
     for part, path in ways:
         part.figures = dict.fromkeys(part.figures, math.nan)
-        part.exact, part.note, part.stable = False, note, growing.isdisjoint(path)
+        part.exact = False
+        part.note = note
+        part.stable = growing.isdisjoint(path)
 
 
 def predict_running(net: Network, routes: Routes) -> Prediction:

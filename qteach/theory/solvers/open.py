@@ -113,7 +113,8 @@ def _component(traffic: Traffic, name: str) -> Prediction:
             lost = found.station.blocking + (found.station.abandonment if queue.patience else 0.0)
             figures["throughput"] += traffic.inflow[queue.name].rate * lost
             if not found.exact:
-                exact, note = False, f"From the losses of {queue.name!r}, which are not known exactly."
+                exact = False
+                note = f"From the losses of {queue.name!r}, which are not known exactly."
     if isinstance(part, Server):
         (queue,) = [queue for queue in traffic.model.of(Queue) if name in traffic.model.links[queue.name]]
         if exact and inflow.is_biased and (part.reads_customer or queue.rule.shares):
@@ -149,7 +150,9 @@ def _station(traffic: Traffic, queue: Queue) -> Prediction:
 
 def _router(traffic: Traffic, router: Router, exact: bool, note: str) -> Prediction:
     name = router.name
-    rate, accepted, offered = traffic.known_rate(name), traffic.accepted(name), traffic.shares[name]
+    rate = traffic.known_rate(name)
+    accepted = traffic.accepted(name)
+    offered = traffic.shares[name]
     shares = {branch: p and p * traffic.accepted(branch) / accepted for branch, p in offered.items()}
     if any(math.isnan(share) for share in shares.values()):
         exact, note = False, "No formula: the losses of its branches are not known."

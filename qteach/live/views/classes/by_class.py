@@ -39,7 +39,9 @@ class ClassWaits(OfLongRuns):
     pins = True
 
     def panel(self) -> Chart:
-        study, theory, names = self.lab.long_runs(self.run), self.run.theory, _names(self.run.model)
+        study = self.lab.long_runs(self.run)
+        theory = self.run.theory
+        names = _names(self.run.model)
         figures = [*(of_class("Wq", name) for name in names), Metric("Wq")]
         values = [figure.of(theory) for figure in figures]
         growing = [math.isinf(value) for value in values]
@@ -78,6 +80,8 @@ class ClassTimeline(Timeline):
 
 
 class ClassTrace(ClassTimeline):
+    """The number of each class in the system."""
+
     def start(self) -> None:
         super().start()
         self.inside = dict.fromkeys(self.tracks, 0)
@@ -100,6 +104,8 @@ class ClassTrace(ClassTimeline):
 
 
 class ClassShares(ClassTimeline):
+    """Each class's share of the servers' time."""
+
     def restart(self) -> None:
         for track in self.tracks.values():
             self.level(track, math.nan)

@@ -76,7 +76,8 @@ class ServersCurve(CountCurve):
         server: Server = model[self.component]
         load = min(arrival_rate(model) * server.time.mean, MAX_SERVERS)
         can_lose = any(queue.can_lose for queue in model.of(Queue))
-        low, high = load - (math.sqrt(load) if can_lose else 1), load + 1.5 * math.sqrt(load) + 2
+        low = load - (math.sqrt(load) if can_lose else 1)
+        high = load + 1.5 * math.sqrt(load) + 2
         now = None if server.schedule else server.count
         first = max(min(math.floor(low), server.count), 1)
         return Span("servers", first, min(max(math.ceil(high), server.count), MAX_SERVERS), now)

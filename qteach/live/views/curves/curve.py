@@ -196,7 +196,9 @@ class CurveView(View):
         settings, against = self.lab.settings, self.against
         line = {x: place.theory for x, place in self.line.items()}
         now = against.now(settings)
-        marks, notes, here = [], [against.caveat(settings)], math.nan
+        marks = []
+        notes = [against.caveat(settings)]
+        here = math.nan
         if now is not None:
             predicted = self.quantity.predicted(self.run.theory, settings)
             here = predicted.value

@@ -27,6 +27,8 @@ class Predicted:
 
 
 class Quantity(Protocol):
+    """Something that both theory and the long runs can give a value for."""
+
     @property
     def title(self) -> str:
         """Its name within a sentence."""

@@ -47,6 +47,8 @@ class Occupancy(View):
 
 
 class States(Occupancy):
+    """A histogram of the number inside, against theory's."""
+
     pins = True
 
     def draw(self) -> Chart:

@@ -50,13 +50,16 @@ class ServiceTable(OfLongRuns):
         self.controls = target_control(model, place="service") | percent_control(place="service")
 
     def panel(self) -> Table:
-        study, theory, model = self.lab.long_runs(self.run), self.run.theory, self.run.model
+        study = self.lab.long_runs(self.run)
+        theory = self.run.theory
+        model = self.run.model
         figures = [of_waits(name, self.lab.settings, self.unit) for name in OF_WAITS]
         figures += [Metric("Wq"), Metric("Lq"), *losses(model)]
         figures += [Metric("utilisation", queue.name, called="utilisation") for queue in model.of(Queue)[:1]]
         rows: list[list[Cell]] = []
         for figure in figures:
-            estimate, value = study.estimate(figure), shown_theory(figure, theory, self.hide_theory)
+            estimate = study.estimate(figure)
+            value = shown_theory(figure, theory, self.hide_theory)
             long_run = GROWS if value == "∞" and estimate else shown_estimate(estimate, figure.percent)
             rows.append([capital(figure.label(self.unit)), long_run, value])
         notes = [study.error, doubt_note(rows)]
@@ -80,17 +83,16 @@ class ServiceLevelChart(OfLongRuns):
         self.controls = target_control(model, place="waits")
 
     def panel(self) -> Chart:
-        study, theory, target = (
-            self.lab.long_runs(self.run),
-            self.run.theory,
-            self.lab.settings["wait_target"],
-        )
+        study = self.lab.long_runs(self.run)
+        theory = self.run.theory
+        target = self.lab.settings["wait_target"]
         study.estimate(served_within(target, self.unit))  # Runs lengthen only for a figure that is watched.
         longest = theory.wait_percentile(95)
         if not math.isfinite(longest) and study.result is not None:
             longest = study.result.wait_percentile(95).mean
         top = round_up(max(2 * target, longest if math.isfinite(longest) else 0) or 1)
-        times, line = np.linspace(0, top, POINTS + 1).tolist(), np.linspace(0, top, 5 * POINTS + 1)
+        times = np.linspace(0, top, POINTS + 1).tolist()
+        line = np.linspace(0, top, 5 * POINTS + 1)
         result = study.result
         levels = [None if result is None else result.service_level(t) for t in times]
         drawn = [charts.estimates(times, levels)]

@@ -64,7 +64,8 @@ def arrivals(log: Log, day: Periods) -> Chart:
 
 def histogram(values: np.ndarray, unit: str, title: str, what: str, off_a_clock: bool) -> Chart:
     """Measured times, and the exponential of the same mean, rounded alike and in the same bars."""
-    mean, step = float(values.mean()), resolution(values * SECONDS[unit]) / SECONDS[unit]
+    mean = float(values.mean())
+    step = resolution(values * SECONDS[unit]) / SECONDS[unit]
     top = max(float(np.quantile(values, 0.98)), 3 * mean)
     width = round_up(top / min(max(2 * math.sqrt(len(values)), 8), 30), COARSE)
     if step > width / 20:  # Or some bars would take in more of the rounded values than others.

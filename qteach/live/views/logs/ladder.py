@@ -82,7 +82,9 @@ class LadderView(View):
 
     def _table(self, replay: Result | None, shuffled: dict[Shuffle, Outcomes], lead: str) -> Table:
         log, settings = self.log, self.lab.settings
-        mu, c, places = log.mu * settings["service_speed"], settings["servers"], settings["waiting_places"]
+        mu = log.mu * settings["service_speed"]
+        c = settings["servers"]
+        places = settings["waiting_places"]
         K = None if places is None else c + places
         name = f"M/M/{c}" if K is None else f"M/M/{c}/{K}"
         kingman = StationFigures.unknown()  # His formula knows of no limit.

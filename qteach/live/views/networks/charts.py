@@ -36,7 +36,8 @@ class DelayChart(NetworkTimeline):
     pin_name = "pinned level"
 
     def start(self) -> None:
-        self.each, self.mean = Track(), Track()
+        self.each = Track()
+        self.mean = Track()
         self.theories = {name: Track() for name in (EXACT, ROUGH, FROZEN)}
 
     def restart(self) -> None:
@@ -99,7 +100,8 @@ class Windows(NetworkTimeline):
     def count(self, events: Sequence[tuple[float, Hashable]]) -> None:
         width, again = self.wanted_width(), []
         if width != self.width:
-            old, self.windows = self.windows, defaultdict(Counter)
+            old = self.windows
+            self.windows = defaultdict(Counter)
             if width > self.width:
                 for i, counts in old.items():
                     self.windows[int(i * self.width // width)].update(counts)
@@ -123,6 +125,8 @@ class Windows(NetworkTimeline):
 
 
 class DeliveryChart(Windows):
+    """The rates at which packets are offered, delivered and lost."""
+
     def start(self) -> None:
         super().start()
         self.offered = Track()
@@ -168,7 +172,8 @@ class Paths(Windows):
         self.count(born)
 
     def draw(self) -> Chart:
-        chosen, windows = self.run.flows.get(self.lab.settings["paths_of"]), self.closed()
+        chosen = self.run.flows.get(self.lab.settings["paths_of"])
+        windows = self.closed()
         rates: dict[Any, list[float]] = defaultdict(lambda: [0.0] * len(windows))
         for i, counts in enumerate(windows.values()):
             for (flow, via), count in counts.items():
@@ -183,7 +188,9 @@ class Paths(Windows):
         layers = [(self._name(via), hue, rates.pop(via)) for via, hue in self.hues.items()]
         if rates:
             layers.append(("others", 6, [sum(column) for column in zip(*rates.values(), strict=True)]))
-        x, low, drawn = [start + self.width / 2 for start in windows], [0.0] * len(windows), []
+        x = [start + self.width / 2 for start in windows]
+        low = [0.0] * len(windows)
+        drawn = []
         for label, hue, y in layers:
             high = [below + rate for below, rate in zip(low, y, strict=True)]
             drawn.append(charts.series(label, hue, x, y, "bars", low=low, high=high, width=self.width))

@@ -40,7 +40,9 @@ class Hops(View):
 
     def _hops(self) -> list[Pair]:
         """Those of the present paths, and under adaptive routing of all paths since the last change."""
-        run, chosen, hops = self.run, self.run.flows.get(self.lab.settings["hops_of"]), dict[Pair, None]()
+        run = self.run
+        chosen = self.run.flows.get(self.lab.settings["hops_of"])
+        hops = dict[Pair, None]()
         for flow in [chosen] if chosen else list(self.used)[:50]:
             present = dict.fromkeys(pairwise(run.sim.routes.path(*flow)))
             self.used[flow] = self.used[flow] | present if run.adaptive else present

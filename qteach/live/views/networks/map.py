@@ -28,7 +28,8 @@ class MapScene(Scene):
 
     def start(self) -> None:
         sim = self.run.sim
-        self.cables, self.channels = list(self.run.model.links), list(sim.channels.values())
+        self.cables = list(self.run.model.links)
+        self.channels = list(sim.channels.values())
         self.lanes = {ends: lane for lane, ends in enumerate(sim.channels)}
         self.hues = {flow: min(i, COLOURED) for i, flow in enumerate(sim.flows.values())}
         self.queues = {channel.queue: lane for lane, channel in enumerate(self.channels)}
@@ -128,7 +129,9 @@ class MapScene(Scene):
             "causes": ", ".join(f"{cause} {count:,}" for cause, count in causes),
             "still": not scale,
         }
-        self.moves, self.drops, self.shown_until = [], [], sim.now
+        self.moves = []
+        self.drops = []
+        self.shown_until = sim.now
         return motion
 
     def _replay(self) -> tuple[list[tuple[Any, Any, float, float]], list[tuple[float, int, int]]]:
@@ -156,7 +159,9 @@ class MapScene(Scene):
         if ends <= began:
             return []
         lane, near, far = self.stretches[part]
-        first, last, speed = max(began, start), min(ends, self.run.sim.now), (far - near) / (ends - began)
+        first = max(began, start)
+        last = min(ends, self.run.sim.now)
+        speed = (far - near) / (ends - began)
         until = round((last - start) * scale) if ends <= self.run.sim.now else WHOLE + 1
         places = round(near + (first - began) * speed), round(near + (last - began) * speed)
         return [lane, self.hues[packet.flow], round((first - start) * scale), until, *places]

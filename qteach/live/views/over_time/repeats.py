@@ -102,13 +102,16 @@ class WarmUp(RepeatedView[list[int]]):
         self._curves: dict[float, np.ndarray | None] = {}
 
     def plot(self, found: list[list[int]]) -> Chart:
-        times, theory, count = self.times, self.run.theory, len(found)
+        times = self.times
+        theory = self.run.theory
+        count = len(found)
         drawn = [
             charts.series("" if i else "single runs", 6, times, path, faint=True, name=f"run {i + 1}")
             for i, path in enumerate(found[:PATHS])
         ]
         if count >= ENOUGH:
-            mean, half = np.mean(found, 0), student(count - 1) * np.std(found, 0, ddof=1) / math.sqrt(count)
+            mean = np.mean(found, 0)
+            half = student(count - 1) * np.std(found, 0, ddof=1) / math.sqrt(count)
             label, low = f"mean of {count}, 95 %", np.maximum(mean - half, 0)
             drawn.append(
                 charts.series(label, charts.SIMULATION, times, mean, "band", low=low, high=mean + half)
@@ -121,7 +124,8 @@ class WarmUp(RepeatedView[list[int]]):
         # Single runs may leave the chart. Theory scales it, since that is there before any run is.
         known = list(filter(math.isfinite, [theory.L, math.nan if curve is None else max(curve)]))
         top = round_up(max(2 * max(known, default=charts.highest(simulated or drawn)), 2))
-        x, y = Axis(f"time ({self.unit})", 0, times[-1]), Axis("number in the system", 0, top)
+        x = Axis(f"time ({self.unit})", 0, times[-1])
+        y = Axis("number in the system", 0, top)
         return Chart("Many runs from empty", x, y, drawn)
 
     def _transient(self) -> np.ndarray | None:
@@ -147,7 +151,9 @@ class Scatter(RepeatedView[float]):
     }
 
     def repeats(self) -> Repeats[float]:
-        model, seed, customers = self.run.model, self.seed, self.lab.settings["run_length"]
+        model = self.run.model
+        seed = self.seed
+        customers = self.lab.settings["run_length"]
 
         def measure(i: int) -> Generator[object, None, float]:
             plan = make_plan(model, customers, 1, 10_000 * seed + i, warmup_fraction=0, percentiles=False)
@@ -159,7 +165,8 @@ class Scatter(RepeatedView[float]):
         return self.lab.worker.task(key, lambda: Repeats(measure, runs))
 
     def plot(self, found: list[float]) -> Chart:
-        values, theory = np.array([v for v in found if not math.isnan(v)]), self.run.theory
+        values = np.array([v for v in found if not math.isnan(v)])
+        theory = self.run.theory
         known = math.isfinite(theory.W)
         top = round_up(3 * theory.W if known and theory.W else 1.1 * values.max(initial=1e-9))
         edges, shares = np.linspace(0, top, BARS + 1), partial(_shares, values)

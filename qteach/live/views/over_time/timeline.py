@@ -107,7 +107,9 @@ class Trace(Timeline):
     """The number in the system, its running mean, and theory's L."""
 
     def start(self) -> None:
-        self.number, self.mean, self.theory = Track(), Track(), Track()
+        self.number = Track()
+        self.mean = Track()
+        self.theory = Track()
         self.number.add([(-self.grain, 0)], self.grain)
 
     def restart(self) -> None:
@@ -138,7 +140,10 @@ class LittlesLaw(Timeline):
     """Arrivals and departures counted up. The area between them is the time that everyone has spent."""
 
     def start(self) -> None:
-        self.arrived, self.left, self.entered, self.inside = Track(), Track(), 0, 0
+        self.arrived = Track()
+        self.left = Track()
+        self.entered = 0
+        self.inside = 0
         for track in (self.arrived, self.left):
             track.add([(-self.grain, 0)], self.grain)
 
@@ -147,7 +152,9 @@ class LittlesLaw(Timeline):
         return super().span / 2  # Half as much, so that single steps show.
 
     def on_moves(self, moves: list[Move]) -> None:
-        arrived, left, counts = [], [], self.run.counts
+        arrived = []
+        left = []
+        counts = self.run.counts
         for i, (time, inside) in enumerate(counts):
             if inside == self.inside:
                 continue

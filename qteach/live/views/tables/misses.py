@@ -28,6 +28,7 @@ class Compared(NamedTuple):
 
 
 def compared(figure: Metric, estimate: Estimate | None, theory: Prediction) -> Compared:
+    """An approximate formula is nothing to miss."""
     return Compared(estimate, figure.of(theory) if figure.part(theory).exact else math.nan)
 
 

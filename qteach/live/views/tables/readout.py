@@ -39,7 +39,9 @@ def losses(model: Model) -> list[Metric]:
 
 def _use_of_servers(model: Model) -> list[Metric]:
     """A station goes by its server's name, if it has only one: a queue is neither busy nor idle."""
-    queues, stalling, figures = model.of(Queue), can_stall(model), []
+    queues = model.of(Queue)
+    stalling = can_stall(model)
+    figures = []
     for queue in queues:
         servers = list(model.links[queue.name])
         called = f"utilisation of {servers[0]}" if len(servers) == 1 else ""

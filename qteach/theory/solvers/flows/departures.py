@@ -17,7 +17,8 @@ def server_shares(servers: list[Server], lam: float, station: StationFigures) ->
     While nobody waits the station is a loss system, in which the first n servers carry what n lines
     would by Erlang B. While anybody waits, all of them are busy.
     """
-    c, capacity = sum(s.count for s in servers), sum(s.count * s.time.rate for s in servers)
+    c = sum(s.count for s in servers)
+    capacity = sum(s.count * s.time.rate for s in servers)
     if len(servers) == 1 or not 0 < station.throughput < math.inf or math.isinf(capacity):
         return {server.name: 1 / len(servers) for server in servers}
     load = min(lam * c / capacity, 1e6)

@@ -14,6 +14,8 @@ IN_TURN = (ROUND_ROBIN, WRR, SMOOTH_WRR)  # Behind a policy that is in neither l
 
 @dataclass(frozen=True)
 class Stream:
+    """The traffic on one link. A `rate` of nan is not known."""
+
     rate: float
     # Why this is not the traffic of a Jackson network, to follow "its arrivals ...". Empty if it is.
     flaw: str = ""
@@ -49,6 +51,7 @@ def _timing(generator: Generator) -> Stream:
 
 
 def merge(streams: list[Stream]) -> Stream:
+    """The traffic of several links together."""
     flowing = [stream for stream in streams if stream.rate != 0]
     if len(flowing) <= 1:
         return flowing[0] if flowing else Stream(0.0)

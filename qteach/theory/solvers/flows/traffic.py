@@ -19,7 +19,8 @@ class Traffic:
     """The `inflow` of each component of an open model, and the solution of each station for that inflow."""
 
     def __init__(self, model: Model) -> None:
-        self.model, self.sources = model, reverse(model.links)
+        self.model = model
+        self.sources = reverse(model.links)
         self.order, self.feedback = flow_order(model.links)
         self.upstream = {name: reachable(self.sources, name) for name in model.components}
         self.generators = model.of(Generator)
@@ -173,7 +174,9 @@ class Traffic:
     def _balance(self) -> bool:
         """Solve the traffic equations, and repeat while losses or flaws still work their way round."""
         born = [self.inflow[n].rate if isinstance(self.model[n], Generator) else 0 for n in self.order]
-        kept, step, last_change = dict.fromkeys(self.order, 1.0), 1.0, np.zeros(len(born))
+        kept = dict.fromkeys(self.order, 1.0)
+        step = 1.0
+        last_change = np.zeros(len(born))
         for _ in range(500):
             before = dict(self.streams)
             try:
