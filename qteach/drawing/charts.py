@@ -71,7 +71,7 @@ class Series:
 
 
 @dataclass(frozen=True)
-class Marker:
+class ChartMark:
     """An upright line at x with a ring at y, or without `line` a diamond."""
 
     x: float
@@ -90,7 +90,7 @@ class Chart:
     x: Axis
     y: Axis
     series: Sequence[Series]
-    marks: Sequence[Marker] = ()
+    marks: Sequence[ChartMark] = ()
     note: str = ""
 
     @property

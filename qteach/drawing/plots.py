@@ -10,7 +10,7 @@ from typing import Literal
 
 import numpy as np
 
-from .charts import PINNED, THEORY, Chart, Marker, Role, Series
+from .charts import PINNED, THEORY, Chart, ChartMark, Role, Series
 from .scales import Scale, scale, written
 
 # Lengths are in em, the height of the chart's type.
@@ -59,7 +59,7 @@ class Plot:
     y: Scale
     series: Sequence[Series]
     layers: Sequence[int]  # The places of the series, from the back to the front.
-    marks: Sequence[Marker]
+    marks: Sequence[ChartMark]
     labels: Sequence[Label]
     legend: Sequence[LegendEntry]
     note: str
@@ -118,7 +118,7 @@ def _depth(series: Series) -> tuple[bool, int]:
     return not behind, _LAYERS.index(series.shape)
 
 
-def _clipped(mark: Marker, y: Scale) -> Marker:
+def _clipped(mark: ChartMark, y: Scale) -> ChartMark:
     return mark if mark.y is None or y.holds(mark.y) else replace(mark, y=None)
 
 
@@ -168,7 +168,7 @@ class _Room:
         return abs(self.row - other.row) < 1 and self.start < other.end + 0.3 and other.start < self.end + 0.3
 
 
-def _labels(marks: Sequence[Marker], x: Scale, y: Scale, width: float) -> list[Label]:
+def _labels(marks: Sequence[ChartMark], x: Scale, y: Scale, width: float) -> list[Label]:
     """Each stands beside its line or under its diamond, and moves down past those that came before."""
     labels: list[Label] = []
     taken: list[_Room] = []
@@ -204,7 +204,7 @@ def _clear_of(lines: Sequence[float], start: float, length: float, width: float)
     return min(clear, key=lambda one: abs(one - start), default=start)
 
 
-def _change_labels(marks: Sequence[Marker], x: Scale, y: Scale, width: float) -> list[Label]:
+def _change_labels(marks: Sequence[ChartMark], x: Scale, y: Scale, width: float) -> list[Label]:
     """The latest is whole. Each earlier one takes what room is left after its line, or is left out."""
     labels: list[Label] = []
     height = y.value(1 - 0.55 / HEIGHT)
@@ -224,7 +224,7 @@ def _change_labels(marks: Sequence[Marker], x: Scale, y: Scale, width: float) ->
     return labels[::-1]
 
 
-def _first_row(mark: Marker, y: Scale) -> float:
+def _first_row(mark: ChartMark, y: Scale) -> float:
     if mark.y is None:
         return 0.55
     depth = HEIGHT * (1 - y.share(mark.y))

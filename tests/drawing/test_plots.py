@@ -8,7 +8,7 @@ import pytest
 
 import qteach as qt
 from qteach.drawing import charts
-from qteach.drawing.charts import Axis, Chart, Marker
+from qteach.drawing.charts import Axis, Chart, ChartMark
 from qteach.drawing.plots import HEIGHT, LETTER, Size, fitted
 from qteach.drawing.scales import scale
 
@@ -56,7 +56,7 @@ def test_labels_stay_inside_the_axes_and_clear_of_each_other():
     rng = random.Random(2)
     for _ in range(100):
         marks = [
-            Marker(rng.random(), rng.random(), "λ = 9" * rng.randint(1, 9), line=i > 0) for i in range(4)
+            ChartMark(rng.random(), rng.random(), "λ = 9" * rng.randint(1, 9), line=i > 0) for i in range(4)
         ]
         plot = fitted(chart([1], marks=marks), Size(300))
         boxes = []
@@ -87,7 +87,7 @@ def test_the_labels_of_changes_stay_above_the_data_and_off_each_other(seed):
     rng = random.Random(seed)
     words = ["λ = 9", "leaf 1–spine 2 repaired", "shortest-queue", "build: μ = 7, test: μ = 3"]
     times = sorted(rng.uniform(0, 10) for _ in range(6))
-    marks = [Marker(x, label=rng.choice(words), change=True) for x in times]
+    marks = [ChartMark(x, label=rng.choice(words), change=True) for x in times]
     line = charts.series("now", charts.SIMULATION, [0, 10], [8, 8])
     chart = Chart("", Axis("t", 0, 10), Axis("n", 0, headroom=True), [line], marks)
     plot = fitted(chart, Size(rng.choice([350, 600])))

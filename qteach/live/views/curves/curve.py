@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from ....drawing import charts
-from ....drawing.charts import Axis, Chart, Marker, Series
+from ....drawing.charts import Axis, Chart, ChartMark, Series
 from ....drawing.scales import plain
 from ....drawing.text import capital, shown
 from ....experiments.results import Result
@@ -202,7 +202,7 @@ class CurveView(View):
         if now is not None:
             predicted = self.quantity.predicted(self.run.theory, settings)
             here = predicted.value
-            marks.append(Marker(now, here, "now"))
+            marks.append(ChartMark(now, here, "now"))
             if not self.reach[0] <= now <= self.reach[1]:
                 notes.append(f"The sliders stand at {plain(now, 3)}, beyond this chart.")
             elif now not in line or not math.isnan(line[now].value):
@@ -266,7 +266,7 @@ class CurveView(View):
             return "Where the curve is missing, there is no steady state."
         return ""
 
-    def more_marks(self, line: dict[float, Predicted], found: Found) -> list[Marker]:
+    def more_marks(self, line: dict[float, Predicted], found: Found) -> list[ChartMark]:
         """Those beside the one that shows where the sliders stand."""
         return []
 
@@ -292,7 +292,7 @@ class LeastCurve(CurveView):
         close_in({x: height(x) for x in line}, height, 1e-4 * (self.reach[1] - self.reach[0]))
         return line
 
-    def more_marks(self, line: dict[float, Predicted], found: Found) -> list[Marker]:
+    def more_marks(self, line: dict[float, Predicted], found: Found) -> list[ChartMark]:
         if not self.marked(self.lab.settings) or len({p.system.key() for p in self.points.values()}) < 2:
             return []
         known = {x: one for x, one in line.items() if math.isfinite(one.value)}
@@ -305,4 +305,4 @@ class LeastCurve(CurveView):
             return []
         x = min(heights, key=heights.__getitem__)
         label = f"{words}: {shown(heights[x], self.quantity.percent)} at {shown(x, self.against.percent)}"
-        return [Marker(x, heights[x], label, role, line=False)]
+        return [ChartMark(x, heights[x], label, role, line=False)]

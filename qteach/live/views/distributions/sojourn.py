@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from ....drawing import charts
-from ....drawing.charts import Axis, Chart, Marker
+from ....drawing.charts import Axis, Chart, ChartMark
 from ....drawing.panels import Cell, Panel, Table
 from ....drawing.rounding import round_up
 from ....drawing.scales import plain
@@ -83,14 +83,14 @@ class Sojourn(OfLongRuns):
             label = long_run_name(self.run) + ("" if result.W.reliable else " (unreliable)")
             drawn.append(charts.series(label, charts.SIMULATION, middles, shares, "bars", width=top / BARS))
             marks = [
-                Marker(result.percentile(p).mean, label=name.split()[0], role=charts.SIMULATION)
+                ChartMark(result.percentile(p).mean, label=name.split()[0], role=charts.SIMULATION)
                 for p, name in PERCENTILES.items()
             ]
         if theory.sojourn is not None and theory.stable:
             tail = theory.sojourn.tail
             sources[charts.THEORY] = lambda edges: -np.diff(tail(edges))
             drawn.append(charts.theory_line(middles, sources[charts.THEORY](edges)))
-            marks += [Marker(theory.percentile(p), 0, role=charts.THEORY, line=False) for p in PERCENTILES]
+            marks += [ChartMark(theory.percentile(p), 0, role=charts.THEORY, line=False) for p in PERCENTILES]
             note += "" if self.hide_theory else " The diamonds are theory’s percentiles."
         return HistogramChart(
             "Time in the system, customer by customer",

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ....drawing import charts
-from ....drawing.charts import Axis, Chart, Marker
+from ....drawing.charts import Axis, Chart, ChartMark
 from ....drawing.panels import Cell, Table
 from ....drawing.rounding import round_up
 from ....drawing.text import capital, doubt_note, shown_estimate, shown_theory
@@ -104,6 +104,6 @@ class ServiceLevelChart(OfLongRuns):
             Axis(f"time waiting ({self.unit})", 0, top),
             Axis("share of all arrivals", 0, 1.03, percent=True),
             drawn,
-            [Marker(target, theory.service_level(target), in_words(target, self.unit))],
+            [ChartMark(target, theory.service_level(target), in_words(target, self.unit))],
             study.error or (note if theory.waits or self.hide_theory else NO_LAW),
         )

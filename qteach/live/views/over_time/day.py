@@ -7,7 +7,7 @@ from itertools import islice, pairwise, takewhile
 import numpy as np
 
 from ....drawing import charts
-from ....drawing.charts import Axis, Chart, Marker, Series
+from ....drawing.charts import Axis, Chart, ChartMark, Series
 from ....drawing.rounding import FINE, round_up
 from ....drawing.scales import plain
 from ....engine.entities import Move
@@ -44,7 +44,9 @@ class DayChart(View):
             "this day", charts.SIMULATION, (0, self.horizon), now, shape="steps", faint=True
         )
         marks = [
-            Marker(time, label=change, change=True) for time, change in self.run.marks[-1:] if 0 < time < now
+            ChartMark(time, label=change, change=True)
+            for time, change in self.run.marks[-1:]
+            if 0 < time < now
         ]
         up = replace(chart.y, high=max(chart.y.high or 0, round_up(max(charts.highest([today]), 1), FINE)))
         return replace(chart, y=up, series=[today, *chart.series], marks=[*chart.marks, *marks])
@@ -71,14 +73,14 @@ class DayChart(View):
         across = Axis(f"time ({self.unit})", 0, self.horizon)
         return Chart("Through the day", across, up, drawn, self._rates(), error or note)
 
-    def _rates(self) -> list[Marker]:
+    def _rates(self) -> list[ChartMark]:
         """Where the arrival rate changes, if there is room to say so."""
         first, *others = self.run.model.of(Generator)
         if others or first.schedule is None:
             return []
         steps = islice(takewhile(lambda step: step.time < self.horizon, first.schedule.steps()), 100)
         changes = [step for before, step in pairwise(steps) if step.value != before.value]
-        marks = [Marker(step.time, label=f"λ = {plain(step.value, 3)}") for step in changes]
+        marks = [ChartMark(step.time, label=f"λ = {plain(step.value, 3)}") for step in changes]
         return marks if len(marks) <= MOST_MARKS else []
 
 

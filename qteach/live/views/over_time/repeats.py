@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from ....drawing import charts
-from ....drawing.charts import Axis, Chart, Marker
+from ....drawing.charts import Axis, Chart, ChartMark
 from ....drawing.rounding import round_up
 from ....drawing.text import shown, shown_roughly
 from ....engine.simulation import Simulation
@@ -185,7 +185,7 @@ class Scatter(RepeatedView[float]):
             Axis(f"mean W of one run ({self.unit})", 0, top),
             Axis("share of runs", 0, percent=True),
             [bars],
-            [Marker(theory.W, label=label, role=charts.THEORY)] if known else [],
+            [ChartMark(theory.W, label=label, role=charts.THEORY)] if known else [],
             note,
             {charts.SIMULATION: shares},
         )

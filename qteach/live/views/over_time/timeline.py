@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ....drawing import charts
-from ....drawing.charts import Axis, Chart, Marker, Role, Series, Shape
+from ....drawing.charts import Axis, Chart, ChartMark, Role, Series, Shape
 from ....drawing.text import shown
 from ....engine.entities import Move
 from ....model.figures.metrics import Address
@@ -88,7 +88,7 @@ class Timeline(View):
         # A drag is many changes in quick succession, and only the last of them is marked.
         later = [time for time, _ in marks[1:]] + [math.inf]
         kept = [mark for mark, then in zip(marks, later, strict=False) if then - mark[0] > self.span / 40]
-        lines = [Marker(time, label=change, change=True) for time, change in kept]
+        lines = [ChartMark(time, label=change, change=True) for time, change in kept]
         across = Axis(f"time ({self.unit})", start, end)
         return Chart(title, across, replace(y, headroom=bool(lines)), drawn, lines, note)
 
