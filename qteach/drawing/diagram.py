@@ -4,17 +4,15 @@ import math
 from html import escape
 from typing import Any
 
-from ..model.distributions.sessions import Sessions
-from ..model.kinds import ByClass, Component, Delay, Generator, Population, Queue, Router, Server
-from ..model.kinds.rules import FIFO
+from ..model.kinds import Component, Population, Queue, Router, Server
 from ..model.model import Model
 from ..model.structure.classes import class_names
 from ..model.structure.graph import reachable
 from .layout import CELL, LETTER, Box, Layout, Point
-from .scales import plain
 
 LINE = 'fill="none" stroke="currentColor" stroke-opacity=".5" stroke-width="1.4"'
 OUTLINE = 'stroke-width="1.5" stroke-linejoin="round"'
+SHAPES = ("generator", "population", "queue", "server", "delay", "router", "sink")
 PAPER = "var(--jp-layout-color0, #fff)"
 
 
@@ -46,7 +44,7 @@ class Diagram:
         queue_of = {s.name: index[q.name] for q in self.model.of(Queue) for s in self.model.servers(q.name)}
         parts = [
             {
-                "kind": part.kind,
+                "kind": part.kind if part.kind in SHAPES else "delay",  # Customers glide through any other.
                 "left": box.left,
                 "right": box.right,
                 "y": box.y,
@@ -78,7 +76,7 @@ class Diagram:
                 f'<text x="{box.x:.1f}" y="{box.y + down:.1f}" style="{halo}" {more}>{escape(words)}</text>'
             )
 
-        details = self._details(part)
+        details = part.captions(self.model)
         detail = next((d for d in details if len(d) * LETTER * 0.9 <= room), details[-1])
         # A scene writes over a component's details, but under a router's or a sink's.
         live = f'font-size="11" data-caption="{self.index[part.name]}"'
@@ -96,84 +94,11 @@ class Diagram:
             + "</g>"
         )
 
-    def _details(self, part: Component) -> list[str]:
-        """What to write under a component, from the longest wording to the shortest."""
-        unit = self.model.time_unit
-        if isinstance(part, Delay):
-            return [f"{plain(part.time.mean, 3)} {unit}"]
-        if isinstance(part, Population):
-            members = f"N = {part.members}"
-            if not part.time.mean:
-                return [members]
-            return [f"{members}, think {plain(part.time.mean, 3)} {unit}", members]
-        if isinstance(part, Generator) and part.schedule is not None:
-            return ["λ by schedule"]
-        if isinstance(part, Generator):
-            rate = f"λ = {plain(part.time.rate, 4)}"
-            return [f"{rate}/{unit}{self._standing(part)}", f"{rate}/{unit}", rate, rate.replace(" = ", "=")]
-        if isinstance(part, Server):
-            many = f"c = {part.count}, " if part.count > 1 else ""
-            if part.schedule is not None:
-                many = f"c ≤ {part.count}, "
-            if part.class_times is not None:
-                return [f"{many}times by class", f"{many}by class"]
-            rate = self._pace(part)
-            return [f"{many}{rate}/{unit}", f"{many}{rate}", f"{many}{rate}".replace(" = ", "=")]
-        if isinstance(part, Queue):
-            details = self._queue_details(part)
-            habits = self._habits(part)
-            return [*(f"{words}, {habits}" for words in details if habits), *details]
-        if isinstance(part, Router):
-            return [part.rule.name]
-        return [""]
-
-    def _standing(self, generator: Generator) -> str:
-        """A class's priority or weight, if a queue reads it."""
-        read = [queue.rule for queue in self.model.of(Queue)]
-        if generator.priority is not None and any(rule.reads_priority for rule in read):
-            return f", priority {generator.priority:g}"
-        return f", weight {generator.weight:g}" if any(rule.reads_weight for rule in read) else ""
-
     def _who_leaves(self, name: str) -> str:
         queue: Any = self.model[name]
         if queue.patience is None:
             return "not joining"
         return "not joining or giving up" if queue.can_refuse else "giving up"
-
-    def _habits(self, queue: Queue) -> str:
-        words = []
-        if queue.patience is not None:
-            words.append(f"patience {plain(queue.patience.mean, 3)} {self.model.time_unit}")
-        if queue.balking is not None:
-            words.append("balking")
-        if queue.holds:
-            words.append("holds")
-        return ", ".join(words)
-
-    def _pace(self, server: Server) -> str:
-        if server.speed is None:
-            return f"μ = {plain(server.time.rate, 4)}"
-        sources = self.model.of(Generator)
-        if len(sources) == 1 and isinstance(sources[0].time, Sessions):  # A log's sizes are times.
-            return f"μ = {plain(server.speed * sources[0].size.rate, 4)}"
-        return f"speed {plain(server.speed, 4)}"
-
-    def _queue_details(self, queue: Queue) -> list[str]:
-        places, name = (
-            queue.waiting_places,
-            "all are served at once" if queue.rule.shares else queue.rule.name,
-        )
-        order = "" if queue.rule is FIFO else f", {name}"
-        if places is None:
-            return [f"no limit{order}", "no limit" if queue.rule is FIFO else queue.rule.name]
-        if isinstance(places, ByClass):
-            each = " + ".join("∞" if own is None else str(own) for own in places.values())
-            return [f"{each} places by class{order}", f"{each} places", each]
-        servers, s = self.model.servers(queue.name), "" if places == 1 else "s"
-        if queue.holds or any(server.schedule for server in servers):  # There is then no one K.
-            return [f"{places} waiting place{s}{order}", f"{places} place{s}"]
-        K = places + sum(server.count for server in servers)
-        return [f"{places} waiting place{s}, K = {K}{order}", f"{places} place{s}, K = {K}", f"K = {K}"]
 
 
 def class_hues(model: Model) -> dict[str, int]:
@@ -233,7 +158,7 @@ def _body(part: Component, box: Box) -> str:
         "delay": f'<rect x="{left}" y="{y - 8}" width="{right - left:.1f}" height="16" rx="8"/>',
         "router": f'<path d="M{left} {y}L{x} {y - 15}L{right} {y}L{x} {y + 15}Z"/>',
         "sink": f'<circle cx="{x}" cy="{y}" r="14"/><circle cx="{x}" cy="{y}" r="9.5"/>',
-    }[part.kind]
+    }.get(part.kind, f'<rect x="{left}" y="{y - 12}" width="{right - left:.1f}" height="24" rx="3"/>')
 
 
 def _pool(queue: Box, server: Box) -> str:

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from itertools import accumulate
 
-from ..model.kinds import Component, Delay, Population, Queue, Router, Server, Sink
+from ..model.kinds import Component, Population, Queue, Router, Server, Sink
 from ..model.model import Model
-from ..model.structure.classes import classes_at
 from ..model.structure.graph import flow_order, reverse
 
 Point = tuple[float, float]
@@ -205,7 +204,7 @@ def _returns(model: Model) -> dict[str, str]:
     """Each end of the model that only one population reaches, with that population."""
     found = {}
     for name in model.components if model.of(Population) else ():
-        classes = classes_at(model, name)
+        classes = model.classes_at(name)
         is_end = not model.links[name] and not isinstance(model[name], Queue)
         if is_end and len(classes) == 1 and isinstance(classes[0], Population):
             found[name] = classes[0].name
@@ -251,4 +250,4 @@ def _body_width(part: Component, room: float) -> float:
         return min(across, int((room - 8) // CELL)) * CELL + 8
     if isinstance(part, Population):
         return min(4, int((room - 8) // CELL)) * CELL + 8
-    return min(room, 70) if isinstance(part, Delay) else 30
+    return min(room, 70) if part.keeps_customers and not isinstance(part, Server) else 30

@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..model.figures.digits import plain
 from ..model.times.units import CLOCK_STEPS, on_the_clock
 from .charts import Axis
 from .rounding import COARSE, round_up
 
 MOST_DECADES = 7
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @dataclass(frozen=True)
@@ -53,22 +53,6 @@ def written(axis: Axis, value: float, digits: int = 10) -> str:
     if axis.clock:
         return on_the_clock(3600 * value)
     return f"{plain(100 * value, digits)} %" if axis.percent else plain(value, digits)
-
-
-def power_of_ten(exponent: int) -> str:
-    """Such as 10⁻⁵."""
-    return "10" + str(exponent).translate(_RAISED)
-
-
-def plain(value: float, digits: int = 10) -> str:
-    """At most `digits` significant digits, and never as a program would write it, such as 2.5e+03."""
-    if not math.isfinite(value):
-        return "?"
-    if value == 0 or 0.99e-4 <= abs(value) < 1e7:
-        return f"{float(f'{value:.{digits}g}') + 0:.12f}".rstrip("0").rstrip(".")
-    mantissa, exponent = f"{value:.{min(digits, 7) - 1}e}".split("e")
-    power = power_of_ten(int(exponent))
-    return power if float(mantissa) == 1 else f"{float(mantissa):.7g}×{power}"
 
 
 def scale(axis: Axis, values: Sequence[float], count: float) -> Scale:

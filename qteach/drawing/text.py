@@ -5,10 +5,10 @@ import math
 from collections.abc import Callable, Iterable
 
 from ..model.figures import Figures
+from ..model.figures.digits import power_of_ten
 from ..model.figures.estimate import Estimate
 from ..model.figures.metrics import Metric
 from .panels import Cell, Doubtful
-from .scales import power_of_ten
 
 NO_VALUE = "–"
 SYMBOLS = {"lam": "λ", "mu": "μ", "rho": "ρ"}

@@ -1,8 +1,7 @@
-"""Simulation.
+"""Simulation. docs/manual/engine-tour.md walks through it.
 
-A plain queue takes these, in this order: `entities`, `calendar`, `clock`, `parts`, `generator`, `admission`
-and `service`. `simulation` builds them from a model. The disciplines add `lines`, `scheduling` and `sharing`,
-and `handover` changes one in mid-run. `patience`, `stalling`, `timetable` and `population` add one feature
-each. Routers, networks and the fast path in `arrays` each stand alone. For a lone station with finite room,
-`lanes` and `lockstep` take many runs of the fast path at once.
+The core, in the order in which to read it: `entities`, `calendar`, `event_loop`, `parts`, `generator`,
+`lines`, `server`, `queue`, `delay`, `router` and `sink`. All else is in `features`, and joins the core at the
+`points`. `simulation` puts parts and features together for a model, and `packets` does so for a network.
+`arrays` is a faster way to the same totals, for plain models.
 """

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from .entities import Entity
 
-FIRST_CHANGE, FIRST_DEADLINE, FIRST_DELAY, FIRST_BIRTH = -(2**50), 2**49, 2**50, 2**51  # Of their tickets.
+ROUNDING = 1 + 1e-14  # Two times within this factor are one instant, as 0.1 + 0.2 and 0.3 are.
 
 
 class Event(NamedTuple):
-    """At `time`, the clock calls `part.fire(entity, time)`."""
+    """At `time`, the event loop calls `part.fire(entity, time)`."""
 
     time: float
     ticket: int  # Of two events at one instant, the lower ticket goes first.
@@ -31,11 +31,11 @@ class Calendar:
         self.heap: list[Entry] = []  # Its first entry is never a cancelled one.
         self.cancelled: set[int] = set()
         # Events of one instant happen in this order.
-        self.change_tickets = count(FIRST_CHANGE)  # Of a schedule.
+        self.change_tickets = count(-(2**50))  # Of a schedule.
         self.service_tickets = count(0)
-        self.deadline_tickets = count(FIRST_DEADLINE)  # The end of someone's patience.
-        self.delay_tickets = count(FIRST_DELAY)
-        self.birth_tickets = count(FIRST_BIRTH)
+        self.deadline_tickets = count(2**49)  # The end of someone's patience.
+        self.delay_tickets = count(2**50)
+        self.birth_tickets = count(2**51)
 
     def add(self, entry: Entry) -> None:
         """The parts that have an event for every entity push onto `heap` themselves, which is faster."""

@@ -1,68 +1,49 @@
-"""What all the moving parts share, and the simplest of them. Each accepts entities, has events, or both."""
+"""What all the moving parts share. Each accepts entities, has events on the calendar, or both."""
 
-from __future__ import annotations
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Any, ClassVar
 
-from collections.abc import Hashable, Iterator
-from typing import TYPE_CHECKING, Any
-
-from ..model.distributions import Distribution
-from .entities import COMPLETES, DROPPED, Cause, Entity
+from ..model.distributions import Distribution, Fixed
+from . import counters
+from .counters import Counts
+from .entities import Cause, Entity
+from .event_loop import EventLoop
+from .points import Points
 from .randomness import Variates, stream
 
-if TYPE_CHECKING:
-    from .event_loop import Clock
-    from .generator import Generator
-    from .queue import Queue
-    from .server import Holder
-
-Held = dict["Part", list[Entity]]  # Who is at each server and in each delay.
+NO_TIMES_YET = Fixed(0)
 
 
 class Part:
-    takes_time = False  # Whether it is a delay.
+    """A component of a model, at work in one run."""
 
-    def __init__(self, clock: Clock, name: Hashable) -> None:
-        self.clock = clock
+    handles: ClassVar[set[str]] = set()  # The fields of its component that it carries out.
+    output: "Part"
+
+    def __init__(self, run: EventLoop, name: Hashable) -> None:
+        self.run = run
         self.name = name
-        self.journal = clock.journal
+        self.journal = run.journal
+        self.points = Points()
         self.dropped = 0
-        # For each source whose entities have replayed times of their own here: those that make up the rows.
-        self.rows: dict[Generator, list[Generator]] = {}
-        if name is not None:
-            clock.parts[name] = self
-            self.output: Part = clock.exit
+
+    def link(self, outputs: Sequence[Any]) -> None:
+        """Take up the parts to which its links lead."""
+        if outputs:
+            self.output = outputs[0]
 
     def configure(self, settings: Any) -> None:
-        """Take up the settings of a component, at the start or in mid-run."""
+        """Take up the settings of its component, at the start or in mid-run."""
 
-    def accept(self, entity: Entity, now: float, sender: Part) -> bool:
+    def accept(self, entity: Entity, now: float, sender: "Part") -> bool:
         """Take an entity in, and say whether it found a place."""
         raise NotImplementedError
 
-    def drop(self, entity: Entity, now: float, where: Part, cause: Cause) -> None:
+    def drop(self, entity: Entity, now: float, cause: Cause, where: "Part") -> None:
         """Count against this part an entity that was lost at `where`."""
         self.dropped += 1
-        self.clock.dropped_by_cause[cause] += 1
-        if self.clock.ledger is not None:
-            self.clock.ledger.is_lost(entity, now, cause)
-        if self.journal is not None:
-            entity.cause = cause
-            self.journal.append((now, entity, DROPPED, where))
-        if self.clock.closed:
-            entity.source.take_back(now)
-
-    def keep(self, entity: Entity, now: float, full: Queue) -> Holder | None:
-        """Hold on to an entity that it has just sent to a full queue. Says who holds it, if anyone can."""
-        return None
-
-    def onward(self, open_only: bool) -> list[Part]:
-        """Where a router's view goes on from here. It ends at a station or an exit."""
-        return []
-
-    @property
-    def has_fallback(self) -> bool:
-        """Whether an entity that finds no room here may be held or sent on, and not dropped."""
-        return False
+        self.run.dropped_by_cause[cause] += 1
+        self.run.depart(entity, now, cause, where)
 
     def has_room(self, entity: Entity | None = None) -> bool:
         """Whether it would take this entity in now, or else any."""
@@ -73,72 +54,61 @@ class Part:
         """How many it holds."""
         return 0
 
-    @property
-    def length(self) -> int:
-        """How many are here, as a router sees it."""
-        return self.inside
-
-    def totals(self, now: float, held: Held) -> dict[Any, float]:
+    def totals(self, now: float, held: "Held") -> Counts:
         """Its counters since time 0."""
-        return {"dropped": self.dropped}
+        return {counters.DROPPED: self.dropped}
 
 
-class Timed(Part):
-    """A part that draws times and puts events on the calendar."""
+Held = dict[Part, list[Entity]]  # Who is at each server and in each delay.
 
-    law: Distribution
+
+class TimedPart(Part):
+    """It draws times, and puts events on the calendar. A time is `scale * next(draws)`."""
+
     draws: Iterator[float]
-    may_run_out = False  # Whether the end of a Replay is an end, and not an error.
+    may_run_out = False  # Whether the end of its times is an end, and not an error.
 
-    def __init__(self, clock: Clock, name: Hashable) -> None:
-        super().__init__(clock, name)
-        self.calendar = clock.calendar
-        self.heap = clock.calendar.heap
-        self.rng = stream(clock.streams, name)
+    def __init__(self, run: EventLoop, name: Hashable) -> None:
+        super().__init__(run, name)
+        self.calendar = run.calendar
+        self.heap = run.calendar.heap
+        self.rng = stream(run.streams, name)
+        self.law: Distribution = NO_TIMES_YET
 
     def set_law(self, law: Distribution, owner: str) -> None:
-        """Draw from this distribution from now on."""
-        old = getattr(self, "law", None)
-        if old is None or old.source != law.source:
+        """Draw from this distribution from now on. An error speaks of the part as `owner`."""
+        old = self.law
+        if old is NO_TIMES_YET or old.source != law.source:
             self.draws = Variates(law, self.rng, owner, self.may_run_out).one_by_one()
         self.law = law
         self.scale = law.scale
-        if old is not None and not old.draws_like(law):
-            self.rescale(old, self.clock.now)
+        if old is not NO_TIMES_YET and not old.draws_like(law):
+            self.rescale(old, self.run.now)
 
     def rescale(self, old: Distribution, now: float) -> None:
         """Stretch what remains of each pending time, so that a new rate takes hold at once."""
-        self.calendar.stretch(self, now, self.law.mean / old.mean if old.mean else 1.0)
+        if old.mean:
+            self.calendar.stretch(self, now, self.law.mean / old.mean)
 
 
-class Sink(Part):
-    def __init__(self, clock: Clock, name: Hashable) -> None:
-        super().__init__(clock, name)
-        self.completed = 0
-        self.unserved = 0  # Those who came by a link for the lost. They count as dropped.
-        self.lived = self.waited = 0.0
+class Stage(TimedPart):
+    """It keeps each entity for a time, as a server or a delay does."""
 
-    def accept(self, entity: Entity, now: float, sender: Part) -> bool:
-        if entity.diverted is not None:
-            self.unserved += 1
-            entity.diverted.write_off(entity, now, entity.diverted, self)
-            return True
-        self.completed += 1
-        self.lived += now - entity.born
-        self.waited += entity.waited
-        clock = self.clock
-        if clock.ledger is not None:
-            clock.ledger.completes(entity, now)
-        if (lifetimes := clock.lifetimes) is not None:
-            lifetimes.append(entity.born)
-            lifetimes.append(now)
-            lifetimes.append(entity.waited)
-        if self.journal is not None:
-            self.journal.append((now, entity, COMPLETES, self))
-        if clock.closed:
-            entity.source.take_back(now)
-        return True
+    def __init__(self, run: EventLoop, name: Hashable) -> None:
+        super().__init__(run, name)
+        self.served = 0
+        self.worked = 0.0  # This and the next are sums over those served.
+        self.waited = 0.0
+        self.other_work = 0.0  # Work that is over, on entities that it has not finished.
 
-    def totals(self, now: float, held: Held) -> dict[Any, float]:
-        totals = {"completed": self.completed, "lived": self.lived, "lived waiting": self.waited}
-        return totals | {"unserved": self.unserved} if self.clock.diverts else totals
+    def totals(self, now: float, held: Held) -> Counts:
+        area = self.worked + self.other_work
+        for entity in held.get(self, ()):
+            area += now - entity.started
+        return {
+            counters.SERVED: self.served,
+            counters.WORKED: self.worked,
+            counters.WAITED: self.waited,
+            counters.BUSY_AREA: area,
+            counters.DROPPED: self.dropped,
+        }

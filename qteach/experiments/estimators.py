@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..engine.event_loop import Totals
+from ..engine import counters
+from ..engine.counters import Totals
 from ..model.figures.metrics import Address
 from ..model.kinds import ByClass, Delay, Generator, Queue, Router, Server, Sink
 from ..model.model import Model
@@ -16,7 +17,7 @@ from ..model.structure.loops import loses_at_once, lost_can_leave, pauses
 from ..model.structure.stalls import can_stall, refuses
 
 Counter = tuple[Hashable, Any]
-TIME: list[Counter] = [(None, "time")]
+TIME: list[Counter] = [(None, counters.TIME)]
 OVERTIME = "overtime"  # Work by servers that have been taken away, but first finish their customers.
 EARLIER_DROPS = "earlier drops"  # Of those who arrived before the averages began.
 EARLIER_LEAVERS = "earlier leavers"  # The same, of those who gave up.
@@ -79,12 +80,12 @@ def _room(model: Model, queue: Queue, stalling: set[str]) -> Room:
     )
 
 
-def add(totals: Totals, counters: Sequence[Counter]) -> Any:
-    return sum((totals.get(counter, 0) for counter in counters), 0 * totals[None, "time"])
+def add(totals: Totals, keys: Sequence[Counter]) -> Any:
+    return sum((totals.get(counter, 0) for counter in keys), 0 * totals[None, counters.TIME])
 
 
-def each(names: Iterable[Hashable], *counters: Any) -> list[Counter]:
-    return [(name, counter) for name in names for counter in counters]
+def each(names: Iterable[Hashable], *keys: Any) -> list[Counter]:
+    return [(name, counter) for name in names for counter in keys]
 
 
 def estimators(system: Model | Network) -> dict[Address, Ratio]:
@@ -92,11 +93,15 @@ def estimators(system: Model | Network) -> dict[Address, Ratio]:
 
 
 def _station(queue: Hashable, servers: list[Any], count: int, room: Room) -> dict[str, Ratio]:
-    served, waiting, busy = each(servers, "served"), [(queue, "waiting area")], each(servers, "busy area")
-    refused, offered = [(queue, "refused")], [(queue, "offered")]
+    served, waiting, busy = (
+        each(servers, counters.SERVED),
+        [(queue, counters.WAITING_AREA)],
+        each(servers, counters.BUSY_AREA),
+    )
+    refused, offered = [(queue, counters.REFUSED)], [(queue, counters.OFFERED)]
     return {
-        "W": Ratio(each(servers, "waited", "worked"), served),
-        "Wq": Ratio(each(servers, "waited"), served, zero=room.no_waiting),
+        "W": Ratio(each(servers, counters.WAITED, counters.WORKED), served),
+        "Wq": Ratio(each(servers, counters.WAITED), served, zero=room.no_waiting),
         "L": Ratio(waiting + busy, TIME),
         "Lq": Ratio(waiting, TIME, zero=room.no_waiting),
         "blocking": Ratio(refused, offered, fraction=True, zero=not room.limited, refusers=(queue,)),
@@ -113,15 +118,15 @@ def _whole(
     sinks: list[Any],
     paused_in: Iterable[str] = (),
 ) -> dict[Address, Ratio]:
-    completed, waiting = each(sinks, "completed"), each(rooms, "waiting area")
+    completed, waiting = each(sinks, counters.COMPLETED), each(rooms, counters.WAITING_AREA)
     finite = tuple(queue for queue, room in rooms.items() if room.drops)
     no_waiting = all(room.no_waiting for room in rooms.values())
-    dropped, generated = each(droppers, "dropped"), each(sources, "generated")
+    dropped, generated = each(droppers, counters.DROPPED), each(sources, counters.GENERATED)
     figures = {
-        "W": Ratio(each(sinks, "lived"), completed),
-        "Wq": Ratio(each(sinks, "lived waiting"), completed, zero=no_waiting),
-        "L": Ratio(waiting + each(holders, "busy area"), TIME),
-        "Lq": Ratio(waiting + each(paused_in, "paused area"), TIME, zero=no_waiting),
+        "W": Ratio(each(sinks, counters.LIVED), completed),
+        "Wq": Ratio(each(sinks, counters.LIVED_WAITING), completed, zero=no_waiting),
+        "L": Ratio(waiting + each(holders, counters.BUSY_AREA), TIME),
+        "Lq": Ratio(waiting + each(paused_in, counters.PAUSED_AREA), TIME, zero=no_waiting),
         "blocking": Ratio(
             dropped, generated, fraction=True, zero=not finite, refusers=finite, less=[(None, EARLIER_DROPS)]
         ),
@@ -136,15 +141,18 @@ def _model(model: Model) -> dict[Address, Ratio]:
 
     stalling = can_stall(model)
     rooms = {queue.name: _room(model, queue, stalling) for queue in model.of(Queue)}
-    pushers = names(Generator, Server, Delay, Router) + [name for name, room in rooms.items() if room.diverts]
+    stages = [name for name, part in model.components.items() if part.keeps_customers and name not in rooms]
+    pushers = [name for name in model.components if name not in rooms or rooms[name].diverts]
     paused_in = sorted(pauses(model))
     waiting_rooms = rooms | {
         name: UNLIMITED for name in names(Delay) if name in stalling or name in paused_in
     }
     sinks = [None, *names(Sink)]
-    found = _whole(names(Generator), waiting_rooms, names(Server, Delay), pushers, sinks, paused_in)
-    left = each(rooms, "left unserved")
-    found[Address(None, "abandonment")] = _abandonment(left, each(names(Generator), "generated"), rooms, None)
+    found = _whole(names(Generator), waiting_rooms, stages, pushers, sinks, paused_in)
+    left = each(rooms, counters.LEFT_UNSERVED)
+    found[Address(None, "abandonment")] = _abandonment(
+        left, each(names(Generator), counters.GENERATED), rooms, None
+    )
     for name, part in model.components.items():
         if isinstance(part, Queue):
             servers = model.servers(name)
@@ -152,7 +160,11 @@ def _model(model: Model) -> dict[Address, Ratio]:
             figures |= _of_staff(model, servers, stalling)
             patient = not rooms[name].impatient
             figures["abandonment"] = Ratio(
-                [(name, "abandoned")], [(name, "offered")], fraction=True, zero=patient, refusers=(name,)
+                [(name, counters.ABANDONED)],
+                [(name, counters.OFFERED)],
+                fraction=True,
+                zero=patient,
+                refusers=(name,),
             )
         elif isinstance(part, Router):
             # A further router's drops are its own, unless this one looks ahead and drops in its place.
@@ -160,10 +172,10 @@ def _model(model: Model) -> dict[Address, Ratio]:
             offered = sorted(model.behind_routers(name)) if looks else model.links[name]
             finite = tuple(q for q in offered if q in rooms and rooms[q].limited and not rooms[q].diverts)
             figures = {
-                "passed_rate": Ratio([(name, "passed")], TIME),
-                "dropped_rate": Ratio([(name, "dropped")], TIME, zero=not finite, refusers=finite),
+                "passed_rate": Ratio([(name, counters.PASSED)], TIME),
+                "dropped_rate": Ratio([(name, counters.DROPPED)], TIME, zero=not finite, refusers=finite),
             }
-            accepted: list[Counter] = [(name, ("to", branch)) for branch in model.links[name]]
+            accepted: list[Counter] = [(name, counters.taken_by(branch)) for branch in model.links[name]]
             for counter, (branch, weight) in zip(accepted, model.weights(name).items(), strict=True):
                 unused = not weight and part.rule.closes_branches
                 share = Ratio([counter], accepted, fraction=True, zero=unused)
@@ -171,11 +183,15 @@ def _model(model: Model) -> dict[Address, Ratio]:
         elif isinstance(part, Generator):
             figures = _class(model, name, found, waiting_rooms)
         else:
-            counted = ("completed", "unserved") if isinstance(part, Sink) else ("served",)
+            counted = (
+                (counters.COMPLETED, counters.UNSERVED) if isinstance(part, Sink) else (counters.SERVED,)
+            )
             figures = {"throughput": Ratio(each([name], *counted), TIME)}
-            if isinstance(part, Server | Delay):
-                figures["W"] = Ratio(each([name], "worked", "stalled"), [(name, "served")])
-                figures["L"] = Ratio(each([name], "busy area", "stalled area"), TIME)
+            if part.keeps_customers:
+                figures["W"] = Ratio(
+                    each([name], counters.WORKED, counters.STALLED), [(name, counters.SERVED)]
+                )
+                figures["L"] = Ratio(each([name], counters.BUSY_AREA, counters.STALLED_AREA), TIME)
             if isinstance(part, Server):
                 figures |= _of_staff(model, [part], stalling)
         found |= {Address(name, figure): ratio for figure, ratio in figures.items()}
@@ -185,16 +201,18 @@ def _model(model: Model) -> dict[Address, Ratio]:
 def _on_duty(model: Model, top: list[Counter], servers: list[Server]) -> Ratio:
     """As a share of the time for which these servers are on duty."""
     if model.schedules:
-        return Ratio(top, each([server.name for server in servers], "duty area"), fraction=True)
+        return Ratio(top, each([server.name for server in servers], counters.DUTY_AREA), fraction=True)
     return Ratio(top, TIME, per=sum(server.count for server in servers) or 1, fraction=True)
 
 
 def _of_staff(model: Model, servers: list[Server], stalling: Collection[str] = ()) -> dict[str, Ratio]:
     names = [server.name for server in servers]
     overtime = () if model.schedules else each(names, OVERTIME)
-    figures = {"utilisation": replace(_on_duty(model, each(names, "busy area"), servers), less=overtime)}
+    figures = {
+        "utilisation": replace(_on_duty(model, each(names, counters.BUSY_AREA), servers), less=overtime)
+    }
     if any(name in stalling for name in names):
-        figures["stalled"] = _on_duty(model, each(names, "stalled area"), servers)
+        figures["stalled"] = _on_duty(model, each(names, counters.STALLED_AREA), servers)
     return figures
 
 
@@ -210,7 +228,7 @@ def _class(model: Model, name: str, whole: dict[Address, Ratio], rooms: dict[Any
     servers = model.of(Server)
     reached = reachable(model.paths, name)
     idle = not any(server.name in reached for server in servers)
-    figures = {"throughput": Ratio([(name, "generated")], TIME)}
+    figures = {"throughput": Ratio([(name, counters.GENERATED)], TIME)}
     if len(model.of(Generator)) == 1:
         shared = ("W", "Wq", "L", "Lq", "blocking", "abandonment")
         figures |= {figure: whole[Address(None, figure)] for figure in shared}
@@ -221,22 +239,22 @@ def _class(model: Model, name: str, whole: dict[Address, Ratio], rooms: dict[Any
     finite = tuple(queue.name for queue in limiting if rooms[queue.name].drops)
     met = {place: room for place, room in rooms.items() if place in reached}
     no_waiting = all(room.no_waiting for room in met.values())
-    completed: list[Counter] = [(name, "completed")]
+    completed: list[Counter] = [(name, counters.COMPLETED)]
     return figures | {
-        "W": Ratio([(name, "lived")], completed),
-        "Wq": Ratio([(name, "lived waiting")], completed, zero=no_waiting),
-        "L": Ratio([(name, "class area")], TIME),
-        "Lq": Ratio([(name, "class waiting")], TIME, zero=no_waiting),
+        "W": Ratio([(name, counters.LIVED)], completed),
+        "Wq": Ratio([(name, counters.LIVED_WAITING)], completed, zero=no_waiting),
+        "L": Ratio([(name, counters.CLASS_AREA)], TIME),
+        "Lq": Ratio([(name, counters.CLASS_WAITING)], TIME, zero=no_waiting),
         "blocking": Ratio(
-            [(name, "lost")],
-            [(name, "generated")],
+            [(name, counters.LOST)],
+            [(name, counters.GENERATED)],
             fraction=True,
             zero=not finite,
             refusers=finite,
             less=[(name, EARLIER_DROPS)],
         ),
-        "abandonment": _abandonment([(name, "gave up")], [(name, "generated")], met, name),
-        "utilisation": replace(_on_duty(model, [(name, "class work")], servers), zero=idle),
+        "abandonment": _abandonment([(name, counters.GAVE_UP)], [(name, counters.GENERATED)], met, name),
+        "utilisation": replace(_on_duty(model, [(name, counters.CLASS_WORK)], servers), zero=idle),
     }
 
 
@@ -251,6 +269,6 @@ def _network(net: Network) -> dict[Address, Ratio]:
         found |= {Address(ends, figure): ratio for figure, ratio in figures.items()}
     for ends in net.flows:
         sink = ("sink", *ends)
-        found[Address(None, "W", ends)] = Ratio([(sink, "lived")], [(sink, "completed")])
-        found[Address(None, "throughput", ends)] = Ratio([(sink, "completed")], TIME)
+        found[Address(None, "W", ends)] = Ratio([(sink, counters.LIVED)], [(sink, counters.COMPLETED)])
+        found[Address(None, "throughput", ends)] = Ratio([(sink, counters.COMPLETED)], TIME)
     return found

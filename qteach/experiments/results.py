@@ -13,7 +13,6 @@ from ..model.figures.estimate import Estimate
 from ..model.figures.metrics import Address, Metric
 from ..model.inputs.values import number
 from ..model.model import Model
-from ..model.structure.caveats import idle_options
 from ..model.times.moments import moments
 from .estimates import waiting
 from .estimates.base import Estimates, SizePoint
@@ -105,7 +104,7 @@ class Result(Customers):
             for name in (router.name for router in plan.system.of(kinds.Router)):
                 branches = list(plan.system.links[name])
                 self.components[name].figures.makers["shares"] = partial(_shares, estimates, name, branches)
-        queues = plan.system.of(kinds.Queue) if isinstance(plan.system, Model) else []
+        queues = plan.system.of(kinds.Queue)
         unlisted = () if any(queue.patience for queue in queues) else ("abandonment",)
         for address in estimates.estimators:
             if address.figure != "shares":
@@ -116,7 +115,7 @@ class Result(Customers):
     @cached_property
     def note(self) -> str:
         """Names each option of the model that had no effect. It is empty if there is none."""
-        return " ".join(idle_options(self._estimates.plan.system))
+        return " ".join(self._estimates.plan.system.idle_options())
 
     def __repr__(self) -> str:
         return "\n".join(filter(None, [super().__repr__(), self.note]))

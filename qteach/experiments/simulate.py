@@ -13,9 +13,7 @@ from ..model import kinds
 from ..model.inputs.values import MAX_CUSTOMERS, number, one_of, warn, whole
 from ..model.model import Model
 from ..model.networks.network import Network
-from ..model.structure.caveats import caveats
-from ..model.structure.chance import is_random
-from ..model.structure.effort import refuse_endless_circling, refuse_endless_retries
+from ..model.system import System
 from .progress import Report, reporter
 from .results import Result, Sweep
 from .runs.days import live_day
@@ -38,7 +36,7 @@ def make_plan(
     percentiles: bool = True,
     horizon: float | None = None,
 ) -> Plan:
-    if not isinstance(system, Model | Network):
+    if not isinstance(system, System):
         raise ValueError(f"simulate needs a Model or a Network, not {system!r:.60}.")
     system = system.checked()
     if horizon is not None:
@@ -46,7 +44,7 @@ def make_plan(
             system, horizon, customers=customers, until=until, warmup_fraction=warmup_fraction or None
         )
         warmup_fraction = 0.0
-    elif until is None and isinstance(system, Model) and system.schedules:
+    elif until is None and system.schedules:
         raise ValueError(
             f"{next(iter(system.schedules))!r} follows a schedule, so there is no steady state to measure. "
             "Say how long the day is: simulate(model, horizon=240)."
@@ -59,7 +57,7 @@ def make_plan(
         until = number(until, "until", positive=True)
     elif customers is not None:
         customers = whole(customers, "customers", least=1, most=MAX_CUSTOMERS)
-    elif not only_replays(system):
+    elif not system.only_replays:
         customers = 100_000
     replications = whole(replications, "replications", least=1, most=MAX_REPLICATIONS)
     warmup_fraction = number(
@@ -70,18 +68,16 @@ def make_plan(
         reason = "it has a horizon"
     if one_of(engine, "engine", ("auto", "events", "arrays")) == "arrays" and reason:
         raise ValueError(f"engine='arrays' cannot run this: {reason}. Use engine='auto'.")
-    if not is_random(system):
+    if not system.is_random:
         replications = 1
-        if not (isinstance(system, Model) and system.of(kinds.Population)):  # Its members start together.
+        if not system.of(kinds.Population):  # Its members start together.
             warmup_fraction = 0.0
     arrays, sample = not reason and engine != "events", SAMPLE if percentiles else 0
     plan = Plan(system, customers, until, warmup_fraction, replications, checked_seed(seed), arrays, sample)
     plan = replace(plan, is_day=horizon is not None)
-    if isinstance(system, Model):
-        refuse_endless_retries(system, plan.duration, replications)
+    if plan.expected <= MAX_CUSTOMERS:  # Or else the length itself is at fault.
+        system.refuse_endless(plan.duration, replications)
     _refuse_long([plan])
-    if isinstance(system, Model):
-        refuse_endless_circling(system, plan.duration, replications)
     return plan
 
 
@@ -92,10 +88,6 @@ def _horizon(system: Model | Network, horizon: Any, **others: Any) -> float:
         if value is not None:
             raise ValueError(f"Both horizon and {name} were given. A period runs from empty to its horizon.")
     return number(horizon, "horizon", positive=True)
-
-
-def only_replays(system: Model | Network) -> bool:
-    return isinstance(system, Model) and all(g.time.runs_out for g in system.of(kinds.Generator))
 
 
 def _refuse_long(plans: list[Plan]) -> None:
@@ -170,8 +162,7 @@ def _carry_out(plans: list[Plan], executor: Executor | None, show: Any) -> list[
         raise ValueError(
             f"executor is {executor!r}. Give one such as concurrent.futures.ProcessPoolExecutor()."
         )
-    models = [plan.system for plan in plans if isinstance(plan.system, Model)]
-    for caveat in dict.fromkeys(caveat for model in models for caveat in caveats(model)):
+    for caveat in dict.fromkeys(caveat for plan in plans for caveat in plan.system.caveats()):
         warn(caveat)
     with reporter(show) as progress:
         if executor is None:

@@ -10,7 +10,7 @@ from ..live.controls import Control, Settings, Slider
 from ..live.views.curves.chooser import ChosenCurve
 from ..live.views.view import View
 from ..model.model import Model
-from .abbreviations import control_for
+from .argument_controls import control_for
 from .of_model import OwnModel, side_by_side, usual_views
 
 KEYWORDS = ("views", "controls", "after", "charts", "plot", "against", "log_scale")  # The lab's own.

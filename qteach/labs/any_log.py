@@ -4,13 +4,13 @@ import math
 from typing import Any
 
 from ..drawing.rounding import round_up
-from ..drawing.scales import plain
 from ..live.controls import Control, Settings, Slider
 from ..live.views.logs.charts import FixedChart, arrivals, histogram
 from ..live.views.logs.ladder import LadderView
 from ..live.views.view import View
 from ..logs.log import Log
 from ..logs.periods import periods
+from ..model.figures.digits import plain
 from ..model.inputs.values import MAX_SERVERS, whole
 from ..model.model import Model
 from .of_model import LiveModel

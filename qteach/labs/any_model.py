@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable
+from functools import partial
 from typing import Any
 
 from ..live.controls import Control, Settings, Slider
@@ -9,11 +10,11 @@ from ..live.lab import listed
 from ..live.views.curves.chooser import ChosenCurve
 from ..live.views.view import View
 from ..model.inputs.values import one_of
-from ..model.kinds import Generator, Server
+from ..model.kinds import Generator
 from ..model.model import Model
 from ..theory.solvers.models import predict_model
 from .knob_controls import control
-from .knobs import knobs
+from .knobs import LabKnob, knobs
 from .of_model import OwnModel, side_by_side, usual_views
 
 MOST_LOOSE = 9  # With more controls than this, each station's share a row.
@@ -36,10 +37,16 @@ class AnyModel(OwnModel):
         names = None if controls is None else listed(controls, "controls")
         self._of_views = [name for name in names or () if name in OF_VIEWS]
         self._asked = self._named(names and [name for name in names if name not in OF_VIEWS])
-        plain = [name for name in self._asked if self._knobs[name].start is None]  # A schedule stands apart.
+        plain = [
+            name for name in self._asked if self._knobs[name].knob.start is None
+        ]  # A schedule stands apart.
         folded = self._least_important(plain) if controls is None and len(plain) > MOST_OPEN else []
         in_rows = folded or (list(self._knobs) if len(plain) > MOST_LOOSE else [])
-        self._made = {name: control(name, self._knobs, self._first, name in in_rows) for name in self._knobs}
+        self._made = {name: control(one, self._first, name in in_rows) for name, one in self._knobs.items()}
+        self._latest: tuple[Settings, dict[str, Model]] | None = None
+        for name, one in self._knobs.items():
+            if one.knob.grey_with:
+                self._made[name].enabled = partial(self._has_effect, one)
         for name in folded:
             self._made[name].is_folded = True
         # A parameter that all systems have makes the best first curve.
@@ -53,12 +60,13 @@ class AnyModel(OwnModel):
         theories = {system: predict_model(model) for system, model in self._first.items()}
         loads = {}
         for name in names:
-            knob = self._knobs[name]
-            part = self._first[knob.systems[0]][knob.component]
-            if isinstance(part, Generator) and knob.option in ("rate", "count", "think"):
+            one = self._knobs[name]
+            if not one.knob.sets_load:
+                continue
+            if isinstance(self._first[one.systems[0]][one.component], Generator):
                 loads[name] = math.inf
-            elif isinstance(part, Server) and knob.option in ("rate", "speed"):
-                busy = theories[knob.systems[0]][part.name].utilisation
+            else:
+                busy = theories[one.systems[0]][one.component].utilisation
                 loads[name] = 0 if math.isnan(busy) else busy
         sources = [name for name in loads if loads[name] == math.inf][: MOST_OPEN // 2]
         servers = sorted((name for name in loads if loads[name] < math.inf), key=lambda name: -loads[name])
@@ -68,11 +76,11 @@ class AnyModel(OwnModel):
     def _named(self, names: list[str] | None) -> list[str]:
         """A name may be a trait's, or a component's for all its usual controls."""
         if names is None:
-            return [name for name, knob in self._knobs.items() if knob.usual]
+            return [name for name, one in self._knobs.items() if one.knob.usual]
         groups = {name: [name] for name in self._knobs}
-        for name, knob in self._knobs.items():
-            if knob.usual and knob.component not in self._knobs:
-                groups.setdefault(knob.component, []).append(name)
+        for name, one in self._knobs.items():
+            if one.knob.usual and one.component not in self._knobs:
+                groups.setdefault(one.component, []).append(name)
         return list(dict.fromkeys(n for asked in names for n in groups[one_of(asked, "A control", groups)]))
 
     def _own_controls(self) -> dict[str, Control]:
@@ -89,9 +97,15 @@ class AnyModel(OwnModel):
         curve = {"curve": ChosenCurve(list(self._first.values()), self._sliders)} if self._sliders else {}
         return {**super()._catalogue(), **curve}
 
+    def _has_effect(self, knob: LabKnob, settings: Settings) -> bool:
+        if self._latest is None or self._latest[0] != settings:
+            self._latest = (dict(settings), self._build(settings))
+        return any(knob.has_effect(self._latest[1][system]) for system in knob.systems)
+
     def _build(self, settings: Settings) -> Any:
         models = {system: model.copy() for system, model in self._first.items()}
-        for name, knob in self._knobs.items():
-            for system in knob.systems if settings[name] != knob.value else ():
-                knob.turn(models[system], settings[name])
+        for name, one in self._knobs.items():
+            if settings[name] != one.knob.value:
+                for system in one.systems:
+                    one.turn(models[system], settings[name])
         return models

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ..drawing.scales import plain
 from ..live.controls import Control, Number, Settings
 from ..live.rate_slider import RateSlider
 from ..live.views.curves.parameter import Parameter
+from ..model.figures.digits import plain
 from ..model.model import Model
 from .of_model import LiveModel
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import takewhile
 
 from ..drawing.rounding import round_up
-from ..engine.event_loop import Totals
+from ..engine.counters import Totals
 from ..engine.features.holding import Deadlock
 from ..engine.simulation import Simulation
 from ..experiments.runs.days import NEVER_SERVED, in_the_end, see_through

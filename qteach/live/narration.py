@@ -3,13 +3,13 @@
 from collections import deque
 from typing import Any
 
+from ..engine.delay import Delay
 from ..engine.entities import COMPLETES, DROPPED, ENTERS, HELD, RETURNS, Cause, Move
-from ..engine.features.sharing import Sharing
 from ..engine.generator import Generator
 from ..engine.queue import Queue
-from ..engine.server import Delay, Server
+from ..engine.server import Server
+from ..model import kinds
 from ..model.networks.network import Network
-from ..model.structure.classes import class_names
 from .run import Run
 
 REASONS = {
@@ -91,7 +91,7 @@ class Narrator:
                 said.append("leaves" if said else "is done and leaves")
             elif isinstance(part, Generator):
                 said.append(f"arrives from {name}" if self._has_classes else "arrives")
-            elif isinstance(part, Server) and isinstance(part.scheduler, Sharing):
+            elif isinstance(part, Server) and self._is_shared(part):
                 said.append(f"gets a share of {name}")
             elif isinstance(part, Server):
                 said.append(f"starts at {name} at once" if i else f"steps up to {name}")
@@ -105,7 +105,13 @@ class Narrator:
 
     @property
     def _has_classes(self) -> bool:
-        return not isinstance(self.run.model, Network) and bool(class_names(self.run.model))
+        return len(self.run.model.of(kinds.Generator)) > 1
+
+    def _is_shared(self, server: Server) -> bool:
+        model = self.run.model
+        return any(
+            queue.rule.shares and server.name in model.links[queue.name] for queue in model.of(kinds.Queue)
+        )
 
     def _name(self, name: Any) -> str:
         if not isinstance(self.run.model, Network):

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..engine.entities import DROPPED
-from ..engine.packets.simulation import REFRESH, NetworkSimulation
-from ..model.networks.network import Network, Node, Pair
+from ..engine.packets.simulation import NetworkSimulation
+from ..model.networks.network import REFRESH, Network, Node, Pair
 from ..model.networks.routes import Routes
 from ..theory.prediction import Prediction
 from ..theory.solvers.networks import predict_running

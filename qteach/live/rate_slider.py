@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from ..drawing.scales import plain
+from ..model.figures.digits import plain
 from .controls import Duration, Settings, Slider, Spec, Words, round_range, said, scale_slider
 
 

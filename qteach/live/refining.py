@@ -13,7 +13,7 @@ from ..engine.features.holding import Deadlock
 from ..experiments.results import Result
 from ..experiments.runs.lane_groups import Group, advance, complete, station_of
 from ..experiments.runs.replication import Plan
-from ..experiments.simulate import make_plan, only_replays, work
+from ..experiments.simulate import make_plan, work
 from ..model import kinds
 from ..model.figures.estimate import Estimate
 from ..model.figures.metrics import Metric
@@ -162,7 +162,7 @@ def _plan(system: Model | Network, stage: int, seed: int, thorough: bool, extras
         if thorough:
             plan = replace(plan, moments=tuple(np.linspace(0, extras.horizon, MOMENTS + 1).tolist()))
     else:
-        customers = None if only_replays(system) else FIRST * GROWTH**stage
+        customers = None if system.only_replays else FIRST * GROWTH**stage
         plan = make_plan(system, customers, seed=seed, percentiles=False)
     if extras.size_edges:
         plan = replace(plan, size_edges=extras.size_edges, arrays=False)
@@ -177,7 +177,7 @@ def _can_grow(plan: Plan, stage: int, thorough: bool) -> bool:
     if plan.is_day:  # To set a day up costs about as much as 300 customers.
         effort = GROWTH * plan.replications / 10 * (plan.effort + 300)
         return 1 < plan.replications < MOST_DAYS and effort * _cost(plan) <= budget
-    if only_replays(plan.system):  # It has been run to its end.
+    if plan.system.only_replays:  # It has been run to its end.
         return False
     effort = GROWTH * (plan.effort if isinstance(plan.system, Model) else plan.expected)
     return plan.expected >= FIRST * GROWTH**stage and effort * _cost(plan) <= budget

@@ -6,23 +6,18 @@ from collections.abc import Hashable
 from functools import cached_property
 from typing import Any, Protocol
 
+from ..engine.counters import Totals
 from ..engine.entities import DROPPED, ENTERS, GONE, Cause, Move
-from ..engine.event_loop import Totals
 from ..engine.generator import Generator
 from ..engine.packets.simulation import NetworkSimulation
 from ..engine.router import Router
-from ..engine.server import Server
 from ..engine.simulation import Simulation
 from ..experiments.estimators import EARLIER_DROPS, EARLIER_LEAVERS, OVERTIME, Ratio, estimators
-from ..experiments.simulate import only_replays
 from ..model import kinds
-from ..model.distributions import Distribution
-from ..model.distributions.sessions import Sessions
 from ..model.figures import Figures
 from ..model.figures.metrics import Address
 from ..model.model import Model
 from ..model.networks.network import Network
-from ..model.structure.caveats import caveats, idle_options
 from ..theory.prediction import Prediction
 from ..theory.solvers.models import predict_model
 from ..theory.solvers.networks import predict_network
@@ -94,23 +89,19 @@ class Run:
 
     @property
     def has_ended(self) -> bool:
-        return self.next_event == math.inf and only_replays(self.model)
+        return self.next_event == math.inf and self.model.only_replays
 
     @property
     def length(self) -> float:
         """About how long its arrivals go on, which is for ever unless they are replayed."""
-        if not only_replays(self.model):
+        if not self.model.only_replays:
             return math.inf
-        return max(gaps.mean * gaps.supply for gaps in self._gaps) or math.inf
+        return max(gaps.mean * gaps.supply for gaps in self.model.arrivals()) or math.inf
 
     @property
     def is_log(self) -> bool:
         """Whether it replays a class's log."""
-        return isinstance(self.model, Model) and all(isinstance(gaps, Sessions) for gaps in self._gaps)
-
-    @property
-    def _gaps(self) -> list[Distribution]:
-        return [source.time for source in self.model.of(kinds.Generator)]
+        return self.model.only_replays and all(source.is_log for source in self.model.of(kinds.Generator))
 
     def check(self, model: Model | Network) -> None:
         """Raise the ValueError that `update` would, and change nothing."""
@@ -141,12 +132,21 @@ class Run:
         self._start: Totals = self.sim.totals()
         self._born_before: int = self.sim.generated
         self._earlier_drops = Counter[tuple[Hashable, Any]]()  # By class and counter.
-        servers = [part for part in self.sim.parts.values() if isinstance(part, Server)]
-        self._going_off_duty = {part.name: ends for part in servers if (ends := part.surplus_ends())}
+        self._going_off_duty = self._surplus_ends()
         self._gains: Totals | None = None
         self._theory = None
-        self.caveats = caveats(self.model) if isinstance(self.model, Model) else []
-        self.idle_options = [one for one in idle_options(self.model) if one not in self.caveats]
+        self.caveats = self.model.caveats()
+        self.idle_options = [one for one in self.model.idle_options() if one not in self.caveats]
+
+    def _surplus_ends(self) -> dict[Hashable, list[float]]:
+        """After a count was lowered: when each server too many will finish and go."""
+        found = {}
+        for queue in self.model.of(kinds.Queue):
+            for server in self.sim[queue.name].servers:
+                if server.in_service > server.count and not queue.rule.shares:
+                    ends = sorted(service.due for service in self.sim.in_service()[server])
+                    found[server.name] = ends[: len(ends) - server.count]
+        return found
 
     def advance(self, until: float, events: float = math.inf) -> float:
         """Run to the time `until`, or less far if that takes more than `events`, and say how far."""

@@ -3,7 +3,6 @@
 from ..model.inputs.values import number
 from ..model.model import Model
 from ..model.networks.network import Network
-from ..model.structure.caveats import idle_options
 from .prediction import Prediction
 from .solvers.models import predict_model, predict_period
 from .solvers.networks import predict_network
@@ -29,5 +28,5 @@ def predict(model: Model | Network, *, horizon: float | None = None) -> Predicti
         whole = predict_model(system)
     else:
         whole = predict_period(system, number(horizon, "horizon", positive=True))
-    whole.note = " ".join([whole.note, *idle_options(system)])
+    whole.note = " ".join([whole.note, *system.idle_options()])
     return whole

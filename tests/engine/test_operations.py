@@ -92,7 +92,7 @@ def test_one_who_gives_up_may_go_straight_to_the_back_of_a_line():
 
 
 def test_retries_that_get_out_of_hand_end_the_run(monkeypatch):
-    monkeypatch.setattr("qteach.engine.queue.FREE_RETRIES", 0)
+    monkeypatch.setattr("qteach.engine.features.lost_links.FREE_RETRIES", 0)
     model = desk([1, 2], qt.Fixed(50), waiting_places=0)
     model.delay("later", 0.01)
     model.connect("line", "later", "line", when="lost")

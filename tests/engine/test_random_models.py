@@ -8,14 +8,15 @@ import pytest
 
 import qteach as qt
 from qteach.engine.arrays.run import obstacle
-from qteach.engine.features.holding import Deadlock
+from qteach.engine.features.holding import Deadlock, Holding
+from qteach.engine.features.patience import Patience
 from qteach.experiments.simulate import make_plan, work
 from qteach.model.kinds import Generator, Population, Queue
 from qteach.model.kinds.rules import DISCIPLINES, POLICIES
 
 
 def random_model(seed, markov=0.6, policies=POLICIES, dependent=True):
-    """Up to five stations, routers and delays. `tangled` allows feedback, shared queues and any order."""
+    """Up to five stations, routers and delays. `dependent` allows feedback, shared queues and any order."""
     rng, model = np.random.default_rng(seed), qt.Model()
 
     def pick(options):
@@ -155,14 +156,19 @@ def test_with_every_feature_mixed_nobody_is_mislaid_and_littles_law_holds(seed):
         try:
             sim.step()
         except Deadlock:
-            assert sum(len(sim[queue.name].held) for queue in sim.model.of(Queue)) > 0
+            assert any(sim.feature(Holding).awaiting.values())
         area += inside * (sim.now - before)
         waiting += in_line * (sim.now - before)
         assert sim.generated == sim.completed + sim.dropped + sim.inside
         assert sim.dropped == sum(sim.dropped_by_cause.values())
         for queue in (sim[one.name] for one in sim.model.of(Queue)):
             assert not (queue.inside and any(server.inside < server.count for server in queue.servers))
-            assert not any(map(queue.has_room, queue.held)) and set(queue.deadlines) <= set(queue.waiting)
+            assert not any(map(queue.has_room, sim.feature(Holding).awaiting.get(queue, ())))
+            for server in queue.servers:
+                assert sum(queue.states(server).values()) >= server.count
+                assert sum(queue.states(server).values()) == server.count or server.idle < 0
+        for queue, deadlines in sim.feature(Patience).deadlines.items():
+            assert set(deadlines.tickets) <= set(queue.waiting)
         if step % 12 == 0:
             edit_at_random(sim, rng)
 
@@ -176,7 +182,7 @@ def test_with_every_feature_mixed_nobody_is_mislaid_and_littles_law_holds(seed):
     found = total("waiting area") + paused, total("busy area") - paused
     assert found == pytest.approx((waiting, area - waiting), abs=1e-8)
     assert total("dropped") + total("left unserved") == sim.dropped
-    if sim.ledger:
+    if len(sim.model.of(Generator)) > 1:
         assert (total("class area"), total("class waiting")) == pytest.approx((area, waiting), abs=1e-8)
         assert (total("lost"), total("gave up")) == (total("dropped"), total("left unserved"))
 

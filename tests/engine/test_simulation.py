@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import qteach as qt
-from qteach.engine import event_loop as clock
+from qteach.engine import assembly
 
 
 def station(gaps, service, places=None, count=1, discipline="fifo"):
@@ -190,7 +190,7 @@ def test_bad_input_is_named(call, message):
     ("limit", "message"), [("MAX_INSIDE", "overloaded"), ("MAX_RECORDS", "record=False")]
 )
 def test_memory_is_bounded_in_overload(monkeypatch, limit, message):
-    monkeypatch.setattr(clock, limit, 1000)
+    monkeypatch.setattr(assembly, limit, 1000)
     sim = qt.Simulation(qt.Model.single_queue(100, 1), seed=1, record=True)
     with pytest.raises(ValueError, match=message):
         sim.run(until=1e5)

@@ -7,7 +7,6 @@ import pandas
 import pytest
 
 import qteach as qt
-from qteach.model.structure.caveats import caveats
 
 
 def test_a_schedule_may_be_given_in_any_order_or_as_a_series():
@@ -121,4 +120,4 @@ def test_measured_patience_is_converted_to_the_models_unit():
 
 
 def test_what_is_ignored_or_counted_oddly_is_said():
-    assert "nobody's patience runs out" in caveats(closed(discipline="ps", patience=qt.Fixed(1)))[0]
+    assert "nobody's patience runs out" in closed(discipline="ps", patience=qt.Fixed(1)).caveats()[0]

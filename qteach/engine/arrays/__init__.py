@@ -1,1 +1,1 @@
-"""The fast path: a feed-forward model in arrays, with the event engine's random numbers and totals."""
+"""The fast path: a plain model in arrays, with the event engine's random numbers and totals."""

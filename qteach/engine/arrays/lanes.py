@@ -12,7 +12,8 @@ import numpy as np
 from ...model.distributions import Gamma
 from ...model.kinds import Generator, Queue, Server, Sink
 from ...model.model import Model
-from ..event_loop import Totals
+from .. import counters
+from ..counters import Totals
 from ..randomness import Seed, stream
 from .batches import Batch
 from .windows import LaneCuts
@@ -164,17 +165,17 @@ class Lanes:
         waited = leavings.total(waits)
         generator, queue, server, sink, _ = self.station
         return {
-            (None, "time"): edges[:, 1:] - edges[:, :-1],
-            (generator.name, "generated"): offered,
-            (generator.name, "dropped"): refused,
-            (queue.name, "offered"): offered,
-            (queue.name, "refused"): refused,
-            (queue.name, "waiting area"): comings.staircase(came, edges).area_above(starts),
-            (server.name, "served"): leavings.counts,
-            (server.name, "worked"): worked,
-            (server.name, "waited"): waited,
-            (server.name, "busy area"): starts.area_above(leavings.staircase(leave, edges)),
-            (sink, "completed"): leavings.counts,
-            (sink, "lived"): worked + waited,
-            (sink, "lived waiting"): waited,
+            (None, counters.TIME): edges[:, 1:] - edges[:, :-1],
+            (generator.name, counters.GENERATED): offered,
+            (generator.name, counters.DROPPED): refused,
+            (queue.name, counters.OFFERED): offered,
+            (queue.name, counters.REFUSED): refused,
+            (queue.name, counters.WAITING_AREA): comings.staircase(came, edges).area_above(starts),
+            (server.name, counters.SERVED): leavings.counts,
+            (server.name, counters.WORKED): worked,
+            (server.name, counters.WAITED): waited,
+            (server.name, counters.BUSY_AREA): starts.area_above(leavings.staircase(leave, edges)),
+            (sink, counters.COMPLETED): leavings.counts,
+            (sink, counters.LIVED): worked + waited,
+            (sink, counters.LIVED_WAITING): waited,
         }

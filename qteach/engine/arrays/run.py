@@ -1,4 +1,4 @@
-"""The fast path: a feed-forward FIFO model, a stretch of time at once, in arrays.
+"""The fast path: a plain FIFO model, a stretch of time at once, in arrays.
 
 It uses the same random numbers as the event engine and gives the same totals, to rounding.
 """
@@ -11,7 +11,9 @@ from ...model.kinds import ByClass, Generator, Queue, Router, Server, Timed
 from ...model.kinds.rules import FIFO, RANDOM, ROUND_ROBIN, WEIGHTED
 from ...model.model import Model
 from ...model.structure.graph import flow_order, reachable
-from ..event_loop import Totals, refuse_crowd
+from .. import counters
+from ..assembly import refuse_crowd
+from ..counters import Totals
 from ..randomness import Seed, Variates, stream
 from ..router import upper_bounds
 from .batches import Batch, Stays, joined, newborn
@@ -19,14 +21,12 @@ from .finite import line_for
 from .windows import ClassWindow, Staircase, Window
 
 # The options that it carries out, or that make no difference to it.
-KNOWN = {"time", "size", "priority", "weight", "count", "waiting_places", "discipline"}
+KNOWN = {counters.TIME, "size", "priority", "weight", "count", "waiting_places", "discipline"}
 KNOWN |= {"policy", "skip_full", "reverse_order", "caption"}
 
 
 def obstacle(model: Model) -> str | None:
     """Why the fast path cannot take `model`, or None if it can."""
-    if flow_order(model.links)[1]:
-        return "the model has feedback"
     for name, part in model.components.items():
         targets = [model.components[target] for target in model.links[name]]
         if part.kind not in ("generator", "population", "queue", "server", "delay", "router", "sink"):
@@ -50,15 +50,18 @@ def obstacle(model: Model) -> str | None:
             after = [model.components[n] for n in reachable(model.links, name)]
             if isinstance(part, Generator) or any(isinstance(other, Queue | Router) for other in after):
                 return f"the times of {part.title} can coincide"
-    return None
+    return "the model has feedback" if flow_order(model.links)[1] else None
 
 
 class ArrayRun:
     """One replication of a model that has no `obstacle`."""
 
     def __init__(self, model: Model, seed: Seed) -> None:
-        self.model, self.now, self.generated = model, 0.0, 0
-        self.order = [name for name in flow_order(model.links)[0] if not isinstance(model[name], Server)]
+        self.model = model
+        self.now = 0.0
+        self.generated = 0
+        order, _ = flow_order(model.links)
+        self.order = [name for name in order if not isinstance(model[name], Server | Generator)]
         self.times = {p.name: Variates(p.time, stream(seed, p.name), p.title) for p in model.of(Timed)}
         self.rngs = {router.name: stream(seed, router.name) for router in model.of(Router)}
         self.policies = {router.name: router.rule for router in model.of(Router)}
@@ -77,8 +80,10 @@ class ArrayRun:
         window = Window(self.now, self._birth_times(marks - self.generated) if by_births else marks)
         self._window, self.finished = window, []
         self._by_class = ClassWindow(window, len(self.classes))
-        self._gains: Totals = {(None, "time"): window.widths}
+        self._gains: Totals = {(None, counters.TIME): window.widths}
         self._inbox: dict[str, list[tuple[str, Batch]]] = {name: [] for name in self.order}
+        for name in self.classes:
+            self._generator(name)
         for name in self.order:
             getattr(self, "_" + self.model.components[name].kind)(name)
         refuse_crowd(sum(len(stays.start) for stays in self.held.values()))
@@ -133,7 +138,7 @@ class ArrayRun:
         order = everyone.time.argsort(kind="stable")
         return everyone.part(order), order
 
-    def _generator(self, name: str) -> None:
+    def _generator(self, name: str) -> np.ndarray:
         time = np.empty(0)
         if name in self.births:
             while (missing := self._window.end - self.births[name][-1]) > 0:
@@ -141,14 +146,15 @@ class ArrayRun:
             last = self.births[name].searchsorted(self._window.end, "right") - 1
             time, self.births[name] = self.births[name][1 : last + 1], self.births[name][last:]
         self.generated += len(time)
-        self._gain(name, "generated", self._window.count(time))
+        self._gain(name, counters.GENERATED, self._window.count(time))
         self._send(name, self._newborn(time, self.classes.index(name)))
+        return time
 
     def _router(self, name: str) -> None:
         offered, weights = self._merged(name)[0], self.model.weights(name)
         time = offered.time
         policy, size = self.policies[name], len(weights)
-        self._gain(name, "passed", self._window.count(time))
+        self._gain(name, counters.PASSED, self._window.count(time))
         if not weights:
             return self._complete(None, offered)
         if policy is ROUND_ROBIN:
@@ -156,16 +162,13 @@ class ArrayRun:
             self.turns[name] += len(time)
         else:
             draws = self.rngs[name].random(len(time))
+            choice = np.searchsorted(upper_bounds(list(weights.values())), draws, "right")
             if policy is RANDOM:
                 choice = (draws * size).astype(int)
-            else:
-                choice = np.zeros(len(draws), np.uint8)
-                for bound in upper_bounds(list(weights.values()))[:-1]:
-                    choice += draws >= bound
             picks = [np.flatnonzero(choice == i) for i in range(size)]
         for branch, pick in zip(weights, picks, strict=True):
             self._inbox[branch].append((name, batch := offered.part(pick)))
-            self._gain(name, ("to", branch), self._window.count(batch.time))
+            self._gain(name, counters.taken_by(branch), self._window.count(batch.time))
         return None
 
     def _queue(self, name: str) -> None:
@@ -173,29 +176,29 @@ class ArrayRun:
         line, server = self.lines[name], next(iter(self.model.links[name]))
         served = line.serve(came.time, self.times[server])
         offered = self._window.count(came.time)
-        self._gain(name, "offered", offered)
+        self._gain(name, counters.OFFERED, offered)
         if served.is_admitted is not None:
             self._count_drops(name, offered - self._window.count(served.came), served.is_admitted, order)
             if came.kinds is not None:
                 refused = ~served.is_admitted
                 lost = came.time[refused], came.kinds[refused]
-                self._gain_by_class("lost", self._by_class.total(*lost))
-                self._gain_by_class("lost waiting", self._by_class.total(*lost, came.waited[refused]))
+                self._gain_by_class(counters.LOST, self._by_class.total(*lost))
+                self._gain_by_class(counters.LOST_WAITING, self._by_class.total(*lost, came.waited[refused]))
             came = came.part(served.is_admitted, served.came)
         stays = self._with_held(name, Stays(came, served.start, served.leave))
         starts = self._window.staircase(stays.start)
-        self._gain(name, "waiting area", self._window.staircase(stays.came.time).area_above(starts))
+        self._gain(name, counters.WAITING_AREA, self._window.staircase(stays.came.time).area_above(starts))
         if (kinds := stays.came.kinds) is not None:
             waiting = self._by_class.area(stays.came.time, kinds, stays.start, kinds)
-            self._gain_by_class("class waiting", waiting)
-            self._gain_by_class("class area", waiting)
+            self._gain_by_class(counters.CLASS_WAITING, waiting)
+            self._gain_by_class(counters.CLASS_AREA, waiting)
         self._release(name, server, stays, starts, in_order=line.count == 1)
 
     def _count_drops(
         self, name: str, drops: np.ndarray, is_admitted: np.ndarray, order: np.ndarray | None
     ) -> None:
         """`order` is that in which the senders' batches were merged, if there are several."""
-        self._gain(name, "refused", drops)
+        self._gain(name, counters.REFUSED, drops)
         if order is not None:
             refused = np.empty_like(is_admitted)
             refused[order] = ~is_admitted
@@ -204,10 +207,10 @@ class ArrayRun:
             if order is not None:
                 drops = self._window.count(batch.time[refused[first : first + len(batch.time)]])
                 first += len(batch.time)
-            self._gain(sender, "dropped", drops)
+            self._gain(sender, counters.DROPPED, drops)
             if sender in self.turns:
-                self._gain(sender, "passed", -drops)
-                self._gain(sender, ("to", name), -drops)
+                self._gain(sender, counters.PASSED, -drops)
+                self._gain(sender, counters.taken_by(name), -drops)
 
     def _delay(self, name: str) -> None:
         came = self._merged(name)[0]
@@ -236,15 +239,15 @@ class ArrayRun:
         self.held[name] = Stays(stays.came.part(staying), stays.start[staying], stays.leave[staying])
         came, start, leave = stays.came.part(gone), stays.start[gone], stays.leave[gone]
         cuts, wait = window.cuts(leave), start - came.time
-        self._gain(holder, "served", cuts.counts)
-        self._gain(holder, "worked", cuts.total(leave - start))
-        self._gain(holder, "waited", cuts.total(wait))
-        self._gain(holder, "busy area", starts.area_above(window.staircase(leave)))
+        self._gain(holder, counters.SERVED, cuts.counts)
+        self._gain(holder, counters.WORKED, cuts.total(leave - start))
+        self._gain(holder, counters.WAITED, cuts.total(wait))
+        self._gain(holder, counters.BUSY_AREA, starts.area_above(window.staircase(leave)))
         if stays.came.kinds is not None and came.kinds is not None:
             busy = self._by_class.area(stays.start, stays.came.kinds, leave, came.kinds)
-            self._gain_by_class("class area", busy)
+            self._gain_by_class(counters.CLASS_AREA, busy)
             if isinstance(self.model[holder], Server):
-                self._gain_by_class("class work", busy)
+                self._gain_by_class(counters.CLASS_WORK, busy)
         waited = wait if came.is_newborn else came.waited + wait
         self._send(holder, Batch(leave, came.born, waited, came.kinds))
 
@@ -255,10 +258,14 @@ class ArrayRun:
     def _complete(self, sink: str | None, batch: Batch) -> None:
         time, born, waited, kinds = batch
         cuts = self._window.cuts(time)
-        self._gain(sink, "completed", cuts.counts)
-        self._gain(sink, "lived", cuts.total(time - born))
-        self._gain(sink, "lived waiting", cuts.total(waited))
+        self._gain(sink, counters.COMPLETED, cuts.counts)
+        self._gain(sink, counters.LIVED, cuts.total(time - born))
+        self._gain(sink, counters.LIVED_WAITING, cuts.total(waited))
         if kinds is not None:
-            for counter, values in [("completed", None), ("lived", time - born), ("lived waiting", waited)]:
+            for counter, values in [
+                (counters.COMPLETED, None),
+                (counters.LIVED, time - born),
+                (counters.LIVED_WAITING, waited),
+            ]:
                 self._gain_by_class(counter, self._by_class.total(time, kinds, values))
         self.finished.append(batch)

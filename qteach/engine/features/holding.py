@@ -1,100 +1,179 @@
-"""Stations whose servers can be stalled or go off duty: what follows from a change, and deadlock."""
+"""Holding: one who finds the next queue full stays at the server or delay before it, which stalls."""
 
-from __future__ import annotations
-
-from collections import deque
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from functools import partial
 
-from ..entities import Entity
-
-if TYPE_CHECKING:
-    from ..queue import Queue
-    from ..server import Server
-
-
-class Deadlock(ValueError):
-    """Stations wait for each other. Unlike other errors, it comes when an event is complete."""
-
-
-def end_service(server: Server, entity: Entity, now: float) -> None:
-    """A server that may be stalled takes nobody new until it is rid of this one."""
-    assert server.scheduler is not None
-    reserved = 1 if server.stops.may_stall else 0
-    server.inside += reserved
-    server.scheduler.finish(entity, now)
-    server.inside -= reserved
-    server.output.accept(entity, now, server)
-    settle(server.queue, now)
+from ...model.structure.graph import flow_order
+from ...model.structure.stalls import can_stall
+from .. import counters
+from ..counters import Totals
+from ..delay import Delay
+from ..entities import HELD, Entity
+from ..event_loop import Halt
+from ..parts import Held, Part
+from ..queue import Queue
+from ..router import Router
+from ..server import Server, State
+from .feature import Feature, ModelRun
+from .patience import Patience
+from .stations.scheduler import scheduler_of
 
 
-def settle(queue: Queue, now: float) -> None:
-    """Fill a station's free servers and places. Each that is let in frees a server further back."""
-    refuse_deadlock(fill([queue], now), now)
+class Deadlock(Halt):
+    """Stations wait for each other."""
 
 
-def fill(queues: Iterable[Queue], now: float) -> list[Queue]:
-    """Do that for several stations, and list all that it touched."""
-    due = deque(queues)
-    touched: dict[Queue, None] = {}
-    while due:
-        queue = due.popleft()
-        touched[queue] = None
-        assert queue.scheduler is not None
-        queue.scheduler.rearrange(now)
-        while (entity := _next_in(queue)) is not None:
-            freed = queue.held.pop(entity).release(entity, now)
-            queue.let_in(entity, now)
-            if freed is not None:
-                due.appendleft(freed)
+class Holder:
+    """A server or delay that may have to keep those whom it has finished. A server has a `station`."""
+
+    def __init__(self, stage: Server | Delay, station: Queue | None) -> None:
+        self.stage = stage
+        self.station = station
+        self.kept: dict[Entity, Queue] = {}  # With the full queue that each waits for.
+        self.stalled = 0.0  # For how long it kept those whom it has let go.
+
+    def keep(self, entity: Entity, now: float, full: Queue) -> None:
+        """Hold on to one for whom `full` has no room."""
+        self.kept[entity] = full
+        self._take_up(1)
+        entity.arrived = now
+        if self.stage.journal is not None:
+            self.stage.journal.append((now, entity, HELD, self.stage))
+
+    def release(self, entity: Entity, now: float) -> None:
+        """Its stay is neither service nor delay, so it counts as waiting."""
+        del self.kept[entity]
+        self._take_up(-1)
+        stay = now - entity.arrived
+        entity.waited += stay
+        self.stage.waited += stay
+        self.stalled += stay
+
+    def _take_up(self, places: int) -> None:
+        if isinstance(self.stage, Server):
+            self.stage.stop(State.STALLED, places)
+        else:
+            self.stage.inside += places
+
+
+class Holding(Feature):
+    """What once could hold or stall stays watched, since it may still have someone."""
+
+    handles = {"when_full"}
+
+    def __init__(self, run: ModelRun) -> None:
+        super().__init__(run)
+        self.holders: dict[Part, Holder] = {}
+        self.awaiting: dict[Queue, dict[Entity, Holder]] = {}  # Who is held for each station, in order.
+        self.has_loops = False  # Without one there can be no deadlock.
+
+    def kept_by(self, part: Part) -> dict[Entity, Queue]:
+        """Those whom a part has finished and cannot pass on."""
+        return self.holders[part].kept if part in self.holders else {}
+
+    def join(self) -> None:
+        run = self.run
+        queues = run.of(Queue)
+        stations: dict[Part, Queue] = {server: queue for queue in queues for server in queue.servers}
+        for name in sorted(can_stall(run.model)):
+            self.holders.setdefault(run[name], Holder(run[name], stations.get(run[name])))
+        for stage in self.holders:
+            stage.points.passes_on_first = True
+        for queue in queues:
+            if queue.settings.holds:
+                queue.points.full += (partial(self._hold, queue),)
+            if queue.settings.holds or any(server in self.holders for server in queue.servers):
+                self.awaiting.setdefault(queue, {})
+        for queue in self.awaiting:
+            queue.points.vacancy += (partial(self._let_in, queue),)
+            queue.points.leaving_the_line += (partial(self._use_the_place, queue),)
+        if self.awaiting and not self.has_loops and flow_order(run.model.paths)[1]:
+            self.has_loops = True
+            run.standstill_checks.append(self._refuse_deadlock)
+
+    def _hold(self, queue: Queue, entity: Entity, now: float, sender: Part) -> bool:
+        while isinstance(sender, Router):  # Its choice of branch stands, and what is before it holds.
+            sender = sender.sender
+        if sender not in self.holders:
+            return False
+        self.holders[sender].keep(entity, now, queue)
+        self.awaiting[queue][entity] = self.holders[sender]
+        return True
+
+    def _use_the_place(self, queue: Queue, entity: Entity, now: float) -> None:
+        if self.awaiting[queue]:
+            scheduler_of(queue).settle(now)
+
+    def _let_in(self, queue: Queue, now: float) -> list[Queue]:
+        """Each who is let in frees a server further back. Having waited for a place, none balks."""
+        freed = []
+        awaiting = self.awaiting[queue]
+        while awaiting and (entity := self._next_in(queue)) is not None:
+            holder = awaiting.pop(entity)
+            holder.release(entity, now)
+            scheduler_of(queue).let_in(entity, now)
+            if holder.station is not None:
+                freed.append(holder.station)
+        return freed
+
+    def _next_in(self, queue: Queue) -> Entity | None:
+        """The first to have been held, of those for whom there is room."""
+        scheduler = scheduler_of(queue)
+        for entity in self.awaiting[queue]:
+            if scheduler.has_room(entity):
+                return entity
+            if scheduler.placed is None:  # All classes share the room.
+                break
+        return None
+
+    def _refuse_deadlock(self, queues: Iterable[Queue] | None) -> None:
+        for queue in self.run.of(Queue) if queues is None else queues:
+            if loop := self._deadly_loop(queue):
+                names = " → ".join(repr(station.name) for station in [*loop, loop[0]])
+                raise Deadlock(
+                    f"Deadlock at time {self.run.now:.6g}, in the loop {names}. Each of these is full, and "
+                    "its servers hold customers who wait for room in the next, so none can move again. Give "
+                    "one of them more waiting places, or when_full='drop'."
+                )
+
+    def _deadly_loop(self, queue: Queue) -> list[Queue]:
+        """One loop, if the station waits only for others that are stalled too, and so on from them."""
+        seen = {queue}
+        frontier = [queue]
+        while frontier:
+            station = frontier.pop()
+            if not self._is_stalled(station):
+                return []
+            frontier += set(self._awaited(station)) - seen
+            seen.update(frontier)
+        path = [queue]
+        while (following := self._awaited(path[-1])[0]) not in path:
+            path.append(following)
+        return path[path.index(following) :]
+
+    def _awaited(self, queue: Queue) -> list[Queue]:
+        return [target for server in queue.servers for target in self.kept_by(server).values()]
+
+    def _is_stalled(self, queue: Queue) -> bool:
+        """Whether nothing will happen at a station until a customer that it holds is let in elsewhere."""
+        if not any(map(self.kept_by, queue.servers)) or self.run.feature(Patience).will_free_a_place(queue):
+            return False
         for server in queue.servers:
-            server.note_duty(now)
-    return list(touched)
+            schedule = server.settings.schedule
+            most_to_come = server.count if schedule is None else schedule.peak_from(self.run.now)
+            if len(self.kept_by(server)) < most_to_come or scheduler_of(queue).busy(server):
+                return False
+        return True
 
+    def waiting_elsewhere(self) -> dict[Entity, float]:
+        return {entity: entity.arrived for holder in self.holders.values() for entity in holder.kept}
 
-def _next_in(queue: Queue) -> Entity | None:
-    """The first to have been held, of those for whom there is room."""
-    for entity in queue.held:
-        if queue.has_room(entity):
-            return entity
-        if queue.class_places is None:
-            break
-    return None
-
-
-def refuse_deadlock(queues: Iterable[Queue], now: float) -> None:
-    """Raise Deadlock if any of these stations can never move again."""
-    for queue in queues:
-        if queue.clock.has_loops and (loop := _deadly_loop(queue, now)):
-            names = " → ".join(repr(station.name) for station in [*loop, loop[0]])
-            raise Deadlock(
-                f"Deadlock at time {now:.6g}, in the loop {names}. Each of these is full, and its servers "
-                "hold customers who wait for room in the next, so none can move again. Give one of them "
-                "more waiting places, or when_full='drop'."
-            )
-
-
-def _is_stalled(queue: Queue, now: float) -> bool:
-    """Whether nothing will happen at a station until a customer that it holds is let in elsewhere."""
-    if queue.deadlines or not any(server.kept for server in queue.servers):
-        return False
-    return all(server.is_stuck(now) for server in queue.servers)
-
-
-def _awaited(queue: Queue) -> list[Queue]:
-    return [target for server in queue.servers for target in server.kept.values()]
-
-
-def _deadly_loop(queue: Queue, now: float) -> list[Queue]:
-    """One loop, if the station waits only for others that are stalled too, and so on from them."""
-    seen, frontier = {queue}, [queue]
-    while frontier:
-        station = frontier.pop()
-        if not _is_stalled(station, now):
-            return []
-        frontier += set(_awaited(station)) - seen
-        seen.update(frontier)
-    path = [queue]
-    while (following := _awaited(path[-1])[0]) not in path:
-        path.append(following)
-    return path[path.index(following) :]
+    def count(self, totals: Totals, held: Held) -> None:
+        for stage, holder in self.holders.items():
+            so_far = sum(self.run.now - entity.arrived for entity in holder.kept)
+            totals[stage.name, counters.STALLED] = holder.stalled
+            totals[stage.name, counters.STALLED_AREA] = holder.stalled + so_far
+            if holder.station is None:  # A delay has no queue to count that waiting.
+                totals[stage.name, counters.WAITING_AREA] = holder.stalled + so_far
+            else:
+                totals[holder.station.name, counters.WAITING_AREA] += so_far

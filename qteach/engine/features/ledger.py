@@ -1,11 +1,18 @@
 """Counters by class, and by the length of a job. A run with one class needs none of them."""
 
 from bisect import bisect_right
-from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ..entities import Cause, Entity
+from .. import counters
+from ..counters import Counts, Totals
+from ..entities import Cause, Entity, Source
+from ..event_loop import COMPLETED
+from ..generator import Generator
+from ..parts import Held, Stage
+from ..queue import Queue
+from ..server import Server
+from .feature import Feature, ModelRun
 
 
 class SizeBin(NamedTuple):
@@ -18,7 +25,7 @@ class SizeBin(NamedTuple):
 class Account:
     """Sums over the entities of one class or size that have left."""
 
-    place: int = 0  # Among the classes.
+    place: int  # Among the classes, or the sizes.
     completed: int = 0
     lived: float = 0.0
     waited: float = 0.0
@@ -26,79 +33,107 @@ class Account:
     gave_up: int = 0
     lost_lived: float = 0.0
     lost_waited: float = 0.0
-    worked: float = 0.0  # Service that is over, also of those who are still inside.
+    worked: float = 0.0
 
-    def totals(self) -> dict[str, float]:
-        return {"completed": self.completed, "lived": self.lived, "lived waiting": self.waited}
+    def of_completed(self) -> Counts:
+        """The counters that an exit has too."""
+        return {
+            counters.COMPLETED: self.completed,
+            counters.LIVED: self.lived,
+            counters.LIVED_WAITING: self.waited,
+        }
 
 
-class Ledger:
-    """A job's length is its time in the system less its waiting. `size_edges` sorts those into bins."""
+class Ledger(Feature):
+    """A job's length is its time in the system less its waiting. `size_edges` sort those into bins."""
 
-    def __init__(self, classes: Iterable[Hashable], size_edges: Sequence[float]) -> None:
-        self.classes = {name: Account(place) for place, name in enumerate(classes)}
-        self.kinds: bytearray | None = None  # If kept: the class of each entity that completes.
-        self.size_edges = size_edges
-        self.sizes = [Account() for _ in size_edges]  # Each ends at its edge.
+    def __init__(self, run: ModelRun) -> None:
+        super().__init__(run)
+        generators = run.of(Generator)
+        self.accounts: dict[Source, Account] = {}
+        if len(generators) > 1 or run.size_edges:
+            self.accounts = {generator: Account(place) for place, generator in enumerate(generators)}
+        self.sizes = [Account(place) for place in range(len(run.size_edges))]  # Each ends at its edge.
+        self.classes_completed: list[int] | None = None  # If kept: the class of each entity that completes.
 
-    def completes(self, entity: Entity, now: float) -> None:
+    def keep_classes(self) -> None:
+        """Begin afresh to note the class of each entity that completes."""
+        if self.accounts:
+            self.classes_completed = []
+
+    def join(self) -> None:
+        for source in self.accounts:
+            source.points.departure += (self._enter,)
+
+    def _enter(self, entity: Entity, now: float) -> None:
+        account = self.accounts[entity.source]
         lived = now - entity.born
-        account = entity.source.account
+        account.worked += entity.worked
+        if entity.cause is not COMPLETED:
+            if entity.cause is Cause.ABANDONED:
+                account.gave_up += 1
+            else:
+                account.lost += 1
+            account.lost_lived += lived
+            account.lost_waited += entity.waited
+            return
         account.completed += 1
         account.lived += lived
         account.waited += entity.waited
-        if self.kinds is not None:
-            self.kinds.append(account.place)
-        if self.sizes and (place := bisect_right(self.size_edges, lived - entity.waited)) < len(self.sizes):
+        if self.classes_completed is not None:
+            self.classes_completed.append(account.place)
+        if self.sizes and (place := bisect_right(self.run.size_edges, lived - entity.waited)) < len(
+            self.sizes
+        ):
             self.sizes[place].completed += 1
             self.sizes[place].lived += lived
             self.sizes[place].waited += entity.waited
 
-    def is_lost(self, entity: Entity, now: float, cause: Cause) -> None:
-        account = entity.source.account
-        if cause is Cause.ABANDONED:
-            account.gave_up += 1
-        else:
-            account.lost += 1
-        account.lost_lived += now - entity.born
-        account.lost_waited += entity.waited
+    def inside_of(self, generator: Generator) -> int:
+        """How many of its entities are still inside."""
+        if not self.accounts:
+            return self.run.inside
+        account = self.accounts[generator]
+        return generator.generated - account.completed - account.lost - account.gave_up
 
-    def totals(
-        self,
-        now: float,
-        waiting: Iterable[Entity],
-        serving: Iterable[Entity],
-        delayed: Iterable[Entity],
-        pausing: Iterable[Entity],
-    ) -> dict[tuple[Hashable, Any], float]:
-        """The counters, with the times so far of those who are inside. The pausing are among the delayed."""
-        area = {name: one.lived + one.lost_lived for name, one in self.classes.items()}
-        waited = {name: one.waited + one.lost_waited for name, one in self.classes.items()}
-        work = {name: one.worked for name, one in self.classes.items()}
-        for entity in waiting:
-            area[entity.source.name] += now - entity.born
-            waited[entity.source.name] += entity.waited + (now - entity.arrived)
-        for entity in serving:
-            area[entity.source.name] += now - entity.born
-            waited[entity.source.name] += entity.waited + (entity.started - entity.arrived)
-            work[entity.source.name] += now - entity.started
-        for entity in delayed:
-            area[entity.source.name] += now - entity.born
-            waited[entity.source.name] += entity.waited
-        for entity in pausing:
-            waited[entity.source.name] += now - entity.started
-
-        totals: dict[tuple[Hashable, Any], float] = {}
-        for name, account in self.classes.items():
-            counters = account.totals() | {
-                "lost": account.lost,
-                "gave up": account.gave_up,
-                "class area": area[name],
-                "class waiting": waited[name],
-                "class work": work[name],
-                "lost waiting": account.lost_waited,
+    def count(self, totals: Totals, held: Held) -> None:
+        if not self.accounts:
+            return
+        now = self.run.now
+        area = {source: one.lived + one.lost_lived for source, one in self.accounts.items()}
+        waited = {source: one.waited + one.lost_waited for source, one in self.accounts.items()}
+        work = {source: one.worked for source, one in self.accounts.items()}
+        waiting = self._waits_under_way(held)
+        for entity, wait in waiting.items():
+            area[entity.source] += now - entity.born
+            waited[entity.source] += entity.waited + wait
+            work[entity.source] += entity.worked
+        for server in self.run.of(Server):
+            for entity in held.get(server, ()):
+                work[entity.source] += now - entity.started
+        for source, account in self.accounts.items():
+            own = account.of_completed() | {
+                counters.LOST: account.lost,
+                counters.GAVE_UP: account.gave_up,
+                counters.CLASS_AREA: area[source],
+                counters.CLASS_WAITING: waited[source],
+                counters.CLASS_WORK: work[source],
+                counters.LOST_WAITING: account.lost_waited,
             }
-            totals |= {(name, counter): value for counter, value in counters.items()}
-        for place, account in enumerate(self.sizes):
-            totals |= {(SizeBin(place), counter): value for counter, value in account.totals().items()}
-        return totals
+            totals |= {(source.name, counter): value for counter, value in own.items()}
+        for size in self.sizes:
+            totals |= {
+                (SizeBin(size.place), counter): value for counter, value in size.of_completed().items()
+            }
+
+    def _waits_under_way(self, held: Held) -> dict[Entity, float]:
+        """Everyone inside, with the waiting that is not yet in its own `waited`."""
+        now = self.run.now
+        waits = {entity: now - entity.arrived for queue in self.run.of(Queue) for entity in queue.waiting}
+        for stage in self.run.of(Stage):
+            for entity in held.get(stage, ()):
+                waits[entity] = entity.started - entity.arrived if isinstance(stage, Server) else 0.0
+        for feature in self.run.features.values():
+            for entity, since in feature.waiting_elsewhere().items():
+                waits[entity] = now - since
+        return waits

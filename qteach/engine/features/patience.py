@@ -1,76 +1,102 @@
-"""Those who wait give up when their patience runs out."""
-
-from __future__ import annotations
+"""Patience: those who wait give up when theirs runs out."""
 
 from heapq import heappush
-from typing import TYPE_CHECKING
 
 from ...model.distributions import Distribution
+from .. import counters
+from ..counters import Totals
 from ..entities import Cause, Entity
+from ..parts import Held
+from ..queue import Queue
 from ..randomness import Variates, stream
-from . import holding as stalling
-from .replays import own_time
+from .feature import Feature, ModelRun
+from .stations.scheduler import scheduler_of
 
-if TYPE_CHECKING:
-    from ..queue import Queue
+GAVE_UP = Cause.ABANDONED
 
 
-class Patience:
-    """Everyone in a queue's line has a deadline on the calendar, until their service first begins."""
+class Deadlines:
+    """Everyone in one queue's line has a deadline on the calendar, until their service first begins."""
 
-    def __init__(self, queue: Queue, law: Distribution) -> None:
+    def __init__(self, queue: Queue) -> None:
         self.queue = queue
         self.name = queue.name
-        self.calendar = queue.clock.calendar
-        self.deadlines = queue.deadlines
-        self.rng = stream(queue.clock.streams, queue.name, "patience")
-        self._draw_from(law)
-        for entity in queue.waiting:  # In mid-run, their patience counts from now.
-            if queue.scheduler is None or not entity.earlier_work:
-                self._set_deadline(entity, queue.clock.now + self._draw_for(entity))
+        self.calendar = queue.run.calendar
+        self.law: Distribution | None = None
+        self.tickets: dict[Entity, int] = {}
+        self.abandoned = 0
+        self.abandoned_waiting = 0.0
 
-    def _draw_from(self, law: Distribution) -> None:
-        self.law = law
-        self.draws = Variates(law, self.rng, f"{self.queue.settings.title}: patience").one_by_one()
-
-    def _draw_for(self, entity: Entity) -> float:
-        if self.queue.rows:
-            return own_time(entity, self.law, self.queue.rows[entity.source])
-        return self.law.scale * next(self.draws)
-
-    def set_law(self, law: Distribution) -> None:
+    def set_law(self, law: Distribution | None) -> None:
         """What remains of everyone's patience is stretched, so that a new mean takes hold at once."""
-        if law.mean != self.law.mean:
-            self.calendar.stretch(self, self.queue.clock.now, law.mean / self.law.mean)
-        if law.source != self.law.source:
-            self._draw_from(law)
+        old = self.law
         self.law = law
-
-    def stop(self) -> None:
-        """From now on nobody gives up."""
-        self.calendar.remove(self)
-        self.deadlines.clear()
+        run = self.queue.run
+        if law is None:
+            self.calendar.remove(self)
+            self.tickets.clear()
+            return
+        self.scale = law.scale
+        if old is None:
+            self.rng = stream(run.streams, self.name, "patience")
+        if old is None or old.source != law.source:
+            self.draws = Variates(law, self.rng, f"{self.queue.settings.title}: patience").one_by_one()
+        if old is None:
+            for entity in self.queue.waiting:  # In mid-run, their patience counts from now.
+                if not entity.earlier_work:
+                    entity.server = None
+                    self.begin(entity, run.now)
+        elif law.mean != old.mean:
+            self.calendar.stretch(self, run.now, law.mean / old.mean)
 
     def begin(self, entity: Entity, now: float) -> None:
         """One who is served at once draws too, so that the others' patience does not depend on that."""
-        patience = self._draw_for(entity)
-        if self.queue.scheduler is not None and entity not in self.queue.scheduler.serving:
-            self._set_deadline(entity, now + patience)
+        own_time = self.queue.points.own_time
+        if own_time is None or (patience := own_time(entity)) is None:
+            patience = self.scale * next(self.draws)
+        if entity.server is None:
+            self.tickets[entity] = ticket = next(self.calendar.deadline_tickets)
+            heappush(self.calendar.heap, (now + patience, ticket, self, entity))
 
-    def _set_deadline(self, entity: Entity, time: float) -> None:
-        self.deadlines[entity] = ticket = next(self.calendar.deadline_tickets)
-        heappush(self.calendar.heap, (time, ticket, self, entity))
+    def end(self, entity: Entity, now: float) -> None:
+        """Its service begins."""
+        if entity in self.tickets:
+            self.calendar.cancel(self.tickets.pop(entity))
 
     def fire(self, entity: Entity, now: float) -> None:
         """An entity walks out of the line."""
-        queue, wait = self.queue, now - entity.arrived
-        assert queue.scheduler is not None
-        del self.deadlines[entity]
-        queue.scheduler.withdraw(entity)
-        entity.waited += wait
-        queue.other_waiting += wait
-        queue.abandoned += 1
-        queue.abandoned_waiting += wait
-        queue.lose(entity, now, queue, Cause.ABANDONED)
-        if queue.held:
-            stalling.settle(queue, now)
+        del self.tickets[entity]
+        self.abandoned += 1
+        self.abandoned_waiting += now - entity.arrived
+        scheduler_of(self.queue).withdraw(entity, now, GAVE_UP)
+
+
+class Patience(Feature):
+    handles = {"patience"}
+
+    def __init__(self, run: ModelRun) -> None:
+        super().__init__(run)
+        self.deadlines: dict[Queue, Deadlines] = {}  # Of the queues that have ever had a patience.
+
+    def join(self) -> None:
+        for queue in self.run.of(Queue):
+            law = queue.settings.patience
+            if law is not None and queue not in self.deadlines:
+                self.deadlines[queue] = Deadlines(queue)
+                self.run.dropped_by_cause.setdefault(GAVE_UP.value, 0)
+            if queue in self.deadlines:
+                self.deadlines[queue].set_law(law)
+            if law is not None:
+                queue.points.joining += (self.deadlines[queue].begin,)
+                queue.points.start_of_service += (self.deadlines[queue].end,)
+
+    def will_free_a_place(self, queue: Queue) -> bool:
+        """Whether someone there will give up, if nothing else happens first."""
+        return queue in self.deadlines and bool(self.deadlines[queue].tickets)
+
+    def count(self, totals: Totals, held: Held) -> None:
+        for queue, deadlines in self.deadlines.items():
+            totals[queue.name, counters.ABANDONED] = deadlines.abandoned
+            totals[queue.name, counters.ABANDONED_WAITING] = deadlines.abandoned_waiting
+            totals[queue.name, counters.LEFT_UNSERVED] = queue.written_off[GAVE_UP]
+            totals[queue.name, counters.DROPPED] -= queue.written_off[GAVE_UP]

@@ -1,79 +1,122 @@
-"""Replays in a run: which row of a table an entity is, and what an edit may do. See model/replays.py."""
+"""Replays: which row of a table an entity is, when a log's next session begins, and what an edit may do.
 
-from __future__ import annotations
+model/structure/replays.py has the rule for rows.
+"""
 
+import math
 from bisect import bisect_left
+from collections import defaultdict
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from functools import partial
 
 from ...model import kinds
 from ...model.distributions import Distribution, Replay
-from ...model.kinds import ByClass, Component
+from ...model.distributions.sessions import Sessions
 from ...model.model import Model
-from ...model.structure.classes import classes_at
-from ...model.structure.replays import columns, is_replayed
-
-if TYPE_CHECKING:
-    from ..entities import Entity
-    from ..generator import Generator
-    from ..simulation import Simulation
-
-
-def own_time(entity: Entity, times: Distribution, sources: list[Generator]) -> float:
-    """The value in an entity's row. The rows are the arrivals of all the `sources`, in order."""
-    assert isinstance(times, Replay)
-    row = sum(bisect_left(source.replayed, entity.number) for source in sources)
-    return times.scale * float(times.values[row])
+from ...model.structure.replays import Column, columns, is_replayed
+from ..calendar import Event
+from ..entities import Entity
+from ..generator import Generator
+from .feature import Feature, ModelRun
+from .ledger import Ledger
 
 
-def hand_out(run: Simulation, model: Model) -> None:
-    """Tell each part whose times it is to look up, and not draw."""
-    for part in run.parts.values():
-        part.rows = {}
-    for column in columns(model):
-        sources = [run[source.name] for source in column.sources]
-        run[column.part.name].rows |= dict.fromkeys(sources, sources)
+class Replays(Feature):
+    def __init__(self, run: ModelRun) -> None:
+        super().__init__(run)
+        # For each generator, the numbers of the entities that its present Replay has given.
+        self.rows: dict[str, list[int]] = defaultdict(list)
+        self.left_strays: set[str] = set()  # Those with entities inside from before their present gaps.
 
+    def strays(self, model: Model) -> list[kinds.Generator]:
+        """The generators with entities inside that would have no row in this model's Replays."""
+        found = []
+        for column in columns(model):
+            for source in column.sources:
+                generator = self.run[source.name]
+                is_new = source.time.source != generator.law.source
+                if (is_new or source.name in self.left_strays) and self._has_entities(generator):
+                    found.append(source)
+        return found
 
-def strays(run: Simulation, model: Model) -> list[kinds.Generator]:
-    """The generators with entities inside that would have no row in this model's Replays."""
-    sources = [source for column in columns(model) for source in column.sources]
-    return [source for source in sources if run[source.name].has_strays_under(source.time)]
+    def _has_entities(self, generator: Generator) -> bool:
+        return self.run.feature(Ledger).inside_of(generator) > 0
 
-
-def refuse_missing_rows(run: Simulation, model: Model) -> None:
-    """Raise ValueError if, after this edit, someone would be left without a replayed time."""
-    for source in strays(run, model):
-        raise ValueError(
-            f"{source.title} has customers inside who are no rows of its Replay, so the other replayed "
-            "times hold none for them. Start a new run, or use Empirical, which ties no time to a row."
-        )
-    for queue in model.of(kinds.Queue):
-        before, patience = run[queue.name].settings.patience, queue.patience
-        if patience is None or not patience.runs_out or (before and before.source == patience.source):
-            continue
-        if not all(map(is_replayed, classes_at(model, queue.name))):
+    def refuse(self, model: Model) -> None:
+        for source in self.strays(model):
             raise ValueError(
-                f"{queue.title}: patience would run out, as its Replay holds {patience.supply:,} values and "
-                "the arrivals never end. Use Empirical to resample them."
+                f"{source.title} has customers inside who are no rows of its Replay, so the other replayed "
+                "times hold none for them. Start a new run, or use Empirical, which ties no time to a row."
             )
+        for queue in model.of(kinds.Queue):
+            before = self.run[queue.name].settings.patience
+            patience = queue.patience
+            if patience is None or not patience.runs_out or (before and before.source == patience.source):
+                continue
+            if not all(map(is_replayed, model.classes_at(queue.name))):
+                raise ValueError(
+                    f"{queue.title}: patience would run out, as its Replay holds {patience.supply:,} values "
+                    "and the arrivals never end. Use Empirical to resample them."
+                )
+
+    def pause(self) -> None:
+        for settings in self.run.model.of(kinds.Generator):
+            generator = self.run[settings.name]
+            if generator.generated and settings.time.source != generator.law.source:
+                self.rows[settings.name] = []
+                self.left_strays.discard(settings.name)
+                if self._has_entities(generator):
+                    self.left_strays.add(settings.name)
+
+    def join(self) -> None:
+        for settings in filter(is_replayed, self.run.model.of(kinds.Generator)):
+            generator = self.run[settings.name]
+            rows = self.rows[settings.name]
+            generator.points.birth += (partial(_note_row, rows),)
+            if settings.size.runs_out:
+                generator.set_size(settings.size, start=len(rows))
+            if isinstance(settings.time, Sessions):
+                generator.points.departure += (partial(self._end_session, generator),)
+        by_part: dict[str, dict[object, Column]] = defaultdict(dict)
+        for column in columns(self.run.model):
+            by_part[column.part.name] |= dict.fromkeys((source.name for source in column.sources), column)
+        for name, by_class in by_part.items():
+            self.run[name].points.own_time = partial(self._own_time, by_class)
+
+    def resume(self) -> None:
+        for generator in self.run.of(Generator):
+            if isinstance(generator.law, Sessions):  # A session may have ended while the rate was 0.
+                self._end_session(generator, None, self.run.now)
+
+    def _own_time(self, by_class: dict[object, Column], entity: Entity) -> float | None:
+        """The value in an entity's row. The rows are the arrivals of all a column's sources, in order."""
+        column = by_class.get(entity.source.name)
+        if column is None:
+            return None
+        assert isinstance(column.times, Replay)
+        row = sum(bisect_left(self.rows[source.name], entity.number) for source in column.sources)
+        return column.times.scale * float(column.times.values[row])
+
+    def _end_session(self, generator: Generator, entity: Entity | None, now: float) -> None:
+        """An endless gap follows each session. Once the last of that session has left, it is cut short."""
+        is_resting = generator.next_birth is not None and Event(*generator.next_birth).time == math.inf
+        if is_resting and not self._has_entities(generator):
+            generator.stop()
+            generator.plan_birth(now + generator.scale * next(generator.draws))
 
 
-def with_replays_of(old: Component, new: Component) -> Component:
+def _note_row(rows: list[int], entity: Entity, now: float) -> None:
+    rows.append(entity.number)
+
+
+def with_replays_of(old: kinds.Component, new: kinds.Component) -> kinds.Component:
     """`new`, in which each Replay that equals the old one is that very one, and so keeps its place."""
 
-    def kept(before: Distribution | None, after: Distribution) -> Distribution:
-        return before if before is not None and after.runs_out and after == before else after
+    def kept(before: object, after: object) -> object:
+        if isinstance(after, kinds.ByClass) and isinstance(before, kinds.ByClass):
+            return kinds.ByClass({name: kept(before.get(name), own) for name, own in after.items()})
+        if isinstance(after, Distribution) and after.runs_out and after == before:
+            return before
+        return after
 
-    if isinstance(new, kinds.Generator) and isinstance(old, kinds.Generator):
-        new = replace(new, size=kept(old.size, new.size))
-    if isinstance(new, kinds.Server) and isinstance(old, kinds.Server):
-        before = dict(old.class_times or {})
-        if new.class_times is not None:
-            times = {name: kept(before.get(name), time) for name, time in new.class_times.items()}
-            new = replace(new, class_times=ByClass(times))
-    if isinstance(new, kinds.Queue) and isinstance(old, kinds.Queue) and new.patience is not None:
-        new = replace(new, patience=kept(old.patience, new.patience))
-    if isinstance(new, kinds.Timed) and isinstance(old, kinds.Timed):
-        new = replace(new, time=kept(old.time, new.time))
-    return new
+    return replace(new, **{field: kept(getattr(old, field), value) for field, value in vars(new).items()})  # type: ignore[arg-type]

@@ -1,35 +1,115 @@
-"""A schedule, as events on the calendar."""
+"""Schedules: a generator's rate, or a server's count, changes at set times."""
 
-from __future__ import annotations
+from dataclasses import dataclass, replace
+from functools import partial
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
-
+from ...model import kinds
 from ...model.times.schedule import Schedule
-
-if TYPE_CHECKING:
-    from ..event_loop import Clock
+from .. import counters
+from ..counters import Totals
+from ..generator import Generator
+from ..parts import Held, Part
+from ..queue import Queue
+from ..server import Server
+from .feature import Feature, ModelRun
+from .stations.scheduler import scheduler_of
 
 
 class Timetable:
-    """It calls `change(value)` whenever the schedule of the component `name` moves on."""
+    """One part's schedule, as events on the calendar. A server has a `station`."""
 
-    def __init__(self, clock: Clock, name: str, schedule: Schedule, change: Callable[[float], None]) -> None:
-        self.calendar = clock.calendar
-        self.name = name
+    def __init__(self, part: Generator | Server, schedule: Schedule, station: Queue | None) -> None:
+        self.part = part
+        self.name = part.name
         self.schedule = schedule
-        self.change = change
-        self.steps = schedule.steps(clock.now)
-        next(self.steps)  # The component has taken up the present value itself.
+        self.station = station
+        self.steps = schedule.steps(part.run.now)
+        next(self.steps)  # The part has taken up the present value with its settings.
         self._plan()
 
     def _plan(self) -> None:
         if step := next(self.steps, None):
             self.coming = step.value
-            self.calendar.add((step.time, next(self.calendar.change_tickets), self, None))
+            calendar = self.part.calendar
+            calendar.add((step.time, next(calendar.change_tickets), self, None))
 
     def fire(self, _: None, now: float) -> None:
         """The next value begins."""
         value = self.coming
         self._plan()
-        self.change(value)
+        if isinstance(self.part, Generator):
+            self.part.set_law(self.part.law.with_rate(value), self.part.settings.title)
+        elif self.station is not None:
+            self.part.set_count(int(value))
+            scheduler_of(self.station).settle(now)
+
+
+@dataclass
+class Duty:
+    """The time for which a component's servers have been on duty, or have stayed on to finish."""
+
+    area: float = 0.0  # Until `since`. From then, `level` have been there.
+    since: float = 0.0
+    level: int = 0
+
+    def at(self, now: float) -> float:
+        """The area up to now."""
+        return self.area + self.level * (now - self.since)
+
+
+class Schedules(Feature):
+    handles = {"schedule"}
+
+    def __init__(self, run: ModelRun) -> None:
+        super().__init__(run)
+        self.timetables: dict[Part, Timetable] = {}
+        self.duties = {server: Duty() for server in run.of(Server)}
+        self.staffed: dict[Queue, None] = {}  # The stations whose servers have ever had a schedule.
+
+    def as_of_now(self, component: kinds.Component) -> kinds.Component:
+        """The component, with the value that its schedule now has."""
+        if isinstance(component, kinds.Generator) and component.schedule is not None:
+            return replace(component, time=component.time.with_rate(component.schedule.at(self.run.now)))
+        if isinstance(component, kinds.Server) and component.schedule is not None:
+            return replace(component, count=int(component.schedule.at(self.run.now)))
+        return component
+
+    def join(self) -> None:
+        run = self.run
+        schedules = {run[name]: schedule for name, schedule in run.model.schedules.items()}
+        stations: dict[Part, Queue] = {server: queue for queue in run.of(Queue) for server in queue.servers}
+        for part, timetable in list(self.timetables.items()):
+            if timetable.schedule != schedules.get(part):
+                self.stop(part)
+        for part, schedule in schedules.items():
+            if part not in self.timetables:
+                self.timetables[part] = Timetable(part, schedule, stations.get(part))
+            if part in stations:
+                self.staffed[stations[part]] = None
+        for queue in run.of(Queue):
+            if queue in self.staffed or queue.points.vacancy:
+                queue.points.vacancy += (partial(self._note_duty, queue),)
+
+    def resume(self) -> None:
+        for queue in self.run.of(Queue):
+            self._note_duty(queue, self.run.now)
+
+    def stop(self, part: Part) -> None:
+        """A part follows its schedule no further."""
+        if part in self.timetables:
+            self.run.calendar.remove(self.timetables.pop(part))
+
+    def _note_duty(self, queue: Queue, now: float) -> list[Queue]:
+        for server in queue.servers:
+            duty = self.duties[server]
+            duty.area = duty.at(now)
+            duty.since = now
+            duty.level = server.count
+            if server.idle < 0:
+                duty.level = max(server.count, sum(queue.states(server).values()))
+        return []
+
+    def count(self, totals: Totals, held: Held) -> None:
+        if self.run.model.schedules:
+            for server, duty in self.duties.items():
+                totals[server.name, counters.DUTY_AREA] = duty.at(self.run.now)

@@ -1,32 +1,44 @@
 """`NetworkSimulation`: a `Network` built from the same queues, servers and delays as any model."""
 
+import math
 from collections.abc import Hashable
 from typing import Any
 
 from ...model import kinds
 from ...model.distributions import Exponential, Fixed
-from ...model.networks.network import Link, Network, Node, Pair
+from ...model.networks.links import Link, Node, Pair
+from ...model.networks.network import REFRESH, Network
 from ...model.networks.routes import Routes
+from .. import counters
+from ..assembly import Assembly
+from ..counters import Totals
+from ..delay import Delay
 from ..entities import ENTERS, Cause, Entity
-from ..event_loop import Clock, Totals
 from ..generator import Generator
-from ..parts import Part, Sink
+from ..parts import Part
 from ..queue import Queue
-from ..server import Delay, Server
+from ..server import Server
+from ..sink import Sink
 
-REFRESH = 0.5  # How often adaptive routing measures its links.
 HOP_LIMIT = 64  # Or twice the number of nodes, if that is more.
+
+
+class Packet(Entity):
+    __slots__ = ("flow", "path")
+    flow: "Flow"
+    path: list[Node]  # The nodes that it has passed.
 
 
 class Channel:
     """One direction of a cable: a queue, a sender, and the wire."""
 
     def __init__(self, sim: "NetworkSimulation", ends: Pair) -> None:
-        self.queue = Queue(sim, ("queue", *ends))
-        self.sender = Server(sim, ("sender", *ends))
-        self.wire = Delay(sim, ("wire", *ends))
-        self.queue.servers, self.sender.queue = [self.sender], self.queue
-        self.sender.output, self.wire.output = self.wire, sim.switches[ends[1]]
+        self.queue = sim.add(Queue(sim, ("queue", *ends)))
+        self.sender = sim.add(Server(sim, ("sender", *ends)))
+        self.wire = sim.add(Delay(sim, ("wire", *ends)))
+        self.queue.link([self.sender])
+        self.sender.link([self.wire])
+        self.wire.link([sim.switches[ends[1]]])
         self.up = True
         self.offered = 0  # Since the last measurement, whether or not they found room.
         self.estimate = 0.0  # λ̂
@@ -42,15 +54,16 @@ class Channel:
         while self.queue.waiting:
             packet = self.queue.waiting.take()
             self.queue.other_waiting += now - packet.arrived
-            self.queue.drop(packet, now, self.queue, Cause.CUT)
-        for holder in (self.sender, self.wire):
-            for packet in holder.clock.held().get(holder, ()):
-                holder.other_work += now - packet.started
-                if holder is self.sender:
+            self.queue.drop(packet, now, Cause.CUT, self.queue)
+        for stage in (self.sender, self.wire):
+            for packet in stage.calendar.entities().get(stage, ()):
+                stage.other_work += now - packet.started
+                if stage is self.sender:
                     self.queue.other_waiting += packet.started - packet.arrived
-                holder.drop(packet, now, holder, Cause.CUT)
-            holder.calendar.remove(holder)
-            holder.inside = 0
+                stage.drop(packet, now, Cause.CUT, stage)
+            stage.calendar.remove(stage)
+        self.sender.idle = self.sender.count
+        self.wire.inside = 0
 
 
 class Flow(Part):
@@ -58,11 +71,13 @@ class Flow(Part):
 
     def __init__(self, sim: "NetworkSimulation", ends: Pair) -> None:
         super().__init__(sim, ("flow", *ends))
-        self.ends, self.output = ends, sim.switches[ends[0]]
-        self.generator, self.sink = Generator(sim, ("source", *ends)), Sink(sim, ("sink", *ends))
-        self.generator.output = self
+        self.ends = ends
+        self.output = sim.switches[ends[0]]
+        self.generator = sim.add(Generator(sim, ("source", *ends), Packet))
+        self.generator.link([self])
+        self.sink = sim.add(Sink(sim, ("sink", *ends)))
 
-    def accept(self, entity: Entity, now: float, sender: Part) -> bool:
+    def accept(self, entity: Any, now: float, sender: Part) -> bool:
         entity.flow = self
         entity.path = []
         return self.output.accept(entity, now, self)
@@ -73,10 +88,12 @@ class Switch(Part):
 
     def __init__(self, sim: "NetworkSimulation", node: Node) -> None:
         super().__init__(sim, ("node", node))
-        self.sim, self.node = sim, node
+        self.sim = sim
+        self.node = node
 
-    def accept(self, entity: Entity, now: float, sender: Part) -> bool:
-        sim, destination = self.sim, entity.flow.ends[1]
+    def accept(self, entity: Any, now: float, sender: Part) -> bool:
+        sim = self.sim
+        destination = entity.flow.ends[1]
         entity.path.append(self.node)
         if self.journal is not None:
             self.journal.append((now, entity, ENTERS, self))
@@ -94,7 +111,7 @@ class Switch(Part):
         return channel.queue.accept(entity, now, self)
 
     def _lose(self, entity: Entity, now: float, cause: Cause, where: Part) -> bool:
-        self.drop(entity, now, where, cause)
+        self.drop(entity, now, cause, where)
         return False
 
 
@@ -102,10 +119,15 @@ class News:
     """The event at which the routers learn that a cable was cut or repaired."""
 
     def __init__(self, sim: "NetworkSimulation", cable: Pair, up: bool) -> None:
-        self.sim, self.cable, self.up = sim, cable, up
+        self.sim = sim
+        self.cable = cable
+        self.up = up
 
     def fire(self, _: None, now: float) -> None:
-        (self.sim.believed_down.discard if self.up else self.sim.believed_down.add)(self.cable)
+        if self.up:
+            self.sim.believed_down.discard(self.cable)
+        else:
+            self.sim.believed_down.add(self.cable)
         self.sim.reroute()
 
 
@@ -113,14 +135,18 @@ class Meter:
     """The event, twice a second under adaptive routing, that measures every link and routes afresh."""
 
     def __init__(self, sim: "NetworkSimulation") -> None:
-        self.sim, self.last, self.running = sim, 0.0, False
+        self.sim = sim
+        self.last = 0.0
+        self.running = False
 
     def measure(self, now: float, smoothing: float) -> None:
         if now > self.last:
             for channel in self.sim.channels.values():
                 rate = channel.offered / (now - self.last)
-                channel.estimate, channel.offered = smoothing * channel.estimate + (1 - smoothing) * rate, 0
-        self.last, self.running = now, True
+                channel.estimate = smoothing * channel.estimate + (1 - smoothing) * rate
+                channel.offered = 0
+        self.last = now
+        self.running = True
         self.sim.announce(self.sim.next_refresh(now), self)
 
     def fire(self, _: None, now: float) -> None:
@@ -130,7 +156,7 @@ class Meter:
             self.sim.reroute()
 
 
-class NetworkSimulation(Clock):
+class NetworkSimulation(Assembly):
     """One live run of a network, on its own copy of it.
 
     >>> net = Network()
@@ -145,17 +171,16 @@ class NetworkSimulation(Clock):
     ['A', 'C', 'B']
     """
 
-    causes = (Cause.BUFFER, Cause.CUT, Cause.NO_ROUTE, Cause.HOP_LIMIT)
-
     def __init__(
         self, net: Network, seed: int | None = None, record: bool = False, *, replication: int = 0
     ) -> None:
         if not isinstance(net, Network):
             raise ValueError(f"NetworkSimulation needs a Network, not {net!r:.60}.")
         super().__init__(seed, record, replication)
+        self.dropped_by_cause |= {cause.value: 0 for cause in (Cause.CUT, Cause.NO_ROUTE, Cause.HOP_LIMIT)}
         self.hop_limit = max(HOP_LIMIT, 2 * len(net.nodes))
         self.believed_down: set[Pair] = set()
-        self.switches = {node: Switch(self, node) for node in net.nodes}
+        self.switches = {node: self.add(Switch(self, node)) for node in net.nodes}
         self.channels = {ends: Channel(self, ends) for ends in net.directions()}
         # There can be tens of thousands of flows, so they are left out of whatever is done often.
         self._nodes_and_links = list(self.parts.values())
@@ -222,18 +247,21 @@ class NetworkSimulation(Clock):
     def totals(self) -> Totals:
         """A flow's counters appear with its first delivery, after all those that were there before."""
         totals = super().totals()
-        totals[None, "generated"] = self.generated
-        totals[None, "completed"] = sum(sink.completed for sink in self.delivering)
-        totals[None, "lived"] = sum(sink.lived for sink in self.delivering)
-        totals[None, "lived waiting"] = sum(sink.waited for sink in self.delivering)
+        totals[None, counters.GENERATED] = self.generated
+        totals[None, counters.COMPLETED] = sum(sink.completed for sink in self.delivering)
+        totals[None, counters.LIVED] = sum(sink.lived for sink in self.delivering)
+        totals[None, counters.LIVED_WAITING] = sum(sink.waited for sink in self.delivering)
         for sink in self.delivering:
-            totals[sink.name, "completed"] = sink.completed
-            totals[sink.name, "lived"] = sink.lived
+            totals[sink.name, counters.COMPLETED] = sink.completed
+            totals[sink.name, counters.LIVED] = sink.lived
         return totals
 
     def reroute(self) -> None:
         estimates = {ends: channel.estimate for ends, channel in self.channels.items()}
         self.routes = Routes(self.model, estimates, self.believed_down)
+
+    def arrival_rate(self, until: float = math.inf) -> float:
+        return sum(self.model.flows.values())
 
     def empties(self) -> bool:
         return self.model.routing != "adaptive"

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...engine import counters
 from ...engine.features.ledger import SizeBin
 from ...model.figures.estimate import Estimate
 from ...model.figures.metrics import Address
 from ...model.kinds import Generator, Queue
-from ...model.model import Model
 from ...model.structure.balking import has_memory, remembers
 from ..estimators import Counter, Ratio, add, each, estimators
 from ..runs.replication import Plan, Replication
@@ -26,11 +26,12 @@ class Estimates:
     """A subclass says how a figure follows from the runs, and when to believe it."""
 
     def __init__(self, plan: Plan, runs: list[Replication]) -> None:
-        self.plan, self.estimators = plan, estimators(plan.system)
-        counters = {counter for run in runs for counter in run.batches}
-        nothing = np.zeros_like(runs[0].batches[None, "time"])
+        self.plan = plan
+        self.estimators = estimators(plan.system)
+        keys = {counter for run in runs for counter in run.batches}
+        nothing = np.zeros_like(runs[0].batches[None, counters.TIME])
         # They are moved out of the runs, not copied, since a large network has many.
-        self.batches = {c: np.array([run.batches.pop(c, nothing) for run in runs]) for c in counters}
+        self.batches = {c: np.array([run.batches.pop(c, nothing) for run in runs]) for c in keys}
         self.totals = {counter: values.sum(axis=1) for counter, values in self.batches.items()}
         self.samples = [run.sample for run in runs]
         self.sojourns = [sample.sojourns for sample in self.samples]
@@ -47,7 +48,7 @@ class Estimates:
         points = []
         for jobs in map(SizeBin, range(len(self.plan.size_edges))):
             completed, lived, waited = (
-                self._counter(jobs, n) for n in ("completed", "lived", "lived waiting")
+                self._counter(jobs, n) for n in (counters.COMPLETED, counters.LIVED, counters.LIVED_WAITING)
             )
             if count := add(self.totals, [completed]).sum():
                 length = (add(self.totals, [lived]) - add(self.totals, [waited])).sum() / count
@@ -93,26 +94,21 @@ class Estimates:
     @cached_property
     def stations(self) -> dict[Hashable, list[Hashable]]:
         """Each queue and its servers, as the counters name them."""
-        system = self.plan.system
-        if isinstance(system, Model):
-            return {queue.name: list(system.links[queue.name]) for queue in system.of(Queue)}
-        return {("queue", *ends): [("sender", *ends)] for ends in system.directions()}
+        return self.plan.system.stations()
 
     @cached_property
     def classes(self) -> list[str]:
         """In the order in which samples number them. A lone one's figures are the whole system's."""
-        system = self.plan.system
-        return [generator.name for generator in system.of(Generator)] if isinstance(system, Model) else []
+        return [generator.name for generator in self.plan.system.of(Generator)]
 
     @cached_property
     def memory(self) -> str:
         """Why the runs are not independent of each other, if a user's function carries something over."""
-        system = self.plan.system
-        queues = system.of(Queue) if isinstance(system, Model) else []
+        queues = self.plan.system.of(Queue)
         return next((remembers(queue) for queue in queues if has_memory(queue)), "")
 
     def burst(self, queues: Iterable[Hashable]) -> float:
         """Drops come in bursts, which last about as long as the queue is long."""
-        time = self.totals[None, "time"].sum()
-        areas = [np.sum(self.totals.get((queue, "waiting area"), 0)) for queue in queues]
+        time = self.totals[None, counters.TIME].sum()
+        areas = [np.sum(self.totals.get((queue, counters.WAITING_AREA), 0)) for queue in queues]
         return 2 + float(max(areas, default=0) / time) if time else 2

@@ -8,13 +8,13 @@ import math
 from collections.abc import Mapping
 
 from ...engine.event_loop import END_OF_TIME
+from ...engine.features.early_start import send_early
 from ...engine.features.holding import Deadlock
 from ...engine.simulation import Simulation
 from ...model.kinds import Population, Queue, Router
 from ...model.kinds.rules import OWN_DISCIPLINE, OWN_POLICY
 from ...model.model import Model
 from ...model.structure.balking import chances
-from ...model.structure.classes import classes_at
 from ...model.structure.loops import loses_at_once
 from ..runs.replication import Plan
 
@@ -68,8 +68,8 @@ def _crowd(model: Model, queue: Queue, customers: float) -> int:
 
 
 def _fill(run: Simulation, settings: Queue, size: int) -> None:
-    queue, classes = run[settings.name], classes_at(run.model, settings.name)
+    queue, classes = run[settings.name], run.model.classes_at(settings.name)
     for generator in classes:
         for _ in range(math.ceil(size / len(classes))):
-            if queue.length >= size or not run[generator.name].send_early(queue):
+            if queue.length >= size or not send_early(run[generator.name], queue):
                 break

@@ -10,10 +10,10 @@ from functools import cached_property
 
 import numpy as np
 
+from ...engine import counters
 from ...model.figures.estimate import Estimate
 from ...model.figures.metrics import Address
 from ...model.kinds import Generator
-from ...model.model import Model
 from ..estimators import Counter, Ratio, add, each
 from ..runs.days import NEVER_SERVED, UNSEEN, in_the_end, of_all_arrivals
 from ..runs.replication import Plan, Replication
@@ -29,7 +29,6 @@ STILL_ON_THEIR_WAY = "some were still on their way long after the horizon"
 class DayEstimates(Estimates):
     def __init__(self, plan: Plan, runs: list[Replication]) -> None:
         super().__init__(plan, runs)
-        assert isinstance(plan.system, Model)
         self._model = plan.system
         self.estimators = of_all_arrivals(self.estimators)
         self.paths = np.array([run.path for run in runs])  # By run and moment: inside, and waiting.
@@ -91,7 +90,7 @@ class DayEstimates(Estimates):
 
     def completing(self, owner: str | None) -> Ratio:
         sources = [owner] if owner else [one.name for one in self._model.of(Generator)]
-        return Ratio(self.estimators[Address(owner, "W")].bottom, each(sources, "generated"))
+        return Ratio(self.estimators[Address(owner, "W")].bottom, each(sources, counters.GENERATED))
 
     def on_waits(self, owner: str | None, values: np.ndarray) -> Verdict:
         if self.total([None], UNSEEN):

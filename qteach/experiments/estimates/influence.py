@@ -3,11 +3,10 @@
 from collections.abc import Hashable
 
 from ...model.figures.metrics import Address
-from ...model.kinds import Delay, Generator, Population, Queue, Router
+from ...model.kinds import Generator, Population, Queue, Router, Server
 from ...model.kinds.rules import PREEMPTIVE
 from ...model.model import Model
 from ...model.networks.network import Network
-from ...model.structure.classes import classes_at
 from ...model.structure.graph import reachable, reverse
 
 
@@ -23,7 +22,10 @@ def influences(system: Model | Network, address: Address) -> list[Hashable]:
     """The stations and delays whose state can change the figure."""
     if not isinstance(system, Model):
         return [None, *system.directions()]  # The whole, because a link's own L leaves out its wire.
-    holders: list[Hashable] = [name for name, p in system.components.items() if isinstance(p, Queue | Delay)]
+    parts = system.components.values()
+    holders: list[Hashable] = [
+        part.name for part in parts if part.keeps_customers and not isinstance(part, Server)
+    ]
     owner = address.owner
     if not isinstance(owner, str):
         return holders
@@ -59,6 +61,6 @@ def to_watch(system: Model | Network, address: Address) -> list[Address]:
     queues = [queue for queue in system.of(Queue) if queue.name in holders]
     if len(queues) == 1 and queues[0].rule is PREEMPTIVE and not queues[0].can_lose:
         # Those below it never hold it up, even if they pile up for ever.
-        rivals = [g.name for g in classes_at(system, queues[0].name) if g.rank <= own.rank]
+        rivals = [g.name for g in system.classes_at(queues[0].name) if g.rank <= own.rank]
         return [Address(name, "L") for name in [own.name, *rivals]]
     return [Address(name, "L") for name in [*holders, own.name]]

@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ...engine import counters
 from ...model.figures.metrics import Address
 from ...model.kinds import Delay, Generator, Queue, Server, Timed
 from ...model.model import Model
@@ -98,16 +99,16 @@ class SteadyStateEstimates(Estimates):
     def _design(self) -> Verdict:
         """What can be said against the runs as a whole, whichever figure is asked for."""
         plan = self.plan
-        timed = plan.system.of(Timed) if isinstance(plan.system, Model) else []
+        timed = plan.system.of(Timed)
         if plan.replications == 1:
             return failed("a single run gives no interval")
         if plan.replications < intervals.MIN_REPLICATIONS:
             return failed(f"it takes {intervals.MIN_REPLICATIONS} runs or more to judge them")
         if not plan.supply:
             return failed("nothing arrives")
-        if isinstance(plan.system, Model) and plan.system.schedules:
+        if plan.system.schedules:
             return failed("a schedule has no steady state, so give horizon= in place of until=")
-        for owner, time in plan.system.times() if isinstance(plan.system, Model) else ():
+        for owner, time in plan.system.times():
             if time.runs_out:
                 return failed(f"every run replays the same times at {owner.name!r}")
         if self.memory:
@@ -120,10 +121,11 @@ class SteadyStateEstimates(Estimates):
         if counted < intervals.MIN_CUSTOMERS * variability:
             return failed("the runs are too short")
         for queue, servers in self.stations.items():
-            served = self.total(servers, "served")
-            if served < min(self.total([queue], "refused"), intervals.OCCURRENCES[0]):
+            served = self.total(servers, counters.SERVED)
+            if served < min(self.total([queue], counters.REFUSED), intervals.OCCURRENCES[0]):
                 return failed("nearly all were refused, and too few were served")
-        if self.totals[None, "time"].max() * sys.float_info.epsilon > 1e-4 * self._shortest_time():
+        shortest = min(plan.system.mean_times(), default=math.inf)
+        if self.totals[None, counters.TIME].max() * sys.float_info.epsilon > 1e-4 * shortest:
             return failed("arrivals are so far apart that the clock is too coarse for the services")
         return PASSED
 
@@ -153,7 +155,7 @@ class SteadyStateEstimates(Estimates):
     def _one_of_several(self, address: Address) -> Generator | None:
         """The class that a figure is of, unless that is the model's only one."""
         model = self.plan.system
-        return class_of(model, address) if isinstance(model, Model) and len(model.of(Generator)) > 1 else None
+        return class_of(model, address) if len(model.of(Generator)) > 1 else None
 
     def _left_behind(self, address: Address) -> Verdict:
         """W counts only those who finish, so it reads low while others are stuck, as under LIFO.
@@ -166,14 +168,14 @@ class SteadyStateEstimates(Estimates):
         if address.figure not in ("W", "Wq") or address.detail is not None or not queues:
             return PASSED
         if self._one_of_several(address):
-            counted = self.total([address.owner], "lived waiting") + self.total(
-                [address.owner], "lost waiting"
+            counted = self.total([address.owner], counters.LIVED_WAITING) + self.total(
+                [address.owner], counters.LOST_WAITING
             )
-            missing = self.total([address.owner], "class waiting") - counted
+            missing = self.total([address.owner], counters.CLASS_WAITING) - counted
         else:
             servers = [server for queue in queues for server in self.stations[queue]]
-            missing = self.total(queues, "waiting area") - self.total(servers, "waited")
-            missing -= self.total(queues, "abandoned waiting")
+            missing = self.total(queues, counters.WAITING_AREA) - self.total(servers, counters.WAITED)
+            missing -= self.total(queues, counters.ABANDONED_WAITING)
         plain = interval(ratio.value(self.totals), PASSED)
         margin = (plain.high - plain.mean) * add(self.totals, ratio.bottom).sum()
         doubt = "some have waited for much of the run and are not counted yet"
@@ -184,9 +186,9 @@ class SteadyStateEstimates(Estimates):
         owner, figure = address.owner, address.figure
         if figure in ("shares", "throughput", "passed_rate"):
             return self.plan.replications  # With exact turns or gaps, each run is off by part of a count.
-        visits = self.total(self.stations.get(owner, [owner]), "served")
+        visits = self.total(self.stations.get(owner, [owner]), counters.SERVED)
         if class_of(self.plan.system, address):
-            visits = self.total([owner], "generated")
+            visits = self.total([owner], counters.GENERATED)
         if figure not in ("L", "utilisation") or not visits:
             return 0
         visit, grain = float(top.sum()) / visits, float(self.plan.replications)
@@ -197,12 +199,6 @@ class SteadyStateEstimates(Estimates):
                 seen = max(float(idle.sum()) / visit, 0)
                 grain = max(grain, rare_bound(seen, self.burst(queues or self.stations)) - seen)
         return grain * visit
-
-    def _shortest_time(self) -> float:
-        system = self.plan.system
-        if not isinstance(system, Model):
-            return min((1 / link.mu for link in system.links.values()), default=math.inf)
-        return min((part.time.mean for part in system.of(Timed) if part.time.mean), default=math.inf)
 
     def _verdict(self, address: Address) -> Verdict:
         """A figure that looks calm still depends on queues that may not be, so they are judged too."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
+from ...engine import counters
 from ...model.distributions import Distribution, Exponential, Fixed
 from ...model.kinds import Delay, Generator, Population, Queue, Server
 from ...model.model import Model
@@ -41,16 +42,16 @@ def stops(system: Model | Network, count: Count) -> list[Stop]:
 def _of_model(model: Model, count: Count) -> list[Stop]:
     found = []
     for queue in model.of(Queue):
-        offered = count(queue.name, "offered")
+        offered = count(queue.name, counters.OFFERED)
         per_admitted = offered / max(
-            offered - count(queue.name, "refused") - count(queue.name, "abandoned"), 1
+            offered - count(queue.name, counters.REFUSED) - count(queue.name, counters.ABANDONED), 1
         )
         for server in model.servers(queue.name):
-            served = count(server.name, "served")
+            served = count(server.name, counters.SERVED)
             words = repr(server.name)
             found.append(Stop(server.name, queue.name, words, server.time, served, served * per_admitted))
     for delay in model.of(Delay):
-        served = count(delay.name, "served")
+        served = count(delay.name, counters.SERVED)
         found.append(Stop(delay.name, None, repr(delay.name), delay.time, served, served))
     used = in_use(model)
     return [stop for stop in found if stop.name in used]
@@ -59,10 +60,10 @@ def _of_model(model: Model, count: Count) -> list[Stop]:
 def _of_network(net: Network, count: Count) -> list[Stop]:
     found = []
     for ends, link in net.directions().items():
-        if offered := count(("queue", *ends), "offered"):
+        if offered := count(("queue", *ends), counters.OFFERED):
             words = f"link {net.nodes[ends[0]]} → {net.nodes[ends[1]]}"
             sending = Fixed(1 / link.mu) if net.fixed_sending else Exponential(link.mu)
-            found.append(Stop(ends, ends, words, sending, count(("sender", *ends), "served"), offered))
+            found.append(Stop(ends, ends, words, sending, count(("sender", *ends), counters.SERVED), offered))
     return found
 
 
@@ -95,7 +96,11 @@ def enough_bursts(generators: Sequence[Generator], count: Count) -> Verdict:
     """A bursty generator needs many arrivals of its own, whatever the others bring."""
     for generator in generators:
         needed = intervals.MIN_VISITS * generator.time.scv
-        if generator.time.rate and generator.time.scv > 1 and count(generator.name, "generated") < needed:
+        if (
+            generator.time.rate
+            and generator.time.scv > 1
+            and count(generator.name, counters.GENERATED) < needed
+        ):
             return failed(f"the runs are too short for the bursts of {generator.name!r}")
     return PASSED
 
@@ -105,7 +110,7 @@ def enough_of_class(model: Model, generator: Generator, count: Count) -> Verdict
     reached = reachable(model.paths, generator.name)
     times = [server.time_for(generator) for server in model.of(Server) if server.name in reached]
     times += [delay.time for delay in model.of(Delay) if delay.name in reached]
-    born, completed = count(generator.name, "generated"), count(generator.name, "completed")
+    born, completed = count(generator.name, counters.GENERATED), count(generator.name, counters.COMPLETED)
     verdicts = []
     if born < intervals.MIN_VISITS:
         verdicts.append(failed(f"too few came from {generator.name!r}"))
@@ -121,7 +126,7 @@ def enough_rounds(model: Model, count: Count) -> Verdict:
     """A population's members must come round often enough to forget where each of them started."""
     verdicts = []
     for population in model.of(Population):
-        rounds = count(population.name, "generated") / population.members
+        rounds = count(population.name, counters.GENERATED) / population.members
         doubt = f"the runs are too short for each of {population.name!r} to come round many times"
         verdicts.append(judged(rounds, intervals.ROUNDS, doubt))
         doubt = f"the runs are too short for {population.name!r} to drift from where they started"
@@ -131,11 +136,11 @@ def enough_rounds(model: Model, count: Count) -> Verdict:
 
 def _scv_of_a_round(model: Model, population: Population, count: Count) -> float:
     """Roughly. Members drift apart by the variance of their thinking, their services and their waits."""
-    born = sum(count(generator.name, "generated") for generator in model.of(Generator)) or 1
+    born = sum(count(generator.name, counters.GENERATED) for generator in model.of(Generator)) or 1
     think = population.time
     mean, variance = think.mean, think.scv * think.mean**2
     for stop in stops(model, count):
-        waited = count(stop.name, "waited") / born
+        waited = count(stop.name, counters.WAITED) / born
         part = model[str(stop.name)]
         servers = part.count if isinstance(part, Server) else 1
         mean += stop.served * stop.time.mean / born + waited

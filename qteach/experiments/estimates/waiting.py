@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ...engine import counters
 from ...model.figures.estimate import Estimate
 from ...model.figures.metrics import Address
 from ..estimators import add
@@ -25,7 +26,9 @@ class Measured(NamedTuple):
 def service_level(estimates: Estimates, t: float, owner: str | None) -> Measured:
     """The share that complete, times the share of those that waited at most `t`."""
     owner = owner if len(estimates.classes) > 1 else None
-    limit = t * (1 + ROUNDING) + 1e-14 * float(estimates.totals[None, "time"].max())  # As the clock rounds.
+    limit = t * (1 + ROUNDING) + 1e-14 * float(
+        estimates.totals[None, counters.TIME].max()
+    )  # As the clock rounds.
     waits, completing = _waits(estimates, owner), estimates.completing(owner)
     completed, arrived = add(estimates.batches, completing.top), add(estimates.batches, completing.bottom)
     late = np.array([_by_batch(one > limit, completed.shape[1]) for one in waits])
@@ -81,7 +84,7 @@ def quantile(estimates: Estimates, runs: Sequence[np.ndarray], percent: float, o
         return Measured(ENDLESS, np.full(len(runs), centre))
     sizes = np.array([len(one) for one in runs], float)
     below = estimates.quotients(np.array([np.count_nonzero(one <= centre) for one in runs], float), sizes)
-    batches = estimates.batches[None, "time"].shape[1]
+    batches = estimates.batches[None, counters.TIME].shape[1]
     tails = [one > centre if share >= 0.5 else one < centre for one in runs]
     seen: float = _batches_with(tails, batches)
     due = min(share, 1 - share) * len(everyone)

@@ -6,8 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...engine.event_loop import END_OF_TIME, Totals
+from ...engine import counters
+from ...engine.counters import Totals
+from ...engine.event_loop import END_OF_TIME
 from ...engine.features.holding import Deadlock
+from ...engine.features.ledger import Ledger
 from ...engine.simulation import Simulation
 from ...model import kinds
 from ...model.figures.metrics import Address
@@ -19,7 +22,15 @@ from .storage import NO_SAMPLE, Sample, SampleStore
 NEVER_SERVED = "never served"  # Those who are left when nothing more can happen.
 UNSEEN = "unseen"  # Those whose end was not reached.
 # The counters of times, which go on after the horizon.
-FOLLOWED = ("completed", "lived", "lived waiting", "served", "worked", "waited", "stalled")
+FOLLOWED = (
+    counters.COMPLETED,
+    counters.LIVED,
+    counters.LIVED_WAITING,
+    counters.SERVED,
+    counters.WORKED,
+    counters.WAITED,
+    counters.STALLED,
+)
 MOST_EVENTS = 200  # After the horizon, for each who is still inside.
 
 
@@ -93,7 +104,7 @@ def see_through(sim: Simulation, piece: int) -> Generator[float, None, Totals]:
     if sim.inside:
         totals[None, NEVER_SERVED] = sim.inside
         for generator in sim.model.of(kinds.Generator):
-            totals[generator.name, NEVER_SERVED] = sim[generator.name].still_inside
+            totals[generator.name, NEVER_SERVED] = sim.feature(Ledger).inside_of(sim[generator.name])
         for queue in sim.model.of(kinds.Queue):
             totals[queue.name, NEVER_SERVED] = sim[queue.name].length
     return totals

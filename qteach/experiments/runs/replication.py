@@ -9,18 +9,19 @@ from typing import TypeVar
 
 import numpy as np
 
+from ...engine import counters
 from ...engine.arrays.batches import Batch, joined
 from ...engine.arrays.run import ArrayRun
-from ...engine.event_loop import END_OF_TIME, Clock, Totals
-from ...engine.packets.simulation import REFRESH, NetworkSimulation
+from ...engine.assembly import Assembly
+from ...engine.counters import Totals
+from ...engine.event_loop import END_OF_TIME
+from ...engine.packets.simulation import NetworkSimulation
 from ...engine.randomness import stream
 from ...engine.simulation import Simulation
 from ...model import kinds
-from ...model.distributions import Distribution, Exponential
-from ...model.inputs.values import MAX_VALUE
+from ...model.distributions import Distribution
 from ...model.model import Model
 from ...model.networks.network import Network
-from ...model.structure.effort import arrival_rate, other_events
 from .storage import BATCHES, NO_SAMPLE, Batches, Sample, SampleStore
 
 SAMPLE = 2_000_000  # The most times in the system that are kept for percentiles, over all replications.
@@ -43,23 +44,12 @@ class Plan:
     arrays: bool
     sample: int = SAMPLE
     size_edges: tuple[float, ...] = ()  # For times by the length of a job. Only the event engine keeps them.
-    is_day: bool = (
-        False  # Whether `until` is a horizon, so that the period from empty is what is asked about.
-    )
+    is_day: bool = False  # Whether `until` is a horizon, and the period from empty is what is asked about.
     moments: tuple[float, ...] = ()  # At which a day's numbers inside are kept.
 
     @cached_property
     def arrivals(self) -> list[Distribution]:
-        if isinstance(self.system, Network):
-            return [Exponential(rate) for rate in self.system.flows.values()]
-        laws = []
-        for generator in self.system.of(kinds.Generator):
-            if generator.schedule is None and not isinstance(generator, kinds.Population):
-                laws.append(generator.time)
-            else:
-                rate = arrival_rate(self.system, generator, self.until or math.inf)
-                laws.append(Exponential(min(rate, MAX_VALUE)))
-        return laws
+        return self.system.arrivals(self.until)
 
     @cached_property
     def supply(self) -> float:
@@ -81,11 +71,7 @@ class Plan:
     @cached_property
     def effort(self) -> float:
         """`expected`, plus the like cost of retries, schedules and adaptive routing."""
-        if isinstance(self.system, Model):
-            return self.expected + other_events(self.system, self.duration)
-        if self.system.routing != "adaptive":
-            return self.expected
-        return self.expected + self.duration / REFRESH * len(self.system.links)
+        return self.expected + self.system.other_events(self.duration)
 
     @cached_property
     def share_kept(self) -> float:
@@ -143,20 +129,21 @@ class EventRun:
         table = np.zeros((len(rows), len(self.last)))  # A network gains counters as it goes.
         for line, row in zip(table, rows, strict=True):
             line[: len(row)] = row
-        gains, counters = np.diff(table, axis=0).T, list(self.last)
-        moved = {counters[i]: gains[i] for i in np.flatnonzero(gains.any(axis=1))}
-        return {(None, "time"): np.zeros(len(marks))} | moved
+        gains, keys = np.diff(table, axis=0).T, list(self.last)
+        moved = {keys[i]: gains[i] for i in np.flatnonzero(gains.any(axis=1))}
+        return {(None, counters.TIME): np.zeros(len(marks))} | moved
 
     def lifetimes(self) -> list[Batch]:
         return [completions(self.sim)]
 
 
-def completions(sim: Clock) -> Batch:
+def completions(sim: Assembly) -> Batch:
     """Those who have completed since it was last told to keep their lifetimes."""
     kept = sim.lifetimes or []
     times = np.frombuffer(struct.pack(f"{len(kept)}d", *kept))  # Faster than numpy's own conversion.
-    kinds = None if sim.ledger is None else np.frombuffer(bytes(sim.ledger.kinds or b""), np.uint8)
-    return Batch(time=times[1::3], born=times[::3], waited=times[2::3], kinds=kinds)
+    numbers = sim.classes_completed()
+    classes = None if numbers is None else np.array(numbers, np.uint16)
+    return Batch(time=times[1::3], born=times[::3], waited=times[2::3], kinds=classes)
 
 
 @lru_cache(maxsize=32)
@@ -209,7 +196,7 @@ class Thinner:
 
     def __init__(self, plan: Plan, index: int) -> None:
         self.share = plan.share_kept
-        closed = isinstance(plan.system, Model) and plan.system.of(kinds.Population)
+        closed = plan.system.of(kinds.Population)
         self.rng = stream((plan.seed, index), None, "sample") if closed or plan.is_day else None
 
     def chosen(self, born: np.ndarray) -> np.ndarray:

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...engine.event_loop import Totals
+from ...engine import counters
+from ...engine.counters import Totals
 
 BATCHES = 100
 
@@ -25,7 +26,7 @@ class Batches:
     """Each counter's gain in each batch of one run, or of several lanes. Batch 0 is the warm-up."""
 
     def __init__(self, lanes: int = 1) -> None:
-        self._places: dict[tuple[Hashable, Any], int] = {(None, "time"): 0}
+        self._places: dict[tuple[Hashable, Any], int] = {(None, counters.TIME): 0}
         self._table = np.zeros((1, lanes, BATCHES + 1))
         self._lanes = np.arange(lanes)[:, None] * (BATCHES + 1)
 
@@ -65,7 +66,7 @@ class SampleStore:
         end = self._count + len(sample.sojourns)
         if not self._columns or end > len(self._columns[0]):
             size = int(1.1 * max(end, self._expected))
-            grown = [np.empty(size, kind) for kind in (float, float, np.uint8)[: len(parts)]]
+            grown = [np.empty(size, kind) for kind in (float, float, np.uint16)[: len(parts)]]
             for new, old in zip(grown, self._columns, strict=False):
                 new[: self._count] = old[: self._count]
             self._columns = grown

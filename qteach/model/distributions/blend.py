@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 from functools import cached_property
 
-from . import Distribution
+from .base import Distribution
 
 
 class Blend(Distribution):

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from . import Distribution, Empirical, FromScipy, Replay
+from .base import Distribution
+from .families import Empirical, FromScipy, Replay
 
 CELLS = 800  # For a gamma distribution, at a fineness of 1.
 

@@ -27,12 +27,12 @@ def law_of(value: Any) -> "Law | None":
         return MixtureLaw(value) if hasattr(value, "components") else VariableLaw(value)
     if hasattr(value, "rvs") and hasattr(value, "dist"):
         return FrozenLaw(value)
-    if getattr(value, "numargs", None) == 0 and not _is_family(value):  # Such as rv_discrete(values=...).
+    if getattr(value, "numargs", None) == 0 and not is_family(value):  # Such as rv_discrete(values=...).
         return FrozenLaw(value.freeze())
     return None
 
 
-def _is_family(dist: Any) -> bool:
+def is_family(dist: Any) -> bool:
     """Whether it is one that scipy names and tests, such as `expon`."""
     from scipy import stats
 
@@ -154,7 +154,7 @@ class FrozenLaw(Law):
 
     def __init__(self, source: Any) -> None:
         super().__init__(source)
-        family = _is_family(source.dist)
+        family = is_family(source.dist)
         self.listed = hasattr(source.dist, "xk")
         self.discrete = not hasattr(source.dist, "pdf")
         self.trusted = family or self.listed or type(source.dist).__name__ == "rv_histogram"

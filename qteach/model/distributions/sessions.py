@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from . import Replay
+from .families import Replay
 
 
 class Sessions(Replay):
@@ -19,6 +19,8 @@ class Sessions(Replay):
 
     def __init__(self, gaps: np.ndarray, firsts: np.ndarray, measured: np.ndarray) -> None:
         super().__init__(gaps)
+        self.firsts = firsts
+        self.measured = measured
         self.unit_mean = float(gaps[measured].mean())
         self.scv = float(gaps[measured].var() / self.unit_mean**2)
         self._with_rests = np.insert(self.values, firsts[1:], math.inf)

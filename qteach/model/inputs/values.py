@@ -9,7 +9,7 @@ from numbers import Real
 from typing import Any
 
 MAX_VALUE = 1e15
-MAX_COMPONENTS = 200
+MAX_COMPONENTS = 500
 MAX_SERVERS = 10_000
 MAX_MEMBERS = 10_000
 MAX_PLACES = 1_000_000

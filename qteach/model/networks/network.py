@@ -5,15 +5,18 @@ from collections import Counter
 from collections.abc import Hashable
 from typing import Any, Self
 
+from ..distributions import Distribution, Exponential
 from ..inputs.values import flag, number, one_of, warn
+from ..system import System
 from .from_graph import GraphReader, point_of, positions_of
 from .links import Link, Node, Pair
 
 ROUTINGS = ("fewest-hops", "lowest-latency", "adaptive")
+REFRESH = 0.5  # How often adaptive routing measures its links.
 MAX_NODES, MAX_LINKS, MAX_FLOWS = 1000, 3000, 50_000
 
 
-class Network:
+class Network(System):
     """A packet network in which every cable is a queue.
 
     `smoothing` is the weight that adaptive routing gives to its past estimate of a link's traffic,
@@ -25,8 +28,6 @@ class Network:
     >>> net
     <Network: 2 nodes, 1 links, 1 flows, fewest-hops>
     """
-
-    time_unit = "s"
 
     def __init__(
         self,
@@ -129,9 +130,25 @@ class Network:
         return self.copy()
 
     def key(self) -> Hashable:
-        """Equal for two networks that behave alike, for caches."""
         options = self.routing, self.smoothing, self.detection_delay, self.fixed_sending
         return tuple(self.nodes), tuple(self.links.items()), tuple(self.flows.items()), options
+
+    def stations(self) -> dict[Hashable, list[Hashable]]:
+        return {("queue", *ends): [("sender", *ends)] for ends in self.directions()}
+
+    def arrivals(self, until: float | None = None) -> list[Distribution]:
+        return [Exponential(rate) for rate in self.flows.values()]
+
+    def mean_times(self) -> list[float]:
+        return [1 / link.mu for link in self.links.values()]
+
+    def other_events(self, duration: float) -> float:
+        return duration / REFRESH * len(self.links) if self.routing == "adaptive" else 0.0
+
+    def idle_options(self) -> list[str]:
+        if self.routing != "adaptive" and self.smoothing != Network().smoothing:
+            return ["The smoothing has no effect, as only adaptive routing reads it."]
+        return []
 
     @classmethod
     def from_networkx(

@@ -1,39 +1,29 @@
 """Which classes meet at a station, and whether its options make sense for them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..distributions.blend import blend
 from ..inputs.values import one_of
 from ..kinds import ByClass, Component, Generator, Queue, Router, Server
-from ..kinds.rules import OWN_DISCIPLINE, OWN_POLICY
-from .graph import reachable, reverse
+from ..kinds.rules import OWN_POLICY
+from .graph import reachable
 from .replays import columns
 from .stalls import may_stall
-
-if TYPE_CHECKING:
-    from ..model import Model
+from .structure import Structure
 
 Paces = dict[str, dict[str, float]]  # By server and then class: how many times as long as the first server.
 
 
-def classes_at(model: Model, name: str) -> list[Generator]:
-    """The generators from which links lead to a component."""
-    before = reachable(reverse(model.paths), name)
-    return [generator for generator in model.of(Generator) if generator.name in before]
-
-
-def class_names(model: Model) -> list[str]:
+def class_names(model: Structure) -> list[str]:
     """The generators, if there are several. A lone one's figures are those of the whole system."""
     names = [generator.name for generator in model.of(Generator)]
     return names if len(names) > 1 else []
 
 
-def is_scheduled(model: Model, queue: Queue) -> bool:
+def is_scheduled(model: Structure, queue: Queue) -> bool:
     """Whether a station does more than serve all comers alike and to the end, with fixed servers."""
     servers = model.servers(queue.name)
     if isinstance(queue.waiting_places, ByClass) or not queue.rule.blind:
@@ -89,25 +79,23 @@ def no_value_for(title: str, option: str, name: str) -> ValueError:
     return ValueError(f"{title}: {option} has no value for the class {name!r}, which comes there. Add one.")
 
 
-def check_classes(model: Model) -> None:
-    """Raise ValueError if a dict misnames or misses a class, or a discipline has no meaning where it is."""
+def check_classes(model: Structure) -> None:
+    """Raise ValueError if a dict misnames or misses a class."""
     for queue in model.of(Queue):
         servers = model.servers(queue.name)
         if isinstance(queue.waiting_places, ByClass):
             _check_names(model, queue, "waiting_places", queue.waiting_places)
         for server in servers:
             _check_server(model, server)
-        if len(servers) > 1:
-            _check_several(model, queue, servers)
 
 
-def _check_server(model: Model, server: Server) -> None:
+def _check_server(model: Structure, server: Server) -> None:
     if server.class_times is not None:
         _check_names(model, server, "service", server.class_times)
         for name, time in server.class_times.items():
             time.refuse_negative(f"{server.title}: service for {name!r}")
     if server.speed is not None:
-        for generator in classes_at(model, server.name):
+        for generator in model.classes_at(server.name):
             if math.isinf(generator.size.mean):
                 raise ValueError(
                     f"{generator.title}: size is {generator.size!r}, which {server.name!r} would never "
@@ -115,7 +103,7 @@ def _check_server(model: Model, server: Server) -> None:
                 )
 
 
-def _check_names(model: Model, part: Component, option: str, values: Mapping[str, Any]) -> None:
+def _check_names(model: Structure, part: Component, option: str, values: Mapping[str, Any]) -> None:
     names = [generator.name for generator in model.of(Generator)]
     for name in values:
         one_of(name, f"{part.title}: a class named in {option}", names)
@@ -125,19 +113,3 @@ def _check_names(model: Model, part: Component, option: str, values: Mapping[str
     for name in names:
         if name not in values and part.name in reachable(links, name):
             raise no_value_for(part.title, option, name)
-
-
-def _check_several(model: Model, queue: Queue, servers: Sequence[Server]) -> None:
-    rule, listed = queue.rule, ", ".join(repr(server.name) for server in servers)
-    if rule.shares:
-        raise ValueError(
-            f"{queue.title} cannot use {rule.name!r} with the servers {listed}: everyone would be at all of "
-            "them, and leave by none. Make them one server with count=."
-        )
-    needs_lengths = rule.preempts or (rule.reads_length and rule is not OWN_DISCIPLINE)
-    if needs_lengths and paces(servers, classes_at(model, queue.name)) is None:
-        raise ValueError(
-            f"{queue.title} cannot use {rule.name!r} with the servers {listed}: their times differ in more "
-            "than speed, so a job has no length of its own. Give them all speed=, or distributions of one "
-            "shape."
-        )

@@ -6,15 +6,15 @@ import numpy as np
 
 from ..inputs.values import MAX_CUSTOMERS
 from ..kinds import Delay, Generator, Population, Queue, Server, Timed
-from ..model import Model
 from .graph import flow_order, reachable
 from .loops import diverting, retrying_among, unserved_paths, used_links, without_exit
 from .stalls import refuses
+from .structure import Structure
 
 MOST_IDLE_LAPS = 1_000_000  # Round a loop of delays with no way out, where nothing can be learned.
 
 
-def arrival_rate(model: Model, generator: Generator, duration: float = math.inf) -> float:
+def arrival_rate(model: Structure, generator: Generator, duration: float = math.inf) -> float:
     """Over a run of this length. With none, a schedule counts at its peak."""
     if isinstance(generator, Population):
         return _most_rounds(model, generator)
@@ -23,7 +23,7 @@ def arrival_rate(model: Model, generator: Generator, duration: float = math.inf)
     return generator.time.rate
 
 
-def _most_rounds(model: Model, population: Population) -> float:
+def _most_rounds(model: Structure, population: Population) -> float:
     """As if nobody waited, unless a station could not keep up with that."""
     visits = _visits(model, {population.name: 1.0}, math.inf)
     cycle = sum(visits[part.name] * part.time.mean for part in model.of(Timed) if visits[part.name] > 0)
@@ -35,24 +35,24 @@ def _most_rounds(model: Model, population: Population) -> float:
     return rate / max([1.0, *(rate * load for load in loads)])
 
 
-def _can_lose(model: Model, queue: Queue, population: Population) -> bool:
+def _can_lose(model: Structure, queue: Queue, population: Population) -> bool:
     if queue.patience is not None or queue.balking is not None:
         return True
     places = queue.places_of(population.name)
     return refuses(model, queue) and places is not None and places + 1 < population.members
 
 
-def _capacity(model: Model, queue: Queue) -> float:
+def _capacity(model: Structure, queue: Queue) -> float:
     return sum(server.count * server.time.rate for server in model.servers(queue.name))
 
 
-def other_events(model: Model, duration: float) -> float:
+def other_events(model: Structure, duration: float) -> float:
     """How many changes of schedule and retries a run of this length has, beside its arrivals."""
     changes = sum(schedule.changes_per_time * duration for schedule in model.schedules.values())
     return changes + sum(_retries(model, duration).values())
 
 
-def _retries(model: Model, duration: float) -> dict[str, float]:
+def _retries(model: Structure, duration: float) -> dict[str, float]:
     """The lost circle until there is room, and in overload there are ever more of them."""
     groups = {queue: group for queue in diverting(model) if (group := retrying_among(model, queue))}
     if not groups or not 0 < duration < math.inf:
@@ -71,7 +71,7 @@ def _retries(model: Model, duration: float) -> dict[str, float]:
     return found
 
 
-def refuse_endless_retries(model: Model, duration: float, runs: int) -> None:
+def refuse_endless_retries(model: Structure, duration: float, runs: int) -> None:
     """Raise ValueError if runs of this length would hold little else."""
     for name, retries in _retries(model, duration).items():
         if retries * runs > MAX_CUSTOMERS:
@@ -81,7 +81,7 @@ def refuse_endless_retries(model: Model, duration: float, runs: int) -> None:
             )
 
 
-def refuse_endless_circling(model: Model, duration: float, runs: int) -> None:
+def refuse_endless_circling(model: Structure, duration: float, runs: int) -> None:
     """Raise ValueError if loops would make runs of this length take far more work than their arrivals."""
     links, limit = used_links(model), MAX_CUSTOMERS * min(10 / runs, 1)
     if not 0 < duration < math.inf or not flow_order(links)[1]:
@@ -106,12 +106,12 @@ def refuse_endless_circling(model: Model, duration: float, runs: int) -> None:
         )
 
 
-def _births(model: Model, duration: float) -> dict[str, float]:
+def _births(model: Structure, duration: float) -> dict[str, float]:
     generators = model.of(Generator)
     return {g.name: min(arrival_rate(model, g, duration) * duration, g.time.supply) for g in generators}
 
 
-def _visits(model: Model, births: dict[str, float], duration: float) -> dict[str, float]:
+def _visits(model: Structure, births: dict[str, float], duration: float) -> dict[str, float]:
     """Roughly, if nobody had to wait. On average an entity has half of the run left when it is born."""
     links = used_links(model)
     place = {name: i for i, name in enumerate(links)}
@@ -120,6 +120,8 @@ def _visits(model: Model, births: dict[str, float], duration: float) -> dict[str
         part, in_time = model[name], 1.0
         if isinstance(part, Server | Delay):
             in_time = min(1 / (1 + 2 * part.time.mean / duration), 1 - 1e-13)
+        elif part.keeps_customers and not isinstance(part, Queue):
+            in_time = 1 - 1e-13
         for target, weight in targets.items():
             matrix[place[target], place[name]] -= in_time * weight / sum(targets.values())
     born = [births.get(name, 0.0) for name in place]

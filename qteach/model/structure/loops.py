@@ -1,17 +1,11 @@
 """Where entities can go in a model."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from ..kinds import Delay, Generator, Queue, Router, Server, Sink
 from .graph import reachable, reverse
-
-if TYPE_CHECKING:
-    from ..model import Model
+from .structure import Structure
 
 
-def used_links(model: Model) -> dict[str, dict[str, float]]:
+def used_links(model: Structure) -> dict[str, dict[str, float]]:
     """Each link that can carry anything, with a weight. It is 1 where the policy reads none."""
     used = {name: dict.fromkeys(targets, 1.0) for name, targets in model.links.items()}
     for router in model.of(Router):
@@ -20,7 +14,7 @@ def used_links(model: Model) -> dict[str, dict[str, float]]:
     return used
 
 
-def used_paths(model: Model) -> dict[str, list[str]]:
+def used_paths(model: Structure) -> dict[str, list[str]]:
     """The same, with the links of those queues that can lose anyone."""
     paths = {name: list(targets) for name, targets in used_links(model).items()}
     for queue in diverting(model):
@@ -28,55 +22,55 @@ def used_paths(model: Model) -> dict[str, list[str]]:
     return paths
 
 
-def diverting(model: Model) -> list[Queue]:
+def diverting(model: Structure) -> list[Queue]:
     """The queues that can lose someone, and have a link for that."""
     return [queue for queue in model.of(Queue) if queue.lost_to is not None and queue.can_lose]
 
 
-def in_use(model: Model) -> set[str]:
+def in_use(model: Structure) -> set[str]:
     """The components that any entity can reach."""
     paths = used_paths(model)
     sources = [generator.name for generator in model.of(Generator) if generator.time.rate]
     return set(sources).union(*(reachable(paths, name) for name in sources))
 
 
-def without_exit(model: Model) -> set[str]:
+def without_exit(model: Structure) -> set[str]:
     """The components from which no entity can ever complete."""
     paths = used_paths(model)
     return {name for name in paths if paths[name] and all(paths[n] for n in reachable(paths, name))}
 
 
-def unserved_paths(model: Model, queue: Queue) -> set[str]:
+def unserved_paths(model: Structure, queue: Queue) -> set[str]:
     """All that one who takes a queue's link for the lost can reach without being served."""
     servers = {server.name for server in model.of(Server)}
     paths = {name: set(targets) - servers for name, targets in used_paths(model).items()}
     return reachable(paths, queue.name)
 
 
-def _between_stations(model: Model) -> dict[str, list[str]]:
+def _between_stations(model: Structure) -> dict[str, list[str]]:
     """The links out of delays and routers."""
     links = used_links(model)
     return {name: list(links[name]) for name in links if isinstance(model[name], Delay | Router)}
 
 
-def detour(model: Model, queue: Queue) -> set[str]:
+def detour(model: Structure, queue: Queue) -> set[str]:
     """Where a queue's link for the lost leads, as far as the next queues and the exits."""
     if queue.lost_to is None:
         return set()
     return {queue.lost_to} | reachable(_between_stations(model), queue.lost_to)
 
 
-def lost_can_leave(model: Model, queue: Queue) -> bool:
+def lost_can_leave(model: Structure, queue: Queue) -> bool:
     """Whether one whom a queue loses can leave the model before coming to a queue."""
     return queue.lost_to is None or any(not model.links[name] for name in detour(model, queue))
 
 
-def loses_at_once(model: Model, queue: Queue) -> bool:
+def loses_at_once(model: Structure, queue: Queue) -> bool:
     """Whether those whom a queue loses go straight out of the model. A sink only counts them."""
     return queue.lost_to is None or isinstance(model[queue.lost_to], Sink)
 
 
-def pauses(model: Model) -> set[str]:
+def pauses(model: Structure) -> set[str]:
     """The delays between a link for the lost and a queue. The lost are waiting while they are there."""
     on_detours = set[str]().union(*(detour(model, queue) for queue in model.of(Queue)))
     if not on_detours:
@@ -86,7 +80,7 @@ def pauses(model: Model) -> set[str]:
     return {delay.name for delay in model.of(Delay)} & on_detours & before_queues
 
 
-def retrying_among(model: Model, queue: Queue) -> list[Queue]:
+def retrying_among(model: Structure, queue: Queue) -> list[Queue]:
     """The queues that those whom it loses can try, if none leaves unserved, so that they may circle."""
     way, passing_on = {queue.name} | unserved_paths(model, queue), diverting(model)
     queues = [one for one in model.of(Queue) if one.name in way]

@@ -5,16 +5,12 @@ table: row n is for the n-th to arrive, whoever is refused, overtaken or sent el
 have no rows, and take the times in turn.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..distributions import Distribution
 from ..kinds import Component, Delay, Generator, Population, Queue, Server
 from .graph import reachable, reverse
-
-if TYPE_CHECKING:
-    from ..model import Model
+from .structure import Structure
 
 RESAMPLE = "or use Empirical, which ties no time to a row"
 
@@ -33,7 +29,7 @@ def is_replayed(generator: Generator) -> bool:
     return generator.time.runs_out and not isinstance(generator, Population)
 
 
-def columns(model: Model) -> list[Column]:
+def columns(model: Structure) -> list[Column]:
     """Every Replay that meets replayed arrivals."""
     generators = model.of(Generator)
     if not any(map(is_replayed, generators)):
@@ -62,7 +58,7 @@ def _times_for_all(part: Component) -> tuple[str, Distribution | None]:
     return "", None
 
 
-def check_replays(model: Model) -> None:
+def check_replays(model: Structure) -> None:
     """Raise ValueError if it is unclear whose a replayed time is."""
     sizes = [Column(one, "size", one.size, [one]) for one in model.of(Generator) if is_replayed(one)]
     for part, option, times, sources in columns(model) + [one for one in sizes if one.times.runs_out]:

@@ -1,21 +1,18 @@
 """What makes a link or a whole model unfit to run."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ..kinds import ByClass, Component, Generator, Population, Queue, Router, Server, Sink, Timed
-from .classes import check_classes, classes_at
+from ..kinds import ByClass, Component, Generator, Population, Queue, Router, Server, Timed
+from .classes import check_classes
+from .crossings import check_crossings
 from .graph import flow_order, reachable
 from .loops import loses_at_once, used_paths, without_exit
 from .replays import check_replays
-
-if TYPE_CHECKING:
-    from ..model import Model
+from .structure import Structure
 
 
-def check_model(model: Model) -> None:
+def check_model(model: Structure) -> None:
     """Raise ValueError if the model cannot run as it stands."""
     if not model.of(Generator):
         raise ValueError("The model has no generator. Add one: model.generator('arrivals', rate=1).")
@@ -32,6 +29,7 @@ def check_model(model: Model) -> None:
     for queue in model.of(Queue):
         queue.chance_of_balking(0)
     check_classes(model)
+    check_crossings(model)
     check_replays(model)
     for router in model.of(Router):
         _check_weights(router, model.weights(router.name))
@@ -42,24 +40,8 @@ def check_model(model: Model) -> None:
 
 def check_link(source: Component, target: Component, links: dict[str, dict[str, Any]]) -> None:
     """Raise ValueError if this link cannot be added to the others."""
-    problem = None
-    if isinstance(source, Sink):
-        problem = "nothing leaves a sink"
-    elif isinstance(target, Population):
-        problem = "members go back to it by themselves when they complete. End the chain, or lead to a sink"
-    elif isinstance(target, Generator):
-        problem = "a generator takes no input. Connect to the component after it"
-    elif isinstance(target, Server) and isinstance(source, Router):
-        problem = "a server cannot pull from a router. Give each server a queue, and route to the queues"
-    elif isinstance(target, Server) and not isinstance(source, Queue):
-        problem = "a server pulls from a queue. Put a queue between them (waiting_places=0 for no waiting)"
-    elif isinstance(source, Queue) and not isinstance(target, Server):
-        problem = "only a server can take work from a queue. Put a server between them"
-        problem += ", or give when='lost' if the link is for those whom it loses"
-    elif isinstance(target, Server) and any(target.name in outputs for outputs in links.values()):
-        problem = "a server pulls from exactly one queue, and this one has a queue already"
-    elif links[source.name] and not isinstance(source, Router | Queue):
-        problem = f"it already feeds {next(iter(links[source.name]))!r}. Use a router to divide traffic"
+    has_input = any(target.name in outputs for outputs in links.values())
+    problem = target.cannot_take(source, has_input) or source.cannot_feed(target, links[source.name])
     if problem:
         raise ValueError(f"{source.title} cannot feed {target.kind} {target.name!r}: {problem}.")
 
@@ -94,23 +76,30 @@ def _check_weights(router: Router, weights: dict[str, float]) -> None:
             )
 
 
-def _takes_time(model: Model, part: Timed) -> bool:
+def _takes_time(model: Structure, part: Timed) -> bool:
     if not isinstance(part, Server) or not part.reads_customer:
         return part.time.mean > 0
-    times = [part.time_for(generator) for generator in classes_at(model, part.name)]
+    times = [part.time_for(generator) for generator in model.classes_at(part.name)]
     return all(time is None or time.mean > 0 for time in times)
 
 
-def _instant(model: Model, paths: dict[str, list[str]]) -> dict[str, list[str]]:
-    """The steps that can take no time. To run out of patience takes some."""
+def _slow(model: Structure) -> set[str]:
+    """The components that take time. A kind with no `time` of its own is believed to, if it keeps anyone."""
     slow = {part.name for part in model.of(Timed) if _takes_time(model, part)}
+    others = [part for part in model.components.values() if not isinstance(part, Timed | Queue)]
+    return slow | {part.name for part in others if part.keeps_customers}
+
+
+def _instant(model: Structure, paths: dict[str, list[str]]) -> dict[str, list[str]]:
+    """The steps that can take no time. To run out of patience takes some."""
+    slow = _slow(model)
     instant = {name: [] if name in slow else targets for name, targets in paths.items()}
     return instant | {
         queue.name: list(model.links[queue.name]) for queue in model.of(Queue) if not queue.can_refuse
     }
 
 
-def _refuse_instant_loops(model: Model) -> None:
+def _refuse_instant_loops(model: Structure) -> None:
     instant = _instant(model, model.paths)
     for _, start in sorted(flow_order(instant)[1]):
         loop = [name for name in reachable(instant, start) if start in reachable(instant, name)]
@@ -120,15 +109,15 @@ def _refuse_instant_loops(model: Model) -> None:
         )
 
 
-def _check_return(model: Model, population: Population) -> None:
+def _check_return(model: Structure, population: Population) -> None:
     """A member must be able to come back, and not in no time."""
     paths = used_paths(model)
     for name in sorted(reachable(paths, population.name) & without_exit(model))[:1]:
         raise ValueError(
             f"{population.title}: members that reach {name!r} circle for ever. Take out the link that closes "
-            "the loop, since a member who completes comes again by itself."
+            "the loop, since a member who completes comes again by itself, or give a weight to a way out."
         )
-    slow = {part.name for part in model.of(Timed) if _takes_time(model, part)}
+    slow = _slow(model)
     instant = _instant(model, paths)
     for name in sorted({population.name, *reachable(instant, population.name)} - slow):
         part = model[name]
@@ -139,12 +128,12 @@ def _check_return(model: Model, population: Population) -> None:
             )
 
 
-def _can_drop_at_once(model: Model, queue: Queue) -> bool:
+def _can_drop_at_once(model: Structure, queue: Queue) -> bool:
     if not loses_at_once(model, queue) or not queue.can_refuse:
         return False
     if queue.balking is not None or isinstance(queue.waiting_places, ByClass):
         return True
-    classes = classes_at(model, queue.name)
+    classes = model.classes_at(queue.name)
     members = sum(one.members if isinstance(one, Population) else math.inf for one in classes)
     servers = model.servers(queue.name)
     seats = sum(min(one.schedule.values.values()) if one.schedule else one.count for one in servers)

@@ -1,16 +1,10 @@
 """Who can be stalled by a full queue that holds."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from ..kinds import Delay, Generator, Queue, Router, Server
-
-if TYPE_CHECKING:
-    from ..model import Model
+from .structure import Structure
 
 
-def next_queues(model: Model, name: str) -> list[Queue]:
+def next_queues(model: Structure, name: str) -> list[Queue]:
     """The queues that a component's entities can meet next, directly or through routers."""
     part, targets = model.components[name], list(model.links[name])
     if isinstance(part, Queue) and part.lost_to is not None:
@@ -21,12 +15,12 @@ def next_queues(model: Model, name: str) -> list[Queue]:
     return [end for target in dict.fromkeys(targets) if isinstance(end := model.components[target], Queue)]
 
 
-def may_stall(model: Model, name: str) -> bool:
+def may_stall(model: Structure, name: str) -> bool:
     """Of a server or delay: whether it may have to keep an entity with which it has finished."""
     return any(queue.holds for queue in next_queues(model, name))
 
 
-def can_stall(model: Model) -> set[str]:
+def can_stall(model: Structure) -> set[str]:
     """All the servers and delays that may."""
     if not any(queue.holds for queue in model.of(Queue)):
         return set()
@@ -34,7 +28,7 @@ def can_stall(model: Model) -> set[str]:
     return {name for name in holders if may_stall(model, name)}
 
 
-def refuses(model: Model, queue: Queue) -> bool:
+def refuses(model: Structure, queue: Queue) -> bool:
     """Whether any arrival can be turned away. None is where all who find no room are held."""
     if queue.balking is not None or not queue.holds:
         return queue.can_refuse

@@ -5,7 +5,6 @@ import math
 from ...model.kinds import Generator, Queue, Timed
 from ...model.model import Model
 from ...model.structure.balking import has_memory, remembers
-from ...model.structure.classes import classes_at
 from ...model.structure.graph import reachable
 from ...model.structure.stalls import can_stall
 from ..formulas.through_time import MOST_WORK
@@ -100,7 +99,7 @@ def _allow_for_its_distribution(model: Model, part: Timed, whole: Prediction) ->
     if not part.time.has_sure_moments:
         own_queue = [queue.name for queue in model.of(Queue) if part.name in model.links[queue.name]]
         affected = {part.name, *own_queue, *reachable(model.links, part.name)}
-        affected |= {generator.name for name in affected for generator in classes_at(model, name)}
+        affected |= {generator.name for name in affected for generator in model.classes_at(name)}
         for prediction in [whole, *(whole[name] for name in affected)]:
             prediction.exact = False
             prediction.note += f" The mean and variance at {part.name!r} could not be integrated precisely."

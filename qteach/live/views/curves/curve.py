@@ -9,9 +9,9 @@ from typing import Any
 
 from ....drawing import charts
 from ....drawing.charts import Axis, Chart, ChartMark, Series
-from ....drawing.scales import plain
 from ....drawing.text import capital, shown
 from ....experiments.results import Result
+from ....model.figures.digits import plain
 from ....model.figures.estimate import Estimate
 from ....model.model import Model
 from ....model.networks.network import Network

@@ -11,9 +11,9 @@ from ....drawing import charts
 from ....drawing.charts import Axis, Chart, ChartMark
 from ....drawing.panels import Cell, Panel, Table
 from ....drawing.rounding import round_up
-from ....drawing.scales import plain
 from ....drawing.text import NO_VALUE, doubt_note, shown, shown_estimate, shown_roughly
 from ....experiments.results import Result
+from ....model.figures.digits import plain
 from ....model.figures.metrics import Metric
 from ..tables.misses import Compared, compared, with_misses
 from ..view import OfLongRuns, long_run_name

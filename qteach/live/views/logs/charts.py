@@ -7,11 +7,11 @@ import numpy as np
 from ....drawing import charts
 from ....drawing.charts import Axis, Chart
 from ....drawing.rounding import COARSE, round_up
-from ....drawing.scales import plain
 from ....drawing.text import shown
 from ....logs.fitting import cuts, resolution
 from ....logs.log import Log
 from ....logs.periods import Periods
+from ....model.figures.digits import plain
 from ....model.times.units import SECONDS, length_in_words
 from ..view import View
 

@@ -10,7 +10,8 @@ from ....drawing import charts
 from ....drawing.charts import Axis, Chart, Series
 from ....engine.entities import COMPLETES, DROPPED, Move
 from ....engine.generator import Generator
-from ....engine.packets.simulation import REFRESH
+from ....engine.packets.simulation import Packet
+from ....model.networks.network import REFRESH
 from ...network_run import NetworkRun
 from ..over_time.timeline import Timeline, Track
 
@@ -166,6 +167,7 @@ class Paths(Windows):
         times = [time for time, _ in log]
         for time, packet, _, part in moves:
             if type(part) is Generator:
+                assert isinstance(packet, Packet)
                 flow = packet.flow.ends
                 path = log[max(bisect(times, time) - 1, 0)][1].path(*flow)
                 born.append((time, (flow, tuple(path[1:-1]) if path else None)))

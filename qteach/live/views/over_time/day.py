@@ -9,9 +9,9 @@ import numpy as np
 from ....drawing import charts
 from ....drawing.charts import Axis, Chart, ChartMark, Series
 from ....drawing.rounding import FINE, round_up
-from ....drawing.scales import plain
 from ....engine.entities import Move
 from ....experiments.results import Result, through_the_day
+from ....model.figures.digits import plain
 from ....model.figures.estimate import Estimate
 from ....model.kinds import Generator
 from ...refining import MOMENTS

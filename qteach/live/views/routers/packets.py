@@ -8,7 +8,7 @@ from ....drawing.panels import Bucket, TokensPanel
 from ....drawing.rounding import round_up
 from ....drawing.text import shown
 from ....engine.entities import Move
-from ....engine.records import RateMeter
+from ....engine.features.router_statistics import RateMeter
 from ....model.kinds import Generator
 from ...controls import Number
 from ..over_time.timeline import SAMPLES, Track

@@ -6,14 +6,18 @@ from itertools import islice
 from typing import Any
 
 from ....drawing.diagram import Diagram
-from ....drawing.scales import plain
+from ....engine.delay import Delay
 from ....engine.entities import COMPLETES, DROPPED, ENTERS, HELD, RETURNS, Cause, Entity, Move, Service
-from ....engine.features.population import Population
+from ....engine.features.holding import Holding
+from ....engine.features.lost_links import LostLinks
+from ....engine.features.populations import Population
+from ....engine.features.router_statistics import RouterWithStatistics
 from ....engine.generator import Generator
-from ....engine.parts import Part, Sink
+from ....engine.parts import Part, Stage
 from ....engine.queue import Queue
-from ....engine.router import Router
-from ....engine.server import Delay, Holder, Server
+from ....engine.server import Server
+from ....engine.sink import Sink
+from ....model.figures.digits import plain
 from ...controls import Spec
 from ..view import Scene
 from .looks import Looks
@@ -63,7 +67,9 @@ class DiagramScene(Scene):
         return self._drawn[1]
 
     def motion(self) -> Spec:
-        sim, start = self.run.sim, self.shown_until
+        sim = self.run.sim
+        start = self.shown_until
+        kept_by = sim.feature(Holding).kept_by
         in_service = sim.in_service()
         places: dict[int, list[Any]] = {}
         seen: dict[Entity, Any] = {entity: None for _, entity, _, _ in self.moves or ()}  # And where each is.
@@ -72,8 +78,8 @@ class DiagramScene(Scene):
                 front = part.waiting.front(MOST_DOTS)
                 places[i] = [part.inside, [[entity.number] for entity in front]]
                 seen |= dict.fromkeys(front, part)
-            elif isinstance(part, Holder):
-                kept = list(islice(part.kept, MOST_DOTS))
+            elif isinstance(part, Stage):
+                kept = list(islice(kept_by(part), MOST_DOTS))
                 services = in_service.get(part, [])[: MOST_DOTS - len(kept)]
                 spans = [[one.entity.number, *_span(one)] for one in services]
                 places[i] = [part.inside, [*spans, *([entity.number] for entity in kept)]]
@@ -81,7 +87,7 @@ class DiagramScene(Scene):
         moves = [
             [move[0], move[1].number, _code(move), self.index.get(move[3], -1)] for move in self.moves or ()
         ]
-        held = {i: part.kept for part, i in self.index.items() if isinstance(part, Holder) and part.kept}
+        held = {i: kept_by(part) for part, i in self.index.items() if kept_by(part)}
         motion = {
             "from": start,
             "to": sim.now,
@@ -92,7 +98,7 @@ class DiagramScene(Scene):
             "held": {i: [entity.number for entity in islice(kept, MOST_DOTS)] for i, kept in held.items()},
             "staff": {i: part.count for part, i in self.index.items() if isinstance(part, Server)},
             "thinking": {i: part.thinking for part, i in self.index.items() if isinstance(part, Population)},
-            "looks": self.looks.of(seen, sim.now),
+            "looks": self.looks.of(seen, sim),
             "counts": [
                 ["arrived", sim.generated],
                 ["done", sim.completed],
@@ -105,16 +111,16 @@ class DiagramScene(Scene):
 
     def _caption(self, part: Part) -> str:
         """What is written under a component, where that changes as the run goes on."""
-        if isinstance(part, Router):
+        if isinstance(part, RouterWithStatistics):
             return part.caption
         if isinstance(part, Sink):
-            return f"{part.completed + part.unserved:,}"
+            return f"{part.completed + self.run.sim.feature(LostLinks).unserved.get(part, 0):,}"
         if isinstance(part, Population) and part.law.mean:
             return f"{part.thinking:,} thinking"
         if isinstance(part, Generator) and part.settings.schedule is not None:
             return f"λ = {plain(part.law.rate, 4)} now"
-        if isinstance(part, Holder) and part.kept:
-            return "stalled" if isinstance(part, Server) and part.count == 1 else f"{len(part.kept):,} held"
+        if kept := self.run.sim.feature(Holding).kept_by(part):
+            return "stalled" if isinstance(part, Server) and part.count == 1 else f"{len(kept):,} held"
         if isinstance(part, Server) and part.settings.schedule is not None:
             return f"{part.count:,} on duty"
         if isinstance(part, Delay) and part.inside > MOST_IN_A_DELAY:

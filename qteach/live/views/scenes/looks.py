@@ -3,13 +3,17 @@
 import math
 from collections.abc import Mapping
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ....drawing.diagram import class_hues
 from ....engine.entities import Entity
+from ....engine.features.holding import Holding
+from ....engine.features.stations.scheduler import scheduler_of
+from ....engine.parts import Part
+from ....engine.queue import Queue as QueuePart
+from ....engine.simulation import Simulation
 from ....model.kinds import ByClass, Generator, Queue, Server
 from ....model.model import Model
-from ....model.structure.classes import classes_at
 
 
 class Look(NamedTuple):
@@ -31,21 +35,29 @@ class Looks:
         if self.by_bytes:
             means = [generator.size.mean for generator in model.of(Generator)]
         else:
-            times = [one.time_for(generator) for one in servers for generator in classes_at(model, one.name)]
+            times = [one.time_for(generator) for one in servers for generator in model.classes_at(one.name)]
             means = [time.mean for time in times if time]
         self.usual = fmean([mean for mean in means if 0 < mean < math.inf] or [1])
 
-    def of(self, places: Mapping[Entity, Any], now: float) -> dict[int, Look]:
+    def of(self, places: Mapping[Entity, Part | None], sim: Simulation) -> dict[int, Look]:
         """By their numbers, given the part that each is at. Plain dots are left out."""
-        looks = {entity.number: self._look(entity, part, now) for entity, part in places.items()}
+        stations: dict[Part | None, QueuePart] = {
+            part: queue for queue in sim.of(QueuePart) for part in (queue, *queue.servers)
+        }
+        looks = {
+            entity.number: self._look(entity, part, stations.get(part), sim)
+            for entity, part in places.items()
+        }
         return {number: look for number, look in looks.items() if look != Look(None, None, None)}
 
-    def _look(self, entity: Entity, part: Any, now: float) -> Look:
+    def _look(self, entity: Entity, part: Part | None, station: QueuePart | None, sim: Simulation) -> Look:
         length = getattr(entity, "length", math.nan) if self.by_length else math.nan
         size = (entity.size if self.by_bytes else length) / self.usual
         left = None
-        if length > 0 and entity in getattr(part, "kept", ()):
+        if length > 0 and part is not None and entity in sim.feature(Holding).kept_by(part):
             left = 0.0
-        elif length > 0 and (scheduler := getattr(part, "scheduler", None)):
-            left = round(min(scheduler.left_of(entity, now) / length, 1), 3)
-        return Look(self.hues.get(entity.source.name), round(size, 3) if math.isfinite(size) else None, left)
+        elif length > 0 and station is not None and station.scheduler is not None:
+            left = round(min(scheduler_of(station).left_of(entity, sim.now) / length, 1), 3)
+        return Look(
+            self.hues.get(str(entity.source.name)), round(size, 3) if math.isfinite(size) else None, left
+        )

@@ -15,7 +15,6 @@ from ....model.figures.metrics import Metric, of_class
 from ....model.kinds import Generator, Queue, Router
 from ....model.kinds.rules import DISCIPLINES, POLICIES, Discipline, discipline_of, policy_of
 from ....model.model import Model
-from ....model.structure.classes import classes_at
 from ....theory.predict import predict
 from ....theory.prediction import Prediction
 from ...refining import BackgroundTask, in_pieces
@@ -190,7 +189,7 @@ class DisciplineComparison(Comparison):
     def systems(self) -> dict[str, Model]:
         model, systems = self.run.model, {}
         for queue, discipline in product(model.of(Queue)[:1], DISCIPLINES):
-            if _has_a_say(discipline_of(discipline), classes_at(model, queue.name)):
+            if _has_a_say(discipline_of(discipline), model.classes_at(queue.name)):
                 other = model.copy()
                 other.set(queue.name, discipline=discipline)
                 with suppress(ValueError):

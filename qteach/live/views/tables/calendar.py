@@ -4,8 +4,9 @@ import math
 
 from ....drawing.panels import Table
 from ....engine.calendar import Event
-from ....engine.features.patience import Patience
+from ....engine.features.patience import Deadlines
 from ....engine.features.schedules import Timetable
+from ....engine.features.stations.scheduler import Scheduler
 from ....engine.server import Server
 from ...narration import Narrator
 from ..view import View
@@ -37,7 +38,9 @@ def _foretold(event: Event) -> str:
         return f"The schedule of {name} moves on."
     if event.entity is None:
         return f"The next customer arrives from {name}."
-    if isinstance(event.part, Patience):
+    if isinstance(event.part, Deadlines):
         return f"No. {event.entity.number} gives up, if still waiting in {name}."
+    if isinstance(event.part, Scheduler):
+        return f"No. {event.entity.number} finishes at “{event.entity.server.name}”."
     verb = "finishes at" if isinstance(event.part, Server) else "comes out of"
     return f"No. {event.entity.number} {verb} {name}."

@@ -68,6 +68,9 @@ class Traffic:
                 return self._passing(name) + self.solutions[name].station.abandonment
             return sum(share * chance(branch) for branch, share in self.shares[name].items() if share)
 
+        for later in reversed(self.order):  # From the far end, so that a long chain needs no deep recursion.
+            if name in self.upstream[later]:
+                chance(later)
         return chance(name)
 
     def rate_is_exact(self, name: str) -> bool:

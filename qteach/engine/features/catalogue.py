@@ -1,0 +1,54 @@
+"""All that the engine can run. A new kind, feature or scheduler is one line here."""
+
+from ...model import kinds
+from ...model.kinds import rules
+from ..delay import Delay
+from ..generator import Generator
+from ..parts import Part
+from ..queue import Queue
+from ..server import Server
+from ..sink import Sink
+from .balking import Balking
+from .feature import Feature
+from .holding import Holding
+from .ledger import Ledger
+from .lost_links import LostLinks
+from .patience import Patience
+from .policies import Policies
+from .populations import Population, Populations
+from .replays import Replays
+from .router_statistics import RouterWithStatistics
+from .schedules import Schedules
+from .stations.handover import SCHEDULERS, Scheduling
+from .stations.preemption import Preempting
+from .stations.sharing import Sharing
+
+PARTS: dict[type[kinds.Component], type[Part]] = {
+    kinds.Generator: Generator,
+    kinds.Population: Population,
+    kinds.Queue: Queue,
+    kinds.Server: Server,
+    kinds.Delay: Delay,
+    kinds.Router: RouterWithStatistics,
+    kinds.Sink: Sink,
+}
+
+# Those that join at one point are called in this order.
+FEATURES: list[type[Feature]] = [
+    Scheduling,
+    Ledger,
+    Replays,
+    Populations,
+    LostLinks,
+    Balking,
+    Patience,
+    Holding,
+    Schedules,
+    Policies,
+]
+
+SCHEDULERS |= {
+    rules.PREEMPTIVE: Preempting,
+    rules.SRPT: Preempting,
+    rules.SHARING: Sharing,
+}

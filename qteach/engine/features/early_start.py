@@ -1,0 +1,29 @@
+"""A crowded start: entities that are at a station before the run begins."""
+
+from ..entities import Entity
+from ..generator import Generator
+from ..queue import Queue
+from .populations import Population
+from .stations.scheduler import scheduler_of
+
+
+def send_early(generator: Generator, queue: Queue) -> bool:
+    """Put a new entity straight into a station, if that has room for it and the generator has one."""
+    if isinstance(generator, Population) and not generator.thinking:
+        return False
+    entity = Entity()
+    entity.number = generator.run.generated + 1
+    entity.source = generator
+    entity.born = entity.waited = entity.worked = 0.0
+    entity.size = generator.fixed_size or generator.size.scale * next(generator.sizes)
+    if not queue.has_room(entity):
+        return False
+    generator.generated += 1
+    generator.run.generated += 1
+    if isinstance(generator, Population):
+        generator.wake_one()
+    if queue.scheduler is None:
+        queue.accept(entity, 0.0, generator)
+    else:
+        scheduler_of(queue).let_in(entity, 0.0)
+    return True

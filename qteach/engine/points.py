@@ -1,0 +1,38 @@
+"""The named points at which a feature joins the core. Each part has its own, and most of them are empty."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+Hook = Callable[[Any, float], object]  # It is given the entity and the time.
+
+
+@dataclass(slots=True)
+class Points:
+    """A feature adds its function, as in `queue.points.joining += (set_deadline,)`. A few take only one."""
+
+    # At a generator, for its own entities.
+    birth: tuple[Hook, ...] = ()
+    departure: tuple[Hook, ...] = ()  # From the whole model. The entity has its `cause`.
+
+    # At a queue, delay or sink. If it returns True, it has taken the entity over.
+    arrival: Callable[[Any, float], bool] | None = None
+    # At a delay, just before an entity goes on.
+    leaving: tuple[Hook, ...] = ()
+    # At a queue, delay or server: gives an entity a time of its own, in place of a draw, or else None.
+    own_time: Callable[[Any], float | None] | None = None
+    # At a queue: takes one whom it would drop, with the sender and the cause. True if that one stays inside.
+    diversion: Callable[[Any, float, Any, Any], bool] | None = None
+
+    # The rest are at a queue that has a scheduler.
+    # There is no room for an entity from this sender. True if it has found somewhere to wait.
+    full: tuple[Callable[[Any, float, Any], bool], ...] = ()
+    # There is room. Returns a cause if the entity does not join all the same.
+    admission: tuple[Callable[[Any], Any], ...] = ()
+    joining: tuple[Hook, ...] = ()  # It is now in the line, or in service.
+    leaving_the_line: tuple[Hook, ...] = ()  # Unserved.
+    start_of_service: tuple[Hook, ...] = ()
+    # A place or a server may have come free. Returns the other stations at which that now holds too.
+    vacancy: tuple[Callable[[float], Any], ...] = ()
+    # At a server of that queue: it takes nobody new until it is rid of the one that it has finished.
+    passes_on_first: bool = False

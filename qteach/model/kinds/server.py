@@ -1,0 +1,192 @@
+"""The server."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ..distributions import Distribution, Exponential, Fixed, Gamma
+from ..figures.digits import plain
+from ..inputs.values import MAX_SERVERS, number, whole
+from ..times.schedule import Schedule
+from .component import Component, CustomerClass, Surroundings, Timed
+from .knobs import Count, Knob, Rate, Scale, schedule_knobs, tidy, variability_knobs
+from .options import NOT_GIVEN, ByClass, Fields, Option, Takes, a_number, by_class, ending_time, plain_rate
+
+# A speed, times by class and one distribution for all each replace the others.
+_NO_TIMES: Fields = {"speed": None, "class_times": None, "time": Timed.time}
+_A_SPEED = a_number(2.5, least=1e-15)
+
+
+def _store_rate(server: "Server", value: Any, what: str) -> Fields:
+    if server.reads_customer:
+        raise ValueError(
+            f"{server.title} has no one rate, since its times depend on the customer. "
+            "Give it a new speed= or service=."
+        )
+    return {"time": server.time.with_rate(number(value, what, positive=True))}
+
+
+def _read_rate(server: "Server") -> Any:
+    return NOT_GIVEN if server.reads_customer else plain_rate(server.time)
+
+
+def _rate_knob(time: Distribution, model: Surroundings, branch: str = "") -> Knob:
+    def options(server: Server, rate: float) -> Fields:
+        if server.class_times is None:
+            return {"rate": rate}
+        return {"service": {branch: server.class_times[branch].with_rate(rate)}}
+
+    rate = tidy(time.rate)
+    label = f"rate μ{branch and f' for {branch}'} (per {model.time_unit})"
+    return Knob("rate", label, rate, Rate(2 * rate, "service"), options, branch=branch, sets_load=True)
+
+
+def _store_service(server: "Server", value: Any, what: str) -> Fields:
+    if isinstance(value, Mapping):
+        return _NO_TIMES | {"class_times": by_class(server.class_times, value, what, ending_time)}
+    return _NO_TIMES | {"time": ending_time(value, what)}
+
+
+def _read_service(server: "Server") -> Any:
+    if server.speed is not None or _read_rate(server) is not NOT_GIVEN:
+        return NOT_GIVEN
+    return server.class_times or server.time
+
+
+def _service_knobs(server: "Server", model: Surroundings) -> list[Knob]:
+    if server.class_times is not None:
+        return [_rate_knob(time, model, name) for name, time in server.class_times.items() if time.mean]
+    if server.speed is not None or not server.time.mean:
+        return []
+    return [_rate_knob(server.time, model), *variability_knobs("service", server.time)]
+
+
+def _speed_knobs(server: "Server", model: Surroundings) -> list[Knob]:
+    if server.speed is None:
+        return []
+    label = f"speed (per {model.time_unit})"
+    return [Knob("speed", label, server.speed, Scale(2 * server.speed), sets_load=True)]
+
+
+def _store_count(server: "Server", value: Any, what: str) -> Fields:
+    if not isinstance(value, Schedule):
+        return {"count": whole(value, what, least=1, most=MAX_SERVERS), "schedule": None}
+    for time, count in value.values.items():
+        whole(count, f"{what} from the time {time:g}", most=MAX_SERVERS)
+    return {"count": max(int(value.peak), 1), "schedule": value}
+
+
+def _read_count(server: "Server") -> Any:
+    return server.schedule or (server.count if server.count > 1 else NOT_GIVEN)
+
+
+def _count_knobs(server: "Server", model: Surroundings) -> list[Knob]:
+    high = max(1.5 * server.count, 4)
+    if server.schedule is None:
+        return [Knob("count", "servers c", server.count, Count(1, high, MAX_SERVERS))]
+    row = f"on duty, by time ({model.time_unit})"
+    return schedule_knobs("count", server.schedule, "on duty", row, Count(0, high, MAX_SERVERS))
+
+
+@dataclass(frozen=True)
+class Server(Timed):
+    """One or more like servers, which pull from one queue.
+
+    With a `speed` or `class_times`, `time` is only their blend, which `Model.checked` works out. With a
+    `schedule`, `count` is its peak.
+    """
+
+    count: int = 1
+    speed: float | None = None
+    class_times: ByClass[Distribution] | None = None
+    schedule: Schedule | None = None
+
+    either = ("rate", "service", "speed")
+    scheduled = "count"
+    options = (
+        Option(
+            "rate",
+            "Exponential service at this rate, for each server. A new rate keeps the shape of the times.",
+            Takes("a number above 0", (2.5,)),
+            unit="per {time}",
+            default="one of the three is needed",
+            store=_store_rate,
+            read=_read_rate,
+        ),
+        Option(
+            "service",
+            "The service times.",
+            Takes(
+                "a distribution, or a dict of them by class",
+                (Gamma(0.4, 3), Fixed(0.4), {"a": Exponential(3), "b": Fixed(0.5)}),
+            ),
+            unit="{time}",
+            default="one of the three is needed",
+            store=_store_service,
+            read=_read_service,
+            knobs=_service_knobs,
+        ),
+        Option(
+            "speed",
+            "A service takes the customer's size divided by this.",
+            _A_SPEED,
+            unit="bytes per {time}",
+            default="one of the three is needed",
+            store=lambda _, value, what: _NO_TIMES | {"speed": _A_SPEED.check(value, what)},
+            knobs=_speed_knobs,
+        ),
+        Option(
+            "count",
+            "How many servers there are.",
+            Takes("a whole number, or a `Schedule`", (3, Schedule({0: 2, 7: 0, 9: 1}, period=14))),
+            store=_store_count,
+            read=_read_count,
+            knobs=_count_knobs,
+        ),
+    )
+
+    @property
+    def reads_customer(self) -> bool:
+        """Whether a service's length depends on who is served."""
+        return self.speed is not None or self.class_times is not None
+
+    def time_for(self, generator: CustomerClass) -> Distribution | None:
+        """The service times of one class, or None if it has none for that class."""
+        if self.speed is not None:
+            return generator.size.divided_by(self.speed)
+        if self.class_times is not None:
+            return self.class_times.get(generator.name)
+        return self.time
+
+    def times(self) -> list[Distribution]:
+        if self.reads_customer:
+            return list((self.class_times or {}).values())
+        return [self.time]
+
+    def cannot_take(self, source: Component, has_input: bool) -> str:
+        if source.kind == "router":
+            return "a server cannot pull from a router. Give each server a queue, and route to the queues"
+        if source.kind not in ("queue", "sink"):  # A sink has its own reason.
+            return "a server pulls from a queue. Put a queue between them (waiting_places=0 for no waiting)"
+        if has_input:
+            return "a server pulls from exactly one queue, and this one has a queue already"
+        return ""
+
+    def captions(self, model: Surroundings) -> list[str]:
+        many = ""
+        if self.schedule is not None:
+            many = f"c ≤ {self.count}, "
+        elif self.count > 1:
+            many = f"c = {self.count}, "
+        if self.class_times is not None:
+            return [f"{many}times by class", f"{many}by class"]
+        words = many + self._pace(model)
+        return [f"{words}/{model.time_unit}", words, words.replace(" = ", "=")]
+
+    def _pace(self, model: Surroundings) -> str:
+        if self.speed is None:
+            return f"μ = {plain(self.time.rate, 4)}"
+        classes = model.classes_at()
+        if len(classes) == 1 and classes[0].is_log:  # A log's sizes are times.
+            return f"μ = {plain(self.speed * classes[0].size.rate, 4)}"
+        return f"speed {plain(self.speed, 4)}"
