@@ -283,7 +283,48 @@ def fast_models(count):
     return [model for model in models if not obstacle(model)][:count]
 
 
-@pytest.mark.parametrize(("seed", "model"), list(enumerate(fast_models(40))))
+def looping_model(seed):
+    """Stations and delays in a row, after each of which a router may send some back to any earlier one."""
+    rng, model = np.random.default_rng(seed), qt.Model()
+    stops, ends = [], []
+    for i in range(rng.integers(1, 5)):
+        if not i or rng.random() < 0.3:
+            model.generator(f"source {i}", interarrival=qt.Gamma(2, rng.choice([0.3, 1])))
+            ends.append(f"source {i}")
+        stops.append(last := f"stop {i}")
+        if i and rng.random() < 0.3:
+            model.delay(last, [0.7, qt.Exponential(1)][rng.integers(2)])
+        else:
+            model.queue(last)
+            model.server(f"server {i}", rate=rng.uniform(2, 5), count=rng.choice([1, 1, 3]))
+            model.connect(last, last := f"server {i}")
+        for end in ends:
+            model.connect(end, stops[-1])
+        if not i or rng.random() < 0.6:
+            model.router(f"router {i}", str(rng.choice(POLICIES[:3])))
+            model.connect(last, last := f"router {i}")
+            model.connect(last, str(rng.choice(stops)), weight=0.5 if model[last].rule.weighted else None)
+        ends = [last]
+    model.queue("last", waiting_places=1)
+    model.server("last server", rate=1)
+    model.connect(last, "last", "last server")
+    return model
+
+
+LOOPING = [model for model in map(looping_model, range(40)) if not obstacle(model)]
+
+
+def test_arrays_take_most_loops_but_not_long_ones_or_those_with_a_limit():
+    assert len(LOOPING) > 30
+    model = looping_model(0)
+    model.set("stop 0", waiting_places=3)
+    assert "'stop 0' has a limit" in obstacle(model)
+    model.set("stop 0", waiting_places=None)
+    model.set("router 0", policy="weighted", weights={"stop 0": 99})
+    assert "over 10 times" in obstacle(model)
+
+
+@pytest.mark.parametrize(("seed", "model"), list(enumerate(fast_models(40) + LOOPING)))
 def test_the_two_engines_agree_to_rounding(seed, model):
     length = {"customers": 1500} if seed % 2 else {"until": 2000}
     events = qt.simulate(model, replications=2, seed=seed, engine="events", **length)

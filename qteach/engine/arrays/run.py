@@ -10,19 +10,21 @@ import numpy as np
 from ...model.kinds import ByClass, Generator, Queue, Router, Server, Timed
 from ...model.kinds.rules import FIFO, RANDOM, ROUND_ROBIN, WEIGHTED
 from ...model.model import Model
+from ...model.structure.effort import most_visits
 from ...model.structure.graph import flow_order, reachable
 from .. import counters
 from ..assembly import refuse_crowd
 from ..counters import Totals
 from ..randomness import Seed, Variates, stream
-from ..router import upper_bounds
 from .batches import Batch, Stays, joined, newborn
+from .feedback import Feedback, before_feedback, by_chance
 from .finite import line_for
 from .windows import ClassWindow, Staircase, Window
 
 # The options that it carries out, or that make no difference to it.
 KNOWN = {counters.TIME, "size", "priority", "weight", "count", "waiting_places", "discipline"}
 KNOWN |= {"policy", "skip_full", "reverse_order", "caption"}
+MOST_VISITS = 10  # The arrays hold every visit in a stretch at once.
 
 
 def obstacle(model: Model) -> str | None:
@@ -50,7 +52,17 @@ def obstacle(model: Model) -> str | None:
             after = [model.components[n] for n in reachable(model.links, name)]
             if isinstance(part, Generator) or any(isinstance(other, Queue | Router) for other in after):
                 return f"the times of {part.title} can coincide"
-    return "the model has feedback" if flow_order(model.links)[1] else None
+    return _obstacle_in_loops(model)
+
+
+def _obstacle_in_loops(model: Model) -> str | None:
+    names = before_feedback(model)
+    for queue in model.of(Queue):
+        if queue.name in names and queue.has_limit:
+            return f"{queue.title} has a limit, and leads to feedback"
+    if names and most_visits(model) > MOST_VISITS:
+        return f"its loops take a customer through one component over {MOST_VISITS} times"
+    return None
 
 
 class ArrayRun:
@@ -60,8 +72,9 @@ class ArrayRun:
         self.model = model
         self.now = 0.0
         self.generated = 0
-        order, _ = flow_order(model.links)
+        order, feedback = flow_order(model.links)
         self.order = [name for name in order if not isinstance(model[name], Server | Generator)]
+        self.feedback = Feedback(model, seed) if feedback else None
         self.times = {p.name: Variates(p.time, stream(seed, p.name), p.title) for p in model.of(Timed)}
         self.rngs = {router.name: stream(seed, router.name) for router in model.of(Router)}
         self.policies = {router.name: router.rule for router in model.of(Router)}
@@ -82,8 +95,10 @@ class ArrayRun:
         self._by_class = ClassWindow(window, len(self.classes))
         self._gains: Totals = {(None, counters.TIME): window.widths}
         self._inbox: dict[str, list[tuple[str, Batch]]] = {name: [] for name in self.order}
-        for name in self.classes:
-            self._generator(name)
+        births = [self._generator(name) for name in self.classes]
+        if self.feedback is not None:
+            for (source, target), batch in self.feedback.advance(births, window.end).items():
+                self._inbox.get(target, []).append((source, batch))
         for name in self.order:
             getattr(self, "_" + self.model.components[name].kind)(name)
         refuse_crowd(sum(len(stays.start) for stays in self.held.values()))
@@ -161,10 +176,7 @@ class ArrayRun:
             picks: list[Any] = [slice((i - self.turns[name]) % size, None, size) for i in range(size)]
             self.turns[name] += len(time)
         else:
-            draws = self.rngs[name].random(len(time))
-            choice = np.searchsorted(upper_bounds(list(weights.values())), draws, "right")
-            if policy is RANDOM:
-                choice = (draws * size).astype(int)
+            choice = by_chance(policy, list(weights.values()), self.rngs[name].random(len(time)))
             picks = [np.flatnonzero(choice == i) for i in range(size)]
         for branch, pick in zip(weights, picks, strict=True):
             self._inbox[branch].append((name, batch := offered.part(pick)))

@@ -106,6 +106,12 @@ def refuse_endless_circling(model: Structure, duration: float, runs: int) -> Non
         )
 
 
+def most_visits(model: Structure) -> float:
+    """About how often the average customer passes the component that is passed most."""
+    rates = {generator.name: generator.time.rate for generator in model.of(Generator)}
+    return max(_visits(model, rates, math.inf).values()) / (sum(rates.values()) or 1)
+
+
 def _births(model: Structure, duration: float) -> dict[str, float]:
     generators = model.of(Generator)
     return {g.name: min(arrival_rate(model, g, duration) * duration, g.time.supply) for g in generators}
