@@ -3,19 +3,20 @@
 import copy
 import inspect
 import math
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any, Self, TypeVar
 
+from . import saving
 from .distributions import Distribution, Exponential
 from .inputs.values import MAX_COMPONENTS, MAX_SERVERS, MAX_VALUE, limit, one_of, whole
-from .kinds import KINDS, Component, Delay, Generator, Population, Queue, Router, Server, Sink
+from .kinds import KINDS, ByClass, Component, Delay, Generator, Population, Queue, Router, Server, Sink
 from .kinds.rules import Named
 from .kinds.weights import by_branch, read_weights
 from .kinds.weights import weight as checked_weight
 from .structure import caveats, effort
-from .structure.classes import blended
+from .structure.classes import blended, without_class
 from .structure.soundness import check_link, check_lost_link, check_model
 from .structure.structure import Structure
 from .times.measured_units import in_unit, refuse_unclear_units
@@ -206,12 +207,102 @@ class Model(Structure):
         if "weights" in options:
             self._go_by_weights(name)
 
+    def disconnect(self, *names: str) -> None:
+        """Take out the links of a chain, be they ordinary ones or for the lost."""
+        if len(names) < 2:
+            raise ValueError(f"disconnect was given {names}. It needs the names of two components or more.")
+        pairs = list(pairwise(self[name] for name in names))
+        paths = self.paths
+        for source, target in pairs:
+            if target.name not in paths[source.name]:
+                leads_to = ", ".join(map(repr, paths[source.name])) or "nothing"
+                raise ValueError(f"{source.title} has no link to {target.name!r}. It leads to {leads_to}.")
+        for source, target in pairs:
+            self._unlink(source.name, target.name)
+
+    def remove(self, name: str) -> None:
+        """Take a component out, with its links, and with the values that others have for its class."""
+        is_class = isinstance(self[name], Generator)
+        for source in self.components:
+            self._unlink(source, name)
+        del self.components[name], self.links[name]
+        self._declared.pop(name, None)
+        self._no_policy -= {name}
+        if is_class:
+            self.components = {key: without_class(part, name) for key, part in self.components.items()}
+
+    def rename(self, name: str, new_name: str) -> None:
+        """Give a component another name, everywhere. Its random numbers go by its name, so they change."""
+        kind = self[name].kind
+        if new_name == name:
+            return
+        self._check_name(new_name, kind)
+
+        def renamed(values: Mapping[str, Any]) -> dict[str, Any]:
+            return {new_name if key == name else key: value for key, value in values.items()}
+
+        def updated(part: Component) -> Component:
+            changes: dict[str, Any] = {}
+            for field, value in vars(part).items():
+                if isinstance(value, ByClass) and name in value:
+                    changes[field] = ByClass(renamed(value))
+                elif field in ("name", "lost_to") and value == name:
+                    changes[field] = new_name
+            return replace(part, **changes)
+
+        self.components = renamed({key: updated(part) for key, part in self.components.items()})
+        self.links = renamed({key: renamed(outputs) for key, outputs in self.links.items()})
+        declared = self._declared.items()
+        self._declared = renamed({key: renamed(w) if isinstance(w, dict) else w for key, w in declared})
+        self._no_policy = frozenset(renamed(dict.fromkeys(self._no_policy)))
+
     def copy(self) -> Self:
         other = copy.copy(self)
         other.components = dict(self.components)
         other.links = dict(self.links)
         other._declared = dict(self._declared)
         return other
+
+    # As data.
+
+    def to_dict(self) -> dict[str, Any]:
+        """The model in JSON's types, with a "version". It need not be complete. A function is refused.
+
+        >>> Model.from_dict(Model.single_queue(lam=9, mu=10).to_dict())
+        <Model: arrivals → queue; queue → server>
+        """
+        if self._time_unit is None:
+            refuse_unclear_units(self.components.values(), self._measured_in)
+        components = []
+        for name, part in self.components.items():
+            options = part.given()
+            if name in self._declared:
+                options["weights"] = self._declared[name]
+            if isinstance(part, Router):
+                has_weights = name in self._declared or any(w is not None for w in self.links[name].values())
+                if name not in self._no_policy or has_weights or options.get("policy"):
+                    options["policy"] = part.policy
+            components.append(saving.SavedComponent(part.kind, name, options))
+        links = [saving.SavedLink(a, b, w) for a, outputs in self.links.items() for b, w in outputs.items()]
+        links += [saving.SavedLink(q.name, q.lost_to, when="lost") for q in self.of(Queue) if q.lost_to]
+        has_unit = self._time_unit is not None or self._measured_in
+        return saving.as_data(saving.SavedModel(self.time_unit if has_unit else None, components, links))
+
+    @classmethod
+    def from_dict(cls, data: Any) -> Self:
+        """The model that `to_dict` gave. It runs no code, and checks everything as the methods here do."""
+        saved = saving.from_data(data)
+        model = cls(saved.time_unit)
+        for kind, name, options in saved.components:
+            # Gaps of a given shape that follow a schedule take two steps, as they do in a program.
+            later = {}
+            if "interarrival" in options and isinstance(options.get("rate"), Schedule):
+                later["rate"] = options.pop("rate")
+            model.add(kind, name, **options)
+            model.set(name, **later)
+        for source, target, weight, when in saved.links:
+            model.connect(source, target, weight=weight, when=when)
+        return model
 
     # For the readers.
 
@@ -280,6 +371,22 @@ class Model(Structure):
         self.components[component.name] = in_unit(component, self.time_unit)
         if self.time_unit != before:
             self.components = {name: in_unit(part, self.time_unit) for name, part in self.components.items()}
+
+    def _unlink(self, source: str, target: str) -> None:
+        """Take out a link, if it is there. The other branches of a router keep their weights."""
+        part = self.components[source]
+        if isinstance(part, Queue) and part.lost_to == target:
+            self.components[source] = replace(part, lost_to=None)
+        outputs = self.links[source]
+        declared = self._declared.get(source)
+        if isinstance(declared, dict):
+            self._declared[source] = {branch: w for branch, w in declared.items() if branch != target}
+        elif declared is not None and target in outputs:
+            place = list(outputs).index(target)
+            self._declared[source] = declared[:place] + declared[place + 1 :]
+        if source in self._declared and not self._declared[source]:
+            del self._declared[source]
+        self.links[source] = {branch: w for branch, w in outputs.items() if branch != target}
 
     def _go_by_weights(self, router: str) -> None:
         if router in self._no_policy:

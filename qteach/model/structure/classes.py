@@ -113,3 +113,14 @@ def _check_names(model: Structure, part: Component, option: str, values: Mapping
     for name in names:
         if name not in values and part.name in reachable(links, name):
             raise no_value_for(part.title, option, name)
+
+
+def without_class(part: Component, name: str) -> Component:
+    """The component, with no value for a class that is gone. If it was the only one, its value is for all."""
+    for option, value in part.given().items():
+        if isinstance(value, ByClass) and name in value:
+            others = {key: own for key, own in value.items() if key != name}
+            part = part.edited({option: value[name]})
+            if others:
+                part = part.edited({option: others})
+    return part
