@@ -45,9 +45,6 @@ class FerryPart(Stage):
         self.output.accept(entity, now, self)
 
 
-del KINDS["ferry"]  # The other tests go through all kinds, so only these may meet it.
-
-
 @pytest.fixture
 def model(monkeypatch):
     monkeypatch.setitem(KINDS, "ferry", Ferry)

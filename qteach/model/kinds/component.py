@@ -11,8 +11,6 @@ from ..times.schedule import Schedule
 from .knobs import Knob
 from .options import NOT_GIVEN, Fields, Option
 
-KINDS: dict[str, type["Component"]] = {}  # By their names. Each enters itself.
-
 C = TypeVar("C", bound="Component")
 
 
@@ -55,11 +53,9 @@ class Component:
     scheduled: ClassVar[str] = ""  # The option that may be a Schedule.
     keeps_customers: ClassVar[bool] = True
 
-    def __init_subclass__(cls, *, abstract: bool = False) -> None:
-        cls.kind = cls.__name__.lower()
-        is_ours = cls.kind in KINDS and KINDS[cls.kind].__module__.startswith(__package__)
-        if not abstract and not is_ours:
-            KINDS[cls.kind] = cls
+    def __init_subclass__(cls) -> None:
+        if "kind" not in vars(cls):
+            cls.kind = cls.__name__.lower()
 
     @property
     def title(self) -> str:
@@ -165,7 +161,7 @@ class Component:
 
 
 @dataclass(frozen=True)
-class Timed(Component, abstract=True):
+class Timed(Component):
     """A kind with times of its own."""
 
     time: Distribution = Exponential(1)
