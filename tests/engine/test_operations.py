@@ -53,7 +53,7 @@ def test_one_whose_turn_comes_at_the_last_instant_is_served():
 
 
 @pytest.mark.parametrize(
-    "discipline", [*(name for name in DISCIPLINES if name != "ps"), lambda line, _: line[0]]
+    "discipline", [*(name for name in DISCIPLINES if name not in ("ps", "las")), lambda line, _: line[0]]
 )
 def test_under_every_discipline_the_one_who_gives_up_is_the_one_who_goes(discipline):
     model = desk([1, 2, 3, 4], qt.Fixed(10), patience=qt.Replay([1, 50, 2, 3]), discipline=discipline)

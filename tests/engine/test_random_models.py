@@ -90,7 +90,11 @@ def random_classes(seed, markov=0.6):
 
 
 def any_discipline(rng, model, queue):
-    return str(rng.choice([name for name in DISCIPLINES if name != "ps" or len(model.links[queue]) == 1]))
+    return str(
+        rng.choice(
+            [name for name in DISCIPLINES if name not in ("ps", "las") or len(model.links[queue]) == 1]
+        )
+    )
 
 
 def random_operations(seed, markov=0.6, share=0.35, timed=True):

@@ -209,9 +209,8 @@ def test_a_class_fills_only_its_own_places(discipline):
     flood = [([5.5, 5.6, 5.7], [1, 1, 1]), (np.arange(1, 6), [50] * 5)]
     a, b = departures(traced(flood, discipline, places={"a": 2, "b": 1}))
     assert np.isfinite(a[:2]).all() and np.isfinite(b).tolist() == [True, True, False, False, False]
-    assert np.isfinite(a[2]) == (
-        discipline in ("preemptive", "ps", "srpt")
-    )  # There the first takes no place.
+    first_takes_no_place = discipline in ("preemptive", "ps", "srpt", "las")
+    assert np.isfinite(a[2]) == first_takes_no_place
 
 
 def test_an_urgent_class_with_no_places_can_still_interrupt():

@@ -20,6 +20,7 @@ from .replays import Replays
 from .router_statistics import RouterWithStatistics
 from .schedules import Schedules
 from .stations.handover import SCHEDULERS, Scheduling
+from .stations.least_attained import LeastAttained
 from .stations.preemption import Preempting
 from .stations.sharing import Sharing
 
@@ -51,4 +52,5 @@ SCHEDULERS |= {
     rules.PREEMPTIVE: Preempting,
     rules.SRPT: Preempting,
     rules.SHARING: Sharing,
+    rules.LAS: LeastAttained,
 }

@@ -73,7 +73,7 @@ class Discipline:
     reads_weight: bool = False
     reads_length: bool = False  # It needs each customer's service time before the service begins.
     preempts: bool = False  # It interrupts a service, which later resumes.
-    shares: bool = False  # It serves everyone at once.
+    shares: bool = False  # It has no line: all who are there share the servers.
 
     @property
     def blind(self) -> bool:
@@ -93,11 +93,24 @@ SJF = Discipline("sjf", "shortest job first", reads_length=True)
 SRPT = Discipline("srpt", "shortest remaining time", reads_length=True, preempts=True)
 CLASS_TURNS = Discipline("round-robin", "classes take turns", reads_class=True)
 WFQ = Discipline("wfq", "weighted fair queueing", reads_class=True, reads_weight=True, reads_length=True)
+LAS = Discipline("las", "least attained service", preempts=True, shares=True)
 OWN_DISCIPLINE = Discipline("own discipline", random=True, reads_class=True, reads_length=True)
 
 _DISCIPLINES = {
     discipline.name: discipline
-    for discipline in (FIFO, LIFO, RANDOM_ORDER, PRIORITY, PREEMPTIVE, SHARING, SJF, SRPT, CLASS_TURNS, WFQ)
+    for discipline in (
+        FIFO,
+        LIFO,
+        RANDOM_ORDER,
+        PRIORITY,
+        PREEMPTIVE,
+        SHARING,
+        SJF,
+        SRPT,
+        CLASS_TURNS,
+        WFQ,
+        LAS,
+    )
 }
 DISCIPLINES = tuple(_DISCIPLINES)
 DISCIPLINE_WORDS = {name: discipline.words for name, discipline in _DISCIPLINES.items()}

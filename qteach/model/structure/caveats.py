@@ -34,7 +34,7 @@ def caveats(model: Structure) -> list[str]:
                 "Give a generator priority=1."
             )
         if queue.patience is not None and queue.rule.shares:
-            found.append(f"{queue.title} serves everyone at once, so nobody's patience runs out.")
+            found.append(f"{queue.title} begins every service at once, so nobody's patience runs out.")
         if queue.holds and queue.name not in held_for:
             found.append(f"{queue.title} drops when it is full, as no server or delay before it could hold.")
     return found

@@ -36,12 +36,16 @@ WaitsByLength = Callable[
 ]  # The mean wait of the jobs of each length.
 
 
-def _loads(loads: Sequence[Load], jobs: LengthTable) -> tuple[np.ndarray, np.ndarray]:
-    """For each length, the load of all that are shorter, and of all that are no longer."""
+def _rates(loads: Sequence[Load], jobs: LengthTable) -> np.ndarray:
+    """The rate at which jobs of each length arrive."""
     means = jobs.expect(jobs.lengths)
     # Each class is given its true load, since near 1 the table's small error would be magnified.
-    rates = np.array([load.work for load in loads]) / np.where(means > 0, means, 1)
-    work = jobs.mix(rates) * jobs.lengths
+    return jobs.mix(np.array([load.work for load in loads]) / np.where(means > 0, means, 1))
+
+
+def _loads(loads: Sequence[Load], jobs: LengthTable) -> tuple[np.ndarray, np.ndarray]:
+    """For each length, the load of all that are shorter, and of all that are no longer."""
+    work = _rates(loads, jobs) * jobs.lengths
     up_to = work.cumsum()
     return up_to - work, up_to
 
@@ -60,6 +64,16 @@ def srpt_waits(loads: Sequence[Load], jobs: LengthTable) -> np.ndarray:
     longer = rates[::-1].cumsum()[::-1] - rates
     first = ((rates * squares).cumsum() + longer * squares) / (2 * (1 - shorter) * (1 - up_to))
     return first + (np.diff(jobs.lengths, prepend=0) * shorter / (1 - shorter)).cumsum()
+
+
+def las_waits(loads: Sequence[Load], jobs: LengthTable) -> np.ndarray:
+    """A job of length x meets an M/G/1 queue in which every job is cut off at x (Schrage, 1967)."""
+    rates = _rates(loads, jobs)
+    lengths = jobs.lengths
+    longer = rates[::-1].cumsum()[::-1] - rates
+    load = (rates * lengths).cumsum() + longer * lengths
+    squares = (rates * lengths**2).cumsum() + longer * lengths**2
+    return squares / (2 * (1 - load) ** 2) + lengths * load / (1 - load)
 
 
 def linear_waits(

@@ -22,6 +22,7 @@ SOLVERS: list[StationSolver] = [
     disciplines.Priorities(),
     disciplines.ByLength(rules.SJF, lengths.sjf_waits),
     disciplines.ByLength(rules.SRPT, lengths.srpt_waits),
+    disciplines.ByLength(rules.LAS, lengths.las_waits),
     disciplines.SameCountAsFifo(),
     fallbacks.ThroughputOnly(),
 ]
