@@ -1,12 +1,16 @@
-"""The front page and the teacher's guide agree with the lessons."""
+"""The front page and the teacher's manual agree with the lessons."""
 
 import re
 from pathlib import Path
 
 import qteach as qt
 
-GUIDE = (Path(__file__).parents[2] / "docs/teaching.md").read_text(encoding="utf-8")
+MANUAL = Path(__file__).parents[2] / "docs/manual"
 CARD = r"\*\*\[(\d+)\. (.+?)\]\((.+?)\)\*\* .+\? \*(\d+) minutes · (.+)\*"
+
+
+def manual(name):
+    return (MANUAL / f"{name}.md").read_text(encoding="utf-8")
 
 
 def numbers(text):
@@ -29,21 +33,20 @@ def test_the_paths_hold_every_lesson_and_each_its_prerequisites(notebook):
     for path in paths:
         assert all(numbers(cards[number][4]) <= set(path) for number in path)
         assert 170 <= sum(int(cards[number][3]) for number in path) <= 215
-        assert f"| {', '.join(path)} |" in GUIDE
+        assert f"| {', '.join(path)} |" in manual("plan")
 
 
-def test_the_guides_answers_are_the_lessons_own(lesson):
-    table = GUIDE.partition("## Answers")[2]
-    row = re.search(rf"^\| {int(lesson.path.name[:2])} \|(.+)\|$", table, re.MULTILINE)[1]
+def test_the_manuals_answers_are_the_lessons_own(lesson):
+    row = re.search(rf"^\| {int(lesson.path.name[:2])} \|(.+)\|$", manual("answers"), re.MULTILINE)[1]
     predictions, *tasks = row.split("|")
     for card, answer in zip(lesson.widgets(qt.Question, qt.Sketch), predictions.split(";"), strict=True):
         assert isinstance(card, qt.Sketch) or card.mark(answer.strip()).correct
     assert numbers(" ".join(tasks)) <= numbers(lesson.prose.partition("## Apply")[2])
 
 
-def test_the_guides_example_is_a_working_lesson():
+def test_the_manuals_example_is_a_working_lesson():
     names = {}
-    for block in re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL):
+    for block in re.findall(r"```python\n(.*?)```", manual("lessons"), re.DOTALL):
         exec(block, names)
     assert names["guess"].mark("19").correct
     assert not names["challenge"].met

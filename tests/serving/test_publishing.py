@@ -1,4 +1,4 @@
-"""The ways to publish that docs/publishing.md describes: a proxy, Binder's server, JupyterHub."""
+"""The ways to publish that docs/manual/hosting.md describes: a proxy, Binder's server, JupyterHub."""
 
 import os
 import re
@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[2]
 
 def documented(language):
     """The one block of that language in the guide, so that what a teacher copies is what is tested."""
-    guide = (ROOT / "docs/publishing.md").read_text(encoding="utf-8")
+    guide = (ROOT / "docs/manual/hosting.md").read_text(encoding="utf-8")
     (block,) = re.findall(rf"```{language}\n(.*?)```", guide, re.DOTALL)
     return block
 

@@ -311,7 +311,7 @@ def test_a_phone_gets_over_a_dead_line_and_a_restart(
 def test_a_lecture_works_behind_the_documented_proxy(
     page, need, servers, url, free_port, tmp_path, new_phone, request
 ):
-    guide = (request.config.rootpath / "docs/publishing.md").read_text(encoding="utf-8")
+    guide = (request.config.rootpath / "docs/manual/hosting.md").read_text(encoding="utf-8")
     location = guide.partition("```nginx")[2].partition("```")[0].replace("/queueing/", "/q/")
     location = location.replace("http://127.0.0.1:8866", url.removesuffix("/q/"))
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
