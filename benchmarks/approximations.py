@@ -1,4 +1,4 @@
-"""How far each approximation of `predict` is from simulation. See docs/theory.md.
+"""How far each approximation of `predict` is from simulation. See docs/developer/accuracy.md.
 
 python benchmarks/approximations.py [FAMILY ...]
 

@@ -1,4 +1,6 @@
-"""How often a 95 % interval holds the truth, and how often it is marked reliable. See docs/intervals.md.
+"""How often a 95 % interval holds the truth, and how often it is marked reliable.
+
+See docs/developer/intervals.md.
 
 python benchmarks/coverage.py [GROUP ...] [--seeds N]
 

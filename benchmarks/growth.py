@@ -1,4 +1,4 @@
-"""How time and memory grow when a job is made ten times as large. See docs/performance.md.
+"""How time and memory grow when a job is made ten times as large. See docs/developer/performance.md.
 
 python benchmarks/growth.py [JOB ...]
 """

@@ -1,4 +1,4 @@
-"""Erlang A beside Ciw. docs/performance.md explains the method.
+"""Erlang A beside Ciw. docs/developer/performance.md explains the method.
 
 python benchmarks/leaving.py [--rounds N]
 """

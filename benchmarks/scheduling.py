@@ -1,4 +1,6 @@
-"""Disciplines beside Ciw, and the cost of sharing among many. docs/performance.md explains the method.
+"""Disciplines beside Ciw, and the cost of sharing among many.
+
+docs/developer/performance.md explains the method.
 
 python benchmarks/scheduling.py [--rounds N]
 """

@@ -1,4 +1,4 @@
-"""Customers per CPU-second, beside other simulators. docs/performance.md explains the method.
+"""Customers per CPU-second, beside other simulators. docs/developer/performance.md explains the method.
 
 python benchmarks/speed.py [peers] [scaling] [small] [sweep] [settling] [--rounds N]
 """

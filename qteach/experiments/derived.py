@@ -1,6 +1,6 @@
 """An estimate of any function of the figures, from its value on each run.
 
-docs/intervals.md gives the reasons.
+docs/developer/intervals.md gives the reasons.
 """
 
 import math

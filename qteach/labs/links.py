@@ -1,4 +1,4 @@
-"""A lab's model and settings as the query of a link. docs/labs.md describes the format."""
+"""A lab's model and settings as the query of a link. docs/developer/formats.md describes the format."""
 
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlencode

@@ -1,4 +1,7 @@
-"""Which assumption of the textbook's queue fails for a log, in plain words. docs/logs.md has the rules."""
+"""Which assumption of the textbook's queue fails for a log, in plain words.
+
+docs/reference/logs.md has the rules.
+"""
 
 import math
 from dataclasses import dataclass

@@ -1,6 +1,7 @@
 """Estimates of a period that begins empty. The days are independent, so nothing has to settle.
 
-What can go wrong is that there are too few of them for how lopsided they are. docs/intervals.md has more.
+What can go wrong is that there are too few of them for how lopsided they are.
+docs/developer/intervals.md has more.
 """
 
 import math

@@ -1,6 +1,6 @@
 """Confidence intervals from independent replications, and when to believe them.
 
-docs/intervals.md gives the reasons for these rules and their measured coverage.
+docs/developer/intervals.md gives the reasons for these rules and their measured coverage.
 """
 
 import math
