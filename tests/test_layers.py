@@ -25,9 +25,10 @@ BELOW = {
 }
 
 
-def imported(path, walk=ast.walk):
+def imported(path):
+    """Also what it imports late, or only to name a type."""
     package = ".".join(path.relative_to(PACKAGE.parent).parts[:-1])
-    for node in walk(ast.parse(path.read_text(encoding="utf-8"))):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.ImportFrom):
             module = resolve_name("." * node.level + (node.module or ""), package)
             yield from (f"{module}.{alias.name}" for alias in node.names)
@@ -52,20 +53,21 @@ def test_a_layer_imports_only_those_below_it(layer):
             }, path
 
 
-def statements_that_run(node):
-    """What is imported only to name its type makes no circle."""
-    if not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
-        yield node
-        for child in ast.iter_child_nodes(node):
-            yield from statements_that_run(child)
-
-
 def test_no_modules_import_each_other_in_a_circle():
-    paths = [path for path in PACKAGE.rglob("*.py") if path.stem != "__init__"]
-    modules = {".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts): path for path in paths}
+    paths = [path for path in PACKAGE.rglob("*.py") if path != PACKAGE / "__init__.py"]
+    names = [".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts) for path in paths]
+    modules = {name.removesuffix(".__init__"): path for name, path in zip(names, paths, strict=True)}
     graph = networkx.DiGraph()
     for module, path in modules.items():
-        for name in imported(path, statements_that_run):
-            graph.add_edges_from((module, used) for used in {name, name.rpartition(".")[0]} & modules.keys())
+        for name in imported(path):
+            used = name if name in modules else name.rpartition(".")[0]
+            if used in modules and (used != module or path.stem != "__init__"):
+                graph.add_edge(module, used)
         assert "import_module" not in path.read_text(encoding="utf-8"), "an import that this test cannot see"
     assert len(graph) > 100 and list(networkx.simple_cycles(graph)) == []
+
+
+def test_the_engines_core_knows_nothing_of_its_features():
+    for path in (PACKAGE / "engine").glob("*.py"):
+        if path.stem != "simulation":
+            assert not any(".features." in name for name in imported(path)), path
