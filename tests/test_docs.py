@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -145,3 +146,8 @@ def test_the_tables_have_the_documented_columns():
 def test_every_to_frame_is_documented():
     sources = "".join(read(file) for file in (ROOT / "qteach").rglob("*.py"))
     assert sources.count("def to_frame(") == read(DOCS / "reference/tables.md").count(".to_frame()`\n")
+
+
+def test_the_tables_of_components_are_those_of_the_declarations():
+    written = runpy.run_path(str(DOCS / "components.py"))["page"]()
+    assert read(DOCS / "reference/components.md") == written, "Run python docs/components.py"

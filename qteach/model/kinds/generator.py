@@ -132,7 +132,7 @@ CLASS_OPTIONS = (
     ),
     Option(
         "weight",
-        'The class\'s share of the service under `"wfq"`.',
+        'Its share of the service under `"wfq"`, from 10⁻⁶ to 10⁶.',
         a_number(3, least=1e-6, most=1e6),
         knobs=_weight_knobs,
         no_effect=_read_only_by(

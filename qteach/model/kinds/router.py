@@ -52,7 +52,10 @@ def _for_wrr(name: str, about: str) -> Option:
 
 @dataclass(frozen=True)
 class Router(Component):
-    """A fork in the way. It takes no time and holds nobody. Its weights are kept with the model's links."""
+    """A fork in the way. It takes no time and holds nobody.
+
+    Its weights are kept with the model's links.
+    """
 
     policy: Named = "round-robin"
     skip_full: bool = True
