@@ -12,8 +12,9 @@ OPENING = """# Components
 
 <!-- docs/components.py writes this page from qteach/model/kinds. -->
 
-Each kind has a method of `Model`, such as `model.queue(name, ...)`, and `model.set(name, ...)` takes the same options.
-Times are in the model's `time_unit`. [Models](models.md), [classes](classes.md) and [operations](operations.md) give the rules.
+Each kind has a method of `Model`, such as `model.queue(name, ...)`, and `model.set(name, ...)` takes the same
+options. Times are in the model's `time_unit`. [Models](models.md), [classes](classes.md) and
+[operations](operations.md) give the rules.
 """
 
 

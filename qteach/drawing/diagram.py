@@ -8,7 +8,7 @@ from ..model.kinds import Component, Population, Queue, Router, Server
 from ..model.model import Model
 from ..model.structure.classes import class_names
 from ..model.structure.graph import reachable
-from .layout import CELL, LETTER, Box, Layout, Point
+from .layout import CELL, LETTER, Box, DiagramLayout, Point
 
 LINE = 'fill="none" stroke="currentColor" stroke-opacity=".5" stroke-width="1.4"'
 OUTLINE = 'stroke-width="1.5" stroke-linejoin="round"'
@@ -18,7 +18,7 @@ PAPER = "var(--jp-layout-color0, #fff)"
 
 class Diagram:
     def __init__(self, model: Model, width: float = 780) -> None:
-        self.model, self.layout = model, Layout(model, width)
+        self.model, self.layout = model, DiagramLayout(model, width)
         self.index = {name: i for i, name in enumerate(model.components)}
         self.hues = class_hues(model) or branch_hues(model)
         # Where a server is shared, it and its queue are drawn as one pool.

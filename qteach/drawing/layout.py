@@ -29,7 +29,7 @@ class Box:
         return (self.left + self.right) / 2
 
 
-class Layout:
+class DiagramLayout:
     def __init__(self, model: Model, width: float) -> None:
         self.model = model
         links = model.paths

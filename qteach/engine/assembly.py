@@ -12,7 +12,7 @@ from .entities import Service
 from .event_loop import END_OF_TIME, EventLoop
 from .parts import Held, Part, Stage
 from .records import visits
-from .sink import Sink
+from .sink import SinkPart
 
 if TYPE_CHECKING:
     import pandas
@@ -38,7 +38,7 @@ class Assembly(EventLoop):
     def __init__(self, seed: int | None, record: bool, replication: int) -> None:
         super().__init__(seed, record, replication)
         self.parts: dict[Hashable, Part] = {}
-        self.exit = Sink(self, None)  # Where a part with no link out completes its entities.
+        self.exit = SinkPart(self, None)  # Where a part with no link out completes its entities.
 
     def add(self, part: P) -> P:
         """Make a part one of its own."""
@@ -103,7 +103,7 @@ class Assembly(EventLoop):
 
     @property
     def completed(self) -> int:
-        return sum(part.completed for part in (self.exit, *self.parts.values()) if isinstance(part, Sink))
+        return sum(part.completed for part in (self.exit, *self.parts.values()) if isinstance(part, SinkPart))
 
     @property
     def dropped(self) -> int:

@@ -9,7 +9,9 @@ from .event_loop import EventLoop
 from .parts import Part, Stage
 
 
-class Delay(Stage):
+class DelayPart(Stage):
+    """The end of each stay is on the calendar."""
+
     handles = {"time"}
     inside: int = 0
 

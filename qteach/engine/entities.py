@@ -1,10 +1,10 @@
 """What moves through a model, and the words for what happens to it."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from enum import StrEnum
 from typing import Any, NamedTuple, Protocol
 
-from .points import Points
+Hook = Callable[["Entity", float], object]  # It is given the time too.
 
 
 class Cause(StrEnum):
@@ -19,13 +19,19 @@ class Cause(StrEnum):
     HOP_LIMIT = "hop limit"
 
 
+class HasDeparture(Protocol):
+    departure: tuple[Hook, ...]
+
+
 class Source(Protocol):
     """The generator of an entity, which stands for its class."""
 
     name: Hashable
     rank: float  # Its priority, or infinity if it has none.
     weight: float
-    points: Points
+
+    @property
+    def points(self) -> HasDeparture: ...
 
 
 class Entity:

@@ -15,7 +15,9 @@ from .parts import NO_TIMES_YET, Held, TimedPart
 from .randomness import Variates, stream
 
 
-class Generator(TimedPart):
+class GeneratorPart(TimedPart):
+    """Only its next birth is on the calendar."""
+
     handles = {"time", "size", "priority", "weight"}
     may_run_out = True
 

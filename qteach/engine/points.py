@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-Hook = Callable[[Any, float], object]  # It is given the entity and the time.
+from .entities import Cause, Entity, Hook
 
 
 @dataclass(slots=True)
@@ -16,19 +16,19 @@ class Points:
     departure: tuple[Hook, ...] = ()  # From the whole model. The entity has its `cause`.
 
     # At a queue, delay or sink. If it returns True, it has taken the entity over.
-    arrival: Callable[[Any, float], bool] | None = None
+    arrival: Callable[[Entity, float], bool] | None = None
     # At a delay, just before an entity goes on.
     leaving: tuple[Hook, ...] = ()
     # At a queue, delay or server: gives an entity a time of its own, in place of a draw, or else None.
-    own_time: Callable[[Any], float | None] | None = None
+    own_time: Callable[[Entity], float | None] | None = None
     # At a queue: takes one whom it would drop, with the sender and the cause. True if that one stays inside.
-    diversion: Callable[[Any, float, Any, Any], bool] | None = None
+    diversion: Callable[[Entity, float, Any, Cause], bool] | None = None
 
     # The rest are at a queue that has a scheduler.
     # There is no room for an entity from this sender. True if it has found somewhere to wait.
-    full: tuple[Callable[[Any, float, Any], bool], ...] = ()
+    full: tuple[Callable[[Entity, float, Any], bool], ...] = ()
     # There is room. Returns a cause if the entity does not join all the same.
-    admission: tuple[Callable[[Any], Any], ...] = ()
+    admission: tuple[Callable[[Entity], Cause | None], ...] = ()
     joining: tuple[Hook, ...] = ()  # It is now in the line, or in service.
     leaving_the_line: tuple[Hook, ...] = ()  # Unserved.
     start_of_service: tuple[Hook, ...] = ()

@@ -16,7 +16,7 @@ from .event_loop import EventLoop
 from .lines import AtRandom, FirstInFirstOut, LastInFirstOut, Line
 from .parts import Held, Part
 from .randomness import stream, uniforms
-from .server import Server, State
+from .server import ServerPart, State
 
 NO_LIMIT = 2**29  # Python compares small whole numbers fastest.
 FULL = Cause.BUFFER
@@ -29,10 +29,10 @@ class StationScheduler(Protocol):
 
     def has_room(self, entity: Entity | None) -> bool: ...
 
-    def busy(self, server: Server) -> int: ...
+    def busy(self, server: ServerPart) -> int: ...
 
 
-class Queue(Part):
+class QueuePart(Part):
     """With its servers it makes a station."""
 
     handles = {"waiting_places", "discipline"}
@@ -40,14 +40,14 @@ class Queue(Part):
     def __init__(self, run: EventLoop, name: Hashable) -> None:
         super().__init__(run, name)
         self.waiting: Line = FirstInFirstOut()
-        self.servers: list[Server] = []
+        self.servers: list[ServerPart] = []
         self.scheduler: StationScheduler | None = None
         self.offered = 0
         self.refused = 0
         self.written_off: dict[Cause, int] = defaultdict(int)  # Those whom it lost, and who left the model.
         self.other_waiting = 0.0  # Waiting that is over, by entities that no server has finished.
 
-    def link(self, outputs: Sequence[Server]) -> None:
+    def link(self, outputs: Sequence[ServerPart]) -> None:
         self.servers = list(outputs)
 
     def configure(self, settings: kinds.Queue) -> None:
@@ -103,7 +103,7 @@ class Queue(Part):
             return self.scheduler.has_room(entity)
         return len(self.waiting) < self.places or any(server.idle > 0 for server in self.servers)
 
-    def states(self, server: Server) -> dict[State, int]:
+    def states(self, server: ServerPart) -> dict[State, int]:
         """How many of a server component's servers are in each state."""
         busy = server.in_service if self.scheduler is None else self.scheduler.busy(server)
         return {State.IDLE: max(server.idle, 0), State.BUSY: busy, **server.stopped}

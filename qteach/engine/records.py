@@ -4,7 +4,7 @@ import math
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from .entities import DROPPED, ENTERS, HELD, RETURNS, Move
-from .sink import Sink
+from .sink import SinkPart
 
 if TYPE_CHECKING:
     import pandas
@@ -34,7 +34,7 @@ def visits(journal: list[Move] | None) -> "pandas.DataFrame":
         if what == HELD and latest[entity.number][1] == part.name:
             continue
         outcome = "dropped" if what == DROPPED else "left"
-        is_at_sink = isinstance(part, Sink) and part.name is not None
+        is_at_sink = isinstance(part, SinkPart) and part.name is not None
         if row := latest.pop(entity.number, None):
             row[3:] = time, "left" if is_at_sink else outcome
         if what in (ENTERS, RETURNS, HELD):

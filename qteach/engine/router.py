@@ -16,7 +16,7 @@ from .parts import Held, Part
 from .randomness import stream, uniforms
 
 
-class Routed(NamedTuple):
+class Routing(NamedTuple):
     """What a router did with one entity."""
 
     time: float
@@ -31,7 +31,7 @@ def upper_bounds(weights: Sequence[float]) -> list[float]:
     return [end / ends[-1] for end in ends]
 
 
-class Router(Part):
+class RouterPart(Part):
     """By itself it deals in turn or by chance. For any other policy, a feature sets `choose`."""
 
     handles = {"policy", "caption"}
@@ -44,7 +44,7 @@ class Router(Part):
         self.bytes = 0.0
         self.turn = -1
         self.choose: Callable[[Entity], int | None] | None = None  # A branch, or None if none will do.
-        self.history: list[Routed] | None = None if run.journal is None else []
+        self.history: list[Routing] | None = None if run.journal is None else []
         self.rng = stream(run.streams, name)
         self.uniforms = uniforms(self.rng)
 
@@ -87,7 +87,7 @@ class Router(Part):
         if taken:
             self.bytes += entity.size
         if self.history is not None:
-            self.history.append(Routed(now, entity.size, choice, taken))
+            self.history.append(Routing(now, entity.size, choice, taken))
         return taken
 
     @property

@@ -20,7 +20,7 @@ class State(Enum):
     STALLED = "stalled"  # It cannot be rid of the one that it has finished.
 
 
-class Server(Stage):
+class ServerPart(Stage):
     """`count` like servers. Each is idle, or busy, or has been stopped by a feature."""
 
     handles = {"time", "count"}

@@ -17,11 +17,11 @@ from .features.feature import ModelRun
 from .features.ledger import Ledger
 from .features.replays import Replays, with_replays_of
 from .features.schedules import Schedules
-from .generator import Generator
+from .generator import GeneratorPart
 from .parts import Held, Part
 from .points import Points
-from .queue import Queue
-from .router import Router
+from .queue import QueuePart
+from .router import RouterPart
 from .server import State
 
 
@@ -120,7 +120,7 @@ class Simulation(ModelRun):
             part = self.parts[name]
             if component is not before.get(name):
                 part.configure(self.feature(Schedules).as_of_now(component))
-            if isinstance(part, Router):
+            if isinstance(part, RouterPart):
                 part.set_weights(list(model.weights(name).values()))
         for feature in self.features.values():
             feature.join()
@@ -138,7 +138,7 @@ class Simulation(ModelRun):
 
     def close_doors(self) -> None:
         """Let nobody else arrive, so that those inside can be seen through."""
-        for generator in self.of(Generator):
+        for generator in self.of(GeneratorPart):
             generator.stop()
             self.feature(Schedules).stop(generator)
 
@@ -146,7 +146,7 @@ class Simulation(ModelRun):
     def waiting(self) -> int:
         """How many are at a station, less the servers that are at work, or wait in a delay."""
         count = sum(len(feature.waiting_elsewhere()) for feature in self.features.values())
-        for queue in self.of(Queue):
+        for queue in self.of(QueuePart):
             count += queue.inside
             count += sum(server.in_service - queue.states(server)[State.BUSY] for server in queue.servers)
         return count

@@ -9,7 +9,9 @@ from .event_loop import COMPLETED, EventLoop
 from .parts import Held, Part
 
 
-class Sink(Part):
+class SinkPart(Part):
+    """It adds up the times of those who complete."""
+
     def __init__(self, run: EventLoop, name: Hashable) -> None:
         super().__init__(run, name)
         self.completed = 0

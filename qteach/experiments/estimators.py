@@ -46,7 +46,7 @@ class Ratio:
         return top / bottom if bottom > 0 else np.nan
 
 
-class Room(NamedTuple):
+class QueueLimits(NamedTuple):
     """What a queue rules out."""
 
     limited: bool  # Whether it can refuse anyone, or anyone can balk.
@@ -64,14 +64,14 @@ class Room(NamedTuple):
         return self.impatient and not self.keeps_lost
 
 
-UNLIMITED = Room(limited=False, no_waiting=False)
+UNLIMITED = QueueLimits(limited=False, no_waiting=False)
 
 
-def _room(model: Model, queue: Queue, stalling: set[str]) -> Room:
+def _room(model: Model, queue: Queue, stalling: set[str]) -> QueueLimits:
     # With places by class, one who is interrupted or must share can wait without a place.
     can_displace = isinstance(queue.waiting_places, ByClass) and (queue.rule.preempts or queue.rule.shares)
     stops = any(name in stalling or name in model.schedules for name in model.links[queue.name])
-    return Room(
+    return QueueLimits(
         limited=refuses(model, queue),
         no_waiting=queue.all_places == 0 and not can_displace and not stops,
         impatient=queue.patience is not None and queue.all_places != 0 and not queue.rule.shares,
@@ -92,7 +92,7 @@ def estimators(system: Model | Network) -> dict[Address, Ratio]:
     return _network(system) if isinstance(system, Network) else _model(system)
 
 
-def _station(queue: Hashable, servers: list[Any], count: int, room: Room) -> dict[str, Ratio]:
+def _station(queue: Hashable, servers: list[Any], count: int, room: QueueLimits) -> dict[str, Ratio]:
     served, waiting, busy = (
         each(servers, counters.SERVED),
         [(queue, counters.WAITING_AREA)],
@@ -112,7 +112,7 @@ def _station(queue: Hashable, servers: list[Any], count: int, room: Room) -> dic
 
 def _whole(
     sources: list[Any],
-    rooms: dict[Any, Room],
+    rooms: dict[Any, QueueLimits],
     holders: list[Any],
     droppers: list[Any],
     sinks: list[Any],
@@ -217,13 +217,15 @@ def _of_staff(model: Model, servers: list[Server], stalling: Collection[str] = (
 
 
 def _abandonment(
-    left: list[Counter], born: list[Counter], rooms: dict[Any, Room], owner: str | None
+    left: list[Counter], born: list[Counter], rooms: dict[Any, QueueLimits], owner: str | None
 ) -> Ratio:
     queues = tuple(queue for queue, room in rooms.items() if room.has_leavers)
     return Ratio(left, born, fraction=True, zero=not queues, refusers=queues, less=[(owner, EARLIER_LEAVERS)])
 
 
-def _class(model: Model, name: str, whole: dict[Address, Ratio], rooms: dict[Any, Room]) -> dict[str, Ratio]:
+def _class(
+    model: Model, name: str, whole: dict[Address, Ratio], rooms: dict[Any, QueueLimits]
+) -> dict[str, Ratio]:
     """The figures of a generator's own entities, from birth to the end. Its throughput counts births."""
     servers = model.of(Server)
     reached = reachable(model.paths, name)
@@ -260,7 +262,7 @@ def _class(model: Model, name: str, whole: dict[Address, Ratio], rooms: dict[Any
 
 def _network(net: Network) -> dict[Address, Ratio]:
     links = net.directions()
-    rooms = {("queue", *ends): Room(link.K is not None, link.K == 1) for ends, link in links.items()}
+    rooms = {("queue", *ends): QueueLimits(link.K is not None, link.K == 1) for ends, link in links.items()}
     holders = [(kind, *ends) for ends in links for kind in ("sender", "wire")]
     droppers = [*rooms, *holders, *(("node", node) for node in net.nodes)]
     found = _whole([None], rooms, holders, droppers, [None])

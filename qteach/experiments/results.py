@@ -49,7 +49,7 @@ def _shares(estimates: Estimates, router: str, branches: list[str]) -> dict[str,
     return {branch: estimates.estimate(Address(router, "shares", branch)) for branch in branches}
 
 
-class Part(Figures):
+class ResultPart(Figures):
     """The estimates for one component or flow."""
 
     figures: _Lazy
@@ -65,7 +65,7 @@ class Part(Figures):
         return "\n".join(f"{name:<14}{value}" for name, value in self.figures.items())
 
 
-class Customers(Part):
+class Customers(ResultPart):
     """The estimates for one class, or for all together."""
 
     def __init__(self, estimates: Estimates, name: str | None) -> None:
@@ -99,7 +99,7 @@ class Result(Customers):
         self.seed, self.replications = plan.seed, plan.replications
         self.engine = "arrays" if plan.arrays else "events"
         if isinstance(plan.system, Model):
-            self.components = {name: Part() for name in plan.system.components}
+            self.components = {name: ResultPart() for name in plan.system.components}
             self.components |= {name: Customers(estimates, name) for name in estimates.classes}
             for name in (router.name for router in plan.system.of(kinds.Router)):
                 branches = list(plan.system.links[name])
@@ -120,10 +120,10 @@ class Result(Customers):
     def __repr__(self) -> str:
         return "\n".join(filter(None, [super().__repr__(), self.note]))
 
-    def _owner(self, address: Address) -> Part:
+    def _owner(self, address: Address) -> ResultPart:
         if address.owner is not None:
-            return self.components.setdefault(address.owner, Part())
-        return self if address.detail is None else self.flows.setdefault(address.detail, Part())
+            return self.components.setdefault(address.owner, ResultPart())
+        return self if address.detail is None else self.flows.setdefault(address.detail, ResultPart())
 
     def percentile(self, percent: float) -> Estimate:
         """The time in the system that `percent` out of 100 completed entities stayed within."""

@@ -24,7 +24,7 @@ class Shuffle(Enum):
 
 
 @dataclass(frozen=True)
-class Setting:
+class LoggedStation:
     """A log's customers, and the station that is to serve them in order of arrival."""
 
     gaps: np.ndarray
@@ -54,7 +54,7 @@ class Outcomes:
         return float(low), float(high)
 
 
-def shuffles(setting: Setting, seed: int) -> Generator[None, None, dict[Shuffle, Outcomes]]:
+def shuffles(setting: LoggedStation, seed: int) -> Generator[None, None, dict[Shuffle, Outcomes]]:
     """It yields after each run, so that a lab can do this between frames."""
     runs = min(max(CUSTOMERS // len(setting.gaps), FEWEST_RUNS), MOST_RUNS)
     found = {}
@@ -67,7 +67,7 @@ def shuffles(setting: Setting, seed: int) -> Generator[None, None, dict[Shuffle,
     return found
 
 
-def _drawn(setting: Setting, kind: Shuffle, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def _drawn(setting: LoggedStation, kind: Shuffle, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     gaps, own = setting.gaps.copy(), setting.gaps[setting.measured]
     if kind is Shuffle.EXPONENTIAL:
         gaps[setting.measured] = own.sum() * rng.dirichlet(np.ones(len(own)))
@@ -80,7 +80,7 @@ def _drawn(setting: Setting, kind: Shuffle, rng: np.random.Generator) -> tuple[n
 
 
 def _served(
-    setting: Setting, gaps: np.ndarray, services: np.ndarray, rng: np.random.Generator
+    setting: LoggedStation, gaps: np.ndarray, services: np.ndarray, rng: np.random.Generator
 ) -> tuple[float, float]:
     sizes = np.diff(setting.firsts, append=len(gaps))
     gaps[setting.firsts[1:]] += sizes[:-1] * services.max()  # Long enough for everyone to have left.

@@ -4,7 +4,7 @@ from ..drawing.rounding import round_up
 from ..live.controls import Choice, Control, Slider, scale_slider
 from ..live.rate_slider import RateSlider
 from ..model.kinds import Queue
-from ..model.kinds.knobs import Count, Knob, Names, Rate, Scale
+from ..model.kinds.knobs import Count, Knob, Names, Rate, RoundRange
 from ..model.model import Model
 from .knobs import LabKnob
 
@@ -44,7 +44,7 @@ def _by_reach(knob: Knob, time_unit: str) -> Control:
         return Choice(label, knob.value, {name: name for name in reach.explained}, explained=reach.explained)
     if isinstance(reach, Rate):
         return RateSlider(label, knob.value, reach.high, interval=reach.interval, time_unit=time_unit)
-    if isinstance(reach, Scale):
+    if isinstance(reach, RoundRange):
         return scale_slider(label, knob.value, reach.high, zero=reach.zero)
     if isinstance(reach, Count):
         high = min(round_up(reach.high), reach.most)

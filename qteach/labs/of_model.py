@@ -13,7 +13,7 @@ from ..live.views.over_time.day import DayChart
 from ..live.views.over_time.repeats import Scatter, WarmUp
 from ..live.views.over_time.timeline import LittlesLaw, Trace
 from ..live.views.tables.batches import DisciplineComparison
-from ..live.views.tables.calendar import Calendar
+from ..live.views.tables.calendar import CalendarTable
 from ..live.views.tables.readout import Readout, station_figures
 from ..live.views.view import View
 from ..model.kinds import Component, Generator, Population, Server
@@ -33,7 +33,7 @@ class LiveModel(LiveLab):
             "stations": Readout(station_figures, title="By station"),
             "states": States(),
             "chain": Chain(),
-            "calendar": Calendar(),
+            "calendar": CalendarTable(),
             "little": LittlesLaw(),
             "sojourn": Sojourn(),
             "percentiles": Percentiles(),

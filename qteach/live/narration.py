@@ -3,11 +3,11 @@
 from collections import deque
 from typing import Any
 
-from ..engine.delay import Delay
+from ..engine.delay import DelayPart
 from ..engine.entities import COMPLETES, DROPPED, ENTERS, HELD, RETURNS, Cause, Move
-from ..engine.generator import Generator
-from ..engine.queue import Queue
-from ..engine.server import Server
+from ..engine.generator import GeneratorPart
+from ..engine.queue import QueuePart
+from ..engine.server import ServerPart
 from ..model import kinds
 from ..model.networks.network import Network
 from .run import Run
@@ -65,17 +65,17 @@ class Narrator:
         _, entity, what, first = moves[0]
         said = []
         gives_up = what is Cause.ABANDONED or (
-            what is DROPPED and isinstance(first, Queue) and entity.cause is Cause.ABANDONED
+            what is DROPPED and isinstance(first, QueuePart) and entity.cause is Cause.ABANDONED
         )
         if (
             what not in (COMPLETES, RETURNS, HELD)
-            and not isinstance(first, Generator | Server)
+            and not isinstance(first, GeneratorPart | ServerPart)
             and not gives_up
         ):
             said.append("moves on")
         for i, (_, _, what, part) in enumerate(moves):
             name = self._name(part.name)
-            if what is DROPPED and isinstance(part, Queue) and entity.cause in REASONS:
+            if what is DROPPED and isinstance(part, QueuePart) and entity.cause in REASONS:
                 said += [REASONS[entity.cause].format(name), "is lost"]
             elif what is DROPPED and part.name is None:
                 said.append("leaves unserved")
@@ -89,17 +89,17 @@ class Narrator:
                 said += ["is interrupted", f"goes back to {name}"]
             elif what is COMPLETES:
                 said.append("leaves" if said else "is done and leaves")
-            elif isinstance(part, Generator):
+            elif isinstance(part, GeneratorPart):
                 said.append(f"arrives from {name}" if self._has_classes else "arrives")
-            elif isinstance(part, Server) and self._is_shared(part):
+            elif isinstance(part, ServerPart) and self._is_shared(part):
                 said.append(f"gets a share of {name}")
-            elif isinstance(part, Server):
+            elif isinstance(part, ServerPart):
                 said.append(f"starts at {name} at once" if i else f"steps up to {name}")
-            elif isinstance(part, Queue) and i == len(moves) - 1:
+            elif isinstance(part, QueuePart) and i == len(moves) - 1:
                 said.append(f"waits in {name}")
-            elif isinstance(part, Delay):
+            elif isinstance(part, DelayPart):
                 said.append(f"enters {name}")
-            elif not isinstance(part, Queue):
+            elif not isinstance(part, QueuePart):
                 said.append(f"reaches {name}")
         return f"No. {moves[0][1].number} {', '.join(said[:-1])}{' and ' * (len(said) > 1)}{said[-1]}."
 
@@ -107,7 +107,7 @@ class Narrator:
     def _has_classes(self) -> bool:
         return len(self.run.model.of(kinds.Generator)) > 1
 
-    def _is_shared(self, server: Server) -> bool:
+    def _is_shared(self, server: ServerPart) -> bool:
         model = self.run.model
         return any(
             queue.rule.shares and server.name in model.links[queue.name] for queue in model.of(kinds.Queue)
@@ -126,4 +126,4 @@ class Narrator:
 def _steps_up(moves: list[Move]) -> bool:
     """The engine starts the next customer before it passes the last one on, but cause reads better first."""
     _, _, what, part = moves[0]
-    return what is ENTERS and isinstance(part, Server)
+    return what is ENTERS and isinstance(part, ServerPart)

@@ -8,9 +8,9 @@ from typing import Any, Protocol
 
 from ..engine.counters import Totals
 from ..engine.entities import DROPPED, ENTERS, GONE, Cause, Move
-from ..engine.generator import Generator
+from ..engine.generator import GeneratorPart
 from ..engine.packets.simulation import NetworkSimulation
-from ..engine.router import Router
+from ..engine.router import RouterPart
 from ..engine.simulation import Simulation
 from ..experiments.estimators import EARLIER_DROPS, EARLIER_LEAVERS, OVERTIME, Ratio, estimators
 from ..model import kinds
@@ -175,7 +175,7 @@ class Run:
         inside, counts = self._inside, []
         for time, entity, what, part in moves:
             if what is ENTERS:
-                if isinstance(part, Generator):
+                if isinstance(part, GeneratorPart):
                     inside += 1
                     counts.append((time, inside))
             elif what in GONE:
@@ -190,7 +190,7 @@ class Run:
         if moves:
             moves.clear()
             for part in self.sim.parts.values():
-                if isinstance(part, Router) and part.history:
+                if isinstance(part, RouterPart) and part.history:
                     part.history.clear()
 
     @property

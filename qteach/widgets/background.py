@@ -5,8 +5,8 @@ import time
 from contextlib import AbstractContextManager
 from typing import Any
 
+from ..live.backoff import Turns
 from ..live.refining import Worker
-from ..live.sharing import Turns
 
 WATCHED = 2.5  # Seconds after a frame for which the work goes on. A lab out of sight asks for none.
 GAP = 0.002  # Seconds between turns, in which the kernel can take in a message.

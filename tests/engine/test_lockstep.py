@@ -8,9 +8,9 @@ import pytest
 
 import qteach as qt
 from qteach.engine.arrays import lockstep
-from qteach.engine.arrays.finite import FiniteLine
+from qteach.engine.arrays.finite import FiniteRecursion
 from qteach.engine.arrays.lanes import MOST_ROOM, Lanes, lone_station
-from qteach.engine.arrays.recursions import Line
+from qteach.engine.arrays.recursions import Recursion
 from qteach.engine.randomness import Variates
 from qteach.experiments.runs import lane_groups
 from qteach.experiments.runs.replication import finish, replicate
@@ -38,7 +38,7 @@ def test_a_finite_line_gives_the_times_of_the_general_recursion_even_when_they_t
     rng = np.random.default_rng(room)
     arrivals = rng.poisson(3 * gap, 600).cumsum().astype(float)
     services = qt.Replay(rng.poisson(3, 600).tolist())
-    lines = [(line, Variates(services, rng, "")) for line in (FiniteLine(room), Line(1, room - 1))]
+    lines = [(line, Variates(services, rng, "")) for line in (FiniteRecursion(room), Recursion(1, room - 1))]
     for part in np.split(arrivals, [0, 1, 3, 3, 200, 210]):
         quick, general = (line.serve(part, times) for line, times in lines)
         for one, other in zip(quick, general, strict=True):

@@ -25,11 +25,11 @@ def after(monkeypatch, owner, name, spoil):
 
 
 def slow_server(patch):
-    after(patch, server.Server, "configure", lambda server: setattr(server, "scale", server.scale * 1.1))
+    after(patch, server.ServerPart, "configure", lambda server: setattr(server, "scale", server.scale * 1.1))
 
 
 def one_place_too_many(patch):
-    after(patch, queue.Queue, "configure", lambda queue: setattr(queue, "places", queue.places + 1))
+    after(patch, queue.QueuePart, "configure", lambda queue: setattr(queue, "places", queue.places + 1))
 
 
 def wait_for_delay(patch):

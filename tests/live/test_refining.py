@@ -10,9 +10,10 @@ import pytest
 
 import qteach as qt
 from qteach.engine.arrays import lockstep
-from qteach.live import refining, sharing
+from qteach.live import backoff as sharing
+from qteach.live import refining
+from qteach.live.backoff import Turns
 from qteach.live.refining import BackgroundTask, Extras, Study, Worker
-from qteach.live.sharing import Turns
 from qteach.model.figures.metrics import Metric
 
 PIECE = 0.004

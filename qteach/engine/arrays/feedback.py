@@ -31,16 +31,14 @@ def before_feedback(model: Model) -> set[str]:
 
 
 @dataclass(slots=True)
-class Step:
+class Hop:
     """A link, and the station, delay or router that it leads to."""
 
     crossings: list[float] | None = None  # If it is a feedback link.
     waits_its_turn: bool = False  # Whether one who crosses it later may have set out earlier.
     times: Iterator[float] = repeat(0.0)
     free: list[float] | None = None  # When each of a station's servers is next free, as a heap.
-    onward: Iterator["Step | None"] = field(
-        init=False
-    )  # None for one who can meet no feedback link any more.
+    onward: Iterator["Hop | None"] = field(init=False)  # None for one who can meet no feedback link any more.
 
 
 class Feedback:
@@ -49,27 +47,27 @@ class Feedback:
     def __init__(self, model: Model, seed: Seed) -> None:
         self.has_classes = len(model.of(Generator)) > 1
         self.crossings: dict[Link, list[float]] = {link: [] for link in sorted(flow_order(model.links)[1])}
-        self.calendar: list[tuple[float, int, Step, float, float, int]] = []
+        self.calendar: list[tuple[float, int, Hop, float, float, int]] = []
         self.tickets = count()
         needed = before_feedback(model)
         sources = reverse(model.links)
-        steps: dict[Link, Step] = {}
+        hops: dict[Link, Hop] = {}
         for source in needed:
             for target in model.links[source]:
                 if target in needed and not isinstance(model[source], Queue):
                     merges = len(sources[target]) > 1 and not isinstance(model[source], Generator)
-                    steps[source, target] = Step(
+                    hops[source, target] = Hop(
                         self.crossings.get((source, target)), merges or _overtakes(model, source)
                     )
-        for target in {target for _, target in steps}:
-            times, free, onward = _behaviour(model, target, steps, seed)
+        for target in {target for _, target in hops}:
+            times, free, onward = _behaviour(model, target, hops, seed)
             for source in sources[target]:
-                step = steps[source, target]
-                step.times = times
-                step.free = free
-                step.onward = onward
-        self.first_steps = [
-            steps.get((one.name, next(iter(model.links[one.name]), ""))) for one in model.of(Generator)
+                hop = hops[source, target]
+                hop.times = times
+                hop.free = free
+                hop.onward = onward
+        self.first_hops = [
+            hops.get((one.name, next(iter(model.links[one.name]), ""))) for one in model.of(Generator)
         ]
 
     def advance(self, births: list[np.ndarray], end: float) -> dict[Link, Batch]:
@@ -87,32 +85,32 @@ class Feedback:
         coming = zip(births, kinds, strict=True)
         nobody = (math.nextafter(end, math.inf), -1)
         birth, next_kind = next(coming, nobody)
-        step: Step | None
+        hop: Hop | None
         while True:
             if calendar and calendar[0][0] < birth:
-                time, _, step, born, waited, kind = heappop(calendar)
+                time, _, hop, born, waited, kind = heappop(calendar)
             elif next_kind >= 0:
                 time = born = birth
                 waited = 0.0
                 kind = next_kind
-                step = self.first_steps[kind]
+                hop = self.first_hops[kind]
                 birth, next_kind = next(coming, nobody)
             else:
                 return
-            while step is not None:
-                if step.crossings is not None:
-                    step.crossings += (time, born, waited, kind)
-                if (free := step.free) is None:
-                    time += next(step.times)
+            while hop is not None:
+                if hop.crossings is not None:
+                    hop.crossings += (time, born, waited, kind)
+                if (free := hop.free) is None:
+                    time += next(hop.times)
                 else:
                     if free[0] > time:
                         waited += free[0] - time
                         time = free[0]
-                    time += next(step.times)
+                    time += next(hop.times)
                     heapreplace(free, time)
-                step = next(step.onward)
-                if step is not None and step.waits_its_turn:
-                    heappush(calendar, (time, next(tickets), step, born, waited, kind))
+                hop = next(hop.onward)
+                if hop is not None and hop.waits_its_turn:
+                    heappush(calendar, (time, next(tickets), hop, born, waited, kind))
                     break
 
     def _taken(self, crossings: list[float]) -> Batch:
@@ -129,15 +127,15 @@ def _overtakes(model: Model, name: str) -> bool:
 
 
 def _behaviour(
-    model: Model, name: str, steps: dict[Link, Step], seed: Seed
-) -> tuple[Iterator[float], list[float] | None, Iterator[Step | None]]:
-    """The `times`, `free` and `onward` that all steps to one component share."""
+    model: Model, name: str, hops: dict[Link, Hop], seed: Seed
+) -> tuple[Iterator[float], list[float] | None, Iterator[Hop | None]]:
+    """The `times`, `free` and `onward` that all hops to one component share."""
     part = model[name]
     free = None
     if isinstance(part, Queue):
         (part,) = model.servers(name)
         free = [0.0] * part.count
-    following = [steps.get((part.name, target)) for target in model.links[part.name]]
+    following = [hops.get((part.name, target)) for target in model.links[part.name]]
     rng = stream(seed, part.name)
     if isinstance(part, Timed):
         draws = Variates(part.time, rng, part.title)

@@ -15,7 +15,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..randomness import Variates
-from .recursions import Line, Served
+from .recursions import Recursion, Served
 
 
 def admit(arrivals: np.ndarray, times: np.ndarray, room: int) -> np.ndarray:
@@ -49,8 +49,8 @@ def admit(arrivals: np.ndarray, times: np.ndarray, room: int) -> np.ndarray:
     return is_admitted
 
 
-class FiniteLine:
-    """A `Line` with one server and a limit."""
+class FiniteRecursion:
+    """A `Recursion` with one server and a limit."""
 
     count = 1
 
@@ -74,8 +74,8 @@ class FiniteLine:
         return Served(is_admitted if len(came) < len(arrivals) else None, came, start, leaves[room:])
 
 
-def line_for(servers: int, waiting_places: int | None) -> Line | FiniteLine:
+def line_for(servers: int, waiting_places: int | None) -> Recursion | FiniteRecursion:
     """The quickest recursion for a station."""
     if servers == 1 and waiting_places is not None:
-        return FiniteLine(waiting_places + 1)
-    return Line(servers, waiting_places)
+        return FiniteRecursion(waiting_places + 1)
+    return Recursion(servers, waiting_places)

@@ -20,10 +20,10 @@ class Served(NamedTuple):
     leave: np.ndarray
 
 
-class Line:
+class Recursion:
     """A station with `count` like servers. It remembers enough to carry on from one call to the next.
 
-    For one server and a limit, `finite.FiniteLine` gives the same times sooner.
+    For one server and a limit, `finite.FiniteRecursion` gives the same times sooner.
     """
 
     def __init__(self, count: int, waiting_places: int | None) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from ..entities import Cause, Entity
-from ..queue import Queue
+from ..queue import QueuePart
 from ..randomness import stream, uniforms
 from .feature import Feature, ModelRun
 
@@ -14,10 +14,10 @@ class Balking(Feature):
 
     def __init__(self, run: ModelRun) -> None:
         super().__init__(run)
-        self.draws: dict[Queue, Iterator[float]] = {}
+        self.draws: dict[QueuePart, Iterator[float]] = {}
 
     def join(self) -> None:
-        for queue in self.run.of(Queue):
+        for queue in self.run.of(QueuePart):
             if queue.settings.balking is None:
                 continue
             if queue not in self.draws:
@@ -26,7 +26,7 @@ class Balking(Feature):
             queue.points.admission += (partial(_decide, queue, self.draws[queue]),)
 
 
-def _decide(queue: Queue, draws: Iterator[float], entity: Entity) -> Cause | None:
+def _decide(queue: QueuePart, draws: Iterator[float], entity: Entity) -> Cause | None:
     if next(draws) < queue.settings.chance_of_balking(queue.length):
         return Cause.BALKED
     return None

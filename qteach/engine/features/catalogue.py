@@ -2,12 +2,12 @@
 
 from ...model import kinds
 from ...model.kinds import rules
-from ..delay import Delay
-from ..generator import Generator
+from ..delay import DelayPart
+from ..generator import GeneratorPart
 from ..parts import Part
-from ..queue import Queue
-from ..server import Server
-from ..sink import Sink
+from ..queue import QueuePart
+from ..server import ServerPart
+from ..sink import SinkPart
 from .balking import Balking
 from .feature import Feature
 from .holding import Holding
@@ -15,7 +15,7 @@ from .ledger import Ledger
 from .lost_links import LostLinks
 from .patience import Patience
 from .policies import Policies
-from .populations import Population, Populations
+from .populations import PopulationPart, Populations
 from .replays import Replays
 from .router_statistics import RouterWithStatistics
 from .schedules import Schedules
@@ -25,13 +25,13 @@ from .stations.preemption import Preempting
 from .stations.sharing import Sharing
 
 PARTS: dict[type[kinds.Component], type[Part]] = {
-    kinds.Generator: Generator,
-    kinds.Population: Population,
-    kinds.Queue: Queue,
-    kinds.Server: Server,
-    kinds.Delay: Delay,
+    kinds.Generator: GeneratorPart,
+    kinds.Population: PopulationPart,
+    kinds.Queue: QueuePart,
+    kinds.Server: ServerPart,
+    kinds.Delay: DelayPart,
     kinds.Router: RouterWithStatistics,
-    kinds.Sink: Sink,
+    kinds.Sink: SinkPart,
 }
 
 # Those that join at one point are called in this order.

@@ -1,15 +1,15 @@
 """A crowded start: entities that are at a station before the run begins."""
 
 from ..entities import Entity
-from ..generator import Generator
-from ..queue import Queue
-from .populations import Population
+from ..generator import GeneratorPart
+from ..queue import QueuePart
+from .populations import PopulationPart
 from .stations.scheduler import scheduler_of
 
 
-def send_early(generator: Generator, queue: Queue) -> bool:
+def send_early(generator: GeneratorPart, queue: QueuePart) -> bool:
     """Put a new entity straight into a station, if that has room for it and the generator has one."""
-    if isinstance(generator, Population) and not generator.thinking:
+    if isinstance(generator, PopulationPart) and not generator.thinking:
         return False
     entity = Entity()
     entity.number = generator.run.generated + 1
@@ -20,7 +20,7 @@ def send_early(generator: Generator, queue: Queue) -> bool:
         return False
     generator.generated += 1
     generator.run.generated += 1
-    if isinstance(generator, Population):
+    if isinstance(generator, PopulationPart):
         generator.wake_one()
     if queue.scheduler is None:
         queue.accept(entity, 0.0, generator)

@@ -8,7 +8,7 @@ from ..assembly import Assembly
 from ..counters import Totals
 from ..entities import Entity, Service
 from ..parts import Held, Part
-from ..queue import Queue
+from ..queue import QueuePart
 
 F = TypeVar("F", bound="Feature")
 P = TypeVar("P", bound=Part)
@@ -32,7 +32,7 @@ class ModelRun(Assembly):
         self.is_day = is_day
         self.features: dict[type[Feature], Feature] = {}
         # Each raises Halt if one of the stations given, or of all for None, can never move again.
-        self.standstill_checks: list[Callable[[Iterable[Queue] | None], None]] = []
+        self.standstill_checks: list[Callable[[Iterable[QueuePart] | None], None]] = []
 
     def __getitem__(self, name: str) -> Any:
         """The part that runs a component."""

@@ -7,13 +7,13 @@ from ...model.structure.graph import flow_order
 from ...model.structure.stalls import can_stall
 from .. import counters
 from ..counters import Totals
-from ..delay import Delay
+from ..delay import DelayPart
 from ..entities import HELD, Entity
 from ..event_loop import Halt
 from ..parts import Held, Part
-from ..queue import Queue
-from ..router import Router
-from ..server import Server, State
+from ..queue import QueuePart
+from ..router import RouterPart
+from ..server import ServerPart, State
 from .feature import Feature, ModelRun
 from .patience import Patience
 from .stations.scheduler import scheduler_of
@@ -26,13 +26,13 @@ class Deadlock(Halt):
 class Holder:
     """A server or delay that may have to keep those whom it has finished. A server has a `station`."""
 
-    def __init__(self, stage: Server | Delay, station: Queue | None) -> None:
+    def __init__(self, stage: ServerPart | DelayPart, station: QueuePart | None) -> None:
         self.stage = stage
         self.station = station
-        self.kept: dict[Entity, Queue] = {}  # With the full queue that each waits for.
+        self.kept: dict[Entity, QueuePart] = {}  # With the full queue that each waits for.
         self.stalled = 0.0  # For how long it kept those whom it has let go.
 
-    def keep(self, entity: Entity, now: float, full: Queue) -> None:
+    def keep(self, entity: Entity, now: float, full: QueuePart) -> None:
         """Hold on to one for whom `full` has no room."""
         self.kept[entity] = full
         self._take_up(1)
@@ -50,7 +50,7 @@ class Holder:
         self.stalled += stay
 
     def _take_up(self, places: int) -> None:
-        if isinstance(self.stage, Server):
+        if isinstance(self.stage, ServerPart):
             self.stage.stop(State.STALLED, places)
         else:
             self.stage.inside += places
@@ -64,17 +64,17 @@ class Holding(Feature):
     def __init__(self, run: ModelRun) -> None:
         super().__init__(run)
         self.holders: dict[Part, Holder] = {}
-        self.awaiting: dict[Queue, dict[Entity, Holder]] = {}  # Who is held for each station, in order.
+        self.awaiting: dict[QueuePart, dict[Entity, Holder]] = {}  # Who is held for each station, in order.
         self.has_loops = False  # Without one there can be no deadlock.
 
-    def kept_by(self, part: Part) -> dict[Entity, Queue]:
+    def kept_by(self, part: Part) -> dict[Entity, QueuePart]:
         """Those whom a part has finished and cannot pass on."""
         return self.holders[part].kept if part in self.holders else {}
 
     def join(self) -> None:
         run = self.run
-        queues = run.of(Queue)
-        stations: dict[Part, Queue] = {server: queue for queue in queues for server in queue.servers}
+        queues = run.of(QueuePart)
+        stations: dict[Part, QueuePart] = {server: queue for queue in queues for server in queue.servers}
         for name in sorted(can_stall(run.model)):
             self.holders.setdefault(run[name], Holder(run[name], stations.get(run[name])))
         for stage in self.holders:
@@ -91,8 +91,8 @@ class Holding(Feature):
             self.has_loops = True
             run.standstill_checks.append(self._refuse_deadlock)
 
-    def _hold(self, queue: Queue, entity: Entity, now: float, sender: Part) -> bool:
-        while isinstance(sender, Router):  # Its choice of branch stands, and what is before it holds.
+    def _hold(self, queue: QueuePart, entity: Entity, now: float, sender: Part) -> bool:
+        while isinstance(sender, RouterPart):  # Its choice of branch stands, and what is before it holds.
             sender = sender.sender
         if sender not in self.holders:
             return False
@@ -100,11 +100,11 @@ class Holding(Feature):
         self.awaiting[queue][entity] = self.holders[sender]
         return True
 
-    def _use_the_place(self, queue: Queue, entity: Entity, now: float) -> None:
+    def _use_the_place(self, queue: QueuePart, entity: Entity, now: float) -> None:
         if self.awaiting[queue]:
             scheduler_of(queue).settle(now)
 
-    def _let_in(self, queue: Queue, now: float) -> list[Queue]:
+    def _let_in(self, queue: QueuePart, now: float) -> list[QueuePart]:
         """Each who is let in frees a server further back. Having waited for a place, none balks."""
         freed = []
         awaiting = self.awaiting[queue]
@@ -116,7 +116,7 @@ class Holding(Feature):
                 freed.append(holder.station)
         return freed
 
-    def _next_in(self, queue: Queue) -> Entity | None:
+    def _next_in(self, queue: QueuePart) -> Entity | None:
         """The first to have been held, of those for whom there is room."""
         scheduler = scheduler_of(queue)
         for entity in self.awaiting[queue]:
@@ -126,8 +126,8 @@ class Holding(Feature):
                 break
         return None
 
-    def _refuse_deadlock(self, queues: Iterable[Queue] | None) -> None:
-        for queue in self.run.of(Queue) if queues is None else queues:
+    def _refuse_deadlock(self, queues: Iterable[QueuePart] | None) -> None:
+        for queue in self.run.of(QueuePart) if queues is None else queues:
             if loop := self._deadly_loop(queue):
                 names = " → ".join(repr(station.name) for station in [*loop, loop[0]])
                 raise Deadlock(
@@ -136,7 +136,7 @@ class Holding(Feature):
                     "one of them more waiting places, or when_full='drop'."
                 )
 
-    def _deadly_loop(self, queue: Queue) -> list[Queue]:
+    def _deadly_loop(self, queue: QueuePart) -> list[QueuePart]:
         """One loop, if the station waits only for others that are stalled too, and so on from them."""
         seen = {queue}
         frontier = [queue]
@@ -151,10 +151,10 @@ class Holding(Feature):
             path.append(following)
         return path[path.index(following) :]
 
-    def _awaited(self, queue: Queue) -> list[Queue]:
+    def _awaited(self, queue: QueuePart) -> list[QueuePart]:
         return [target for server in queue.servers for target in self.kept_by(server).values()]
 
-    def _is_stalled(self, queue: Queue) -> bool:
+    def _is_stalled(self, queue: QueuePart) -> bool:
         """Whether nothing will happen at a station until a customer that it holds is let in elsewhere."""
         if not any(map(self.kept_by, queue.servers)) or self.run.feature(Patience).will_free_a_place(queue):
             return False

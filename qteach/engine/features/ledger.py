@@ -8,10 +8,10 @@ from .. import counters
 from ..counters import Counts, Totals
 from ..entities import Cause, Entity, Source
 from ..event_loop import COMPLETED
-from ..generator import Generator
+from ..generator import GeneratorPart
 from ..parts import Held, Stage
-from ..queue import Queue
-from ..server import Server
+from ..queue import QueuePart
+from ..server import ServerPart
 from .feature import Feature, ModelRun
 
 
@@ -49,7 +49,7 @@ class Ledger(Feature):
 
     def __init__(self, run: ModelRun) -> None:
         super().__init__(run)
-        generators = run.of(Generator)
+        generators = run.of(GeneratorPart)
         self.accounts: dict[Source, Account] = {}
         if len(generators) > 1 or run.size_edges:
             self.accounts = {generator: Account(place) for place, generator in enumerate(generators)}
@@ -89,7 +89,7 @@ class Ledger(Feature):
             self.sizes[place].lived += lived
             self.sizes[place].waited += entity.waited
 
-    def inside_of(self, generator: Generator) -> int:
+    def inside_of(self, generator: GeneratorPart) -> int:
         """How many of its entities are still inside."""
         if not self.accounts:
             return self.run.inside
@@ -108,7 +108,7 @@ class Ledger(Feature):
             area[entity.source] += now - entity.born
             waited[entity.source] += entity.waited + wait
             work[entity.source] += entity.worked
-        for server in self.run.of(Server):
+        for server in self.run.of(ServerPart):
             for entity in held.get(server, ()):
                 work[entity.source] += now - entity.started
         for source, account in self.accounts.items():
@@ -129,10 +129,10 @@ class Ledger(Feature):
     def _waits_under_way(self, held: Held) -> dict[Entity, float]:
         """Everyone inside, with the waiting that is not yet in its own `waited`."""
         now = self.run.now
-        waits = {entity: now - entity.arrived for queue in self.run.of(Queue) for entity in queue.waiting}
+        waits = {entity: now - entity.arrived for queue in self.run.of(QueuePart) for entity in queue.waiting}
         for stage in self.run.of(Stage):
             for entity in held.get(stage, ()):
-                waits[entity] = entity.started - entity.arrived if isinstance(stage, Server) else 0.0
+                waits[entity] = entity.started - entity.arrived if isinstance(stage, ServerPart) else 0.0
         for feature in self.run.features.values():
             for entity, since in feature.waiting_elsewhere().items():
                 waits[entity] = now - since

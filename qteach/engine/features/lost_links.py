@@ -10,22 +10,22 @@ from ...model.structure.loops import pauses
 from .. import counters
 from ..counters import Totals
 from ..entities import Cause, Entity
-from ..generator import Generator
+from ..generator import GeneratorPart
 from ..parts import Held, Part
-from ..queue import Queue
-from ..router import Router
-from ..sink import Sink
+from ..queue import QueuePart
+from ..router import RouterPart
+from ..sink import SinkPart
 from .feature import Feature, ModelRun
 
 FREE_RETRIES, MOST_RETRIES = 1_000_000, 1000  # In a run, and beyond that for each arrival.
 
-Diverted = dict[Entity, Queue]  # With the queue that lost each.
+Diverted = dict[Entity, QueuePart]  # With the queue that lost each.
 
 
 class Detour:
     """A link for the lost that does not lead straight to a sink."""
 
-    def __init__(self, queue: Queue, target: Part, diverted: Diverted) -> None:
+    def __init__(self, queue: QueuePart, target: Part, diverted: Diverted) -> None:
         self.queue = queue
         self.target = target
         self.diverted = diverted
@@ -82,22 +82,24 @@ class LostLinks(Feature):
 
     def join(self) -> None:
         run = self.run
-        linked = [queue for queue in run.of(Queue) if queue.settings.lost_to is not None]
+        linked = [queue for queue in run.of(QueuePart) if queue.settings.lost_to is not None]
         if not linked:
             return
         for queue in linked:
             target = run.parts[queue.settings.lost_to]
-            if isinstance(target, Sink):
+            if isinstance(target, SinkPart):
                 queue.points.diversion = partial(self._send_out, queue, target)
             else:
                 queue.points.diversion = Detour(queue, target, self.diverted).send
-        for queue in run.of(Queue):
+        for queue in run.of(QueuePart):
             queue.points.arrival = self._forget
-        for sink in (run.exit, *run.of(Sink)):
+        for sink in (run.exit, *run.of(SinkPart)):
             self.unserved.setdefault(sink, 0)
             sink.points.arrival = partial(self._reach_exit, sink)
-        if any(router.settings.rule.tokens for router in run.of(Router)):  # It may have no branch for one.
-            for generator in run.of(Generator):
+        if any(
+            router.settings.rule.tokens for router in run.of(RouterPart)
+        ):  # It may have no branch for one.
+            for generator in run.of(GeneratorPart):
                 generator.points.departure += (self._forget,)
         for name in sorted(pauses(run.model)):
             self.pauses.setdefault(name, Pause(self.diverted))
@@ -106,14 +108,14 @@ class LostLinks(Feature):
             run[name].points.leaving += (pause.end,)
 
     def _send_out(
-        self, queue: Queue, sink: Sink, entity: Entity, now: float, sender: Part, cause: Cause
+        self, queue: QueuePart, sink: SinkPart, entity: Entity, now: float, sender: Part, cause: Cause
     ) -> bool:
         if queue.journal is not None:
             queue.journal.append((now, entity, cause, queue))
         self._write_off(queue, sink, entity, now, sender, cause)
         return False
 
-    def _reach_exit(self, sink: Sink, entity: Entity, now: float) -> bool:
+    def _reach_exit(self, sink: SinkPart, entity: Entity, now: float) -> bool:
         if entity not in self.diverted:
             return False
         queue = self.diverted.pop(entity)
@@ -121,7 +123,7 @@ class LostLinks(Feature):
         return True
 
     def _write_off(
-        self, queue: Queue, sink: Sink, entity: Entity, now: float, sender: Part, cause: Cause
+        self, queue: QueuePart, sink: SinkPart, entity: Entity, now: float, sender: Part, cause: Cause
     ) -> None:
         self.unserved[sink] += 1
         queue.written_off[cause] += 1

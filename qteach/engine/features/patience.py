@@ -7,7 +7,7 @@ from .. import counters
 from ..counters import Totals
 from ..entities import Cause, Entity
 from ..parts import Held
-from ..queue import Queue
+from ..queue import QueuePart
 from ..randomness import Variates, stream
 from .feature import Feature, ModelRun
 from .stations.scheduler import scheduler_of
@@ -18,7 +18,7 @@ GAVE_UP = Cause.ABANDONED
 class Deadlines:
     """Everyone in one queue's line has a deadline on the calendar, until their service first begins."""
 
-    def __init__(self, queue: Queue) -> None:
+    def __init__(self, queue: QueuePart) -> None:
         self.queue = queue
         self.name = queue.name
         self.calendar = queue.run.calendar
@@ -76,10 +76,10 @@ class Patience(Feature):
 
     def __init__(self, run: ModelRun) -> None:
         super().__init__(run)
-        self.deadlines: dict[Queue, Deadlines] = {}  # Of the queues that have ever had a patience.
+        self.deadlines: dict[QueuePart, Deadlines] = {}  # Of the queues that have ever had a patience.
 
     def join(self) -> None:
-        for queue in self.run.of(Queue):
+        for queue in self.run.of(QueuePart):
             law = queue.settings.patience
             if law is not None and queue not in self.deadlines:
                 self.deadlines[queue] = Deadlines(queue)
@@ -90,7 +90,7 @@ class Patience(Feature):
                 queue.points.joining += (self.deadlines[queue].begin,)
                 queue.points.start_of_service += (self.deadlines[queue].end,)
 
-    def will_free_a_place(self, queue: Queue) -> bool:
+    def will_free_a_place(self, queue: QueuePart) -> bool:
         """Whether someone there will give up, if nothing else happens first."""
         return queue in self.deadlines and bool(self.deadlines[queue].tickets)
 

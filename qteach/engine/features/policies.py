@@ -9,7 +9,7 @@ from typing import Any
 
 from ...model.kinds import rules
 from ..entities import Entity
-from ..router import Router
+from ..router import RouterPart
 from .customers import as_customer
 from .feature import Feature, ModelRun
 from .ways import Way, open_branches
@@ -20,7 +20,7 @@ class Chooser:
 
     ways: list[Way]  # One for each branch, if the policy looks.
 
-    def __init__(self, router: Router) -> None:
+    def __init__(self, router: RouterPart) -> None:
         self.router = router
         self.weights = router.weights
         self.uniforms = router.uniforms
@@ -31,10 +31,10 @@ class Chooser:
         raise NotImplementedError
 
 
-class Tokens(Chooser):
+class TokenChooser(Chooser):
     """The first branch that has a token and room spends the token. If none has both, all are refilled."""
 
-    def __init__(self, router: Router) -> None:
+    def __init__(self, router: RouterPart) -> None:
         super().__init__(router)
         self.tokens = list(self.weights)
 
@@ -61,7 +61,7 @@ class Tokens(Chooser):
 class SmoothTurns(Chooser):
     """Every branch earns its weight, and the richest pays for the entity with the sum of them all."""
 
-    def __init__(self, router: Router) -> None:
+    def __init__(self, router: RouterPart) -> None:
         super().__init__(router)
         self.earnings = as_whole_numbers(self.weights)
         self.credit = [0] * len(self.weights)
@@ -124,7 +124,7 @@ def wants_customer(function: Callable[..., Any]) -> bool:
 class OwnPolicy(Chooser):
     """A user's function is shown the branches, and returns one."""
 
-    def __init__(self, router: Router) -> None:
+    def __init__(self, router: RouterPart) -> None:
         super().__init__(router)
         assert callable(router.settings.policy)
         self.function = router.settings.policy
@@ -155,7 +155,7 @@ class OwnPolicy(Chooser):
 
 
 CHOOSERS: dict[rules.Policy, type[Chooser]] = {
-    rules.WRR: Tokens,
+    rules.WRR: TokenChooser,
     rules.SMOOTH_WRR: SmoothTurns,
     rules.SHORTEST_QUEUE: ShortestQueue,
     rules.TWO_CHOICES: TwoChoices,
@@ -168,11 +168,11 @@ class Policies(Feature):
 
     def __init__(self, run: ModelRun) -> None:
         super().__init__(run)
-        self.choosers: dict[Router, Chooser] = {}
-        self._made_for: dict[Router, object] = {}
+        self.choosers: dict[RouterPart, Chooser] = {}
+        self._made_for: dict[RouterPart, object] = {}
 
     def join(self) -> None:
-        for router in self.run.of(Router):
+        for router in self.run.of(RouterPart):
             rule = router.settings.rule
             signature = (router.settings.policy, router.weights)
             if signature != self._made_for.get(router):

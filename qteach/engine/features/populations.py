@@ -7,16 +7,16 @@ from ...model import kinds
 from ...model.distributions import Distribution
 from ..entities import Entity
 from ..event_loop import EventLoop
-from ..generator import Generator
+from ..generator import GeneratorPart
 from ..parts import TimedPart
 from ..randomness import remainders, stream
 from .feature import Feature, ModelRun
 
 
-class Population(Generator):
+class PopulationPart(GeneratorPart):
     """Each thinker has a birth on the calendar. Each coming is a new entity, so thinking is not inside."""
 
-    handles = Generator.handles | {"members"}
+    handles = GeneratorPart.handles | {"members"}
 
     def __init__(self, run: EventLoop, name: Hashable) -> None:
         super().__init__(run, name)
@@ -80,9 +80,9 @@ class Population(Generator):
 class Populations(Feature):
     def __init__(self, run: ModelRun) -> None:
         super().__init__(run)
-        for population in run.of(Population):
+        for population in run.of(PopulationPart):
             population.starts_together = run.is_day or not run.model.is_random
 
     def join(self) -> None:
-        for population in self.run.of(Population):
+        for population in self.run.of(PopulationPart):
             population.points.departure += (population.take_back,)

@@ -13,10 +13,10 @@ from ...model import kinds
 from ...model.distributions import Distribution, Replay
 from ...model.distributions.sessions import Sessions
 from ...model.model import Model
-from ...model.structure.replays import Column, columns, is_replayed
+from ...model.structure.replays import ReplayedColumn, columns, is_replayed
 from ..calendar import Event
 from ..entities import Entity
-from ..generator import Generator
+from ..generator import GeneratorPart
 from .feature import Feature, ModelRun
 from .ledger import Ledger
 
@@ -39,7 +39,7 @@ class Replays(Feature):
                     found.append(source)
         return found
 
-    def _has_entities(self, generator: Generator) -> bool:
+    def _has_entities(self, generator: GeneratorPart) -> bool:
         return self.run.feature(Ledger).inside_of(generator) > 0
 
     def refuse(self, model: Model) -> None:
@@ -77,18 +77,18 @@ class Replays(Feature):
                 generator.set_size(settings.size, start=len(rows))
             if isinstance(settings.time, Sessions):
                 generator.points.departure += (partial(self._end_session, generator),)
-        by_part: dict[str, dict[object, Column]] = defaultdict(dict)
+        by_part: dict[str, dict[object, ReplayedColumn]] = defaultdict(dict)
         for column in columns(self.run.model):
             by_part[column.part.name] |= dict.fromkeys((source.name for source in column.sources), column)
         for name, by_class in by_part.items():
             self.run[name].points.own_time = partial(self._own_time, by_class)
 
     def resume(self) -> None:
-        for generator in self.run.of(Generator):
+        for generator in self.run.of(GeneratorPart):
             if isinstance(generator.law, Sessions):  # A session may have ended while the rate was 0.
                 self._end_session(generator, None, self.run.now)
 
-    def _own_time(self, by_class: dict[object, Column], entity: Entity) -> float | None:
+    def _own_time(self, by_class: dict[object, ReplayedColumn], entity: Entity) -> float | None:
         """The value in an entity's row. The rows are the arrivals of all a column's sources, in order."""
         column = by_class.get(entity.source.name)
         if column is None:
@@ -97,7 +97,7 @@ class Replays(Feature):
         row = sum(bisect_left(self.rows[source.name], entity.number) for source in column.sources)
         return column.times.scale * float(column.times.values[row])
 
-    def _end_session(self, generator: Generator, entity: Entity | None, now: float) -> None:
+    def _end_session(self, generator: GeneratorPart, entity: Entity | None, now: float) -> None:
         """An endless gap follows each session. Once the last of that session has left, it is cut short."""
         is_resting = generator.next_birth is not None and Event(*generator.next_birth).time == math.inf
         if is_resting and not self._has_entities(generator):

@@ -8,9 +8,9 @@ import numpy as np
 
 from ...model.inputs.values import number, whole
 from ..records import recorded, table
-from ..router import Router
+from ..router import RouterPart
 from .feature import ModelRun
-from .policies import Policies, Tokens
+from .policies import Policies, TokenChooser
 
 if TYPE_CHECKING:
     import pandas
@@ -53,7 +53,7 @@ class RateMeter:
             self._open(time)
 
 
-class RouterWithStatistics(Router):
+class RouterWithStatistics(RouterPart):
     """Its statistics over time need `record=True`, and its lengths count what was passed on."""
 
     run: ModelRun
@@ -75,7 +75,7 @@ class RouterWithStatistics(Router):
     def tokens(self) -> list[float]:
         """What each branch has left, under "wrr"."""
         chooser = self.run.feature(Policies).choosers.get(self)
-        return chooser.tokens if isinstance(chooser, Tokens) else list(self.weights)
+        return chooser.tokens if isinstance(chooser, TokenChooser) else list(self.weights)
 
     @property
     def caption(self) -> str:
@@ -121,7 +121,7 @@ class RouterWithStatistics(Router):
         refused = [
             time
             for time, _, i, taken in history
-            if not taken and (i is None or not isinstance(self.branches[i], Router))
+            if not taken and (i is None or not isinstance(self.branches[i], RouterPart))
         ]
         columns = {"time": ends, "passed_rate": passed / interval, "dropped_rate": counts(refused) / interval}
         for index, branch in enumerate(self.branches):

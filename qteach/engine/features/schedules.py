@@ -7,10 +7,10 @@ from ...model import kinds
 from ...model.times.schedule import Schedule
 from .. import counters
 from ..counters import Totals
-from ..generator import Generator
+from ..generator import GeneratorPart
 from ..parts import Held, Part
-from ..queue import Queue
-from ..server import Server
+from ..queue import QueuePart
+from ..server import ServerPart
 from .feature import Feature, ModelRun
 from .stations.scheduler import scheduler_of
 
@@ -18,7 +18,9 @@ from .stations.scheduler import scheduler_of
 class Timetable:
     """One part's schedule, as events on the calendar. A server has a `station`."""
 
-    def __init__(self, part: Generator | Server, schedule: Schedule, station: Queue | None) -> None:
+    def __init__(
+        self, part: GeneratorPart | ServerPart, schedule: Schedule, station: QueuePart | None
+    ) -> None:
         self.part = part
         self.name = part.name
         self.schedule = schedule
@@ -37,7 +39,7 @@ class Timetable:
         """The next value begins."""
         value = self.coming
         self._plan()
-        if isinstance(self.part, Generator):
+        if isinstance(self.part, GeneratorPart):
             self.part.set_law(self.part.law.with_rate(value), self.part.settings.title)
         elif self.station is not None:
             self.part.set_count(int(value))
@@ -63,8 +65,8 @@ class Schedules(Feature):
     def __init__(self, run: ModelRun) -> None:
         super().__init__(run)
         self.timetables: dict[Part, Timetable] = {}
-        self.duties = {server: Duty() for server in run.of(Server)}
-        self.staffed: dict[Queue, None] = {}  # The stations whose servers have ever had a schedule.
+        self.duties = {server: Duty() for server in run.of(ServerPart)}
+        self.staffed: dict[QueuePart, None] = {}  # The stations whose servers have ever had a schedule.
 
     def as_of_now(self, component: kinds.Component) -> kinds.Component:
         """The component, with the value that its schedule now has."""
@@ -77,7 +79,9 @@ class Schedules(Feature):
     def join(self) -> None:
         run = self.run
         schedules = {run[name]: schedule for name, schedule in run.model.schedules.items()}
-        stations: dict[Part, Queue] = {server: queue for queue in run.of(Queue) for server in queue.servers}
+        stations: dict[Part, QueuePart] = {
+            server: queue for queue in run.of(QueuePart) for server in queue.servers
+        }
         for part, timetable in list(self.timetables.items()):
             if timetable.schedule != schedules.get(part):
                 self.stop(part)
@@ -86,12 +90,12 @@ class Schedules(Feature):
                 self.timetables[part] = Timetable(part, schedule, stations.get(part))
             if part in stations:
                 self.staffed[stations[part]] = None
-        for queue in run.of(Queue):
+        for queue in run.of(QueuePart):
             if queue in self.staffed or queue.points.vacancy:
                 queue.points.vacancy += (partial(self._note_duty, queue),)
 
     def resume(self) -> None:
-        for queue in self.run.of(Queue):
+        for queue in self.run.of(QueuePart):
             self._note_duty(queue, self.run.now)
 
     def stop(self, part: Part) -> None:
@@ -99,7 +103,7 @@ class Schedules(Feature):
         if part in self.timetables:
             self.run.calendar.remove(self.timetables.pop(part))
 
-    def _note_duty(self, queue: Queue, now: float) -> list[Queue]:
+    def _note_duty(self, queue: QueuePart, now: float) -> list[QueuePart]:
         for server in queue.servers:
             duty = self.duties[server]
             duty.area = duty.at(now)

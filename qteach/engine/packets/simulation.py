@@ -12,13 +12,13 @@ from ...model.networks.routes import Routes
 from .. import counters
 from ..assembly import Assembly
 from ..counters import Totals
-from ..delay import Delay
+from ..delay import DelayPart
 from ..entities import ENTERS, Cause, Entity
-from ..generator import Generator
+from ..generator import GeneratorPart
 from ..parts import Part
-from ..queue import Queue
-from ..server import Server
-from ..sink import Sink
+from ..queue import QueuePart
+from ..server import ServerPart
+from ..sink import SinkPart
 
 HOP_LIMIT = 64  # Or twice the number of nodes, if that is more.
 
@@ -33,9 +33,9 @@ class Channel:
     """One direction of a cable: a queue, a sender, and the wire."""
 
     def __init__(self, sim: "NetworkSimulation", ends: Pair) -> None:
-        self.queue = sim.add(Queue(sim, ("queue", *ends)))
-        self.sender = sim.add(Server(sim, ("sender", *ends)))
-        self.wire = sim.add(Delay(sim, ("wire", *ends)))
+        self.queue = sim.add(QueuePart(sim, ("queue", *ends)))
+        self.sender = sim.add(ServerPart(sim, ("sender", *ends)))
+        self.wire = sim.add(DelayPart(sim, ("wire", *ends)))
         self.queue.link([self.sender])
         self.sender.link([self.wire])
         self.wire.link([sim.switches[ends[1]]])
@@ -73,9 +73,9 @@ class Flow(Part):
         super().__init__(sim, ("flow", *ends))
         self.ends = ends
         self.output = sim.switches[ends[0]]
-        self.generator = sim.add(Generator(sim, ("source", *ends), Packet))
+        self.generator = sim.add(GeneratorPart(sim, ("source", *ends), Packet))
         self.generator.link([self])
-        self.sink = sim.add(Sink(sim, ("sink", *ends)))
+        self.sink = sim.add(SinkPart(sim, ("sink", *ends)))
 
     def accept(self, entity: Any, now: float, sender: Part) -> bool:
         entity.flow = self
@@ -83,7 +83,7 @@ class Flow(Part):
         return self.output.accept(entity, now, self)
 
 
-class Switch(Part):
+class PacketSwitch(Part):
     """The router at one node."""
 
     def __init__(self, sim: "NetworkSimulation", node: Node) -> None:
@@ -180,11 +180,11 @@ class NetworkSimulation(Assembly):
         self.dropped_by_cause |= {cause.value: 0 for cause in (Cause.CUT, Cause.NO_ROUTE, Cause.HOP_LIMIT)}
         self.hop_limit = max(HOP_LIMIT, 2 * len(net.nodes))
         self.believed_down: set[Pair] = set()
-        self.switches = {node: self.add(Switch(self, node)) for node in net.nodes}
+        self.switches = {node: self.add(PacketSwitch(self, node)) for node in net.nodes}
         self.channels = {ends: Channel(self, ends) for ends in net.directions()}
         # There can be tens of thousands of flows, so they are left out of whatever is done often.
         self._nodes_and_links = list(self.parts.values())
-        self.delivering: dict[Sink, None] = {}  # The flows' sinks, in order of their first packet.
+        self.delivering: dict[SinkPart, None] = {}  # The flows' sinks, in order of their first packet.
         self.flows = {ends: Flow(self, ends) for ends in net.flows}
         self._meter = Meter(self)
         self._news_due: dict[Hashable, float] = {}

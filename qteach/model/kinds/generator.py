@@ -11,7 +11,17 @@ from ..figures.digits import plain
 from ..inputs.values import MAX_VALUE, number
 from ..times.schedule import Schedule
 from .component import Component, Surroundings, Timed
-from .knobs import Knob, Rate, Scale, Steps, mean_knob, schedule_knobs, scv_knobs, tidy, variability_knobs
+from .knobs import (
+    Knob,
+    Rate,
+    RoundRange,
+    Steps,
+    mean_knob,
+    schedule_knobs,
+    scv_knobs,
+    tidy,
+    variability_knobs,
+)
 from .options import NOT_GIVEN, Fields, Option, Takes, a_number, plain_rate
 from .queue import Queue
 from .router import Router
@@ -32,7 +42,7 @@ def _store_rate(generator: "Generator", value: Any, what: str) -> Fields:
 def _rate_knobs(generator: "Generator", model: Surroundings) -> list[Knob]:
     unit = model.time_unit
     if generator.schedule is not None:
-        reach = Scale(1.5 * generator.schedule.peak or 1, zero=True)
+        reach = RoundRange(1.5 * generator.schedule.peak or 1, zero=True)
         return schedule_knobs("rate", generator.schedule, "λ for", f"rate λ, by time ({unit})", reach)
     if not generator.time.mean:
         return []
@@ -80,7 +90,7 @@ def _size_knobs(generator: "Generator", model: Surroundings) -> list[Knob]:
     if not size.mean or all(server.speed is None for server in model.of(Server)):
         return []
     scv = scv_knobs("size_scv", "size", "size", size, "size’s scv", "0 all alike, 1 exponential")
-    return [mean_knob("size", "size", "mean size", size, Scale(3 * size.mean)), *scv]
+    return [mean_knob("size", "size", "mean size", size, RoundRange(3 * size.mean)), *scv]
 
 
 def _priority_knobs(generator: "Generator", model: Surroundings) -> list[Knob]:
@@ -102,7 +112,7 @@ def _weight_knobs(generator: "Generator", model: Surroundings) -> list[Knob]:
     if len(classes) == 1:
         return []
     usual = any(one.weight != 1 for one in classes) or any(one.rule.reads_weight for one in model.of(Queue))
-    reach = Scale(max(10, generator.weight))
+    reach = RoundRange(max(10, generator.weight))
     return [Knob("weight", "weight", generator.weight, reach, usual=usual, grey_with="weight")]
 
 

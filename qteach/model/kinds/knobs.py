@@ -11,7 +11,7 @@ from ..times.schedule import Schedule
 MOST_PERIODS = 48  # A longer schedule has no sliders.
 
 
-class Scale(NamedTuple):
+class RoundRange(NamedTuple):
     """A slider with round steps, up to about `high`."""
 
     high: float
@@ -51,7 +51,7 @@ class Names(NamedTuple):
     explained: Mapping[str, str]
 
 
-Reach = Scale | Rate | Count | Steps | Names
+Reach = RoundRange | Rate | Count | Steps | Names
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def mean_knob(option: str, field: str, label: str, time: Distribution, reach: Re
 
     def options(component: Any, mean: float) -> dict[str, Any]:
         old = getattr(component, field)
-        if isinstance(reach, Scale) and reach.zero and not (mean and old.mean):
+        if isinstance(reach, RoundRange) and reach.zero and not (mean and old.mean):
             return {option: mean}
         return {option: old.with_mean(mean)}
 

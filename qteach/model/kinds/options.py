@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from ..distributions import Distribution, Exponential, distribution
 from ..inputs.values import MAX_VALUE, flag, number, one_of
-from .knobs import Knob, Names, Reach, Scale, tidy
+from .knobs import Knob, Names, Reach, RoundRange, tidy
 
 T = TypeVar("T")
 Fields = dict[str, Any]  # New values for some fields of a component.
@@ -105,7 +105,7 @@ def a_number(*examples: float, least: float = 0, most: float = MAX_VALUE) -> Tak
         return float(value)
 
     words = "a number above 0" if least else "a number, 0 or more"
-    return Takes(words, examples, check, lambda value: Scale(3 * value or 1, zero=not least))
+    return Takes(words, examples, check, lambda value: RoundRange(3 * value or 1, zero=not least))
 
 
 def a_name(explained: Mapping[str, str], *functions: Callable[..., Any]) -> Takes:

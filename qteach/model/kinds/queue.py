@@ -10,7 +10,7 @@ from ..distributions import Distribution, Exponential, Fixed, distribution
 from ..figures.digits import plain
 from ..inputs.values import MAX_PLACES, limit, number
 from .component import Component, Surroundings
-from .knobs import Count, Knob, Names, Scale, mean_knob
+from .knobs import Count, Knob, Names, RoundRange, mean_knob
 from .options import ByClass, Fields, Option, Takes, a_name, by_class
 from .rules import DISCIPLINE_WORDS, FIFO, SHARING, Discipline, Named, discipline_of
 from .server import Server
@@ -70,7 +70,7 @@ def _patience_knobs(queue: "Queue", model: Surroundings) -> list[Knob]:
     if queue.patience is None:
         return []
     label = f"mean patience ({model.time_unit})"
-    return [mean_knob("patience", "patience", label, queue.patience, Scale(5 * queue.patience.mean))]
+    return [mean_knob("patience", "patience", label, queue.patience, RoundRange(5 * queue.patience.mean))]
 
 
 def _patience_has_no_effect(queue: "Queue", model: Surroundings) -> str:

@@ -9,7 +9,7 @@ from ..figures.digits import plain
 from ..inputs.values import MAX_SERVERS, number, whole
 from ..times.schedule import Schedule
 from .component import Component, CustomerClass, Surroundings, Timed
-from .knobs import Count, Knob, Rate, Scale, schedule_knobs, tidy, variability_knobs
+from .knobs import Count, Knob, Rate, RoundRange, schedule_knobs, tidy, variability_knobs
 from .options import NOT_GIVEN, ByClass, Fields, Option, Takes, a_number, by_class, ending_time, plain_rate
 
 # A speed, times by class and one distribution for all each replace the others.
@@ -65,7 +65,7 @@ def _speed_knobs(server: "Server", model: Surroundings) -> list[Knob]:
     if server.speed is None:
         return []
     label = f"speed (per {model.time_unit})"
-    return [Knob("speed", label, server.speed, Scale(2 * server.speed), sets_load=True)]
+    return [Knob("speed", label, server.speed, RoundRange(2 * server.speed), sets_load=True)]
 
 
 def _store_count(server: "Server", value: Any, what: str) -> Fields:

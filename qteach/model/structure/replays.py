@@ -15,7 +15,7 @@ from .structure import Structure
 RESAMPLE = "or use Empirical, which ties no time to a row"
 
 
-class Column(NamedTuple):
+class ReplayedColumn(NamedTuple):
     """Replayed times, with a row for each arrival from the `sources` together."""
 
     part: Component
@@ -29,7 +29,7 @@ def is_replayed(generator: Generator) -> bool:
     return generator.time.runs_out and not isinstance(generator, Population)
 
 
-def columns(model: Structure) -> list[Column]:
+def columns(model: Structure) -> list[ReplayedColumn]:
     """Every Replay that meets replayed arrivals."""
     generators = model.of(Generator)
     if not any(map(is_replayed, generators)):
@@ -39,11 +39,13 @@ def columns(model: Structure) -> list[Column]:
         option, times = _times_for_all(part)
         if times is not None and times.runs_out:
             before = reachable(backwards, part.name)
-            found.append(Column(part, option, times, [one for one in generators if one.name in before]))
+            found.append(
+                ReplayedColumn(part, option, times, [one for one in generators if one.name in before])
+            )
         if isinstance(part, Server) and part.class_times is not None:
             for generator in generators:
                 if (own := part.class_times.get(generator.name)) and own.runs_out:
-                    found.append(Column(part, f"service for {generator.name!r}", own, [generator]))
+                    found.append(ReplayedColumn(part, f"service for {generator.name!r}", own, [generator]))
     return [column for column in found if any(map(is_replayed, column.sources))]
 
 
@@ -60,7 +62,7 @@ def _times_for_all(part: Component) -> tuple[str, Distribution | None]:
 
 def check_replays(model: Structure) -> None:
     """Raise ValueError if it is unclear whose a replayed time is."""
-    sizes = [Column(one, "size", one.size, [one]) for one in model.of(Generator) if is_replayed(one)]
+    sizes = [ReplayedColumn(one, "size", one.size, [one]) for one in model.of(Generator) if is_replayed(one)]
     for part, option, times, sources in columns(model) + [one for one in sizes if one.times.runs_out]:
         for source in sources:
             if not is_replayed(source):

@@ -13,8 +13,8 @@ from ....model.structure.classes import is_scheduled, no_value_for, paces
 from ...entities import RETURNS, Entity, Service
 from ...lines import FirstInFirstOut
 from ...parts import NO_TIMES_YET, Held, Part
-from ...queue import Queue
-from ...server import Server
+from ...queue import QueuePart
+from ...server import ServerPart
 from ..feature import Feature, ModelRun
 from .scheduler import Scheduler, fill, scheduler_of
 from .sharing import Pool
@@ -30,8 +30,10 @@ class Crowd:
 
     settings: StationSettings  # The new ones.
     entities: list[Entity]  # In order of arrival.
-    servers: dict[Entity, Server]  # Of those who were being served. Their `left` is in that server's time.
-    old_settings: dict[Server, kinds.Server]
+    servers: dict[
+        Entity, ServerPart
+    ]  # Of those who were being served. Their `left` is in that server's time.
+    old_settings: dict[ServerPart, kinds.Server]
     was_pooled: bool
 
 
@@ -42,9 +44,9 @@ class Scheduling(Feature):
 
     def __init__(self, run: ModelRun) -> None:
         super().__init__(run)
-        self.times = {server: ServiceTimes(server) for server in run.of(Server)}
-        self.signatures: dict[Queue, Hashable] = {}  # Of the stations that have a scheduler.
-        self.crowds: dict[Queue, Crowd] = {}
+        self.times = {server: ServiceTimes(server) for server in run.of(ServerPart)}
+        self.signatures: dict[QueuePart, Hashable] = {}  # Of the stations that have a scheduler.
+        self.crowds: dict[QueuePart, Crowd] = {}
         self.started_before = dict.fromkeys(self.times, 0)  # Services, under earlier distributions.
 
     def pause(self) -> None:
@@ -61,7 +63,7 @@ class Scheduling(Feature):
             if not new.reads_customer and new.time.source != server.law.source:
                 self.started_before[server] = server.served + server.inside
 
-    def _stop_service(self, queue: Queue, settings: StationSettings) -> Crowd:
+    def _stop_service(self, queue: QueuePart, settings: StationSettings) -> Crowd:
         if queue.scheduler is None:
             self._take_over(queue, settings)
         scheduler = scheduler_of(queue)
@@ -73,7 +75,7 @@ class Scheduling(Feature):
         old_settings = {server: server.settings for server in queue.servers} if entities else {}
         return Crowd(settings, entities, servers, old_settings, isinstance(scheduler, Pool))
 
-    def _take_over(self, queue: Queue, settings: StationSettings) -> None:
+    def _take_over(self, queue: QueuePart, settings: StationSettings) -> None:
         """Give a plain station a scheduler that knows of the services under way."""
         plain = StationSettings(kinds.Queue(settings.queue.name), settings.servers[:1], [])
         scheduler = queue.scheduler = Scheduler(queue, plain, self.times)
@@ -108,7 +110,7 @@ class Scheduling(Feature):
             scheduler.may_refuse = queue.settings.has_limit or scheduler.placed is not None
         fill([queue for queue in self.signatures if queue.points.vacancy], self.run.now)
 
-    def _go_on(self, queue: Queue, crowd: Crowd) -> None:
+    def _go_on(self, queue: QueuePart, crowd: Crowd) -> None:
         """Those who were being served stay so, as far as there are servers."""
         now = self.run.now
         scheduler = SCHEDULERS.get(crowd.settings.queue.rule, Scheduler)(queue, crowd.settings, self.times)
@@ -170,7 +172,7 @@ class Scheduling(Feature):
                 waiting -= starting
                 _refuse_shortage(new, starting, self._times_left(server, new.time))
 
-    def _refuse_too_few_lengths(self, queue: Queue, station: StationSettings) -> None:
+    def _refuse_too_few_lengths(self, queue: QueuePart, station: StationSettings) -> None:
         if paces(station.servers, station.classes) is None:
             return
         first = station.servers[0]
@@ -189,7 +191,7 @@ class Scheduling(Feature):
         elif first.speed is None:
             _refuse_shortage(first, lacking.total(), self._times_left(queue.servers[0], first.time))
 
-    def _times_left(self, server: Server, law: Distribution) -> float:
+    def _times_left(self, server: ServerPart, law: Distribution) -> float:
         """How many more services could start, if `law` were its distribution from now on."""
         if server.law is NO_TIMES_YET or law.source != server.law.source:
             return law.supply

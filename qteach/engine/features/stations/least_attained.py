@@ -7,91 +7,93 @@ from heapq import heappop, heappush
 from typing import NamedTuple
 
 from ...entities import Entity, Service
-from ...queue import Queue
-from ...server import Server
+from ...queue import QueuePart
+from ...server import ServerPart
 from .sharing import Pool
 from .station import ServiceTimes, StationSettings
 
 Job = tuple[float, int, Entity]  # The service at which it is done, its turn, and the entity.
 
 
-class Group(NamedTuple):
-    """Those who have had the same service. Once two groups have met, they stay together."""
+class Cohort(NamedTuple):
+    """Those who have had the same service. Once two cohorts have met, they stay together."""
 
     level: float
     size: int
     first: Job  # The next of them to be done.
-    heaps: tuple[list[Job], ...]  # Of the groups that it was made from.
+    heaps: tuple[list[Job], ...]  # Of the cohorts that it was made from.
 
 
-def advance(groups: list[Group], servers: int, duration: float) -> tuple[list[Group], float]:
-    """The groups after this long, or when the first job is done, and how long that was.
+def advance(cohorts: list[Cohort], servers: int, duration: float) -> tuple[list[Cohort], float]:
+    """The cohorts after this long, or when the first job is done, and how long that was.
 
     They are in rising order of level. Those given are left as they are.
     """
-    groups = list(groups)
+    cohorts = list(cohorts)
     elapsed = 0.0
-    is_over = not servers or any(group.level >= group.first[0] for group in groups)
-    while groups and not is_over:
-        shares = _shares(groups, servers)
+    is_over = not servers or any(cohort.level >= cohort.first[0] for cohort in cohorts)
+    while cohorts and not is_over:
+        shares = _shares(cohorts, servers)
         step, place, meets = duration - elapsed, None, False
         for i, share in enumerate(shares[:-1]):
-            level = groups[i].level
-            if (until_done := (groups[i].first[0] - level) / share) <= step:
+            level = cohorts[i].level
+            if (until_done := (cohorts[i].first[0] - level) / share) <= step:
                 step, place, meets = until_done, i, False
             gain = share - shares[i + 1]
-            if gain and i + 1 < len(groups) and (until_met := (groups[i + 1].level - level) / gain) < step:
+            if gain and i + 1 < len(cohorts) and (until_met := (cohorts[i + 1].level - level) / gain) < step:
                 step, place, meets = until_met, i, True
-        step = max(step, 0.0)  # Rounding may have taken a group past its mark.
+        step = max(step, 0.0)  # Rounding may have taken a cohort past its mark.
         for i, share in enumerate(shares[:-1]):
-            groups[i] = groups[i]._replace(level=groups[i].level + step * share)
+            cohorts[i] = cohorts[i]._replace(level=cohorts[i].level + step * share)
         elapsed += step
         is_over = not meets
         if place is not None and meets:
-            low, high = groups[place : place + 2]
-            met = Group(high.level, low.size + high.size, min(low.first, high.first), low.heaps + high.heaps)
-            groups[place : place + 2] = [met]
+            low, high = cohorts[place : place + 2]
+            met = Cohort(high.level, low.size + high.size, min(low.first, high.first), low.heaps + high.heaps)
+            cohorts[place : place + 2] = [met]
         elif place is not None:
-            groups[place] = groups[place]._replace(level=groups[place].first[0])
-    return groups, elapsed
+            cohorts[place] = cohorts[place]._replace(level=cohorts[place].first[0])
+    return cohorts, elapsed
 
 
-def _shares(groups: list[Group], servers: int) -> list[float]:
-    """Of a server, for each member of the groups that get any, and then 0 for the rest."""
+def _shares(cohorts: list[Cohort], servers: int) -> list[float]:
+    """Of a server, for each member of the cohorts that get any, and then 0 for the rest."""
     shares = []
-    for group in groups:
+    for cohort in cohorts:
         if servers <= 0:
             break
-        shares.append(min(servers / group.size, 1.0))
-        servers -= group.size
+        shares.append(min(servers / cohort.size, 1.0))
+        servers -= cohort.size
     return [*shares, 0.0]
 
 
 class LeastAttained(Pool):
-    """Groups meet between events, which needs no event: it is worked out when the next one comes."""
+    """Cohorts meet between events, which needs no event: it is worked out when the next one comes."""
 
-    def __init__(self, queue: Queue, settings: StationSettings, times: Mapping[Server, ServiceTimes]) -> None:
+    def __init__(
+        self, queue: QueuePart, settings: StationSettings, times: Mapping[ServerPart, ServiceTimes]
+    ) -> None:
         super().__init__(queue, settings, times)
-        self.groups: list[Group] = []  # As of `since`. `serving` has the service at which each is done.
+        self.cohorts: list[Cohort] = []  # As of `since`. `serving` has the service at which each is done.
         self.since = 0.0
         self.working = 0  # The servers since then.
-        self.at_next_end: list[Group] = []
+        self.at_next_end: list[Cohort] = []
         self._levels: tuple[float, dict[Entity, float]] | None = None
 
     def _catch_up(self, now: float) -> None:
         if now > self.since:
-            self._take_up(advance(self.groups, self.working, now - self.since)[0], now)
+            self._take_up(advance(self.cohorts, self.working, now - self.since)[0], now)
 
-    def _take_up(self, groups: list[Group], now: float) -> None:
-        """Each group's jobs go into the largest of its heaps."""
-        for place, group in enumerate(groups):
-            if len(group.heaps) > 1:
-                *others, largest = sorted(group.heaps, key=len)
+    def _take_up(self, cohorts: list[Cohort], now: float) -> None:
+        """Each cohort's jobs go into the largest of its heaps."""
+        for place, cohort in enumerate(cohorts):
+            if len(cohort.heaps) > 1:
+                *others, largest = sorted(cohort.heaps, key=len)
                 for heap in others:
                     for job in heap:
                         heappush(largest, job)
-                groups[place] = group._replace(heaps=(largest,))
-        self.groups = groups
+                cohorts[place] = cohort._replace(heaps=(largest,))
+        self.cohorts = cohorts
         self.since = now
 
     def add(self, entity: Entity, now: float) -> None:
@@ -99,20 +101,20 @@ class LeastAttained(Pool):
         level = entity.earlier_work
         self.serving[entity] = level + entity.left
         job = (level + entity.left, entity.turn, entity)
-        place = bisect_left(self.groups, level, key=lambda group: group.level)
-        if place < len(self.groups) and self.groups[place].level == level:
-            (heap,) = self.groups[place].heaps
+        place = bisect_left(self.cohorts, level, key=lambda cohort: cohort.level)
+        if place < len(self.cohorts) and self.cohorts[place].level == level:
+            (heap,) = self.cohorts[place].heaps
             heappush(heap, job)
-            self.groups[place] = Group(level, len(heap), heap[0], (heap,))
+            self.cohorts[place] = Cohort(level, len(heap), heap[0], (heap,))
         else:
-            self.groups.insert(place, Group(level, 1, job, ([job],)))
+            self.cohorts.insert(place, Cohort(level, 1, job, ([job],)))
 
     def remove(self, entity: Entity, now: float) -> None:
         self._take_up(self.at_next_end, now)
-        place = next(i for i, group in enumerate(self.groups) if group.first[2] is entity)
-        level, _, _, (heap,) = self.groups[place]
+        place = next(i for i, cohort in enumerate(self.cohorts) if cohort.first[2] is entity)
+        level, _, _, (heap,) = self.cohorts[place]
         heappop(heap)
-        self.groups[place : place + 1] = [Group(level, len(heap), heap[0], (heap,))] if heap else []
+        self.cohorts[place : place + 1] = [Cohort(level, len(heap), heap[0], (heap,))] if heap else []
         work = self.serving.pop(entity) - entity.earlier_work
         self.close_visit(entity, max(now - entity.started - work, 0.0), work)
 
@@ -124,17 +126,17 @@ class LeastAttained(Pool):
         if self.ticket is not None:
             self.calendar.cancel(self.ticket)
             self.ticket = None
-        if self.groups and self.working:
-            self.at_next_end, duration = advance(self.groups, self.working, math.inf)
-            _, _, entity = min(group.first for group in self.at_next_end if group.level >= group.first[0])
+        if self.cohorts and self.working:
+            self.at_next_end, duration = advance(self.cohorts, self.working, math.inf)
+            _, _, entity = min(cohort.first for cohort in self.at_next_end if cohort.level >= cohort.first[0])
             self.ticket = next(self.server.tickets)
             self.calendar.add((now + duration, self.ticket, self, entity))
 
     def _level_of(self, entity: Entity, now: float) -> float:
         """The service that an entity has had. Asking moves no event."""
         if self._levels is None or self._levels[0] != now:
-            groups, _ = advance(self.groups, self.working, now - self.since)
-            self._levels = now, {job[2]: one.level for one in groups for heap in one.heaps for job in heap}
+            cohorts, _ = advance(self.cohorts, self.working, now - self.since)
+            self._levels = now, {job[2]: one.level for one in cohorts for heap in one.heaps for job in heap}
         return self._levels[1][entity]
 
     def left_of(self, entity: Entity, now: float) -> float:

@@ -17,8 +17,8 @@ from ....model.structure.classes import no_value_for, paces
 from ...entities import ENTERS, Cause, Entity, Service, Source
 from ...lines import Line
 from ...parts import Part
-from ...queue import FULL, NO_LIMIT, Queue
-from ...server import Server
+from ...queue import FULL, NO_LIMIT, QueuePart
+from ...server import ServerPart
 from ..feature import ModelRun
 from . import disciplines
 from .station import ServiceTimes, StationSettings
@@ -29,7 +29,9 @@ class Scheduler:
 
     cuts_services_short = False
 
-    def __init__(self, queue: Queue, settings: StationSettings, times: Mapping[Server, ServiceTimes]) -> None:
+    def __init__(
+        self, queue: QueuePart, settings: StationSettings, times: Mapping[ServerPart, ServiceTimes]
+    ) -> None:
         self.queue = queue
         self.name = queue.name
         self.servers = queue.servers
@@ -173,7 +175,7 @@ class Scheduler:
         for check in cast(ModelRun, self.queue.run).standstill_checks:
             check(touched)
 
-    def serve_next(self, server: Server, now: float) -> None:
+    def serve_next(self, server: ServerPart, now: float) -> None:
         """The first in line steps up to this server."""
         entity = self.line.take()
         self.waiting -= 1
@@ -185,7 +187,7 @@ class Scheduler:
         if self.journal is not None:
             self.journal.append((now, entity, ENTERS, server))
 
-    def seat(self, entity: Entity, server: Server, now: float) -> None:
+    def seat(self, entity: Entity, server: ServerPart, now: float) -> None:
         """Begin or resume a service."""
         if hooks := self.queue.points.start_of_service:
             for hook in hooks:
@@ -225,11 +227,11 @@ class Scheduler:
 
     # What it knows of those in service.
 
-    def busy(self, server: Server) -> int:
+    def busy(self, server: ServerPart) -> int:
         """How many of a component's servers are at work on a customer."""
         return server.in_service
 
-    def pace(self, server: Server, entity: Entity) -> float:
+    def pace(self, server: ServerPart, entity: Entity) -> float:
         """How many times as long as the first server this one would take."""
         if self.paces and server.name in self.paces:
             return self.paces[str(server.name)][str(entity.source.name)]
@@ -272,16 +274,16 @@ class Scheduler:
         self.queue.other_waiting -= entity.earlier_wait
 
 
-def scheduler_of(queue: Queue) -> Scheduler:
+def scheduler_of(queue: QueuePart) -> Scheduler:
     """Of a queue that is known to have one."""
     assert isinstance(queue.scheduler, Scheduler)
     return queue.scheduler
 
 
-def fill(queues: Iterable[Queue], now: float) -> list[Queue]:
+def fill(queues: Iterable[QueuePart], now: float) -> list[QueuePart]:
     """Fill the idle servers and free places of these stations, and list all that this touched."""
     due = deque(queues)
-    touched: dict[Queue, None] = {}
+    touched: dict[QueuePart, None] = {}
     while due:
         queue = due.popleft()
         touched[queue] = None

@@ -6,8 +6,8 @@ from heapq import heappop, heappush
 
 from ...entities import ENTERS, Entity, Service
 from ...lines import FirstInFirstOut, Line
-from ...queue import Queue
-from ...server import Server
+from ...queue import QueuePart
+from ...server import ServerPart
 from .scheduler import Scheduler
 from .station import ServiceTimes, StationSettings
 
@@ -17,7 +17,9 @@ class Pool(Scheduler):
 
     cuts_services_short = True
 
-    def __init__(self, queue: Queue, settings: StationSettings, times: Mapping[Server, ServiceTimes]) -> None:
+    def __init__(
+        self, queue: QueuePart, settings: StationSettings, times: Mapping[ServerPart, ServiceTimes]
+    ) -> None:
         super().__init__(queue, settings, times)
         (self.server,) = queue.servers
         self.ticket: int | None = None  # Only the next to finish is on the calendar.
@@ -39,7 +41,7 @@ class Pool(Scheduler):
         if self.journal is not None:
             self.journal.append((now, entity, ENTERS, self.server))
 
-    def seat(self, entity: Entity, server: Server, now: float) -> None:
+    def seat(self, entity: Entity, server: ServerPart, now: float) -> None:
         if hooks := self.queue.points.start_of_service:
             for hook in hooks:
                 hook(entity, now)
@@ -78,7 +80,7 @@ class Pool(Scheduler):
         if self.ticket is not None:
             self.calendar.cancel(self.ticket)
 
-    def busy(self, server: Server) -> int:
+    def busy(self, server: ServerPart) -> int:
         return min(server.in_service, server.working)
 
 
@@ -89,7 +91,9 @@ class Sharing(Pool):
     heap keeps that order.
     """
 
-    def __init__(self, queue: Queue, settings: StationSettings, times: Mapping[Server, ServiceTimes]) -> None:
+    def __init__(
+        self, queue: QueuePart, settings: StationSettings, times: Mapping[ServerPart, ServiceTimes]
+    ) -> None:
         super().__init__(queue, settings, times)
         self.heap: list[tuple[float, int, Entity]] = []  # By their goals.
         self.share = 1.0  # Of a server, for each entity.

@@ -12,7 +12,7 @@ from ....model.model import Model
 from ....model.structure.classes import no_value_for
 from ...entities import Entity
 from ...randomness import Variates, stream
-from ...server import Server
+from ...server import ServerPart
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class ClassDraws(NamedTuple):
 class ServiceTimes:
     """How long one server takes over an entity, where that may depend on who it is."""
 
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: ServerPart) -> None:
         self.server = server
         self.by_class: dict[Hashable, ClassDraws] = {}
 

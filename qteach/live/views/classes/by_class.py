@@ -6,7 +6,7 @@ from ....drawing import charts
 from ....drawing.charts import Axis, Chart
 from ....drawing.diagram import class_hues
 from ....engine.entities import ENTERS, GONE, Move
-from ....engine.generator import Generator as Source
+from ....engine.generator import GeneratorPart
 from ....model.figures.metrics import Metric, of_class
 from ....model.kinds import Generator, Queue
 from ....model.model import Model
@@ -92,7 +92,7 @@ class ClassTrace(ClassTimeline):
         changes: dict[str, list[tuple[float, int]]] = {name: [] for name in self.tracks}
         for time, entity, what, part in moves:
             name = entity.source.name
-            if name in changes and (what in GONE or (what is ENTERS and isinstance(part, Source))):
+            if name in changes and (what in GONE or (what is ENTERS and isinstance(part, GeneratorPart))):
                 self.inside[name] += 1 if what is ENTERS else -1
                 changes[name].append((time, self.inside[name]))
         for name, points in changes.items():

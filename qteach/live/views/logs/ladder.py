@@ -8,7 +8,7 @@ import numpy as np
 from ....drawing.panels import Cell, Table
 from ....drawing.text import NO_VALUE, shown, shown_roughly
 from ....experiments.results import Result
-from ....experiments.shuffles import Outcomes, Setting, Shuffle, shuffles
+from ....experiments.shuffles import LoggedStation, Outcomes, Shuffle, shuffles
 from ....logs.fitting import resolution
 from ....logs.log import Log
 from ....logs.periods import Periods
@@ -23,11 +23,11 @@ from ..view import View
 
 
 class Shuffling(BackgroundTask):
-    def __init__(self, setting: Setting, seed: int) -> None:
+    def __init__(self, setting: LoggedStation, seed: int) -> None:
         super().__init__(self._work(setting, seed))
         self.outcomes: dict[Shuffle, Outcomes] = {}
 
-    def _work(self, setting: Setting, seed: int) -> Generator[None, None, None]:
+    def _work(self, setting: LoggedStation, seed: int) -> Generator[None, None, None]:
         self.outcomes = yield from shuffles(setting, seed)
 
 
@@ -66,7 +66,7 @@ class LadderView(View):
     def _shuffling(self, settings: Settings) -> Shuffling:
         def make() -> Shuffling:
             found = self.log._found
-            setting = Setting(
+            setting = LoggedStation(
                 gaps=found.gaps,
                 measured=found.measured,
                 firsts=found.firsts,

@@ -9,7 +9,7 @@ from typing import Any
 from ....drawing import charts
 from ....drawing.charts import Axis, Chart, Series
 from ....engine.entities import COMPLETES, DROPPED, Move
-from ....engine.generator import Generator
+from ....engine.generator import GeneratorPart
 from ....engine.packets.simulation import Packet
 from ....model.networks.network import REFRESH
 from ...network_run import NetworkRun
@@ -166,7 +166,7 @@ class Paths(Windows):
         log, born = self.run.sim.reroutings, []
         times = [time for time, _ in log]
         for time, packet, _, part in moves:
-            if type(part) is Generator:
+            if type(part) is GeneratorPart:
                 assert isinstance(packet, Packet)
                 flow = packet.flow.ends
                 path = log[max(bisect(times, time) - 1, 0)][1].path(*flow)

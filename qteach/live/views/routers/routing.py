@@ -7,8 +7,8 @@ from ....drawing import charts
 from ....drawing.charts import Axis, Chart
 from ....drawing.diagram import branch_hues
 from ....engine.entities import ENTERS, RETURNS, Move
-from ....engine.queue import Queue
-from ....engine.server import Server
+from ....engine.queue import QueuePart
+from ....engine.server import ServerPart
 from ....model import kinds
 from ....theory.solvers.flows.streams import offered_shares
 from ..over_time.timeline import Timeline, Track
@@ -134,10 +134,10 @@ class Lengths(Timeline):
         for time, entity, what, part in moves:
             if what is RETURNS:
                 continue
-            if type(part) is not Server and (queue := where.pop(entity.number, None)):
+            if type(part) is not ServerPart and (queue := where.pop(entity.number, None)):
                 lengths[queue] -= 1
                 changes[queue].append((time, lengths[queue]))
-            if type(part) is Queue and what is ENTERS:
+            if type(part) is QueuePart and what is ENTERS:
                 where[entity.number] = part
                 lengths[part] += 1
                 changes[part].append((time, lengths[part]))

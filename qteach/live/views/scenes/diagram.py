@@ -6,17 +6,17 @@ from itertools import islice
 from typing import Any
 
 from ....drawing.diagram import Diagram
-from ....engine.delay import Delay
+from ....engine.delay import DelayPart
 from ....engine.entities import COMPLETES, DROPPED, ENTERS, HELD, RETURNS, Cause, Entity, Move, Service
 from ....engine.features.holding import Holding
 from ....engine.features.lost_links import LostLinks
-from ....engine.features.populations import Population
+from ....engine.features.populations import PopulationPart
 from ....engine.features.router_statistics import RouterWithStatistics
-from ....engine.generator import Generator
+from ....engine.generator import GeneratorPart
 from ....engine.parts import Part, Stage
-from ....engine.queue import Queue
-from ....engine.server import Server
-from ....engine.sink import Sink
+from ....engine.queue import QueuePart
+from ....engine.server import ServerPart
+from ....engine.sink import SinkPart
 from ....model.figures.digits import plain
 from ...controls import Spec
 from ..view import Scene
@@ -74,7 +74,7 @@ class DiagramScene(Scene):
         places: dict[int, list[Any]] = {}
         seen: dict[Entity, Any] = {entity: None for _, entity, _, _ in self.moves or ()}  # And where each is.
         for part, i in self.index.items():
-            if isinstance(part, Queue):
+            if isinstance(part, QueuePart):
                 front = part.waiting.front(MOST_DOTS)
                 places[i] = [part.inside, [[entity.number] for entity in front]]
                 seen |= dict.fromkeys(front, part)
@@ -96,8 +96,10 @@ class DiagramScene(Scene):
             "places": places,
             "captions": {i: words for part, i in self.index.items() if (words := self._caption(part))},
             "held": {i: [entity.number for entity in islice(kept, MOST_DOTS)] for i, kept in held.items()},
-            "staff": {i: part.count for part, i in self.index.items() if isinstance(part, Server)},
-            "thinking": {i: part.thinking for part, i in self.index.items() if isinstance(part, Population)},
+            "staff": {i: part.count for part, i in self.index.items() if isinstance(part, ServerPart)},
+            "thinking": {
+                i: part.thinking for part, i in self.index.items() if isinstance(part, PopulationPart)
+            },
             "looks": self.looks.of(seen, sim),
             "counts": [
                 ["arrived", sim.generated],
@@ -113,17 +115,17 @@ class DiagramScene(Scene):
         """What is written under a component, where that changes as the run goes on."""
         if isinstance(part, RouterWithStatistics):
             return part.caption
-        if isinstance(part, Sink):
+        if isinstance(part, SinkPart):
             return f"{part.completed + self.run.sim.feature(LostLinks).unserved.get(part, 0):,}"
-        if isinstance(part, Population) and part.law.mean:
+        if isinstance(part, PopulationPart) and part.law.mean:
             return f"{part.thinking:,} thinking"
-        if isinstance(part, Generator) and part.settings.schedule is not None:
+        if isinstance(part, GeneratorPart) and part.settings.schedule is not None:
             return f"λ = {plain(part.law.rate, 4)} now"
         if kept := self.run.sim.feature(Holding).kept_by(part):
-            return "stalled" if isinstance(part, Server) and part.count == 1 else f"{len(kept):,} held"
-        if isinstance(part, Server) and part.settings.schedule is not None:
+            return "stalled" if isinstance(part, ServerPart) and part.count == 1 else f"{len(kept):,} held"
+        if isinstance(part, ServerPart) and part.settings.schedule is not None:
             return f"{part.count:,} on duty"
-        if isinstance(part, Delay) and part.inside > MOST_IN_A_DELAY:
+        if isinstance(part, DelayPart) and part.inside > MOST_IN_A_DELAY:
             return f"{part.inside:,} here"
         return ""
 

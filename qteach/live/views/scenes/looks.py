@@ -10,7 +10,7 @@ from ....engine.entities import Entity
 from ....engine.features.holding import Holding
 from ....engine.features.stations.scheduler import scheduler_of
 from ....engine.parts import Part
-from ....engine.queue import Queue as QueuePart
+from ....engine.queue import QueuePart
 from ....engine.simulation import Simulation
 from ....model.kinds import ByClass, Generator, Queue, Server
 from ....model.model import Model

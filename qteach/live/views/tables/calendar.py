@@ -7,14 +7,14 @@ from ....engine.calendar import Event
 from ....engine.features.patience import Deadlines
 from ....engine.features.schedules import Timetable
 from ....engine.features.stations.scheduler import Scheduler
-from ....engine.server import Server
+from ....engine.server import ServerPart
 from ...narration import Narrator
 from ..view import View
 
 PAST, COMING = 4, 4
 
 
-class Calendar(View):
+class CalendarTable(View):
     def start(self) -> None:
         self.narrator = Narrator(self.run)
 
@@ -42,5 +42,5 @@ def _foretold(event: Event) -> str:
         return f"No. {event.entity.number} gives up, if still waiting in {name}."
     if isinstance(event.part, Scheduler):
         return f"No. {event.entity.number} finishes at “{event.entity.server.name}”."
-    verb = "finishes at" if isinstance(event.part, Server) else "comes out of"
+    verb = "finishes at" if isinstance(event.part, ServerPart) else "comes out of"
     return f"No. {event.entity.number} {verb} {name}."
