@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from collections.abc import Set as AbstractSet
+from typing import cast
 
 from ..distributions import Distribution
 from ..inputs.values import one_of
@@ -9,7 +10,7 @@ from ..kinds import Component, Delay, Generator, Queue, Router, Server, Timed
 from ..kinds.weights import Weights, by_branch
 from ..system import C, System
 from ..times.schedule import Schedule
-from .graph import reachable, reverse
+from .graph import reachable
 
 
 class Structure(System):
@@ -17,6 +18,8 @@ class Structure(System):
         self.components: dict[str, Component] = {}
         self.links: dict[str, dict[str, float | None]] = {}  # Source, then target, then weight if given.
         self._declared: dict[str, Weights] = {}  # From router(weights=), before the branches exist.
+        self._classes: dict[str, list[str]] = {}
+        self._classes_are_of: object = None
 
     def __getitem__(self, name: str) -> Component:
         if not isinstance(name, str) or name not in self.components:
@@ -63,8 +66,17 @@ class Structure(System):
         """The generators from which links lead to a component, or all of them."""
         if name is None:
             return self.of(Generator)
-        before = reachable(reverse(self.paths), name)
-        return [generator for generator in self.of(Generator) if generator.name in before]
+        # It is asked for every station, so the answers are kept until a component or a link changes.
+        state = (list(self.components.values()), list(self.links.values()))
+        has_changed = state != self._classes_are_of
+        self._classes_are_of = state  # The very same objects compare fastest.
+        if has_changed:
+            self._classes = {key: [] for key in self.components}
+            paths = self.paths
+            for generator in self.of(Generator):
+                for reached in reachable(paths, generator.name):
+                    self._classes[reached].append(generator.name)
+        return [cast(Generator, self.components[source]) for source in self._classes[name]]
 
     def behind_routers(self, router: str) -> AbstractSet[str]:
         """Where a router's branches end, through any further routers."""

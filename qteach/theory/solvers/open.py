@@ -107,7 +107,7 @@ def _component(traffic: Traffic, name: str) -> Prediction:
         return _router(traffic, part, exact, note)
     rate = traffic.known_rate(name)
     figures = {"throughput": rate}
-    for queue in traffic.model.of(Queue):
+    for queue in traffic.queues:
         if queue.lost_to == name and traffic.can_lose(queue.name):
             found = traffic.solutions[queue.name]
             lost = found.station.blocking + (found.station.abandonment if queue.patience else 0.0)
@@ -116,7 +116,7 @@ def _component(traffic: Traffic, name: str) -> Prediction:
                 exact = False
                 note = f"From the losses of {queue.name!r}, which are not known exactly."
     if isinstance(part, Server):
-        (queue,) = [queue for queue in traffic.model.of(Queue) if name in traffic.model.links[queue.name]]
+        (queue,) = [queue for queue in traffic.queues if queue.name in traffic.sources[name]]
         if exact and inflow.is_biased and (part.reads_customer or queue.rule.shares):
             return unknown_part(
                 traffic.model, name, "No formula: those whom it finishes may be unlike the rest."

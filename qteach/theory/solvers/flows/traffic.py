@@ -23,9 +23,11 @@ class Traffic:
         self.sources = reverse(model.links)
         self.order, self.feedback = flow_order(model.links)
         self.upstream = {name: reachable(self.sources, name) for name in model.components}
+        self.queues = model.of(Queue)
         self.generators = model.of(Generator)
         self.offered = sum(generator.time.rate for generator in self.generators)
         lossy = {queue.name for queue in model.of(Queue) if queue.can_lose}
+        self._replayed = {part.name for part in model.of(Timed) if part.time.runs_out}
         self._choosy = {queue.name for queue in model.of(Queue) if not queue.rule.blind}
         self._losers = lossy | {r.name for r in model.of(Router) if lossy & model.behind_routers(r.name)}
         # How each component divides what it passes on. A queue's entry is refined once its load is known.
@@ -76,7 +78,7 @@ class Traffic:
     def rate_is_exact(self, name: str) -> bool:
         """It is, unless a loss or a division of work on the way was approximated."""
         before = self.upstream[name]
-        if any(part.time.runs_out for part in self.model.of(Timed) if part.name in before | {name}):
+        if name in self._replayed or not self._replayed.isdisjoint(before):
             return False
         for queue in before & self.solutions.keys():
             found = self.solutions[queue]
@@ -84,11 +86,12 @@ class Traffic:
                 return False
             if self.feedback and not found.station.stable and queue in self._choosy:
                 return False  # It starves some classes, and the loops' equations take all to pass alike.
-            fed_alike = name not in self.shares[queue] and self._one_output(queue)
-            # One who is fed back arrives just as a server frees, which shifts the work between them.
-            divided_exactly = found.steady_chain and queue not in self.upstream[queue]
-            if len(self.shares[queue]) > 1 and not (fed_alike or divided_exactly):
-                return False
+            if len(self.shares[queue]) > 1:
+                fed_alike = name not in self.shares[queue] and self._one_output(queue)
+                # One who is fed back arrives just as a server frees, which shifts the work between them.
+                divided_exactly = found.steady_chain and queue not in self.upstream[queue]
+                if not (fed_alike or divided_exactly):
+                    return False
         return math.isfinite(self.inflow[name].rate)
 
     def chances_of_completing(self) -> dict[str, float]:
