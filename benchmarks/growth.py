@@ -12,10 +12,10 @@ from collections.abc import Callable
 from html import escape
 
 import qteach as qt
-from qteach.marking.files import File
-from qteach.marking.handins import LESSON
-from qteach.marking.lessons import LessonMarker
-from qteach.marking.register import take_register
+from qteach.course.marking.files import File
+from qteach.course.marking.handins import LESSON
+from qteach.course.marking.lessons import LessonMarker
+from qteach.course.marking.register import take_register
 
 Job = Callable[[], object]
 

@@ -16,10 +16,10 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
+from qteach.course.marking.running import widgets_of
+from qteach.course.notebooks.folders import bundled
 from qteach.homework.lab_task import LabTask, standing
 from qteach.homework.problems import Task
-from qteach.marking.running import widgets_of
-from qteach.serving.course import bundled
 from qteach.widgets.assets import styles
 from qteach.widgets.homework.sheet import Homework
 

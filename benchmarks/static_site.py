@@ -22,7 +22,7 @@ import nbformat
 from browser import CHART, LABS, MOVE, SCREEN, TOOLS
 from served import chromium
 
-from qteach.site import downloads, pins
+from qteach.course.site import downloads, pins
 
 LESSONS = ["01-why-queues-form.html", "02-delay-and-load.html"]
 NUMPY = next(pin.file for pin in pins.WHEELS if pin.file.startswith("numpy"))

@@ -10,8 +10,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from qteach.serving import course
-from qteach.serving.options import GRACE, MAX_LESSONS, PORT, Options, Refusal, command
+from .course.notebooks import folders
+from .course.refusal import Refusal, command
+from .course.served.options import GRACE, MAX_LESSONS, PORT, Options
 
 # These characters need no quoting in a URL and mean nothing in a route's regular expression.
 _SUB_PATH = re.compile(r"(/[A-Za-z0-9_~-][A-Za-z0-9_.~-]*)*/")
@@ -122,7 +123,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _folder(args: argparse.Namespace) -> Path:
-    return course.bundled() if args.folder is None else course.existing(Path(args.folder))
+    return folders.bundled() if args.folder is None else folders.existing(Path(args.folder))
 
 
 def _serve(args: argparse.Namespace) -> int:
@@ -139,7 +140,7 @@ def _serve(args: argparse.Namespace) -> int:
         lecture=args.lecture,
     )
     # Late, because Voilà takes a second to import and bad input should not wait for it.
-    from qteach.serving.server import serve
+    from .course.server import serve
 
     serve(options)
     return 0
@@ -147,7 +148,7 @@ def _serve(args: argparse.Namespace) -> int:
 
 def _build(args: argparse.Namespace) -> int:
     folder, out = _folder(args), Path(args.out).expanduser()
-    from qteach.site.build import build
+    from .course.site.build import build
 
     built = build(folder, out, print)
     megabytes = round(built.download / 1e6)
@@ -157,7 +158,7 @@ def _build(args: argparse.Namespace) -> int:
 
 
 def _assign(args: argparse.Namespace) -> int:
-    from qteach.marking.assigning import assign
+    from .course.marking.assigning import assign
 
     assigned = assign(Path(args.sheet).expanduser(), Path(args.out).expanduser())
     left_out = _count(assigned.cells_left_out, "cell")
@@ -174,14 +175,14 @@ def _assign(args: argparse.Namespace) -> int:
 
 
 def _mark(args: argparse.Namespace) -> int:
-    from qteach.marking.mark import mark
+    from .course.marking.mark import mark
 
     mark(Path(args.sheet).expanduser(), Path(args.handins).expanduser(), Path(args.out).expanduser(), print)
     return 0
 
 
 def _lessons(args: argparse.Namespace) -> int:
-    copied, kept = course.copy(course.bundled(), Path(args.folder))
+    copied, kept = folders.copy(folders.bundled(), Path(args.folder))
     print(f"Copied {_count(len(copied), 'file')} to {args.folder}.")
     if kept:
         print(f"Kept {_count(len(kept), 'file')} already there: {', '.join(kept)}")
@@ -189,7 +190,7 @@ def _lessons(args: argparse.Namespace) -> int:
 
 
 def _check(args: argparse.Namespace) -> int:
-    from qteach.experiments.checks import run_checks
+    from .experiments.checks import run_checks
 
     checks = run_checks()
     width = max((len(check.name) for check in checks), default=0)

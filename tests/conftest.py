@@ -81,7 +81,7 @@ class Program:
         found = []
         for child in self.process.children(recursive=True):
             with contextlib.suppress(psutil.Error):
-                if re.search(r"serving.kernel\.py|ipykernel", " ".join(child.cmdline())):
+                if re.search(r"served.kernel\.py|ipykernel", " ".join(child.cmdline())):
                     found.append(child)
         return found
 
@@ -249,7 +249,9 @@ def course_site(once, need):
 
         python("-m", "hatchling", "build", "--target=wheel", "--directory", folder, cwd=ROOT)
         python("-m", "pip", "install", "--quiet", "--no-deps", "--target=installed", *folder.glob("*.whl"))
-        assert str(folder) in python("-c", "from qteach.serving.course import bundled; print(bundled())")
+        assert str(folder) in python(
+            "-c", "from qteach.course.notebooks.folders import bundled; print(bundled())"
+        )
         python("-m", "qteach", "build", "--out", "www/queueing 101")
 
     return once("course-site", build) / "www/queueing 101"

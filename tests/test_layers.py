@@ -19,9 +19,7 @@ BELOW = {
     "homework": {"model", "drawing"},
     "widgets": {"homework", "live", "logs", "model", "drawing", "engine", "theory", "experiments"},
     "labs": {"live", "logs", "model", "drawing", "engine", "theory", "experiments", "widgets"},
-    "serving": {"model", "drawing", "widgets"},
-    "site": {"serving"},
-    "marking": {"site", "serving", "widgets", "homework", "drawing"},
+    "course": {"model", "drawing", "homework", "widgets"},
 }
 
 
@@ -44,7 +42,7 @@ def test_a_layer_imports_only_those_below_it(layer):
         # The self-checks compare the two witnesses. Nothing else in experiments may see the formulas.
         barred = {"theory"} if layer == "experiments" and "check" not in path.stem else set()
         assert used <= (BELOW[layer] | {layer}) - barred, path
-        if layer not in ("widgets", "labs", "serving", "site", "marking"):
+        if layer not in ("widgets", "labs", "course"):
             assert not {name.split(".")[0] for name in names} & {
                 "anywidget",
                 "bqplot",

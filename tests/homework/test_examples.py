@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from qteach.marking.running import widgets_of
+from qteach.course.marking.running import widgets_of
 from qteach.widgets.homework.problem import Problem
 
 LESSONS = Path(__file__).parents[2] / "lessons"

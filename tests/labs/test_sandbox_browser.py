@@ -6,8 +6,8 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from qteach.course import server
 from qteach.labs.sandbox import GROUPS, LABS
-from qteach.serving import server
 
 CUT_OFF = "(all) => all.filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.textContent)"
 BINDER = {

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import qteach as qt
-from qteach.marking.handins import LessonHandIn
-from qteach.marking.lessons import _entries
+from qteach.course.marking.handins import LessonHandIn
+from qteach.course.marking.lessons import _entries
 
 HERE = Path(__file__).parent
 # What students' browsers have stored the questions of the first two releases under. Never edit them.

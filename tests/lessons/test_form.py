@@ -5,8 +5,8 @@ import re
 import pytest
 
 import qteach as qt
+from qteach.course.lecture.prompts import read_prompt
 from qteach.live.controls import Slider
-from qteach.serving.lecture.prompts import read_prompt
 
 SECTIONS = ["Predict", "Experiment", "Explain", "Apply", "Summary"]
 

@@ -10,7 +10,7 @@ const KEPT = "Your answer is kept, and will be marked when it is back.";
 const RERUN = "If its kernel has restarted, run the cells again.";
 const AWAITED = { starting: "Python has started", busy: "your code has ended", failed: "Python is running again" };
 
-// Only the lectern's pages have this: see serving/lecture/static/lectern.js.
+// Only the lectern's pages have this: see course/lecture/static/lectern.js.
 const lectern = window[Symbol.for("qteach-lectern")];
 
 export class Card {
