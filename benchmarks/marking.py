@@ -20,8 +20,8 @@ from qteach.course.marking.running import widgets_of
 from qteach.course.notebooks.folders import bundled
 from qteach.homework.lab_task import LabTask, standing
 from qteach.homework.problems import Task
-from qteach.widgets.assets import styles
 from qteach.widgets.homework.sheet import Homework
+from qteach.widgets.shared.assets import styles
 
 
 def any_answer(task: Task, lab_settings: list[str], rng: random.Random) -> Any:
@@ -47,7 +47,9 @@ def write_export(notebook: Path, students: int, export: Path) -> None:
             data["answers"] = {task.id: any_answer(task, settings, rng) for task in tasks}
             head = f'<meta name="qteach-homework" content="{escape(json.dumps(data))}">'
             body = "".join(f"<section><h2>{escape(task.text)}</h2></section>" for task in tasks)
-            archive.writestr(f"student {n}/sheet.html", f"{head}<style>{styles('card')}</style>{body}")
+            archive.writestr(
+                f"student {n}/sheet.html", f"{head}<style>{styles('shared/static/card.css')}</style>{body}"
+            )
 
 
 def seconds_to_mark(notebook: Path, students: int) -> float:

@@ -186,7 +186,7 @@ async def _run(options: Options, sockets: list[socket.socket], runtime: str) -> 
             signal.signal(getattr(signal, name), lambda *_: loop.call_soon_threadsafe(stop.set))
     PeriodicCallback(lambda: None, WAKE).start()
 
-    # Every kernel inherits these, for the sandbox's links: see widgets/hosting.py.
+    # Every kernel inherits these, for the sandbox's links: see widgets/shared/hosting.py.
     os.environ["QTEACH_ORIGIN"] = origin(host, port)
     os.environ["QTEACH_ASKS_TOKEN"] = "yes" if options.token else ""
     lines = announcement(options, host, port)

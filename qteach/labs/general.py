@@ -8,7 +8,7 @@ from ..live.lab import LiveLab
 from ..live.network_run import NetworkRun
 from ..logs.log import Log
 from ..model.networks.network import Network, Node, Pair
-from ..widgets.lab import LabWidget
+from ..widgets.lab.widget import LabWidget
 from .any_function import AnyFunction
 from .any_log import AnyLog
 from .any_model import AnyModel

@@ -2,23 +2,13 @@
 
 from typing import Any
 
-from anywidget import AnyWidget
 from ipywidgets import Layout, VBox
-from traitlets import Int
 
-from ..live.log_form import LARGEST, LogForm
+from ..live.log_form import LogForm
 from ..logs.log import Log
-from ..widgets.assets import script, styles
-from ..widgets.painter import painter_for
+from ..widgets.lab.painter import painter_for
+from ..widgets.logs.logfile import LogFile
 from .general import Lab
-
-
-class LogFile(AnyWidget):
-    """The file and its rows travel in messages, since a notebook may be saved with its widgets' traits."""
-
-    _esm = script("logfile")
-    _css = styles("lab", "logfile")
-    largest = Int(LARGEST).tag(sync=True)
 
 
 class LogLab(VBox):

@@ -7,8 +7,8 @@ from anywidget import AnyWidget
 from ipywidgets import Layout, VBox
 from traitlets import Dict, List, Unicode
 
-from ..widgets.assets import script, styles
-from ..widgets.hosting import hosting
+from ..widgets.shared.assets import script, styles
+from ..widgets.shared.hosting import hosting
 from . import links
 from .tabs import BESIDE, GROUPS, LABS
 
@@ -16,8 +16,8 @@ MOST_REPORTS = 8
 
 
 class Tabs(AnyWidget):
-    _esm = script("sandbox")
-    _css = styles("sandbox")
+    _esm = script("sandbox/static/sandbox.js")
+    _css = styles("sandbox/static/sandbox.css")
     groups: Any = List(list(GROUPS.items())).tag(sync=True)
     titles = Dict({key: tab.title for key, tab in LABS.items()}).tag(sync=True)
     reports: Any = List().tag(sync=True)

@@ -1,1 +1,1 @@
-"""The kit that labs and questions are built from. Its JavaScript, in static/, only draws."""
+"""The widgets, a folder for each. Their JavaScript, in each folder's static/, only draws."""

@@ -10,7 +10,7 @@ from scipy.stats import chisquare
 import qteach as qt
 from qteach.homework.lab_task import standing
 from qteach.homework.wording import filled
-from qteach.widgets.cells import CellRun
+from qteach.widgets.shared.cells import CellRun
 
 VARY = {"lam": range(1000), "mu": [10, 12.5, 15]}
 

@@ -103,6 +103,6 @@ def test_closing_a_lab_frees_its_figures():
 
 
 def test_python_s_colours_are_the_page_s():
-    theme = (Path(qt.__file__).parent / "widgets/static/theme.css").read_text(encoding="utf-8")
+    theme = (Path(qt.__file__).parent / "widgets/shared/static/theme.css").read_text(encoding="utf-8")
     for name, colour in pens.COLOURS.items():
         assert re.search(rf"--qt-{name}: .*?(#\w+)", theme)[1] in (colour, colour[:4])

@@ -7,7 +7,7 @@ from ...model.inputs.quantities import read, show
 from ...model.inputs.values import MAX_VALUE
 from .prompts import Prompt
 
-# As in widgets/static/sketchpad.js.
+# As in widgets/questions/static/sketch/sketchpad.js.
 COLUMNS = 100  # gaps between the places where a sketch has a height
 LEAST_SPAN = 70  # columns
 

@@ -10,7 +10,7 @@ from functools import cache
 import jinja2
 from tornado import web, websocket
 
-from ...widgets import assets
+from ...widgets.shared import assets
 from . import STATIC, limits
 from .hall import Hall
 
@@ -31,8 +31,8 @@ def _page(base_url: str) -> bytes:
     template = (STATIC.parent / "phone.html.j2").read_text(encoding="utf-8")
     html = jinja2.Template(template, autoescape=True).render(
         base_url=base_url,
-        script=assets.script("phone", STATIC),
-        styles=assets.styles("card", "phone", folder=STATIC),
+        script=assets.script(STATIC / "phone.js"),
+        styles=assets.styles("shared/static/card.css", STATIC / "phone.css"),
     )
     return gzip.compress(html.encode(), mtime=0)
 

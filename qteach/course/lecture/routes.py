@@ -5,7 +5,7 @@ from typing import Any
 
 from jupyter_server.auth.decorator import allow_unauthenticated
 
-from ...widgets import assets
+from ...widgets.shared import assets
 from ..pages.page import LecternScript
 from ..served.handlers import TokenPageHandler
 from . import STATIC
@@ -26,8 +26,8 @@ class LecturePageHandler(TokenPageHandler):
             return None
         return LecternScript(
             settings={"base": self.base_url, "lecture": self._hall.id},
-            script=assets.script("lectern", STATIC),
-            styles=assets.styles("screen", "results", folder=STATIC),
+            script=assets.script(STATIC / "lectern.js"),
+            styles=assets.styles(STATIC / "screen.css", STATIC / "results.css"),
         )
 
 

@@ -10,7 +10,7 @@ import jinja2
 from markupsafe import Markup
 
 from ...drawing.maths import as_html
-from ...widgets.assets import styles
+from ...widgets.shared.assets import styles
 from .register import Register, Row
 
 SIGNATURE = '<meta name="generator" content="qteach mark">'
@@ -21,7 +21,7 @@ _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent / "template"), autoescape=True, trim_blocks=True
 )
 _TEMPLATES.filters.update(maths=lambda text: Markup(as_html(text)), points=lambda points: f"{points:g}")
-_TEMPLATES.globals.update(signature=Markup(SIGNATURE), css=Markup(styles("card")))
+_TEMPLATES.globals.update(signature=Markup(SIGNATURE), css=Markup(styles("shared/static/card.css")))
 
 
 def as_text(text: str) -> str:

@@ -13,7 +13,7 @@ from jupyter_server.base.handlers import JupyterHandler
 from tornado import web
 from tornado.ioloop import IOLoop, PeriodicCallback
 
-from ...widgets.hosting import hosting
+from ...widgets.shared.hosting import hosting
 from ..notebooks import folders, references
 from ..pages.page import TEMPLATES, LecternScript, Page
 from . import scripts

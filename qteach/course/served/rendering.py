@@ -24,8 +24,8 @@ STARTUP = 120  # Seconds for a kernel to start or be heard, when a whole class a
 _WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 # Run after the last cell, while the browser is busy starting Voilà. A lesson with no lab imports nothing.
 _WARM_UP = """
-if "qteach.widgets.painter" in __import__("sys").modules:
-    __import__("sys").modules["qteach.widgets.painter"].BqplotPainter.warm_up()
+if "qteach.widgets.lab.painter" in __import__("sys").modules:
+    __import__("sys").modules["qteach.widgets.lab.painter"].BqplotPainter.warm_up()
     __import__("scipy.special")  # Or a lab's first interval would wait for it.
 """
 

@@ -11,9 +11,9 @@ from ...homework.kinds import LONGEST_TEXT
 from ...homework.problems import Marked, Task, Unreadable
 from ...homework.variation import Numbers
 from ...homework.wording import filled
-from ..assets import script, styles
-from ..hosted import Hosted
-from ..questions.card import with_maths
+from ..shared.assets import script, styles
+from ..shared.hosted import Hosted
+from ..shared.maths import with_maths
 
 
 class _Card(Hosted):
@@ -23,8 +23,8 @@ class _Card(Hosted):
     there. Each has the student's id, since another may have been typed while it was on its way.
     """
 
-    _esm = script("problem")
-    _css = styles("card", "homework")
+    _esm = script("homework/static/problem.js")
+    _css = styles("shared/static/card.css", "homework/static/homework.css")
 
     posed = traitlets.Dict().tag(sync=True)  # The problem in the student's own numbers.
     told = traitlets.Dict().tag(sync=True)  # student, answer

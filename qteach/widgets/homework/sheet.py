@@ -10,9 +10,9 @@ from ...homework.lab_task import LabTask
 from ...homework.problems import Statement, Task
 from ...homework.variation import student_id
 from ...model.inputs.values import flag, words
-from ..assets import script, styles
-from ..cells import CellRun, running_cell
-from ..hosted import Hosted
+from ..shared.assets import script, styles
+from ..shared.cells import CellRun, running_cell
+from ..shared.hosted import Hosted
 from .problem import Problem
 
 MOST_PROBLEMS = 100
@@ -30,8 +30,8 @@ class Homework(Hosted):
     2.0
     """
 
-    _esm = script("sheet")
-    _css = styles("card", "homework")
+    _esm = script("homework/static/sheet.js")
+    _css = styles("shared/static/card.css", "homework/static/homework.css")
 
     _title = traitlets.Unicode().tag(sync=True)
     _typed = traitlets.Unicode().tag(sync=True)  # From the page.

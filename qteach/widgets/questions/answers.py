@@ -1,6 +1,6 @@
 """`Answers`: the bar that ends a lesson."""
 
-from ..assets import script, styles
+from ..shared.assets import script, styles
 from .card import Card
 
 
@@ -10,8 +10,8 @@ class Answers(Card):
     It works in the browser alone, so it still does when the kernel has gone.
     """
 
-    _esm = script("answers")
-    _css = styles("card")
+    _esm = script("questions/static/answers.js")
+    _css = styles("shared/static/card.css")
 
     def __init__(self) -> None:
         super().__init__(kind="answers")

@@ -6,20 +6,13 @@ from typing import Any
 
 import traitlets
 
-from ...drawing.maths import typeset
-from ..hosted import Hosted
+from ..shared.hosted import Hosted
+from ..shared.maths import with_maths
 
 
 def fingerprint(*parts: Any) -> str:
     """A question's name in storage. It comes from the content, so an edited question starts afresh."""
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
-
-
-def with_maths(fields: dict[str, Any]) -> dict[str, Any]:
-    """A prompt or a reply, with the formulas of its own texts, if it has any."""
-    texts = [value for value in [*fields.values(), *fields.get("choices", ())] if isinstance(value, str)]
-    maths = typeset(*texts)
-    return fields | {"maths": maths} if maths else fields
 
 
 class Card(Hosted):

@@ -10,7 +10,7 @@ from ...drawing.text import SYMBOLS
 from ...live.controls import PLAYBACK
 from ...live.glance import NAMES, Glance, figure_names
 from ...model.inputs.values import one_of, words
-from ..assets import script, styles
+from ..shared.assets import script, styles
 from .card import Card
 from .challenge_keys import ANY_KEY, new_key, terms_of, version_1_key
 
@@ -24,8 +24,8 @@ class Challenge(Card):
     `after` is solved. `stored_as` is the `key` that it had before its text was edited.
     """
 
-    _esm = script("challenge")
-    _css = styles("card")
+    _esm = script("questions/static/challenge.js")
+    _css = styles("shared/static/card.css")
 
     solved = traitlets.Bool(False, help="Whether it has been ticked off.").tag(sync=True)
     # Each spell in which the goal holds under unchanged settings has a new number; 0 is "not met".

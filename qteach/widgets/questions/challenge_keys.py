@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
-from ..cells import CellRun, running_cell
+from ..shared.cells import CellRun, running_cell
 from .card import fingerprint
 
 ANY_KEY = re.compile("(2-)?[0-9a-f]{16}")

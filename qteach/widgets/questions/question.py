@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ...model.inputs.quantities import SHARE, is_bare, is_near, read, show
 from ...model.inputs.values import number, one_of, words
-from ..assets import script, styles
+from ..shared.assets import script, styles
 from .card import PredictionCard, fingerprint
 
 
@@ -31,8 +31,8 @@ class Question(PredictionCard):
     Mark(correct=True, given='0.48 s', feedback='')
     """
 
-    _esm = script("question")
-    _css = styles("card")
+    _esm = script("questions/static/question.js")
+    _css = styles("shared/static/card.css")
 
     def __init__(
         self,

@@ -15,7 +15,7 @@ from ...model.figures.estimate import Estimate
 from ...model.inputs.values import flag, number, one_of, words
 from ...model.model import Model
 from ...theory.predict import predict
-from ..assets import script, styles
+from ..shared.assets import script, styles
 from .card import PredictionCard, fingerprint
 
 LABELS = {
@@ -44,8 +44,8 @@ class Sketch(PredictionCard):
     10.0
     """
 
-    _esm = script("sketch")
-    _css = styles("card")
+    _esm = script("questions/static/sketch/sketch.js")
+    _css = styles("shared/static/card.css")
 
     def __init__(
         self,

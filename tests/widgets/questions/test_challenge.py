@@ -3,8 +3,8 @@ import math
 import pytest
 
 import qteach as qt
-from qteach.widgets.cells import CellRun
 from qteach.widgets.questions import challenge_keys
+from qteach.widgets.shared.cells import CellRun
 
 
 class Bench:

@@ -1,6 +1,6 @@
 // A choice has the same letter on the screen and on the phones, so that the room can talk about it.
-import { html } from "./dom.js";
-import { rich } from "./maths.js";
+import { html } from "../../../widgets/shared/static/dom.js";
+import { rich } from "../../../widgets/shared/static/maths.js";
 
 // So many need two columns on the screen.
 export const areMany = (choices) => choices.length > 6;

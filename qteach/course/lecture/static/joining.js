@@ -1,5 +1,5 @@
 // How to join: the QR code and the address, or why phones cannot.
-import { html } from "./dom.js";
+import { html } from "../../../widgets/shared/static/dom.js";
 
 const CHOSEN = "qteach-room-host";
 

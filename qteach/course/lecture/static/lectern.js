@@ -1,12 +1,12 @@
 // What a lectern's page has beyond a student's: "Ask the room" on each prediction, and "Room" at the top.
-import { button, html, setText } from "./dom.js";
+import { button, html, setText } from "../../../widgets/shared/static/dom.js";
 import { Link } from "./link.js";
 import { Screen } from "./screen.js";
 
 const { base, lecture } = JSON.parse(document.getElementById("lectern-settings").textContent);
 const link = new Link(base);
 const screen = new Screen(link);
-// widgets/static/card.js looks for this, and shows only the answers that were given under this `lecture`.
+// widgets/questions/static/card.js looks for this, and shows only the answers that were given under this `lecture`.
 const lectern = (window[Symbol.for("qteach-lectern")] = { lecture, adopt });
 
 // The stored answer stays, but no longer passes for this lecture's. So the lab is covered again.

@@ -1,0 +1,1 @@
+"""A live lab on the page: its frames, its figures and its still pictures."""

@@ -1,0 +1,242 @@
+// Customers as dots over a model's diagram. Each frame's moves are played back over the time to the next.
+import { html, setText } from "../../../shared/static/dom.js";
+import { RADIUS, barrier, block, bouncing, disc, offDuty, ring, thinkers, walking } from "./marks.js";
+import { Counts, calm, freshPen, palette } from "./stage.js";
+
+// The last three are for one who takes a link for the lost, from the door or from the line, and one who walks out.
+const [ENTERS, COMPLETES, DROPPED, RETURNS, HELD, TURNED_AWAY, GIVES_UP, WALKS_OUT] = [0, 1, 2, 3, 4, 5, 6, 7];
+const HASTE = 13; // A dot covers its remaining way at this many times that length a second,
+const SLOWEST = 240; // and at no fewer pixels a second than this.
+const TALLEST = 26;
+
+export class DiagramScene {
+  constructor() {
+    [this.title, this.drawing, this.canvas] = [html("strong"), html("div"), html("canvas")];
+    this.counts = new Counts();
+    this.frame = html("div", { class: "qt-stage" }, this.drawing, this.canvas);
+    this.el = html("div", { class: "qt-scene" }, html("header", {}, this.title, this.counts.el), this.frame);
+    [this.dots, this.places, this.lost, this.leaving] = [new Map(), {}, [], []];
+  }
+
+  close() {}
+
+  draw(spec) {
+    if (spec.parts.length !== this.spec?.parts.length) [this.dots, this.places, this.script] = [new Map(), {}, null];
+    this.spec = spec;
+    setText(this.title, spec.title);
+    this.drawing.innerHTML = spec.svg; // drawing/diagram.py has escaped every name in it.
+    this.frame.style.maxWidth = `${spec.width * spec.zoom}px`;
+    this.captions = [...this.drawing.querySelectorAll("[data-caption]")].map((text) => [text, text.textContent]);
+    this.caption();
+    this.moving = true;
+  }
+
+  caption() {
+    for (const [text, usual] of this.captions) {
+      setText(text, this.motion?.captions[text.dataset.caption] ?? usual);
+      text.classList.toggle("qt-stalled", text.dataset.caption in (this.motion?.held ?? {}));
+    }
+  }
+
+  move(motion, period) {
+    if (this.script) this.play(Infinity);
+    this.earlierLooks = this.motion?.looks ?? {};
+    this.motion = motion;
+    this.script = { next: 0, began: performance.now(), period };
+    this.colours = palette(this.el);
+    this.spans = new Map(Object.values(motion.places).flatMap(([, held]) => held.map(([id, ...span]) => [id, span])));
+    this.held = new Set(Object.values(motion.held).flat());
+    this.counts.draw(motion.counts);
+    this.caption();
+    for (const [part, how] of motion.drops) this.lose({ x: this.spec.parts[part].left - 8, y: this.spec.parts[part].y }, how);
+    if (motion.to <= motion.from || calm()) this.play(Infinity);
+    this.moving = true;
+  }
+
+  // Applies the moves up to `share` of the frame. At its end, the kernel's account of who is where stands.
+  play(share) {
+    const { motion, script } = this;
+    this.time = motion.from + (motion.to - motion.from) * Math.min(share, 1);
+    this.share = Math.min(share, 1);
+    while (script.next < motion.moves.length && (share >= 1 || motion.moves[script.next][0] <= this.time)) {
+      this.apply(...motion.moves[script.next++].slice(1));
+    }
+    if (share < 1) return;
+    const before = this.dots;
+    [this.dots, this.script] = [new Map(), null];
+    for (const [part, [count, held]] of Object.entries(motion.places)) {
+      const ids = held.map(([id]) => id);
+      const seats = this.spec.parts[part].kind === "server" ? this.place(part).ids.map((id) => (ids.includes(id) ? id : null)) : [];
+      this.places[part] = { count, ids: seats };
+      for (const id of ids) {
+        if (!seats.includes(id)) this.seat(part, id);
+        this.dots.set(id, { ...(before.get(id)?.part === +part ? before.get(id) : { way: [] }), id, part: +part });
+      }
+      if (this.spec.parts[part].kind === "server") this.fillSeats(part);
+    }
+  }
+
+  place(part) {
+    return (this.places[part] ??= { count: 0, ids: [] });
+  }
+
+  seat(part, id) {
+    const { ids } = this.place(part);
+    ids[ids.includes(null) ? ids.indexOf(null) : ids.length] = id;
+  }
+
+  // The next customer starts before the last has left, and so stands behind the seats until one is free.
+  fillSeats(part) {
+    const { ids } = this.place(part);
+    const seats = this.spec.parts[part].slots.length;
+    for (let i = seats; i < ids.length; i++) {
+      const free = ids.indexOf(null);
+      if (free < 0 || free >= seats) return;
+      ids[free] = ids[i];
+      ids[i] = null;
+    }
+  }
+
+  apply(id, what, part) {
+    const { parts, routes } = this.spec;
+    // One that waited out of sight, far back in a long queue, comes from that queue's tail.
+    const from = this.dots.get(id)?.part ?? parts[part]?.queue ?? part;
+    if (from < 0) return;
+    const dot = this.dots.get(id) ?? { x: parts[from].left + 12, y: parts[from].y, way: [] };
+    if (what === GIVES_UP || (what === HELD && from === part)) return; // Its next move takes it away.
+    if (from in this.places && !dot.atTheDoor) {
+      const place = this.places[from];
+      const index = place.ids.indexOf(id);
+      if (index >= 0) parts[from].kind === "server" ? (place.ids[index] = null) : place.ids.splice(index, 1);
+      if (parts[from].kind === "server") this.fillSeats(from);
+      place.count--;
+    }
+    const over = parts[part]?.y - 24; // One who is interrupted jumps back over the server's edge.
+    dot.way.push(...(what === RETURNS ? [[parts[from].right - 15, over], [parts[part].right - 8, over]] : (routes[`${from}>${part}`] ?? [])));
+    const stays = ![COMPLETES, DROPPED, WALKS_OUT].includes(what);
+    Object.assign(dot, { id, part, atTheDoor: what === TURNED_AWAY, look: this.motion.looks[id], hue: parts[part]?.hue ?? (stays ? null : dot.hue) });
+    if (!stays) {
+      this.dots.delete(id);
+      if (parts[part]?.kind === "sink") dot.way.push(parts[part].slots[0]);
+      if (this.leaving.length < 80 && dot.x != null) this.leaving.push({ ...dot, lost: what === COMPLETES ? null : what });
+    } else {
+      this.dots.set(id, dot);
+      if (["queue", "server", "pool", "delay"].includes(parts[part].kind) && !dot.atTheDoor) {
+        if (what === RETURNS) this.place(part).ids.unshift(id);
+        else this.seat(part, id);
+        this.place(part).count++;
+      }
+    }
+  }
+
+  lose({ x, y }, how) {
+    const show = how === WALKS_OUT ? walking : bouncing;
+    if (this.lost.length < 40) this.lost.push({ x, y, show, began: performance.now(), drift: 25 + 35 * Math.random() });
+  }
+
+  // Where a dot belongs, or null if its component has no room to draw it.
+  home(id, index, part) {
+    if (part.kind !== "delay") return part.slots[index] ?? null;
+    const [start, end] = this.spans.get(id) ?? [];
+    const share = end > start ? Math.min(Math.max((this.time - start) / (end - start), 0), 1) : this.held.has(id) ? 1 : 0.5;
+    return [part.left + 8 + (part.right - part.left - 16) * share, part.y];
+  }
+
+  // Moves a dot along its way and then to `home`, and says whether it is there.
+  walk(dot, home, seconds) {
+    const way = home ? [...dot.way, home] : [...dot.way];
+    if (dot.x == null || this.still) [dot.x, dot.y] = way.at(-1) ?? [dot.x, dot.y];
+    if (this.still) dot.way = [];
+    if (this.still || !way.length) return true;
+    let [length, last] = [0, [dot.x, dot.y]];
+    for (const point of way) [length, last] = [length + Math.hypot(point[0] - last[0], point[1] - last[1]), point];
+    let stride = Math.max(length * HASTE, SLOWEST) * seconds;
+    for (const [x, y] of way) {
+      const gap = Math.hypot(x - dot.x, y - dot.y);
+      if (gap > stride) {
+        [dot.x, dot.y] = [dot.x + ((x - dot.x) * stride) / gap, dot.y + ((y - dot.y) * stride) / gap];
+        return false;
+      }
+      [dot.x, dot.y, stride] = [x, y, stride - gap];
+      dot.way.shift();
+    }
+    return true;
+  }
+
+  // The share of its service that a customer has left, between the last frame's figure and this one's.
+  left(id, part) {
+    const before = this.earlierLooks[id]?.[2] ?? 1;
+    const after = this.motion.looks[id]?.[2] ?? (part.kind === "delay" ? 1 : 0);
+    if (this.share >= 1) return this.motion.looks[id]?.[2] ?? 1;
+    return part.kind === "queue" ? before : before + (after - before) * this.share;
+  }
+
+  animate(now) {
+    const seconds = Math.min((now - (this.last ?? now)) / 1000, 0.1);
+    this.last = now;
+    if (!this.moving && now - this.painted < 500) return; // The theme or the size may still change.
+    if (!this.moving) this.colours = palette(this.el);
+    if (this.script) this.play(Math.max(now - this.script.began, 0) / this.script.period);
+    [this.painted, this.moving, this.still] = [now, Boolean(this.script), calm()];
+
+    const { colours, spec } = this;
+    const pen = freshPen(this.canvas, spec.width, spec.height);
+    const customer = (dot, [hue, size] = [], usual, left = 1, tallest = TALLEST) => {
+      const colour = colours[hue ?? usual ?? "simulation"];
+      if (size == null) disc(pen, dot, colour);
+      else block(pen, dot, colour, colours.paper, size, left, tallest);
+    };
+    pen.font = `600 11px ${colours.font}`;
+    pen.lineCap = "round";
+
+    for (const [index, count] of Object.entries(this.motion.thinking)) {
+      thinkers(pen, spec.parts[index], count, colours[spec.parts[index].hue ?? "simulation"]);
+    }
+    const signs = []; // Counts of those that there is no room to draw.
+    for (const [index, { count, ids }] of Object.entries(this.places)) {
+      const part = spec.parts[index];
+      const tallest = part.seats > 3 ? 13 : TALLEST; // Such a server has two rows of seats.
+      const hidden = part.kind === "delay" ? 0 : count - part.slots.length;
+      const many = part.kind === "server" && Math.max(part.seats, count) > part.slots.length;
+      const label = hidden > 0 && part.kind !== "server" ? Math.min(Math.ceil(`${count}`.length / 2) + 1, part.slots.length) : 0;
+      ids.forEach((id, seat) => {
+        const dot = this.dots.get(id);
+        if (!dot) return;
+        const home = many || (label && seat >= part.slots.length - label) ? null : this.home(id, seat, part);
+        const there = this.walk(dot, home ?? [part.left, part.y], seconds);
+        this.moving ||= !there;
+        const look = this.motion.looks[id];
+        if (home || !there) customer(dot, look, part.hue, this.left(id, part), tallest);
+        const [start, end] = this.spans.get(id) ?? [];
+        if (part.kind === "server" && part.slots.length === 1 && look?.[2] == null && end > start && this.time >= start) {
+          const [x, y] = part.slots[0];
+          ring(pen, { x, y }, colours[look?.[0] ?? part.hue ?? "simulation"], 11, 3, Math.min((this.time - start) / (end - start), 1));
+        }
+        if (home && this.held.has(id)) ring(pen, dot, colours.bad, part.kind === "server" && part.slots.length === 1 ? 11 : 6.5, 2.5);
+      });
+      if (index in this.motion.held) barrier(pen, part, colours);
+      if (part.kind === "server") offDuty(pen, part, this.motion.staff[index], ids, colours);
+      if (label || (hidden > 0 && part.kind === "queue")) signs.push([part, `+${(hidden + label).toLocaleString("en")}`, false]);
+      else if (many) signs.push([part, `${count} ${index in this.motion.held ? "here" : "busy"}`, true]);
+    }
+
+    this.leaving = this.leaving.filter((dot) => {
+      const there = this.walk(dot, null, seconds);
+      if (there && dot.lost) this.lose({ x: dot.x - RADIUS, y: dot.y }, dot.lost);
+      if (!there) customer(dot, dot.look, dot.hue, dot.lost ? 1 : 0);
+      return !there;
+    });
+    for (const [{ left, right, y }, words, alone] of signs) {
+      const width = pen.measureText(words).width + 4;
+      const cover = Math.max(right - left - 8, width);
+      pen.fillStyle = colours.paper;
+      if (alone) pen.fillRect((left + right - cover) / 2, y - 14, cover, 28);
+      else pen.fillRect(left + 1, y - 8, width, 16);
+      pen.fillStyle = colours.ink;
+      pen.fillText(words, alone ? (left + right - width) / 2 + 2 : left + 3, y + 4);
+    }
+    this.lost = this.lost.filter((one) => one.show(pen, one, now, this.still, colours));
+    pen.globalAlpha = 1;
+    this.moving ||= this.leaving.length + this.lost.length > 0;
+  }
+}

@@ -1,0 +1,1 @@
+"""The widget that takes a student's log."""

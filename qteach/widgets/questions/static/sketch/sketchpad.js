@@ -1,0 +1,175 @@
+// A pad on which a curve is drawn, by pointer or keyboard.
+import { button, html, setText } from "../../../shared/static/dom.js";
+import { label, scale } from "./sketchaxes.js";
+import { sketchChart, sketchSpec } from "./sketchchart.js";
+
+const COLUMNS = 100; // gaps between the places where the curve has a height
+const STRIDE = 10; // columns to a press of an arrow key
+const ENOUGH = 0.7; // the part of the axis that a sketch must span
+const KEYS = "By keyboard: ↑ and ↓ set the height (finely with Shift), ← and → move along, Enter locks it in.";
+
+export const TOO_SHORT = "Draw your curve all the way across first.";
+
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+const round = (value) => Number(value.toPrecision(5));
+
+// A height from 0 to 1 in each column that has been drawn in, so a curve cannot double back.
+class Curve {
+  heights = new Map();
+
+  constructor(axes) {
+    this.across = scale(axes.x, 2);
+    this.up = scale(axes.y, 2);
+  }
+
+  get columns() {
+    return [...this.heights.keys()].sort((a, b) => a - b);
+  }
+
+  get span() {
+    return (this.columns.at(-1) - this.columns[0]) / COLUMNS || 0;
+  }
+
+  get points() {
+    return this.columns.map((column) => this.point(column, this.heights.get(column)));
+  }
+
+  set points(points) {
+    const places = points.map(([x, y]) => [Math.round(COLUMNS * this.across.share(x)), this.up.share(y)]);
+    this.heights = new Map(places.map(([column, height]) => [clamp(column, 0, COLUMNS), clamp(height, 0, 1)]));
+  }
+
+  point(column, height) {
+    return [round(this.across.value(column / COLUMNS)), round(this.up.value(height))];
+  }
+
+  // Sets one column, and rubs out what lies strictly between it and each of `neighbours`.
+  put(column, height, ...neighbours) {
+    for (const other of this.columns) {
+      if (neighbours.some((end) => (other - column) * (other - end) < 0)) this.heights.delete(other);
+    }
+    this.heights.set(column, clamp(height, 0, 1));
+  }
+
+  // The height drawn at a column, or else that of the nearest one drawn.
+  near(column) {
+    const [nearest] = this.columns.sort((a, b) => Math.abs(a - column) - Math.abs(b - column));
+    return this.heights.get(nearest) ?? 0;
+  }
+}
+
+// Its owner places `el`, `erase`, `position` and `keys`. `name` is an id that nothing else on the page has.
+// `onStart` is called as a pointer goes down, `onChange` after a stroke, a key or Clear, and `onEnter` for that key.
+export class SketchPad {
+  #prompt;
+  #events;
+  #chart = sketchChart();
+  #invitation = html("p", { class: "qt-pad-invitation" }, "Draw here, from left to right");
+  #finished = null; // What is shown once there is no more drawing.
+  #cursor = 0; // the keyboard's column
+  #pen = null; // the pointer that is down, and its last column
+
+  constructor(prompt, name, { onStart, onChange, onEnter }) {
+    this.#prompt = prompt;
+    this.#events = { onStart, onChange, onEnter };
+    this.curve = new Curve(prompt.axes);
+    this.keys = html("p", { class: "qt-aside qt-pad-keys", id: name }, KEYS);
+    this.position = html("span", { class: "qt-reading", "aria-live": "polite" });
+    this.erase = button("Clear", () => this.#clear(), { class: "qt-link" });
+    this.el = html("div", { class: "qt-pad", "aria-describedby": name }, this.#chart.el, this.#invitation);
+    this.el.addEventListener("pointerdown", (event) => this.#putPenDown(event));
+    this.el.addEventListener("pointermove", (event) => this.#trace(event));
+    this.el.addEventListener("lostpointercapture", (event) => this.#liftPen(event));
+    this.el.addEventListener("keydown", (event) => this.#press(event));
+    this.el.addEventListener("focus", () => this.#redraw());
+    this.el.addEventListener("blur", () => this.#redraw());
+  }
+
+  get spansEnough() {
+    return this.curve.span >= ENOUGH;
+  }
+
+  restore(points) {
+    this.curve.points = points;
+    this.#cursor = 0;
+    this.#redraw();
+  }
+
+  // Ends the drawing and shows a stored entry in its place. With null, drawing goes on.
+  finish(entry) {
+    this.#finished = entry;
+    this.keys.hidden = Boolean(entry);
+    for (const [name, value] of Object.entries({ role: "application", tabindex: "0", "aria-label": "Drawing area" })) {
+      if (entry) this.el.removeAttribute(name);
+      else this.el.setAttribute(name, value);
+    }
+    this.#redraw();
+  }
+
+  close() {
+    this.#chart.close();
+  }
+
+  #redraw() {
+    const { curve } = this;
+    const { axes } = this.#prompt;
+    const byKeyboard = !this.#finished && this.el.matches(":focus-visible") && !this.#pen;
+    const [x, y] = curve.point(this.#cursor, curve.near(this.#cursor));
+    const marks = byKeyboard ? [{ x, y, role: "guide", line: true }] : [];
+    this.#chart.draw(sketchSpec(this.#finished ?? { ...this.#prompt, points: curve.points }, marks));
+    setText(this.position, byKeyboard ? `${label(axes.y, y, 2)} at ${label(axes.x, x, 3)}` : "");
+    this.#invitation.hidden = Boolean(this.#finished) || curve.heights.size > 0;
+    this.erase.disabled = curve.heights.size === 0;
+  }
+
+  #clear() {
+    this.restore([]);
+    this.#events.onChange();
+    this.el.focus({ preventScroll: true });
+  }
+
+  #putPenDown(event) {
+    if (this.#finished || this.#pen || event.button !== 0) return;
+    this.#pen = { id: event.pointerId };
+    this.el.setPointerCapture(event.pointerId);
+    this.#events.onStart();
+    this.#trace(event);
+  }
+
+  #trace(event) {
+    const pen = this.#pen;
+    if (pen?.id !== event.pointerId) return;
+    const { left, right, top, bottom } = this.#chart.area;
+    const box = this.#chart.el.getBoundingClientRect();
+    const column = Math.round(COLUMNS * clamp((event.clientX - box.left - left) / (right - left), 0, 1));
+    this.curve.put(column, (bottom - (event.clientY - box.top)) / (bottom - top), pen.column ?? column);
+    pen.column = column;
+    this.#redraw();
+  }
+
+  #liftPen(event) {
+    if (this.#pen?.id !== event.pointerId) return;
+    this.#pen = null;
+    this.#events.onChange();
+  }
+
+  #press(event) {
+    if (this.#finished || event.ctrlKey || event.metaKey || event.altKey) return;
+    const step = event.shiftKey ? 0.01 : 0.05;
+    const rise = { ArrowUp: step, ArrowDown: -step, PageUp: 0.25, PageDown: -0.25 }[event.key];
+    const move = { ArrowRight: STRIDE, ArrowLeft: -STRIDE, End: COLUMNS, Home: -COLUMNS }[event.key];
+    if (!rise && !move && event.key !== "Enter") return;
+    event.preventDefault();
+    if (event.key === "Enter") return this.#events.onEnter();
+    const { curve } = this;
+    const from = this.#cursor;
+    if (rise) curve.put(from, curve.near(from) + rise, from - STRIDE, from + STRIDE);
+    else {
+      curve.put(from, curve.near(from));
+      this.#cursor = clamp(from + move, 0, COLUMNS);
+      curve.put(this.#cursor, curve.near(this.#cursor));
+    }
+    this.#events.onChange();
+    this.#redraw();
+  }
+}
