@@ -1,6 +1,6 @@
 // The teacher's controls for the room as a whole: who may come in, and what is kept.
-import { button, html, setText } from "../../../widgets/shared/static/dom.js";
 import { saveTable } from "../../../widgets/shared/static/charts/saving.js";
+import { button, html, setText } from "../../../widgets/shared/static/dom.js";
 
 const MOVING = "Every phone must scan the new code, and the latest round starts again.";
 const FORGETTING = "Every tally will be gone, and the lectern’s questions will be blank again.";

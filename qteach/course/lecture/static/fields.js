@@ -3,10 +3,10 @@
 // A field calls `edit(response)` at each change, `send(response)` to answer, and `complain(words)` if it cannot.
 // It has an `element`, a `hint`, `restore(response)`, `close(counted)` for the end of the round, and
 // `name(counted)` for what the server has counted. It may have `discard()`, for when it leaves the page.
-import { button, html } from "../../../widgets/shared/static/dom.js";
-import { letter, lettered } from "./choices.js";
-import { rich } from "../../../widgets/shared/static/maths.js";
 import { SketchPad, TOO_SHORT } from "../../../widgets/questions/static/sketch/sketchpad.js";
+import { button, html } from "../../../widgets/shared/static/dom.js";
+import { rich } from "../../../widgets/shared/static/maths.js";
+import { letter, lettered } from "./choices.js";
 
 function choiceField(prompt, { send }) {
   const buttons = prompt.choices.map((_, place) => button(lettered(prompt, place), () => (restore(place), send(place))));

@@ -1,6 +1,6 @@
 // Everyone's sketches over each other, a chart for each round.
-import { html } from "../../../widgets/shared/static/dom.js";
 import { sketchChart, sketchSpec } from "../../../widgets/questions/static/sketch/sketchchart.js";
+import { html } from "../../../widgets/shared/static/dom.js";
 
 const PENCIL = 2; // The hue that a student draws in.
 const TYPE = 0.86; // A chart's height is given in the em of its parent, which is its own type over this.

@@ -1,8 +1,8 @@
 // A phone's page. It follows the question being asked, and calls an answer counted only when the server does.
 import { button, html, setText } from "../../../widgets/shared/static/dom.js";
+import { richTask } from "../../../widgets/shared/static/maths.js";
 import { fieldFor } from "./fields.js";
 import { Line } from "./line.js";
-import { richTask } from "../../../widgets/shared/static/maths.js";
 
 const GAP = 600; // Milliseconds between answers, which keeps a quick finger within the server's limit.
 const WAITING = "You are in. The next question will appear here.";

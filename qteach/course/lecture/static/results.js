@@ -1,8 +1,8 @@
 // The room's answers as a picture. tallies.py has done the counting.
 import { html } from "../../../widgets/shared/static/dom.js";
+import { rich } from "../../../widgets/shared/static/maths.js";
 import { areMany, lettered } from "./choices.js";
 import { overlay } from "./overlay.js";
-import { rich } from "../../../widgets/shared/static/maths.js";
 
 const percent = (share) => `${100 * share}%`;
 const caption = ({ number, answered }) => [html("b", {}, `Round ${number}`), ` · ${answered} answered`];

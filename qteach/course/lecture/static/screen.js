@@ -1,9 +1,9 @@
 // What the hall sees: one question with its count or its answers, over the whole window.
 import { button, html, setText } from "../../../widgets/shared/static/dom.js";
+import { rich, richTask } from "../../../widgets/shared/static/maths.js";
 import { areMany, lettered } from "./choices.js";
 import { door } from "./door.js";
 import { Joining } from "./joining.js";
-import { rich, richTask } from "../../../widgets/shared/static/maths.js";
 import { results } from "./results.js";
 
 const OPEN = `qteach-screen:${location.pathname}`; // In this tab's storage: the question on the screen.

@@ -1,13 +1,14 @@
 // One problem of a sheet. The answer is stored at each change, and no mark is ever known here.
+import { isObject } from "../../shared/static/answers/store.js";
 import { button, html, keepKeys, setText, uniqueName } from "../../shared/static/dom.js";
 import { rich, richTask } from "../../shared/static/maths.js";
+import { isAnswered, same, sheetStoreFor, tell } from "./sheetanswers.js";
 import { heading } from "./sheetfile.js";
-import { isAnswered, isObject, same, sheetStoreFor, tell } from "./sheetstore.js";
 
 const TYPING_PAUSE = 400; // milliseconds, so that half a number is not called a fault
 const textOf = (entry) => (typeof entry?.answer === "string" ? entry.answer : "");
 
-// Each field has its `parts`, and `draw(entry)`. It hands `save` an entry: see sheetstore.js.
+// Each field has its `parts`, and `draw(entry)`. It hands `save` an entry: see sheetanswers.js.
 
 function numberField({ posed, model, save }) {
   const { unit, student } = posed;

@@ -1,10 +1,11 @@
 // A sheet of homework: the student's id, and the hand-in. Shown twice, it has one above and the other below.
-import { fileStem } from "../../questions/static/answerfile.js";
-import { button, html, keepKeys, setText } from "../../shared/static/dom.js";
+import { fileStem } from "../../shared/static/answers/filedata.js";
 import { handOver } from "../../shared/static/answers/handover.js";
+import { isObject } from "../../shared/static/answers/store.js";
+import { button, html, keepKeys, setText } from "../../shared/static/dom.js";
 import { hasCells, pythonIs } from "../../shared/static/host.js";
+import { isAnswered, same, sheetStoreFor, tell } from "./sheetanswers.js";
 import { orphans, sheetFile, sheetIn } from "./sheetfile.js";
-import { isAnswered, isObject, same, sheetStoreFor, tell } from "./sheetstore.js";
 
 const NOT_SENT = "You can change them until you hand in. Nothing is sent: give the downloaded file to your teacher, as it is.";
 const RUN_ALL = " Only problems whose cells have run are counted, so run them all.";

@@ -1,9 +1,10 @@
 // The file that a student hands in for a sheet: a page to read, with the id and the raw answers as data.
-import { dataElement, dataIn, refusal } from "../../questions/static/answerfile.js";
-import { html } from "../../shared/static/dom.js";
+import { dataElement, dataIn, refusal } from "../../shared/static/answers/filedata.js";
 import { factList, handInPage } from "../../shared/static/answers/handin.js";
+import { isObject } from "../../shared/static/answers/store.js";
+import { html } from "../../shared/static/dom.js";
 import { rich } from "../../shared/static/maths.js";
-import { isAnswered, isObject } from "./sheetstore.js";
+import { isAnswered } from "./sheetanswers.js";
 
 const NAME = "qteach-homework";
 const VERSION = 1;

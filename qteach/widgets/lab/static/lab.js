@@ -1,10 +1,10 @@
 // A lab: controls, a toolbar, scenes and panels, each drawn from its part of the kernel's picture.
-import { Controls } from "./controls.js";
 import { button, html, keepKeys, setText } from "../../shared/static/dom.js";
-import { FrameClock } from "./frames.js";
 import { hasCells, pythonIs } from "../../shared/static/host.js";
-import { MapScene } from "./scenes/map.js";
+import { Controls } from "./controls.js";
+import { FrameClock } from "./frames.js";
 import { Panel, Table } from "./panels/panels.js";
+import { MapScene } from "./scenes/map.js";
 import { DiagramScene } from "./scenes/scene.js";
 import { calm } from "./scenes/stage.js";
 

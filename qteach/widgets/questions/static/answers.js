@@ -1,10 +1,11 @@
 // The bar that ends a lesson: download the answers, load them again, or start over.
-import { fileNameOf, fileStem, recordElement, recordIn } from "./answerfile.js";
-import { button, html, keepKeys, setText } from "../../shared/static/dom.js";
-import { storeFor } from "../../shared/static/answers/store.js";
-import { isEntry } from "./record.js";
-import { handIn } from "../../shared/static/answers/handin.js";
+import { fileStem } from "../../shared/static/answers/filedata.js";
 import { handOver } from "../../shared/static/answers/handover.js";
+import { button, html, keepKeys, setText } from "../../shared/static/dom.js";
+import { fileNameOf, recordElement, recordIn } from "./answerfile.js";
+import { storeFor } from "./lessonanswers.js";
+import { handIn } from "./lessonpage.js";
+import { isEntry } from "./record.js";
 
 const NOT_HOMEWORK = "This button does not save homework. Use the sheet’s own, under the box for your id.";
 

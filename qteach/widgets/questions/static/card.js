@@ -2,7 +2,7 @@
 import { button, html, keepKeys, setText, uniqueName } from "../../shared/static/dom.js";
 import { hasCells, pythonIs } from "../../shared/static/host.js";
 import { richTask } from "../../shared/static/maths.js";
-import { storeFor } from "../../shared/static/answers/store.js";
+import { storeFor } from "./lessonanswers.js";
 
 const PATIENCE = 3000; // milliseconds
 const SILENT = "The lesson is not answering.";

@@ -1,8 +1,8 @@
 // A goal that ticks itself off. The kernel says when it is met; we time how long that lasts.
 import { button, html, setText } from "../../shared/static/dom.js";
-import { Card } from "./card.js";
-import { settingsInWords } from "../../shared/static/answers/handin.js";
 import { rich, richTask } from "../../shared/static/maths.js";
+import { Card } from "./card.js";
+import { settingsInWords } from "./lessonpage.js";
 
 const HOLD = 700; // milliseconds
 const NEWS_LASTS = 8000;

@@ -1,7 +1,7 @@
 // A choice or a number. The answer comes from the kernel, and only after the student has committed.
 import { button, html, setText, uniqueName } from "../../shared/static/dom.js";
-import { PredictionCard } from "./card.js";
 import { rich } from "../../shared/static/maths.js";
+import { PredictionCard } from "./card.js";
 
 const TYPING_PAUSE = 150; // milliseconds
 

@@ -1,8 +1,19 @@
 // The record of one lesson's answers. docs/questions.md describes the format.
+import { isObject } from "../../shared/static/answers/store.js";
 
 export const VERSION = 1;
+const PREFIX = "qteach-answers:";
+const SPARE = `#${VERSION}`;
 
-const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
+// Where a lesson's record is stored: under the first key, or else under the spare.
+export const keysOf = (lesson) => [PREFIX + lesson, PREFIX + lesson + SPARE];
+
+// The lesson that a key of the browser's storage is for, or null if it is not one of these.
+export function lessonIn(key) {
+  if (!key.startsWith(PREFIX)) return null;
+  return key.slice(PREFIX.length, key.endsWith(SPARE) ? -SPARE.length : undefined);
+}
+
 export const isText = (value) => typeof value === "string";
 const isFlag = (value) => typeof value === "boolean";
 const isNumber = (value) => value === null || Number.isFinite(value);
@@ -70,15 +81,4 @@ export function merge(record, other) {
     if (isDone(second) && second.at !== first.at) record.answers[`${id} ${second.at}`] = second;
   }
   record.drafts = { ...draftsOf(other), ...draftsOf(record) };
-}
-
-const VERSION_1_KEY = /^[0-9a-f]{16}$/;
-
-// Where a card's entries may lie. `page` has the prompts of all the cards. A challenge's key of version 1
-// came from its goal's bytecode, so if that finds nothing it goes by its words, unless a twin has them too.
-export function idsOf(prompt, page, { answers }) {
-  if (prompt.kind !== "challenge") return [prompt.id];
-  const hasTwin = page.some((other) => other.id !== prompt.id && other.kind === "challenge" && other.text === prompt.text);
-  const isAlike = (id) => VERSION_1_KEY.test(id) && answers[id]?.kind === "challenge" && answers[id].text === prompt.text;
-  return [prompt.id, prompt.formerly, ...(hasTwin ? [] : Object.keys(answers).filter(isAlike))];
 }

@@ -1,8 +1,8 @@
 // A chart that bqplot draws: our legend, and under it a view of the kernel's `bqplot.Figure`.
 import { Chart } from "../../../shared/static/charts/chart.js";
-import { html, svg } from "../../../shared/static/dom.js";
 import { legend } from "../../../shared/static/charts/legend.js";
 import { typeOf } from "../../../shared/static/charts/pens.js";
+import { html, svg } from "../../../shared/static/dom.js";
 
 const PATIENCE = 4000; // milliseconds, after which the light renderer stands in for bqplot
 const nextFrame = () => new Promise(requestAnimationFrame);

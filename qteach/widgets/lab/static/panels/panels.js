@@ -1,9 +1,9 @@
 // The panels under the scene. Each kind of body has `el`, `draw(spec)` and perhaps `close()`.
-import { Chain } from "./chain.js";
 import { Chart } from "../../../shared/static/charts/chart.js";
-import { button, html, setText } from "../../../shared/static/dom.js";
-import { Figure } from "./figure.js";
 import { saveCsv, savePng } from "../../../shared/static/charts/saving.js";
+import { button, html, setText } from "../../../shared/static/dom.js";
+import { Chain } from "./chain.js";
+import { Figure } from "./figure.js";
 import { Tokens } from "./tokens.js";
 
 export class Table {

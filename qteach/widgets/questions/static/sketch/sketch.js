@@ -1,7 +1,7 @@
 // A prediction as a curve. The kernel sends the true curves once it is committed.
 import { button, html, setText, uniqueName } from "../../../shared/static/dom.js";
-import { PredictionCard } from "../card.js";
 import { rich } from "../../../shared/static/maths.js";
+import { PredictionCard } from "../card.js";
 import { SketchPad, TOO_SHORT } from "./sketchpad.js";
 
 function render({ model, el }) {

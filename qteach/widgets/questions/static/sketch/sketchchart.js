@@ -1,6 +1,6 @@
 // A sketch's stored entry as a chart, for the page and for the hand-in.
-import { html } from "../../../shared/static/dom.js";
 import { Chart } from "../../../shared/static/charts/chart.js";
+import { html } from "../../../shared/static/dom.js";
 import { label, scale } from "./sketchaxes.js";
 
 const HEIGHT = 21; // in em
