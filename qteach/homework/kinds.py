@@ -1,12 +1,12 @@
 """Problems that take a number, choices or free text."""
 
-import math
-from collections.abc import Iterable, Mapping
-from numbers import Real
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
-from ..model.inputs import quantities
+from ..model.inputs.quantities import show
 from ..model.inputs.values import number, one_of, words
+from .judging import Mistake, TypedNumber, check_share, is_number, read_typed
 from .problems import Statement, Task, Unreadable, Verdict, worked_out
 from .variation import Numbers
 from .wording import filled
@@ -34,22 +34,19 @@ class NumberTask(Task):
         super().__init__(statement)
 
     def read(self, answer: Any, numbers: Numbers) -> str:
-        value = self._value(answer)
-        # A loss of 0.8 % is as likely as a share of 0.8. Left so, it is marked as a question would read it.
-        if (
-            self.unit == quantities.SHARE
-            and quantities.is_bare(answer)
-            and 0 < quantities.read(answer, "") < 1
-        ):
-            small, large = (quantities.show(share, self.unit, digits=6) for share in (value / 100, value))
-            raise Unreadable(f"This can be read in two ways. Type {small} or {large}.")
-        return quantities.show(value, self.unit, digits=6)
+        """One that can be read in two ways is queried. Left so, it is marked as a share."""
+        typed = self._typed(answer)
+        if typed.as_percentage:
+            raise Unreadable(
+                f"This can be read in two ways. Type {typed.as_percentage.given} or {typed.given}."
+            )
+        return typed.given
 
-    def _value(self, answer: Any) -> float:
+    def _typed(self, answer: Any) -> TypedNumber:
         if not isinstance(answer, str):
             raise Unreadable(_NOT_OURS)
         try:
-            return quantities.read(answer, self.unit)
+            return read_typed(answer, self.unit)
         except ValueError as hint:
             raise Unreadable(str(hint)) from None
 
@@ -68,38 +65,32 @@ class NumberTask(Task):
 
     def _target(self, numbers: Numbers) -> float:
         target = _checked_number(worked_out(self._key, numbers), "The key")
-        if self.unit == quantities.SHARE and not 0 <= target <= 1:
-            raise ValueError(
-                f"The key gives {target}. With unit='%', give a share from 0 to 1: 0.05 for 5 %."
-            )
+        check_share(target, self.unit, "The key gives")
         return target
 
     def _judge(self, answer: Any, numbers: Numbers) -> Verdict:
-        value = self._value(answer)
-        given = quantities.show(value, self.unit, digits=6)
+        typed = self._typed(answer)
         target = self._target(numbers)
-        if quantities.is_near(value, target, self._tolerance) or (value == 0 and abs(target) < ROUNDING):
-            return Verdict(True, given)
-        for wrong, why in self._mistakes.items():
-            if self._is_mistake(value, wrong, numbers):
-                return Verdict(False, given, filled(why, numbers), mistake=why)
-        for factor, slip in _SLIPS.items():
-            if quantities.is_near(value, factor * target, self._tolerance):
-                return Verdict(False, given, slip, mistake=slip)
-        return Verdict(False, given)
+        if typed.matches(target, self._tolerance) or (typed.value == 0 and abs(target) < ROUNDING):
+            return Verdict(True, typed.given)
+        near = typed.mistakes_among(self._likely_mistakes(target, numbers), self._tolerance)
+        why = near[0].feedback if near else ""
+        return Verdict(False, typed.given, filled(why, numbers), mistake=why)
 
-    def _is_mistake(self, value: float, wrong: Any, numbers: Numbers) -> bool:
-        try:
-            return quantities.is_near(value, worked_out(wrong, numbers), self._tolerance)
-        except Exception:  # A wrong formula need not work for all numbers, and the mark does not rest on it.
-            return False
+    def _likely_mistakes(self, target: float, numbers: Numbers) -> Iterator[Mistake]:
+        for wrong, why in self._mistakes.items():
+            # A wrong formula need not work for all numbers, and the mark does not rest on it.
+            with suppress(Exception):
+                yield Mistake(_checked_number(worked_out(wrong, numbers), "A mistake"), why)
+        for factor, slip in _SLIPS.items():
+            yield Mistake(factor * target, slip)
 
     def _right_answer(self, numbers: Numbers) -> str:
-        return quantities.show(self._target(numbers), self.unit, 4 if self._tolerance >= 0.001 else 10)
+        return show(self._target(numbers), self.unit, 4 if self._tolerance >= 0.001 else 10)
 
 
 def _checked_number(value: Any, what: str) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or math.isnan(value):
+    if not is_number(value):
         raise ValueError(f"{what} gives {value!r:.60}. It must give a number.")
     return float(value)
 

@@ -1,18 +1,19 @@
 """`Question`: a prediction, as a choice or a number."""
 
-import math
 import sys
 from collections.abc import Mapping
-from numbers import Real
 from typing import Any, NamedTuple
 
-from ...model.inputs.quantities import SHARE, is_bare, is_near, read, show
+from ...homework.judging import Mistake, check_share, is_number, read_typed
+from ...model.inputs.quantities import is_near, show
 from ...model.inputs.values import number, one_of, words
 from ..shared.assets import script, styles
 from .card import PredictionCard, fingerprint
 
 
 class Mark(NamedTuple):
+    """What a student is told."""
+
     correct: bool
     given: str  # The response, as it was understood.
     feedback: str
@@ -75,15 +76,14 @@ class Question(PredictionCard):
         if self.choices:
             one_of(response, "The choice", self.choices)
             return Mark(response == self.answer, response, self.choices[response])
-        value = read(words(response, "The response", needed=False), self.unit)
-        given = show(value, self.unit, digits=6)
-        if self._matches(value, self.answer):
-            return Mark(True, given, "")
-        if self.unit == SHARE and is_bare(response) and value < 1 and self._matches(value / 100, self.answer):
-            return Mark(False, given, f"If you meant {show(value / 100, SHARE, digits=6)}, you were right.")
-        near = [mistake for mistake in self.mistakes if self._matches(value, mistake)]
-        nearest = min(near, key=lambda mistake: abs(mistake - value), default=math.nan)
-        return Mark(False, given, self.mistakes.get(nearest, ""))
+        typed = read_typed(words(response, "The response", needed=False), self.unit)
+        if typed.matches(self.answer, self.tolerance):
+            return Mark(True, typed.given, "")
+        if typed.as_percentage and typed.as_percentage.matches(self.answer, self.tolerance):
+            return Mark(False, typed.given, f"If you meant {typed.as_percentage.given}, you were right.")
+        near = typed.mistakes_among(map(Mistake._make, self.mistakes.items()), self.tolerance)
+        near.sort(key=lambda mistake: abs(mistake.value - typed.value))
+        return Mark(False, typed.given, near[0].feedback if near else "")
 
     def _reply(self, request: dict[str, Any]) -> dict[str, Any]:
         response = request.get("response")
@@ -102,16 +102,12 @@ class Question(PredictionCard):
         digits = 3 if self.tolerance >= 0.005 else 10
         return self.answer if self.choices else show(self.answer, self.unit, digits)
 
-    def _matches(self, value: float, target: float) -> bool:
-        return is_near(value, target, self.tolerance)
-
     def _checked_number(self, value: Any, what: str) -> float:
         if isinstance(value, int) and abs(value) > sys.float_info.max:
             raise ValueError(f"{what} is too large. For no limit, give math.inf.")
-        if isinstance(value, bool) or not isinstance(value, Real) or math.isnan(value):
+        if not is_number(value):
             raise ValueError(f"{what} is {value!r:.60}. It must be a number, since there are no choices.")
-        if self.unit == SHARE and not 0 <= float(value) <= 1:
-            raise ValueError(f"{what} is {value}. With unit='%', give a share from 0 to 1: 0.05 for 5 %.")
+        check_share(value, self.unit, f"{what} is")
         return float(value)
 
     def _checked_mistakes(self, mistakes: Any) -> dict[float, str]:
@@ -120,7 +116,7 @@ class Question(PredictionCard):
         checked = {}
         for value, feedback in mistakes.items():
             mistake = self._checked_number(value, "A mistake")
-            if self._matches(mistake, self.answer):
+            if is_near(mistake, self.answer, self.tolerance):
                 raise ValueError(f"The mistake {value} would be marked right. Give a smaller tolerance.")
             checked[mistake] = words(feedback, f"The feedback for {value}")
         return checked

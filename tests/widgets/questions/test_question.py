@@ -89,7 +89,7 @@ def test_text_that_does_not_fit_the_unit_gets_a_hint(unit, text, hint):
 def test_a_small_percentage_typed_without_its_sign_is_recognised():
     question = qt.Question("Loss?", answer=0.004, unit="%")
     assert question.mark("0.4") == (False, "40 %", "If you meant 0.4 %, you were right.")
-    assert question.mark("40 %").feedback == ""
+    assert question.mark("40 %").feedback == question.mark("40").feedback == ""
 
 
 def test_a_likely_mistake_gets_the_feedback_of_the_nearest():
