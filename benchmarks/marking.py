@@ -18,13 +18,13 @@ from typing import Any
 
 from qteach.course.marking.running import widgets_of
 from qteach.course.notebooks.folders import bundled
-from qteach.homework.lab_task import LabTask, standing
-from qteach.homework.problems import Task
+from qteach.homework.problems import HomeworkTask
+from qteach.widgets.homework.lab_task import LabTask, standing
 from qteach.widgets.homework.sheet import Homework
 from qteach.widgets.shared.assets import styles
 
 
-def any_answer(task: Task, lab_settings: list[str], rng: random.Random) -> Any:
+def any_answer(task: HomeworkTask, lab_settings: list[str], rng: random.Random) -> Any:
     """Labs get scattered settings, so that few students share a verdict."""
     if task.kind == "lab":
         return {name: rng.randint(2, 60) for name in lab_settings}

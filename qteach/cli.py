@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from .course.notebooks import folders
 from .course.refusal import Refusal, command
-from .course.served.options import GRACE, MAX_LESSONS, PORT, Options
+from .course.served.options import GRACE, MAX_LESSONS, PORT, ServeOptions
 
 # These characters need no quoting in a URL and mean nothing in a route's regular expression.
 _SUB_PATH = re.compile(r"(/[A-Za-z0-9_~-][A-Za-z0-9_.~-]*)*/")
@@ -127,7 +127,7 @@ def _folder(args: argparse.Namespace) -> Path:
 
 
 def _serve(args: argparse.Namespace) -> int:
-    options = Options(
+    options = ServeOptions(
         folder=_folder(args),
         ip=args.ip,
         port=args.port,
@@ -147,7 +147,8 @@ def _serve(args: argparse.Namespace) -> int:
 
 
 def _build(args: argparse.Namespace) -> int:
-    folder, out = _folder(args), Path(args.out).expanduser()
+    folder = _folder(args)
+    out = Path(args.out).expanduser()
     from .course.site.build import build
 
     built = build(folder, out, print)

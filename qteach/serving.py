@@ -12,7 +12,7 @@ from jupyter_server.serverapp import ServerApp
 
 from .course.served.channels import LeaveHandler
 from .course.served.classroom import Classroom
-from .course.served.handlers import PageHandler
+from .course.served.handlers import PageHandler, ServedFolder
 from .course.served.scripts import ScriptHandler
 
 
@@ -28,11 +28,9 @@ def _load_jupyter_server_extension(server: ServerApp) -> None:
         for name, value in classroom.ping_settings.items():
             settings.setdefault(name, value)
     base = re.escape(server.base_url)
-    pages = {
-        "root": Path(server.root_dir).resolve(),
-        "home": f"{server.base_url}voila/render/",
-        "classroom": classroom,
-    }
+    pages = ServedFolder(
+        root=Path(server.root_dir).resolve(), home=f"{server.base_url}voila/render/", classroom=classroom
+    )
     # Extensions load in alphabetical order and the first route wins, so these come before Voilà's.
     routes: list[Any] = [
         (base + ScriptHandler.ROUTE, ScriptHandler),

@@ -28,15 +28,15 @@ from tornado.ioloop import PeriodicCallback
 from traitlets.config import Config
 
 from .lecture import limits
-from .lecture.addresses import http_origin
+from .lecture.addresses import http_origin, own_address
 from .lecture.hall import BEAT, Hall
 from .lecture.routes import LecturePageHandler, lecture_routes
 from .refusal import Refusal
 from .served.channels import KERNEL_ID, LeaveHandler, WidgetSocket
 from .served.classroom import Classroom
-from .served.handlers import TokenPageHandler
+from .served.handlers import ServedFolder, TokenPageHandler
 from .served.manager import LessonKernels
-from .served.options import Options, seats
+from .served.options import ServeOptions, seats
 from .served.scripts import ScriptHandler
 
 IDLE = 15  # Seconds for which an unused connection is kept. Each browser would hold six for minutes.
@@ -45,7 +45,7 @@ WAKE = 500  # Milliseconds. On Windows a signal does not wake an idle loop, so C
 log = logging.getLogger("qteach")
 
 
-def serve(options: Options) -> None:
+def serve(options: ServeOptions) -> None:
     """Serve until interrupted. Raises `Refusal` if the address cannot be had."""
     sockets = _listen(options.ip, options.port)
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
@@ -92,13 +92,13 @@ def _cookie_secret(token: str) -> bytes:
     return hashlib.pbkdf2_hmac("sha256", token.encode(errors="replace"), b"qteach cookie", 200_000)
 
 
-def _application(options: Options, kernels: LessonKernels, hall: Hall | None) -> web.Application:
+def _application(options: ServeOptions, kernels: LessonKernels, hall: Hall | None) -> web.Application:
     classroom = Classroom(
         kernels, max_lessons=options.max_lessons, grace=options.grace, charts=options.charts, log=log
     )
     identity = PasswordIdentityProvider(token=options.token, log=log)
     base = re.escape(options.base_url)
-    pages = {"root": options.folder, "home": options.base_url, "classroom": classroom}
+    pages = ServedFolder(root=options.folder, home=options.base_url, classroom=classroom)
     routes: list[Any] = [
         (base + ScriptHandler.ROUTE, ScriptHandler),
         (f"{base}api/kernels/{KERNEL_ID}", KernelHandler),
@@ -129,7 +129,7 @@ def _application(options: Options, kernels: LessonKernels, hall: Hall | None) ->
     return web.Application(routes, **settings)
 
 
-def link(options: Options, host: str, port: int) -> str:
+def link(options: ServeOptions, host: str, port: int) -> str:
     """The address of the first page, with the token if there is one."""
     query = f"?{urlencode({'token': options.token})}" if options.token else ""
     return f"{http_origin(host, port)}{options.base_url}{query}"
@@ -143,7 +143,7 @@ def origin(host: str, port: int) -> str:
     return http_origin(socket.gethostname() if address.is_unspecified else host, port)
 
 
-def announcement(options: Options, host: str, port: int) -> list[str]:
+def announcement(options: ServeOptions, host: str, port: int) -> list[str]:
     """What to tell the teacher about a server that listens on the numeric address `host`."""
     address = ipaddress.ip_address(host)
     name = socket.gethostname() if address.is_unspecified else host
@@ -160,7 +160,7 @@ def announcement(options: Options, host: str, port: int) -> list[str]:
     return [*lines, f"Up to {most} lessons can be open at once{why}. Ctrl+C stops the server."]
 
 
-async def _run(options: Options, sockets: list[socket.socket], runtime: str) -> None:
+async def _run(options: ServeOptions, sockets: list[socket.socket], runtime: str) -> None:
     host, port = sockets[0].getsockname()[:2]
     hall = None
     if options.lecture:
@@ -179,7 +179,8 @@ async def _run(options: Options, sockets: list[socket.socket], runtime: str) -> 
     )
     server.add_sockets(sockets)
 
-    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+    stop = asyncio.Event()
+    loop = asyncio.get_running_loop()
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         # Under nohup, SIGHUP is ignored and should stay so.
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
@@ -194,9 +195,7 @@ async def _run(options: Options, sockets: list[socket.socket], runtime: str) -> 
         lines += hall.announcement()
     print("\n".join(lines), flush=True)
     if options.open_browser:
-        here = link(options, {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port)
-        if hall:
-            here = hall.lectern_link()
+        here = hall.lectern_link() if hall else link(options, own_address(host), port)
         threading.Thread(target=webbrowser.open, args=[here], daemon=True).start()
     try:
         await stop.wait()

@@ -7,7 +7,7 @@ from typing import Any
 from ..model.inputs.quantities import show
 from ..model.inputs.values import number, one_of, words
 from .judging import Mistake, TypedNumber, check_share, is_number, read_typed
-from .problems import Statement, Task, Unreadable, Verdict, worked_out
+from .problems import HomeworkTask, Judgement, Statement, Unreadable, worked_out
 from .variation import Numbers
 from .wording import filled
 
@@ -24,7 +24,7 @@ _SLIPS = {
 _NOT_OURS = "It is not what this problem's box saves."
 
 
-class NumberTask(Task):
+class NumberTask(HomeworkTask):
     """A typed number in `unit`, right within a fraction of the key's."""
 
     kind = "number"
@@ -33,7 +33,7 @@ class NumberTask(Task):
         self.unit = words(unit, "unit", needed=False)
         super().__init__(statement)
 
-    def read(self, answer: Any, numbers: Numbers) -> str:
+    def read(self, answer: object, numbers: Numbers) -> str:
         """One that can be read in two ways is queried. Left so, it is marked as a share."""
         typed = self._typed(answer)
         if typed.as_percentage:
@@ -42,7 +42,7 @@ class NumberTask(Task):
             )
         return typed.given
 
-    def _typed(self, answer: Any) -> TypedNumber:
+    def _typed(self, answer: object) -> TypedNumber:
         if not isinstance(answer, str):
             raise Unreadable(_NOT_OURS)
         try:
@@ -50,7 +50,9 @@ class NumberTask(Task):
         except ValueError as hint:
             raise Unreadable(str(hint)) from None
 
-    def _take_key(self, answer: Any, tolerance: float = TOLERANCE, mistakes: Any = None, **_: Any) -> None:
+    def _take_key(
+        self, answer: object, tolerance: float = TOLERANCE, mistakes: object = None, **_: Any
+    ) -> None:
         if not (mistakes is None or isinstance(mistakes, Mapping)):
             raise ValueError(f"mistakes is {mistakes!r:.60}. Give a dict from wrong answers to feedback.")
         self._key = answer
@@ -68,14 +70,14 @@ class NumberTask(Task):
         check_share(target, self.unit, "The key gives")
         return target
 
-    def _judge(self, answer: Any, numbers: Numbers) -> Verdict:
+    def _judge(self, answer: object, numbers: Numbers) -> Judgement:
         typed = self._typed(answer)
         target = self._target(numbers)
         if typed.matches(target, self._tolerance) or (typed.value == 0 and abs(target) < ROUNDING):
-            return Verdict(True, typed.given)
+            return Judgement(True, typed.given)
         near = typed.mistakes_among(self._likely_mistakes(target, numbers), self._tolerance)
         why = near[0].feedback if near else ""
-        return Verdict(False, typed.given, filled(why, numbers), mistake=why)
+        return Judgement(False, typed.given, filled(why, numbers), mistake=why)
 
     def _likely_mistakes(self, target: float, numbers: Numbers) -> Iterator[Mistake]:
         for wrong, why in self._mistakes.items():
@@ -89,16 +91,16 @@ class NumberTask(Task):
         return show(self._target(numbers), self.unit, 4 if self._tolerance >= 0.001 else 10)
 
 
-def _checked_number(value: Any, what: str) -> float:
+def _checked_number(value: object, what: str) -> float:
     if not is_number(value):
         raise ValueError(f"{what} gives {value!r:.60}. It must give a number.")
     return float(value)
 
 
-class ChoiceTask(Task):
+class ChoiceTask(HomeworkTask):
     """One of `choices`, or any number of them. A raw answer lists their places, from 0."""
 
-    def __init__(self, statement: Statement, choices: Any, several: bool) -> None:
+    def __init__(self, statement: Statement, choices: object, several: bool) -> None:
         self.kind = "choices" if several else "choice"
         # A set has no order, and a dict would be a Question's choices, whose feedback belongs in the key.
         if not isinstance(choices, list | tuple) or not 2 <= len(choices) <= MOST_CHOICES:
@@ -108,10 +110,10 @@ class ChoiceTask(Task):
             raise ValueError(f"choices is {choices!r:.60}. Two of them are the same.")
         super().__init__(statement)
 
-    def read(self, answer: Any, numbers: Numbers) -> str:
+    def read(self, answer: object, numbers: Numbers) -> str:
         return "; ".join(filled(self.choices[place], numbers) for place in self._places(answer))
 
-    def _places(self, answer: Any) -> list[int]:
+    def _places(self, answer: object) -> list[int]:
         places = range(len(self.choices))
         if not isinstance(answer, list) or not all(type(one) is int and one in places for one in answer):
             raise Unreadable(_NOT_OURS)
@@ -119,7 +121,7 @@ class ChoiceTask(Task):
             raise Unreadable("It has more than one choice.")
         return sorted(set(answer))
 
-    def _take_key(self, answer: Any, **_: Any) -> None:
+    def _take_key(self, answer: object, **_: Any) -> None:
         self._key = answer
         self._right_places(self.variation.first)
 
@@ -134,7 +136,7 @@ class ChoiceTask(Task):
             raise ValueError(f"The key gives {key!r:.60}. For more than one, give the problem several=True.")
         return sorted({self.choices.index(one_of(one, "The key", self.choices)) for one in right})
 
-    def _judge(self, answer: Any, numbers: Numbers) -> Verdict:
+    def _judge(self, answer: object, numbers: Numbers) -> Judgement:
         places = self._places(answer)
         as_written = "; ".join(self.choices[place] for place in places)
         # By their words, since a student's numbers may make two choices the same.
@@ -142,28 +144,28 @@ class ChoiceTask(Task):
         is_right = {shown[place] for place in places} == {
             shown[place] for place in self._right_places(numbers)
         }
-        return Verdict(is_right, self.read(answer, numbers), mistake=as_written)
+        return Judgement(is_right, self.read(answer, numbers), mistake=as_written)
 
     def _right_answer(self, numbers: Numbers) -> str:
         return self.read(self._right_places(numbers), numbers)
 
 
-class TextTask(Task):
+class TextTask(HomeworkTask):
     """Free text, which the teacher reads. Its key can only explain."""
 
     kind = "text"
     needs_key = False
 
-    def read(self, answer: Any, numbers: Numbers) -> str:
+    def read(self, answer: object, numbers: Numbers) -> str:
         if not isinstance(answer, str):
             raise Unreadable(_NOT_OURS)
         return answer.strip()[:LONGEST_TEXT]
 
-    def _take_key(self, answer: Any, **_: Any) -> None:
+    def _take_key(self, answer: object, **_: Any) -> None:
         if answer is not None:
             raise ValueError("Free text is for you to mark. To show a model answer, give .key(explain=...).")
 
-    def _judge(self, answer: Any, numbers: Numbers) -> Verdict:
+    def _judge(self, answer: Any, numbers: Numbers) -> Judgement:
         given = self.read(answer, numbers)
         is_cut = len(answer.strip()) > len(given)
-        return Verdict(None, given, f"It is cut short at {LONGEST_TEXT:,} characters." if is_cut else "")
+        return Judgement(None, given, f"It is cut short at {LONGEST_TEXT:,} characters." if is_cut else "")

@@ -26,7 +26,7 @@ class Marked(NamedTuple):
     mistake: str = ""  # What to call a wrong answer in words that hold for any student's numbers, if any do.
 
 
-class Verdict(NamedTuple):
+class Judgement(NamedTuple):
     """What a kind of problem makes of an answer. `is_right` is None if only the teacher can tell."""
 
     is_right: bool | None
@@ -49,7 +49,7 @@ class Statement:
     points: float
 
 
-class Task:
+class HomeworkTask:
     """A problem without its widget. A kind defines `read`, `_take_key`, `_judge` and `_right_answer`."""
 
     kind = ""
@@ -74,11 +74,11 @@ class Task:
         """Those of the student with this id."""
         return self.variation.numbers(self.sheet, student_id(student))
 
-    def read(self, answer: Any, numbers: Numbers) -> str:
+    def read(self, answer: object, numbers: Numbers) -> str:
         """A raw answer in words, as it is understood. It raises `Unreadable`, and needs no key."""
         raise NotImplementedError
 
-    def set_key(self, answer: Any, explain: Any, **options: Any) -> None:
+    def set_key(self, answer: object, explain: object, **options: Any) -> None:
         """`options` are those of `Problem.key` that the teacher gave."""
         if options and self.kind != "number":
             raise ValueError(f"{next(iter(options))} is only for a problem whose answer is a number.")
@@ -93,19 +93,21 @@ class Task:
             except Exception as error:  # Only a warning, since the other students can still be marked.
                 warn(f"The key fails for {in_words(numbers)}, with {type(error).__name__}: {error}")
 
-    def mark(self, student: str, answer: Any) -> Marked:
+    def mark(self, student: str, answer: object) -> Marked:
         """Work out the student's numbers, and mark a raw answer. None and blank text are no answer."""
         if self.needs_key and not self.has_key:
             raise ValueError(f"The problem {self.text!r:.60} has no key. Give it one with .key().")
         numbers = self.numbers(student)
-        verdict = Verdict(False, "")
+        verdict = Judgement(False, "")
         if not _is_blank(answer):
             try:
                 verdict = self._judge(answer, numbers)
             except Unreadable as fault:
                 typed = answer if isinstance(answer, str) else json.dumps(answer, default=str)
-                verdict = Verdict(False, typed[:200], f"This cannot be read. {fault}", "(cannot be read)")
-        points = None if verdict.is_right is None else self.points if verdict.is_right else 0.0
+                verdict = Judgement(False, typed[:200], f"This cannot be read. {fault}", "(cannot be read)")
+        points = None
+        if verdict.is_right is not None:
+            points = self.points * verdict.is_right
         is_wrong = verdict.is_right is False and not _is_blank(answer)
         return Marked(
             points=points,
@@ -117,10 +119,10 @@ class Task:
             mistake=verdict.mistake if is_wrong else "",
         )
 
-    def _take_key(self, answer: Any, **options: Any) -> None:
+    def _take_key(self, answer: object, **options: Any) -> None:
         raise NotImplementedError
 
-    def _judge(self, answer: Any, numbers: Numbers) -> Verdict:
+    def _judge(self, answer: object, numbers: Numbers) -> Judgement:
         raise NotImplementedError
 
     def _right_answer(self, numbers: Numbers) -> str:
@@ -138,11 +140,11 @@ class Task:
                 filled(text, self.variation.first | row)
 
 
-def _is_blank(answer: Any) -> bool:
+def _is_blank(answer: object) -> bool:
     return answer is None or answer == [] or (isinstance(answer, str) and not answer.strip())
 
 
-def worked_out(thing: Any, numbers: Numbers) -> Any:
+def worked_out(thing: object, numbers: Numbers) -> Any:
     """A value as it is, or what a function gives for these numbers."""
     return call(thing, numbers) if callable(thing) else thing
 

@@ -20,7 +20,7 @@ MOST_VALUES = 10_000
 _EXAMPLE = 'Give a list of values for each name, such as {"lam": [6, 7, 8]}.'
 
 
-def student_id(typed: Any) -> str:
+def student_id(typed: object) -> str:
     """An id in one spelling, whatever its letter case, its spaces, or what a paste brought along unseen.
 
     >>> student_id("  AB 1234 ")
@@ -41,7 +41,7 @@ def student_id(typed: Any) -> str:
 class Variation:
     """What `vary` allows. Each of `draws` is a list of rows, of which a student gets one."""
 
-    def __init__(self, vary: Any) -> None:
+    def __init__(self, vary: object) -> None:
         self.draws: list[list[Numbers]]
         if vary is None:
             self.draws = []
@@ -66,18 +66,18 @@ class Variation:
         return numbers
 
 
-def _rows_of(name: Any, values: Any) -> list[Numbers]:
+def _rows_of(name: object, values: object) -> list[Numbers]:
     return [_row({name: value}) for value in _listed(values, f"vary[{name!r}]")]
 
 
-def _given_rows(vary: Any) -> list[Numbers]:
+def _given_rows(vary: object) -> list[Numbers]:
     rows = _listed(vary, "vary")
     if not all(isinstance(row, Mapping) and row.keys() == rows[0].keys() for row in rows):
         raise ValueError(f"vary is {vary!r:.60}. As a list, it must hold dicts that have the same names.")
     return [_row(row) for row in rows]
 
 
-def _listed(values: Any, what: str) -> list[Any]:
+def _listed(values: object, what: str) -> list[Any]:
     # A set has another order in each run of Python, and so would give other numbers.
     if isinstance(values, str | set | frozenset | Mapping) or not isinstance(values, Iterable):
         raise ValueError(f"{what} is {values!r:.60}. {_EXAMPLE}")
@@ -94,7 +94,7 @@ def _row(row: Mapping[Any, Any]) -> Numbers:
     return {name: _value(value, name) for name, value in row.items()}
 
 
-def _value(value: Any, name: str) -> Value:
+def _value(value: object, name: str) -> Value:
     if isinstance(value, str):
         return str(value)
     if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):

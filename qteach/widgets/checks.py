@@ -20,6 +20,7 @@ class Checks:
 
     @property
     def passed(self) -> bool:
+        """Whether all of them did."""
         return all(check.passed for check in self.results)
 
     def __repr__(self) -> str:

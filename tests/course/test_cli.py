@@ -11,7 +11,7 @@ from qteach.cli import main
 from qteach.course import server
 from qteach.course.notebooks import folders
 from qteach.course.served import options
-from qteach.course.served.options import Options
+from qteach.course.served.options import ServeOptions
 
 
 @pytest.fixture
@@ -46,7 +46,7 @@ def refusal(capsys, *arguments):
 
 def test_by_default_the_bundled_course_is_served_to_this_machine_only(served, bundled):
     assert main(["serve"]) == 0
-    assert served == [Options(bundled, ip="127.0.0.1", token="", open_browser=True)]
+    assert served == [ServeOptions(bundled, ip="127.0.0.1", token="", open_browser=True)]
 
 
 @pytest.mark.parametrize("given", ["queueing", "/queueing", "/queueing/"])
@@ -120,7 +120,7 @@ def test_an_address_that_cannot_be_had_gets_one_clear_line(capsys, tmp_path, mon
     ],
 )
 def test_the_teacher_is_told_who_can_connect(host, token, words):
-    said = "\n".join(server.announcement(Options(Path("course"), token=token), host, 8866))
+    said = "\n".join(server.announcement(ServeOptions(Path("course"), token=token), host, 8866))
     assert [word for word in words if word not in said] == []
 
 
@@ -148,7 +148,7 @@ def test_check_prints_every_figure_and_fails_with_any_check(monkeypatch, capsys,
 def test_on_windows_the_class_is_no_larger_than_the_event_loop_can_hold(monkeypatch):
     monkeypatch.setattr(options, "sys", SimpleNamespace(platform="win32"))
     assert [options.seats(wanted) for wanted in (30, 60, 500)] == [30, 45, 45]
-    said = server.announcement(Options(Path("course")), "127.0.0.1", 8866)[-1]
+    said = server.announcement(ServeOptions(Path("course")), "127.0.0.1", 8866)[-1]
     assert "Up to 45 lessons" in said and "Windows" in said
 
 

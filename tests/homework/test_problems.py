@@ -8,8 +8,8 @@ import pytest
 from scipy.stats import chisquare
 
 import qteach as qt
-from qteach.homework.lab_task import standing
 from qteach.homework.wording import filled
+from qteach.widgets.homework.lab_task import standing
 from qteach.widgets.shared.cells import CellRun
 
 VARY = {"lam": range(1000), "mu": [10, 12.5, 15]}

@@ -15,7 +15,14 @@ _VIRTUAL = ("docker", "br-", "veth", "virbr", "vbox", "vmnet", "vmware", "virtua
 
 def http_origin(host: str, port: int) -> str:
     """Such as http://[::1]:8866."""
-    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+    if ":" in host:
+        host = f"[{host}]"
+    return f"http://{host}:{port}"
+
+
+def own_address(host: str) -> str:
+    """How this machine reaches a server that listens on `host`: over loopback, where it can."""
+    return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
 
 
 def phone_origins(host: str, port: int, lectern: str = "") -> list[str]:

@@ -15,7 +15,7 @@ Curve = tuple[tuple[int, float], ...]  # A column and a height from 0 to 1, from
 Answer = int | float | Curve  # The place of a choice, a number in the question's unit, or a sketch.
 
 
-def read_answer(prompt: Prompt, response: Any) -> Answer:
+def read_answer(prompt: Prompt, response: object) -> Answer:
     """The answer that a phone's response means. A ValueError tells the student why it has none."""
     if prompt.kind == "choice":
         if type(response) is not int or not 0 <= response < len(prompt.choices):
@@ -33,7 +33,7 @@ def echo(prompt: Prompt, answer: Answer) -> Any:
     return answer
 
 
-def _number(response: Any, unit: str) -> float:
+def _number(response: object, unit: str) -> float:
     if not isinstance(response, str):
         raise ValueError("A number must be sent as it was typed.")
     value = float(read(response, unit))
@@ -43,7 +43,7 @@ def _number(response: Any, unit: str) -> float:
     return float(f"{value:.15g}") + 0.0
 
 
-def _curve(response: Any) -> Curve:
+def _curve(response: object) -> Curve:
     if not isinstance(response, list) or not 2 <= len(response) <= COLUMNS + 1:
         raise ValueError(f"A sketch must have from 2 to {COLUMNS + 1} points.")
     curve = tuple(map(_point, response))

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from . import addresses, limits
 from .answers import echo
-from .room import Room
+from .room import LectureRoom
 from .seats import NoSeat, Seats
 
 BEAT = 5000  # Milliseconds between signs of life. static/line.js gives up after missing two.
@@ -16,7 +16,7 @@ _CODE_LENGTH = 6
 MOVED = "This is not the room’s address. Scan the code on the screen."
 
 
-class Line(Protocol):
+class PhoneLine(Protocol):
     """The connection to one phone."""
 
     def send(self, message: str) -> None:
@@ -36,9 +36,9 @@ class Hall:
         self.key = secrets.token_hex(16)
         self.id = secrets.token_hex(6)  # No secret. It tells this lecture's answers from a rehearsal's.
         self.code = _code_for(token) if token else ""
-        self.room = Room()
+        self.room = LectureRoom()
         self.seats = Seats(limits.most_phones())
-        self._lines: dict[str, Line] = {}
+        self._lines: dict[str, PhoneLine] = {}
 
     def is_key(self, text: str) -> bool:
         """Whether this is the lectern's key."""
@@ -46,7 +46,7 @@ class Hall:
 
     def lectern_link(self) -> str:
         """Over loopback where it can be, so that the key does not cross the network."""
-        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+        host = addresses.own_address(self.host)
         return f"{addresses.http_origin(host, self.port)}{self.base_url}qteach/lectern/key/{self.key}"
 
     @property
@@ -72,7 +72,7 @@ class Hall:
             phones,
         ]
 
-    def connect(self, phone: str, code: str, line: Line) -> None:
+    def connect(self, phone: str, code: str, line: PhoneLine) -> None:
         """Seat a phone and tell it where things stand, or turn it away. A browser has one line at most."""
         if self.code and not secrets.compare_digest(
             code.lower().encode(errors="replace"), self.code.encode()
@@ -90,11 +90,11 @@ class Hall:
             earlier.turn_away("The room is open in another tab of this browser.", retry=False)
         self._tell(phone)
 
-    def is_connected(self, phone: str, line: Line) -> bool:
+    def is_connected(self, phone: str, line: PhoneLine) -> bool:
         """Whether this is the line that counts for the phone."""
         return self._lines.get(phone) is line
 
-    def disconnect(self, phone: str, line: Line) -> None:
+    def disconnect(self, phone: str, line: PhoneLine) -> None:
         """Note that a line has closed."""
         if self.is_connected(phone, line):
             del self._lines[phone]
@@ -104,7 +104,9 @@ class Hall:
         """Count an answer. The reply repeats its ticket, with the problem if it was not counted."""
         try:
             request = json.loads(message)
-            ticket, round_id, response = request["ticket"], request["round"], request["response"]
+            ticket = request["ticket"]
+            round_id = request["round"]
+            response = request["response"]
         except (ValueError, KeyError, TypeError, RecursionError):
             self._tell(phone, problem="The message must be JSON with a ticket, a round and a response.")
             return
@@ -143,7 +145,8 @@ class Hall:
 
     def _tell(self, phone: str, **reply: Any) -> None:
         """A phone gets the question and its own answer, and nothing of the tallies or the truth."""
-        poll, latest = self.room.current, self.room.round
+        poll = self.room.current
+        latest = self.room.round
         view = None
         if poll and latest:
             answer = latest.by_phone.get(phone)

@@ -106,10 +106,10 @@ class LecternHandler(web.RequestHandler):
         self._hall.tell_everyone()
         self.finish(self._state())
 
-    def _act(self, request: Any) -> None:
+    def _act(self, request: object) -> None:
         if not isinstance(request, dict):
             raise ValueError("The request must be a JSON object.")
-        hall, room = self._hall, self._hall.room
+        room = self._hall.room
         round_id = str(request.get("round"))
         match one_of(request.get("do"), "The action", _ACTIONS):
             case "ask":
@@ -121,21 +121,21 @@ class LecternHandler(web.RequestHandler):
             case "reveal":
                 room.reveal(round_id, _truth(request.get("truth")))
             case "lock":
-                hall.seats.is_locked = flag(request.get("locked"), "locked")
+                self._hall.seats.is_locked = flag(request.get("locked"), "locked")
             case "change-address":
-                hall.change_address()
+                self._hall.change_address()
             case "forget":
-                hall.forget()
+                self._hall.forget()
 
     def _state(self) -> dict[str, Any]:
-        room, seats = self._hall.room, self._hall.seats
+        seats = self._hall.seats
         return {
             "lecture": self._hall.id,
             "phones": seats.present,
             "most_phones": seats.most,
             "locked": seats.is_locked,
             "path": self._hall.phone_path,
-            "polls": {poll.prompt.id: _summary(poll) for poll in room.polls},  # The latest of each wins.
+            "polls": {poll.prompt.id: _summary(poll) for poll in self._hall.room.polls},  # The latest wins.
         }
 
     def _addresses(self) -> dict[str, Any]:
@@ -161,7 +161,7 @@ def _summary(poll: Poll) -> dict[str, Any]:
     }
 
 
-def _truth(text: Any) -> float | None:
+def _truth(text: object) -> float | None:
     """A right answer travels as text, since JSON has no infinity."""
     if text is None:
         return None

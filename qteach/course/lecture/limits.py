@@ -5,7 +5,8 @@ import sys
 PHONES = 500
 ROUNDS = 200  # Of all questions together.
 MESSAGE_BYTES = 4096  # From a phone. The largest sketch takes about 1,400.
-MESSAGES, MESSAGE_WINDOW = 10, 5  # A phone may send so many in so many seconds.
+MESSAGES = 10  # A phone may send so many in one window.
+MESSAGE_WINDOW = 5  # seconds
 TEXT_LENGTH = 2000  # characters of a question
 LABEL_LENGTH = 300  # characters of a choice, a unit, an axis's label or a lesson's title
 CHOICES = 12

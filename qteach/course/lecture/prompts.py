@@ -23,11 +23,13 @@ class SketchAxis:
 
     def value(self, share: float) -> float:
         """What lies that far along it, from 0 to 1. As on the pad, a log axis ends on powers of ten."""
-        low, high = self.low, self.high
+        low = self.low
+        high = self.high
         if self.log:
             top = math.ceil(math.log10(high) - 1e-9)
             bottom = min(math.floor(math.log10(low) + 1e-9), top - 1)
-            low, high = 10.0**bottom, 10.0**top
+            low = 10.0**bottom
+            high = 10.0**top
         return Scale(self.label, low, high, self.log, self.percent, (), (), ()).value(share)
 
 
@@ -59,7 +61,7 @@ class Prompt:
         }
 
 
-def read_prompt(card: Any, lesson: Any) -> Prompt:
+def read_prompt(card: object, lesson: object) -> Prompt:
     """The `_prompt` of a card in the lesson with that title. A ValueError says why it cannot be asked."""
     if not isinstance(card, dict):
         raise ValueError("The request holds no question.")
@@ -77,7 +79,7 @@ def read_prompt(card: Any, lesson: Any) -> Prompt:
     return Prompt(name, title, "number", text, context, typeset(text, context, unit), unit=unit)
 
 
-def _text(value: Any, what: str, longest: int) -> str:
+def _text(value: object, what: str, longest: int) -> str:
     if not isinstance(value, str):
         raise ValueError(f"{what} is {value!r:.60}. It must be text.")
     if len(value) > longest:
@@ -85,7 +87,7 @@ def _text(value: Any, what: str, longest: int) -> str:
     return value
 
 
-def _choices(choices: Any) -> tuple[str, ...]:
+def _choices(choices: object) -> tuple[str, ...]:
     if not isinstance(choices, list):
         raise ValueError(f"The choices are {choices!r:.60}. They must be a list.")
     if len(choices) > limits.CHOICES:
@@ -93,7 +95,7 @@ def _choices(choices: Any) -> tuple[str, ...]:
     return tuple(_text(choice, "A choice", limits.LABEL_LENGTH) for choice in choices)
 
 
-def _axis(axes: Any, name: str) -> SketchAxis:
+def _axis(axes: object, name: str) -> SketchAxis:
     axis = axes.get(name) if isinstance(axes, dict) else None
     if not isinstance(axis, dict):
         raise ValueError(f"The sketch has no {name} axis.")
@@ -105,7 +107,7 @@ def _axis(axes: Any, name: str) -> SketchAxis:
     return SketchAxis(label, low, high, log, whole, percent)
 
 
-def _end(value: Any, name: str) -> float:
+def _end(value: object, name: str) -> float:
     what = f"An end of the {name} axis"
     if isinstance(value, int | float) and value < 0:  # A range of whole numbers may start below 0.
         return -number(-value, what)

@@ -40,7 +40,7 @@ class Poll:
     truth: float | None = None  # The right number, once it has been revealed.
 
 
-class Room:
+class LectureRoom:
     """Only the latest round can be open. What cannot be done raises a ValueError that says why."""
 
     def __init__(self) -> None:
@@ -92,7 +92,7 @@ class Room:
         poll.is_revealed = True
         poll.truth = truth
 
-    def answer(self, phone: str, round_id: Any, response: Any) -> None:
+    def answer(self, phone: str, round_id: object, response: object) -> None:
         """Count a phone's response in place of its earlier one, if the round that it names is open."""
         if self.current is None or self.round is None or self.round.id != round_id or not self.round.is_open:
             raise ValueError("That round has closed.")

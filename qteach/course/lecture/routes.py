@@ -1,13 +1,13 @@
 """What `--lecture` adds to a server."""
 
 import re
-from typing import Any
+from typing import Any, Unpack
 
 from jupyter_server.auth.decorator import allow_unauthenticated
 
 from ...widgets.shared import assets
 from ..pages.page import LecternScript
-from ..served.handlers import TokenPageHandler
+from ..served.handlers import ServedFolder, TokenPageHandler
 from . import STATIC
 from .hall import Hall
 from .lectern import KeyHandler, LecternHandler, is_lectern
@@ -17,7 +17,7 @@ from .phones import PhonePage, PhoneSocket
 class LecturePageHandler(TokenPageHandler):
     """The course's pages. The lectern's have its script too, and everyone else's are as usual."""
 
-    def initialize(self, hall: Hall, **pages: Any) -> None:  # type: ignore[override]
+    def initialize(self, hall: Hall, **pages: Unpack[ServedFolder]) -> None:  # type: ignore[override]
         super().initialize(**pages)
         self._hall = hall
 
@@ -42,8 +42,8 @@ class RefusedKeyHandler(LecturePageHandler):
         self._send_notice("This is not the lectern’s link", kind="lectern")
 
 
-def lecture_routes(hall: Hall, pages: dict[str, Any]) -> list[Any]:
-    """The lecture's routes, which go before the course's pages. `pages` is what a `PageHandler` takes."""
+def lecture_routes(hall: Hall, pages: ServedFolder) -> list[Any]:
+    """The lecture's routes, which go before the course's pages."""
     base = re.escape(hall.base_url)
     handlers = (PhonePage, PhoneSocket, KeyHandler, LecternHandler)
     return [

@@ -55,7 +55,8 @@ class Seats:
 
     def may_send(self, phone: str) -> bool:
         """Count a message, unless the phone is over its rate. Connecting again does not reset that."""
-        messages, now = self._seats[phone].messages, self._clock()
+        messages = self._seats[phone].messages
+        now = self._clock()
         if len(messages) == limits.MESSAGES and now - messages[0] < limits.MESSAGE_WINDOW:
             return False
         messages.append(now)

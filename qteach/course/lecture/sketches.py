@@ -12,7 +12,7 @@ FEWEST = 3  # Sketches that must reach a column for it to have a median, if the 
 
 
 @dataclass(frozen=True)
-class Line:
+class SketchLine:
     """A curve in the units of its axes."""
 
     x: list[float]
@@ -20,7 +20,7 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Column:
+class SketchColumn:
     """The heights at one value of x, over the `count` sketches that reach it."""
 
     x: float
@@ -30,14 +30,14 @@ class Column:
     upper_quartile: float
 
 
-def line(curve: Curve, x: SketchAxis, y: SketchAxis) -> Line:
+def line(curve: Curve, x: SketchAxis, y: SketchAxis) -> SketchLine:
     """One sketch."""
-    return Line(
+    return SketchLine(
         [_along(x, column / COLUMNS) for column, _ in curve], [_along(y, height) for _, height in curve]
     )
 
 
-def columns(curves: Sequence[Curve], x: SketchAxis, y: SketchAxis) -> list[Column]:
+def columns(curves: Sequence[Curve], x: SketchAxis, y: SketchAxis) -> list[SketchColumn]:
     """Only where half the sketches reach, or the few that run on to an edge would pass for the room.
 
     Heights are taken as they were drawn, so halfway between two on a log axis is their geometric mean.
@@ -51,7 +51,7 @@ def columns(curves: Sequence[Curve], x: SketchAxis, y: SketchAxis) -> list[Colum
         drawn = heights[:, column][~np.isnan(heights[:, column])]
         if len(drawn) >= needed:
             lower, middle, upper = (_along(y, height) for height in np.quantile(drawn, [0.25, 0.5, 0.75]))
-            found.append(Column(_along(x, column / COLUMNS), len(drawn), lower, middle, upper))
+            found.append(SketchColumn(_along(x, column / COLUMNS), len(drawn), lower, middle, upper))
     return found
 
 

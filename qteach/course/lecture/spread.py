@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import median_low
+from statistics import median_high, median_low
 
 from ...drawing.charts import Axis
 from ...drawing.rounding import COARSE, round_up
@@ -18,7 +18,7 @@ SMALLEST = 1e-30  # Anything nearer to 0 is drawn as 0.
 
 
 @dataclass(frozen=True)
-class Mark:
+class AxisLabel:
     """Something to label, at a `place` from 0 to 1 along the axis. Beyond an end, it is -1 or 2."""
 
     place: float
@@ -26,23 +26,23 @@ class Mark:
 
 
 @dataclass(frozen=True)
-class Histogram:
+class BinnedRound:
     """One round. `below` and `above` count what lies off the axis, as infinity does."""
 
     counts: list[int]
     below: int
     above: int
-    median: Mark | None
+    median: AxisLabel | None
 
 
 @dataclass(frozen=True)
-class Spread:
+class BinnedNumbers:
     """Rounds that share an axis, which their bins divide equally."""
 
     log: bool
-    ticks: list[Mark]
-    rounds: list[Histogram]
-    truth: Mark | None
+    ticks: list[AxisLabel]
+    rounds: list[BinnedRound]
+    truth: AxisLabel | None
 
 
 @dataclass(frozen=True)
@@ -60,20 +60,21 @@ class _Bins:
             value = math.log10(value) if value > 0 else -math.inf
         return value / self.width - self.first + 0.5 + 1e-9
 
-    def mark(self, value: float, label: str) -> Mark:
+    def mark(self, value: float, label: str) -> AxisLabel:
         place = self.position(value) / self.count
         if place < 0:
-            return Mark(-1, label)
-        return Mark(place if place < 1 else 2, label)
+            return AxisLabel(-1, label)
+        return AxisLabel(place if place < 1 else 2, label)
 
 
 def median(values: Sequence[float]) -> float:
     """The usual median, but where it would be halfway to infinity it is the lower of the middle two."""
-    low, high = sorted(values)[(len(values) - 1) // 2], sorted(values)[len(values) // 2]
+    low = median_low(values)
+    high = median_high(values)
     return (low + high) / 2 if math.isfinite(low + high) else low
 
 
-def spread(rounds: Sequence[Sequence[float]], unit: str, truth: float | None = None) -> Spread:
+def spread(rounds: Sequence[Sequence[float]], unit: str, truth: float | None = None) -> BinnedNumbers:
     """The rounds' numbers in bins. The axis holds `truth` too, however far it is from them."""
     finite = sorted(_drawn(value) for values in rounds for value in values if math.isfinite(value))
     held = [_drawn(truth)] if truth is not None and math.isfinite(truth) else []
@@ -81,7 +82,9 @@ def spread(rounds: Sequence[Sequence[float]], unit: str, truth: float | None = N
     log = _is_wide(_bulk(finite) + held) and _is_wide(positive)
     bins, ticks = _fit(positive if log else _tame(finite, log=False) + held, log, unit)
     histograms = [_histogram(values, bins, unit) for values in rounds]
-    return Spread(log, ticks, histograms, None if truth is None else bins.mark(truth, show(truth, unit)))
+    return BinnedNumbers(
+        log, ticks, histograms, None if truth is None else bins.mark(truth, show(truth, unit))
+    )
 
 
 def _drawn(value: float) -> float:
@@ -114,8 +117,9 @@ def _tame(values: list[float], log: bool) -> list[float]:
     return [value for value, place in zip(values, places, strict=True) if abs(place - centre) <= reach]
 
 
-def _fit(values: list[float], log: bool, unit: str) -> tuple[_Bins, list[Mark]]:
-    low, high = min(values, default=0), max(values, default=1)
+def _fit(values: list[float], log: bool, unit: str) -> tuple[_Bins, list[AxisLabel]]:
+    low = min(values, default=0)
+    high = max(values, default=1)
     if log:
         axis = Axis("", low=10.0 ** math.floor(math.log10(low) + 1e-9), log=True, percent=unit == SHARE)
     else:
@@ -124,7 +128,8 @@ def _fit(values: list[float], log: bool, unit: str) -> tuple[_Bins, list[Mark]]:
         values = values if huddled else [*values, 0]
         axis = Axis("", percent=unit == SHARE)
     fitted = scale(axis, values, TICKS)
-    start, end = (math.log10(fitted.low), math.log10(fitted.high)) if log else (fitted.low, fitted.high)
+    start = math.log10(fitted.low) if log else fitted.low
+    end = math.log10(fitted.high) if log else fitted.high
     width = round_up((end - start) / MOST_BINS, COARSE)
     if not log:
         width = _dividing(fitted.ticks[1] - fitted.ticks[0], width)
@@ -138,7 +143,7 @@ def _dividing(step: float, width: float) -> float:
     return width / 2 if abs(step / width - 2.5) < 0.01 else width
 
 
-def _histogram(values: Sequence[float], bins: _Bins, unit: str) -> Histogram:
+def _histogram(values: Sequence[float], bins: _Bins, unit: str) -> BinnedRound:
     positions = [bins.position(_drawn(value)) for value in values]
     counts = [0] * bins.count
     for position in positions:
@@ -147,4 +152,4 @@ def _histogram(values: Sequence[float], bins: _Bins, unit: str) -> Histogram:
     below = sum(position < 0 for position in positions)
     above = sum(position >= bins.count for position in positions)
     middle = bins.mark(_drawn(median(values)), show(median(values), unit)) if values else None
-    return Histogram(counts, below, above, middle)
+    return BinnedRound(counts, below, above, middle)

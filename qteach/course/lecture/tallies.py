@@ -44,7 +44,7 @@ def _counts(prompt: Prompt, one: Round) -> list[int]:
 def _overlay(prompt: Prompt, one: Round) -> dict[str, Any]:
     curves = one.answers
     columns = sketches.columns(curves, *prompt.axes)
-    middle = sketches.Line([column.x for column in columns], [column.median for column in columns])
+    middle = sketches.SketchLine([column.x for column in columns], [column.median for column in columns])
     return {
         "sketches": [vars(sketches.line(curve, *prompt.axes)) for curve in curves],
         "median": vars(middle),

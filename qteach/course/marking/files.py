@@ -14,7 +14,9 @@ from ..refusal import Refusal
 LARGEST = 5_000_000  # Bytes in a hand-in.
 MOST_FILES = 10_000  # In an export, where a zip counts as one.
 # A zip within the export, with the zips within that: its bytes, its files, and their bytes.
-LARGEST_ZIP, MOST_ZIPPED, MOST_UNZIPPED = 50_000_000, 2000, 200_000_000
+LARGEST_ZIP = 50_000_000
+MOST_ZIPPED = 2000
+MOST_UNZIPPED = 200_000_000
 DEEPEST_ZIP = 3  # A student's zip, in a platform's, in a teacher's.
 _CLUTTER = {"__macosx", ".ds_store", "thumbs.db", "desktop.ini"}
 
@@ -61,12 +63,11 @@ def _read_all(export: Path, entries: Iterable[_Entry]) -> Iterator[File]:
 
 def _within_limits(entry: _Entry) -> list[File]:
     """One student's zip has limits of its own, so that it cannot hold up the marking of the others."""
-    found, size = [], 0
+    found = []
+    size = 0
     for file in _read(entry, depth=0):
         found.append(file)
-        size += (
-            LARGEST if file.fault else len(file.content)
-        )  # That much may have been read to find the fault.
+        size += LARGEST if file.fault else len(file.content)  # That much may have been read to find a fault.
         if len(found) > MOST_ZIPPED or size > MOST_UNZIPPED:
             limits = f"{MOST_ZIPPED:,} files or {MOST_UNZIPPED // 1_000_000} MB"
             return [File(entry.name, fault=f"It is a zip of over {limits}. Take the hand-in out of it.")]

@@ -4,14 +4,16 @@ import base64
 import json
 import re
 from html import unescape
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from bs4 import UnicodeDammit
 
 from .files import File
 
 VERSION = 1
-HOMEWORK, LESSON = "qteach-homework", "qteach-answers"  # Names of <meta> elements.
+# Names of <meta> elements.
+HOMEWORK = "qteach-homework"
+LESSON = "qteach-answers"
 LONGEST_NAME = 200
 DEEPEST_JSON = 200  # Python would run out of stack in reading deeper lists and dicts.
 NOT_A_HAND_IN = "It is not a file from “Download my answers”."
@@ -38,12 +40,21 @@ class SheetHandIn(NamedTuple):
     answers: dict[str, Any]
 
 
+class StoredAnswer(TypedDict, total=False):
+    """What marking reads of a card's entry. A student's file may hold anything in these."""
+
+    status: object
+    text: object
+    response: object
+    points: object
+
+
 class LessonHandIn(NamedTuple):
     """`answers` has a lesson's stored entries, and those that still wait for their marks."""
 
     lesson: str
     name: str
-    answers: dict[str, dict[str, Any]]
+    answers: dict[str, StoredAnswer]
 
 
 def read(file: File) -> SheetHandIn | LessonHandIn:
@@ -95,7 +106,7 @@ def _from_text(page: str) -> str:
     return markup
 
 
-def _check_depth(value: Any, room: int) -> None:
+def _check_depth(value: object, room: int) -> None:
     if room == 0:
         raise ValueError
     if isinstance(value, list | dict):
@@ -103,7 +114,7 @@ def _check_depth(value: Any, room: int) -> None:
             _check_depth(part, room - 1)
 
 
-def _typed(value: Any, kind: type) -> Any:
+def _typed(value: object, kind: type) -> Any:
     if not isinstance(value, kind):
         raise TypeError
     return value
@@ -124,7 +135,9 @@ def _sheet(data: dict[str, Any]) -> SheetHandIn:
 
 
 def _lesson(data: dict[str, Any]) -> LessonHandIn:
-    answers = {name: entry for name, entry in data["answers"].items() if isinstance(entry, dict)}
+    answers: dict[str, Any] = {
+        name: entry for name, entry in data["answers"].items() if isinstance(entry, dict)
+    }
     for name, draft in (data.get("drafts") or {}).items():
         if isinstance(draft, dict) and draft.get("locked") and "explain" not in answers.get(name, {}):
             answers[name] = draft | {"status": "answered"}

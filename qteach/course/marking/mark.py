@@ -7,14 +7,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import Any
+
+from ipywidgets import Widget
 
 from ...widgets.homework.sheet import Homework
 from ..refusal import Refusal
 from . import reports, running
 from .files import files_in
-from .lessons import Card, LessonMarker
-from .register import Listed, Marker, Register, Row, take_register
+from .lessons import AskingCard, LessonMarker
+from .register import Listed, Marker, Register, StudentRow, take_register
 from .sheets import SheetMarker
 
 Say = Callable[[str], object]
@@ -28,15 +29,18 @@ class Outputs:
 
     @property
     def summary(self) -> Path:
+        """The teacher's page."""
         return self.marks.with_name(f"{self.marks.stem}-summary.html")
 
     @property
     def feedback(self) -> Path:
+        """The folder of the students' pages."""
         return self.marks.with_name(f"{self.marks.stem}-feedback")
 
     def holds(self, path: Path) -> bool:
         """Whether `path` is one of them, or an earlier spreadsheet that was kept."""
-        marks, path = self.marks.resolve(), path.resolve()
+        marks = self.marks.resolve()
+        path = path.resolve()
         is_spreadsheet = path == marks or path.name.startswith(f"{marks.stem}-earlier-")
         is_beside = path.parent == marks.parent and (is_spreadsheet or path.name == self.summary.name)
         return is_beside or path.parent == self.feedback.resolve()
@@ -62,9 +66,9 @@ def mark(notebook: Path, export: Path, out: Path, say: Say) -> None:
         raise Refusal(f"cannot write {error.filename or out}: {error.strerror or error}") from error
 
 
-def _marker(notebook: Path, widgets: list[Any]) -> Marker:
+def _marker(notebook: Path, widgets: list[Widget]) -> Marker:
     sheets = [widget for widget in widgets if isinstance(widget, Homework)]
-    cards = [widget for widget in widgets if isinstance(widget, Card)]
+    cards = [widget for widget in widgets if isinstance(widget, AskingCard)]
     if len(sheets) > 1:
         raise Refusal(f"{notebook} has {len(sheets)} sheets; give each a notebook of its own")
     if sheets:
@@ -112,7 +116,7 @@ def _write(register: Register, outputs: Outputs, say: Say) -> None:
         say(f"Each student's feedback is in {outputs.feedback}. It shows the right answers.")
 
 
-def _page_name(row: Row) -> str:
+def _page_name(row: StudentRow) -> str:
     """It rests on this hand-in alone, so that a page's name never passes to another when more come in."""
     # With a prefix, since Windows keeps such names as "con" for itself.
     stem = "-".join(["for", *re.findall(r"[^\W_]+", row.student)])[:50]

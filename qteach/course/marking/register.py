@@ -14,7 +14,7 @@ from .handins import LessonHandIn, NotMarked, SheetHandIn
 MOST_WRONG = 5  # Wrong answers that are listed for a problem.
 
 
-class Column(NamedTuple):
+class MarkColumn(NamedTuple):
     """A problem, or a lesson's question. `text` is as the teacher wrote it."""
 
     name: str
@@ -24,7 +24,7 @@ class Column(NamedTuple):
     varies: bool = False
 
 
-class Result(NamedTuple):
+class MarkedAnswer(NamedTuple):
     """One student's answer to one problem. `text` and `numbers` are those that they got."""
 
     marked: Marked
@@ -33,7 +33,7 @@ class Result(NamedTuple):
 
 
 @dataclass
-class Row:
+class StudentRow:
     """`student` is the id in its one spelling, by which duplicates are found, and `answers` is raw."""
 
     file: str
@@ -41,7 +41,7 @@ class Row:
     typed: str
     name: str
     answers: Any
-    results: list[Result]
+    results: list[MarkedAnswer]
     notes: list[str] = field(default_factory=list)
 
 
@@ -64,10 +64,10 @@ class Marker(Protocol):
     """For a sheet, or for a lesson."""
 
     title: str
-    columns: list[Column]
+    columns: list[MarkColumn]
     is_homework: bool
 
-    def row(self, file: str, handin: SheetHandIn | LessonHandIn) -> Row:
+    def row(self, file: str, handin: SheetHandIn | LessonHandIn) -> StudentRow:
         """It raises `NotMarked` for a hand-in that is not for this notebook."""
 
 
@@ -76,7 +76,7 @@ class Register:
     """`unmarked` files have no row."""
 
     marker: Marker
-    rows: list[Row]
+    rows: list[StudentRow]
     unmarked: list[Listed]
 
     @property
@@ -96,8 +96,8 @@ class Register:
 
 def take_register(marker: Marker, files: Iterable[File]) -> Register:
     """No file stops the others."""
-    by_student: dict[str, list[Row]] = defaultdict(list)
-    by_answers: dict[tuple[str, str], Row] = {}
+    by_student: dict[str, list[StudentRow]] = defaultdict(list)
+    by_answers: dict[tuple[str, str], StudentRow] = {}
     unmarked = []
     for file in files:
         try:
@@ -120,7 +120,7 @@ def take_register(marker: Marker, files: Iterable[File]) -> Register:
     return Register(marker, in_order, unmarked)
 
 
-def _note_rivals(rows: list[Row], what: str) -> None:
+def _note_rivals(rows: list[StudentRow], what: str) -> None:
     """Each keeps its row. To choose by a file's own date would let one student displace another."""
     for row in rows:
         others = [one.file for one in rows[:5] if one is not row]

@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from ...drawing.maths import as_html
 from ...widgets.shared.assets import styles
-from .register import Register, Row
+from .register import Register, StudentRow
 
 SIGNATURE = '<meta name="generator" content="qteach mark">'
 # Where the list separator is a semicolon, a spreadsheet starts a new cell after one, quoted or not.
@@ -33,7 +33,7 @@ def as_text(text: str) -> str:
     return _FORMULA_START.sub(r"\1'", text.replace("\0", ""))
 
 
-def total(register: Register, row: Row) -> float | None:
+def total(register: Register, row: StudentRow) -> float | None:
     """Without free text. There is none if a key has failed."""
     pairs = zip(register.marker.columns, row.results, strict=True)
     points = [result.marked.points for column, result in pairs if column.kind != "text"]
@@ -62,7 +62,7 @@ def _cell(value: str | float | None) -> str:
     return "" if value is None else f"{value:.10g}"
 
 
-def _record(register: Register, row: Row, page: str) -> dict[str, Any]:
+def _record(register: Register, row: StudentRow, page: str) -> dict[str, Any]:
     pairs = list(zip(register.marker.columns, row.results, strict=True))
     texts = {f"{one.name} text": result.marked.given for one, result in pairs if one.kind == "text"}
     record: dict[str, Any] = {"id": row.typed} if register.marker.is_homework else {}
@@ -74,7 +74,7 @@ def _record(register: Register, row: Row, page: str) -> dict[str, Any]:
     return record | texts | ({"feedback": page} if page else {})
 
 
-def feedback_page(register: Register, row: Row) -> str:
+def feedback_page(register: Register, row: StudentRow) -> str:
     """It says nothing of any other student."""
     return _TEMPLATES.get_template("feedback.html.j2").render(
         title=register.marker.title,

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path
-from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
@@ -18,17 +17,17 @@ from ..refusal import Refusal
 
 
 class _Shell(InteractiveShell):
-    def enable_gui(self, gui: Any = None) -> None:
+    def enable_gui(self, gui: object = None) -> None:
         """Let `%matplotlib inline` pass."""
 
 
 @contextmanager
-def widgets_of(path: Path) -> Iterator[list[Any]]:
+def widgets_of(path: Path) -> Iterator[list[Widget]]:
     """The widgets that the notebook makes, in order. Its folder stays the working one, for its keys."""
     notebook = reading.read(path, path)
     folder = path.resolve().parent
     shell = _Shell(config=Config(HistoryManager=Config(enabled=False)), ast_node_interactivity="none")
-    made: list[Any] = []
+    made: list[Widget] = []
     begin_notebook()
     sys.path.insert(0, str(folder))
     Widget.on_widget_constructed(made.append)

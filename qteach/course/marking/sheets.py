@@ -1,13 +1,11 @@
 """Marks a sheet's hand-ins afresh, from the id and the raw answers alone."""
 
-from typing import Any
-
-from ...homework.problems import Marked, Task
+from ...homework.problems import HomeworkTask, Marked
 from ...homework.variation import in_words, student_id
 from ...homework.wording import filled, with_blanks
 from ..refusal import Refusal
 from .handins import LessonHandIn, NotMarked, SheetHandIn
-from .register import Column, Result, Row
+from .register import MarkColumn, MarkedAnswer, StudentRow
 
 
 class SheetMarker:
@@ -15,7 +13,7 @@ class SheetMarker:
 
     is_homework = True
 
-    def __init__(self, title: str, tasks: list[Task]) -> None:
+    def __init__(self, title: str, tasks: list[HomeworkTask]) -> None:
         if not tasks:
             raise Refusal(f"the sheet {title!r} has no problems")
         for number, task in enumerate(tasks, 1):
@@ -28,7 +26,7 @@ class SheetMarker:
         self._tasks = tasks
         self.columns = [_column(number, task) for number, task in enumerate(tasks, 1)]
 
-    def row(self, file: str, handin: SheetHandIn | LessonHandIn) -> Row:
+    def row(self, file: str, handin: SheetHandIn | LessonHandIn) -> StudentRow:
         """See `Marker`."""
         if isinstance(handin, LessonHandIn):
             raise NotMarked(
@@ -41,7 +39,7 @@ class SheetMarker:
         except ValueError as fault:
             raise NotMarked(f"It is damaged. {fault}") from None
         answers = [handin.answers.get(task.id) for task in self._tasks]
-        row = Row(
+        row = StudentRow(
             file, student, handin.student.strip(), handin.name, answers, [], self._version_notes(handin)
         )
         row.results = [self._result(row, task, one) for task, one in zip(self._tasks, answers, strict=True)]
@@ -64,7 +62,7 @@ class SheetMarker:
             return ["It is from an older version of the sheet, with a problem that has been removed."]
         return []
 
-    def _result(self, row: Row, task: Task, answer: Any) -> Result:
+    def _result(self, row: StudentRow, task: HomeworkTask, answer: object) -> MarkedAnswer:
         numbers = task.numbers(row.student)
         try:
             marked = task.mark(row.student, answer)
@@ -74,9 +72,9 @@ class SheetMarker:
                 f"Problem {number} is not marked. Its key fails: {type(error).__name__}: {error}"
             )
             marked = Marked(None, str(answer or "")[:200])
-        return Result(marked, filled(task.text, numbers), in_words(numbers))
+        return MarkedAnswer(marked, filled(task.text, numbers), in_words(numbers))
 
 
-def _column(number: int, task: Task) -> Column:
+def _column(number: int, task: HomeworkTask) -> MarkColumn:
     text = with_blanks(task.text, task.variation.first)
-    return Column(f"problem {number}", text, task.points, task.kind, bool(task.variation.draws))
+    return MarkColumn(f"problem {number}", text, task.points, task.kind, bool(task.variation.draws))

@@ -56,7 +56,8 @@ def copy(source: Path, target: Path) -> tuple[list[str], list[str]]:
     """Copy a course without overwriting anything. Returns the names copied and the names kept."""
     if os.path.isfile(target):
         raise Refusal(f"{target} is a file; name a folder")
-    copied, kept = [], []
+    copied = []
+    kept = []
     for name in list(files(source)):
         if os.path.lexists(target / name):
             kept.append(name.as_posix())

@@ -12,7 +12,9 @@ from ..refusal import Refusal
 from . import folders, keys, reading
 from .references import course_files, references
 
-EDITABLE, LEFT_OUT = "skip-execution", "skip-site"  # Tags of cells.
+# Tags of cells.
+EDITABLE = "skip-execution"
+LEFT_OUT = "skip-site"
 _READABLE = folders.DOWNLOADS - {".pdf"}
 
 
@@ -36,15 +38,17 @@ class Notebook:
 
     @property
     def page(self) -> PurePosixPath:
+        """Its place on a site."""
         return self.path.with_suffix(".html")
 
     @property
     def code(self) -> list[Cell]:
+        """The cells that are not prose."""
         return [cell for cell in self.cells if cell.kind != "prose"]
 
 
 @dataclass(frozen=True)
-class Course:
+class PublicCourse:
     """`assets` are pictures and data, and `modules` the Python files that the notebooks import.
 
     `held_back` names the files that a teacher might expect there: those in a data folder, or in a key.
@@ -67,7 +71,7 @@ def _is_readable(name: str) -> bool:
     return PurePosixPath(name).suffix.lower() in _READABLE
 
 
-def read(root: Path) -> Course:
+def read(root: Path) -> PublicCourse:
     """The notebooks under `root`, and the files that they use."""
     paths = {name: path for name, path in course_files(root).items() if name.suffix == ".ipynb"}
     if not paths:
@@ -77,13 +81,16 @@ def read(root: Path) -> Course:
 
 def gather(
     root: Path, originals: Mapping[PurePosixPath, nbformat.NotebookNode], keep_all: bool = False
-) -> Course:
+) -> PublicCourse:
     """These notebooks without their keys, and the files under `root` that they use.
 
     `keep_all` keeps the cells that are tagged to stay off the site.
     """
     files = course_files(root)
-    chosen = [_as_notebook(original, name, keep_all) for name, original in originals.items()]
+    chosen = [
+        Notebook(name, folders.title(original, name.stem), list(_cells(original, keep_all)))
+        for name, original in originals.items()
+    ]
     used: dict[PurePosixPath, bytes] = {}
     named: set[PurePosixPath] = set()
     expected: set[PurePosixPath] = set()
@@ -103,7 +110,7 @@ def gather(
         if address != (legible := address.encode(errors="replace").decode()):
             raise Refusal(f"the name of {legible} is not in UTF-8; rename it")
     sources = {str(name): source for name, source in used.items()}
-    return Course(chosen, assets, sources, held_back=sorted(map(str, expected - named)))
+    return PublicCourse(chosen, assets, sources, held_back=sorted(map(str, expected - named)))
 
 
 def _refuse_keys(notebook: Notebook, imported: dict[PurePosixPath, bytes]) -> None:
@@ -114,11 +121,6 @@ def _refuse_keys(notebook: Notebook, imported: dict[PurePosixPath, bytes]) -> No
                 f"{name} calls .key(), and students would receive it with {notebook.path}; "
                 f'import it only in a cell tagged "{keys.KEY}"'
             )
-
-
-def _as_notebook(notebook: nbformat.NotebookNode, name: PurePosixPath, keep_all: bool) -> Notebook:
-    """Never with its keys."""
-    return Notebook(name, folders.title(notebook, name.stem), list(_cells(notebook, keep_all)))
 
 
 def _cells(notebook: nbformat.NotebookNode, keep_all: bool) -> Iterator[Cell]:

@@ -2,7 +2,8 @@
 
 import re
 
-_STAND_IN, _STAND_IN_IN_LINK = "\ue024", "%EE%80%A4"  # A character for private use, which Markdown ignores.
+_STAND_IN = "\ue024"  # A character for private use, which Markdown ignores.
+_STAND_IN_IN_LINK = "%EE%80%A4"
 _PIECE = re.compile(
     r"""
     ^[ ]*(?P<fence>```|~~~).*?^[ ]*(?P=fence) | (?P<ticks>`+).+?(?P=ticks) | \\\$ | \$\$.+?\$\$

@@ -48,7 +48,8 @@ class WidgetSocket(KernelWebsocketHandler):
             content = json.loads(content) if kind == "comm_open" else None
         else:
             message = deserialize_binary_message(raw) if isinstance(raw, bytes) else json.loads(raw)
-            channel, kind = message.get("channel", "shell"), message["header"]["msg_type"]
+            channel = message.get("channel", "shell")
+            kind = message["header"]["msg_type"]
             content = message["content"]
         if kind == "comm_open":
             # The page asks for the widgets' state this way. Any other target would let it build widgets.

@@ -4,10 +4,11 @@ import asyncio
 import mimetypes
 from http import HTTPStatus
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 from urllib.parse import quote
 
 import nbformat
+from jupyter_client.manager import KernelManager
 from jupyter_server.auth.decorator import allow_unauthenticated, authorized
 from jupyter_server.base.handlers import JupyterHandler
 from tornado import web
@@ -22,6 +23,14 @@ from .options import seats
 from .rendering import ServedLesson
 
 _KEEP_ALIVE = 10_000  # milliseconds; proxies drop a response that stays silent through a slow cell
+
+
+class ServedFolder(TypedDict):
+    """What a `PageHandler` is given."""
+
+    root: Path
+    home: str
+    classroom: Classroom
 
 
 class PageHandler(JupyterHandler):
@@ -121,7 +130,7 @@ class PageHandler(JupyterHandler):
         """What the page holds besides, if the visitor is the teacher of a lecture."""
         return None
 
-    async def _stream(self, lesson: ServedLesson, kernel: Any) -> None:
+    async def _stream(self, lesson: ServedLesson, kernel: KernelManager | None) -> None:
         _ = self.xsrf_token  # sets the cookie without which the page's request to end its kernel gets 403
         self.set_header("Cache-Control", "no-store")
         self.set_header("X-Accel-Buffering", "no")  # or nginx holds back the loading state

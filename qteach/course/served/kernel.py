@@ -6,6 +6,7 @@ import sys
 
 
 def main() -> None:
+    """Run the kernel, with ipykernel's own arguments."""
     if not sys.flags.safe_path:
         del sys.path[0]  # this folder, whose files must not pass for top-level modules
     if hasattr(os, "nice"):

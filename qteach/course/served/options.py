@@ -17,7 +17,7 @@ def seats(wanted: int) -> int:
 
 
 @dataclass(frozen=True)
-class Options:
+class ServeOptions:
     """The arguments of `qteach serve`."""
 
     folder: Path

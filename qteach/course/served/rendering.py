@@ -8,6 +8,7 @@ from queue import Empty
 from typing import Any
 
 from jupyter_client.asynchronous.client import AsyncKernelClient
+from jupyter_client.manager import KernelManager
 from nbclient.exceptions import CellExecutionError
 from nbconvert.filters import strip_ansi
 from nbformat import NotebookNode
@@ -74,7 +75,7 @@ class ServedLesson:
         self._log = log
         self.has_code = any(cell.cell_type == "code" and cell.source.strip() for cell in notebook.cells)
 
-    async def html(self, base_url: str, kernel: Any = None) -> AsyncIterator[str]:
+    async def html(self, base_url: str, kernel: KernelManager | None) -> AsyncIterator[str]:
         """The page, piece by piece as its cells run. A notebook with no code needs no kernel."""
         exporter = VoilaExporter(
             template_name="base", template_paths=[str(TEMPLATE)], template_file="served.html.j2"
@@ -88,7 +89,7 @@ class ServedLesson:
             ):
                 yield piece
 
-    def _front_end_settings(self, base_url: str, kernel: Any) -> dict[str, Any]:
+    def _front_end_settings(self, base_url: str, kernel: KernelManager | None) -> dict[str, Any]:
         # With no MathJax address, Voilà uses the copy that it ships instead of asking a CDN.
         no_cdn = {"mathjax_url": None, "mathjax_config": None}
         settings = get_page_config(base_url, no_cdn, self._log, VoilaConfiguration())
@@ -100,7 +101,7 @@ class ServedLesson:
             settings["kernelId"] = kernel.kernel_id
         return settings
 
-    async def _cells(self, kernel: Any) -> AsyncGenerator[NotebookNode, None]:
+    async def _cells(self, kernel: KernelManager | None) -> AsyncGenerator[NotebookNode, None]:
         """Each cell once it has run, up to the first that fails.
 
         Voilà's own loop goes on to the next cell when the kernel has died or the visitor has left.

@@ -9,12 +9,12 @@ from typing import NamedTuple
 from nbconvert.filters.markdown_mistune import InvalidNotebook
 
 from ..notebooks import sources
-from ..notebooks.sources import Cell, Course, Notebook
+from ..notebooks.sources import Cell, Notebook, PublicCourse
 from ..refusal import Refusal, command
 from . import downloads, packs, pages, prose, shared_files, writing
 from .node_scripts import NodeScripts
 from .packs import Pack
-from .pages import Layout, Lesson
+from .pages import BuiltLesson, SiteLayout
 
 SHARED = "qteach-files"  # Not hidden, and with no underscore, since some hosts leave such folders out.
 MOST_NAMED = 20
@@ -42,8 +42,10 @@ def build(folder: Path, out: Path, say: Callable[[str], object]) -> Built:
     return Built(sum(name.endswith(".html") for name in files), download)
 
 
-def _site(course: Course, node: NodeScripts, say: Callable[[str], object]) -> tuple[dict[str, bytes], int]:
-    lessons = [Lesson(notebook) for notebook in course.notebooks]
+def _site(
+    course: PublicCourse, node: NodeScripts, say: Callable[[str], object]
+) -> tuple[dict[str, bytes], int]:
+    lessons = [BuiltLesson(notebook) for notebook in course.notebooks]
     all_packs = [*packs.python_packs(node, say), packs.pack("course", course.files_for_python())]
     say("Trying each notebook in the browser's Python.")
     problems = _rehearse(lessons, all_packs, node) + _read_prose(lessons, course)
@@ -61,7 +63,7 @@ def _site(course: Course, node: NodeScripts, say: Callable[[str], object]) -> tu
     # A page never meets another build's scripts, whatever the browser has kept.
     static = f"{SHARED}/{hashlib.sha256(repr(sorted(shared.items())).encode()).hexdigest()[:10]}"
     packed = {f"{SHARED}/{pack.file}": pack.content for pack in all_packs}
-    layout = Layout(course, static, {name: len(content) for name, content in packed.items()})
+    layout = SiteLayout(course, static, {name: len(content) for name, content in packed.items()})
     html = {str(lesson.notebook.page): pages.lesson_page(lesson, layout) for lesson in lessons}
     files = {
         **course.assets,
@@ -74,7 +76,7 @@ def _site(course: Course, node: NodeScripts, say: Callable[[str], object]) -> tu
     return files, sum(layout.packs.values())
 
 
-def _rehearse(lessons: list[Lesson], all_packs: list[Pack], node: NodeScripts) -> list[str]:
+def _rehearse(lessons: list[BuiltLesson], all_packs: list[Pack], node: NodeScripts) -> list[str]:
     """Fill in each lesson's outputs, and give the problems."""
     for pack in all_packs:
         (node.folder / pack.file).write_bytes(pack.content)
@@ -100,7 +102,7 @@ def _rehearse(lessons: list[Lesson], all_packs: list[Pack], node: NodeScripts) -
     return problems
 
 
-def _read_prose(lessons: list[Lesson], course: Course) -> list[str]:
+def _read_prose(lessons: list[BuiltLesson], course: PublicCourse) -> list[str]:
     """Fill in each lesson's prose, and give the problems."""
     problems = []
     for lesson in lessons:
@@ -112,7 +114,7 @@ def _read_prose(lessons: list[Lesson], course: Course) -> list[str]:
     return problems
 
 
-def _notes(lessons: list[Lesson], course: Course) -> Iterator[str]:
+def _notes(lessons: list[BuiltLesson], course: PublicCourse) -> Iterator[str]:
     """What the teacher should know, though it does not stop a build."""
     for lesson in lessons:
         for cell in lesson.notebook.cells:

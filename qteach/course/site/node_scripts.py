@@ -27,7 +27,8 @@ class NodeScripts:
 
     def run(self, script: str, **job: Any) -> Any:
         """What node/SCRIPT.js makes of `job`. Both travel as files, since a lesson may print anything."""
-        order, result = self.folder / f"{script}-job.json", self.folder / f"{script}-result.json"
+        order = self.folder / f"{script}-job.json"
+        result = self.folder / f"{script}-result.json"
         order.write_text(json.dumps({"modules": str(self.modules), **job}), encoding="utf-8")
         command = [self._node, str(SCRIPTS / f"{script}.js"), str(order), str(result)]
         done = subprocess.run(

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import quote
 
-from ..notebooks.sources import Cell, Course, Notebook
+from ..notebooks.sources import Cell, Notebook, PublicCourse
 from ..pages.page import TEMPLATES, Block, Page
 from .prose import Prose
 
@@ -16,7 +16,7 @@ Outputs = list[dict[str, Any]]  # As browser/rehearsal.py gives them.
 
 
 @dataclass
-class Lesson:
+class BuiltLesson:
     """A notebook, with what the build has made of each of its cells, by their numbers."""
 
     notebook: Notebook
@@ -25,10 +25,10 @@ class Lesson:
 
 
 @dataclass(frozen=True)
-class Layout:
+class SiteLayout:
     """Where things are, from the site's root. `packs` gives each one's length in bytes."""
 
-    course: Course
+    course: PublicCourse
     static: str
     packs: dict[str, int]
 
@@ -43,7 +43,7 @@ def _address(target: str, page: PurePosixPath) -> str:
     return quote(posixpath.relpath(f"/{target}", f"/{page.parent}"))
 
 
-def lesson_page(lesson: Lesson, layout: Layout) -> str:
+def lesson_page(lesson: BuiltLesson, layout: SiteLayout) -> str:
     """All that can be shown before Python has started, and what static/site.js needs to start it."""
     notebook = lesson.notebook
     texts: list[str] = []
@@ -74,7 +74,7 @@ def _shortened(output: dict[str, Any], texts: list[str]) -> dict[str, Any]:
     return output | {"state": state}
 
 
-def _blocks(lesson: Lesson) -> list[Block]:
+def _blocks(lesson: BuiltLesson) -> list[Block]:
     cells = list(lesson.notebook.cells)
     # A notebook ends with its cell to change and run, but a page ends with its links to other lessons.
     closing: list[Cell] = []
@@ -97,7 +97,7 @@ def _blocks(lesson: Lesson) -> list[Block]:
     return blocks
 
 
-def listing_pages(layout: Layout) -> dict[str, str]:
+def listing_pages(layout: SiteLayout) -> dict[str, str]:
     """An index.html for each folder of notebooks that has no index.ipynb, and for the root."""
     notebooks = layout.course.notebooks
     pages = {}

@@ -12,6 +12,7 @@ class NpmPackage(NamedTuple):
 
     @property
     def file(self) -> str:
+        """As `npm pack` names it."""
         return f"{self.name}-{self.version}.tgz"
 
 
@@ -23,12 +24,14 @@ class Wheel(NamedTuple):
 
     @property
     def requirement(self) -> str:
+        """Its line in a file of requirements."""
         name, version, *_ = self.file.split("-")
         return f"{name}=={version} --hash=sha256:{self.sha256}"
 
 
 # Pyodide's own. Numpy's wheel must be built for both.
-PYTHON, PLATFORM = "3.14", "pyemscripten_2026_0_wasm32"
+PYTHON = "3.14"
+PLATFORM = "pyemscripten_2026_0_wasm32"
 
 NPM_PACKAGES = [
     NpmPackage(

@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote, urlsplit
 
 from bs4 import BeautifulSoup, NavigableString
 
-from ..notebooks.sources import Cell, Course, Notebook
+from ..notebooks.sources import Cell, Notebook, PublicCourse
 from ..pages.page import prose_as_html
 from .node_scripts import NodeScripts
 
@@ -20,7 +20,7 @@ _NOT_TYPESET = ["code", "pre", "script", "style", "textarea", "noscript"]
 class Prose:
     """`notes` names what will be missing or wrong on the site, or come from elsewhere."""
 
-    def __init__(self, cell: Cell, notebook: Notebook, course: Course) -> None:
+    def __init__(self, cell: Cell, notebook: Notebook, course: PublicCourse) -> None:
         self.soup = BeautifulSoup(prose_as_html(cell.source, cell.attachments), "html.parser")
         self.notes: list[str] = []
         self._folder = str(notebook.path.parent)

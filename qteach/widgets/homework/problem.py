@@ -6,17 +6,16 @@ from typing import Any
 import traitlets
 from ipywidgets import VBox
 
-from ...homework import lab_task
 from ...homework.kinds import LONGEST_TEXT
-from ...homework.problems import Marked, Task, Unreadable
+from ...homework.problems import HomeworkTask, Marked, Unreadable
 from ...homework.variation import Numbers
 from ...homework.wording import filled
 from ..shared.assets import script, styles
-from ..shared.hosted import Hosted
-from ..shared.maths import with_maths
+from ..shared.hosted import Hosted, with_maths
+from . import lab_task
 
 
-class _Card(Hosted):
+class ProblemCard(Hosted):
     """static/problem.js keeps the answer, in the browser.
 
     It has `told` the kernel a typed number to get its `reading`, or stored settings to put the lab back
@@ -35,13 +34,13 @@ class _Card(Hosted):
 class Problem(VBox):
     """What `Homework.problem` gives. Show it as a cell's last line, and give it a `key` in another cell."""
 
-    def __init__(self, task: Task, number: int) -> None:
+    def __init__(self, task: HomeworkTask, number: int) -> None:
         self.task = task
         self._number = number
         self._lab: Any = None
         self._is_restoring = False
         self._numbers: Numbers = {}
-        self._card = _Card()
+        self._card = ProblemCard()
         self._card.observe(self._read, "told")
         super().__init__([self._card], _dom_classes=["qt-problem-holder"])
 
@@ -50,11 +49,11 @@ class Problem(VBox):
 
     def key(
         self,
-        answer: Any = None,
+        answer: object = None,
         *,
         tolerance: float | None = None,
         mistakes: Mapping[Any, str] | None = None,
-        explain: Any = "",
+        explain: object = "",
     ) -> None:
         """Say what is right. Call it in a cell tagged "key", which no student receives.
 
@@ -70,7 +69,7 @@ class Problem(VBox):
         """The numbers of the student with this id."""
         return self.task.numbers(student)
 
-    def mark(self, student: str, answer: Any) -> Marked:
+    def mark(self, student: str, answer: object) -> Marked:
         """Try the key on typed text, a list of the places of choices from 0, or a dict of settings."""
         return self.task.mark(student, answer)
 
@@ -95,7 +94,8 @@ class Problem(VBox):
         return self._card.posed
 
     def _replace_lab(self, lab: Any) -> None:
-        earlier, self._lab = self._lab, lab
+        earlier = self._lab
+        self._lab = lab
         self.children = [self._card] if lab is None else [self._card, lab]
         if earlier is not None:
             earlier.close()
@@ -104,7 +104,8 @@ class Problem(VBox):
             lab.watch(self._follow_lab)
 
     def _follow_lab(self) -> None:
-        now, before = self._standing(), self._card.standing
+        now = self._standing()
+        before = self._card.standing
         if not self._is_restoring and any(now[part] != before[part] for part in now):
             self._report_lab(moved_by=self._card.posed["student"])
 

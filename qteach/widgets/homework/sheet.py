@@ -6,13 +6,13 @@ from typing import Any
 import traitlets
 
 from ...homework.kinds import ChoiceTask, NumberTask, TextTask
-from ...homework.lab_task import LabTask
-from ...homework.problems import Statement, Task
+from ...homework.problems import HomeworkTask, Statement
 from ...homework.variation import student_id
 from ...model.inputs.values import flag, words
 from ..shared.assets import script, styles
 from ..shared.cells import CellRun, running_cell
 from ..shared.hosted import Hosted
+from .lab_task import LabTask
 from .problem import Problem
 
 MOST_PROBLEMS = 100
@@ -47,7 +47,7 @@ class Homework(Hosted):
     def __repr__(self) -> str:
         return f"Homework: {self.title}. The running sheet asks for your id here."
 
-    def tasks(self) -> list[Task]:
+    def tasks(self) -> list[HomeworkTask]:
         """The problems without their widgets, in order. It is for marking, and not public."""
         return [problem.task for problem in self._problems.values()]
 
@@ -55,7 +55,7 @@ class Homework(Hosted):
         self,
         text: str,
         *,
-        vary: Any = None,
+        vary: object = None,
         unit: str = "",
         points: float = 1,
         choices: Sequence[str] | None = None,
@@ -89,7 +89,8 @@ class Homework(Hosted):
 
     @traitlets.observe("_typed")
     def _issue(self, change: traitlets.Bunch) -> None:
-        student, fault = "", ""
+        student = ""
+        fault = ""
         try:
             student = student_id(change.new) if change.new else ""
             problems = [one._pose(student) for one in self._problems.values()]
@@ -102,7 +103,9 @@ class Homework(Hosted):
         self._issued = {"typed": change.new, "student": student, "fault": fault, "problems": problems}
 
 
-def _task(statement: Statement, unit: str, choices: Any, several: bool, lab: Any, free_text: bool) -> Task:
+def _task(
+    statement: Statement, unit: str, choices: Any, several: bool, lab: Any, free_text: bool
+) -> HomeworkTask:
     given = {
         "unit": unit != "",
         "choices": choices is not None,

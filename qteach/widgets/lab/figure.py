@@ -100,7 +100,7 @@ class LiveFigure:
         widget.parcel = self._parcel
         return widget
 
-    def _notice(self, change: Any) -> None:
+    def _notice(self, change: object) -> None:
         if not self._drawing:
             self._restyled()
 
@@ -205,7 +205,7 @@ def _as_series(mark: Any) -> Iterator[Series]:
         yield series(label, colour, x[: len(y)], y[: len(x)], shape, dashed=dashed)
 
 
-def _same(a: Any, b: Any) -> bool:
+def _same(a: object, b: object) -> bool:
     if isinstance(a, np.ndarray) and isinstance(b, np.ndarray):
         return a.shape == b.shape and a.tobytes() == b.tobytes()  # A nan is the same as a nan.
     return not isinstance(a, np.ndarray) and not isinstance(b, np.ndarray) and bool(a == b)

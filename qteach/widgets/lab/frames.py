@@ -2,13 +2,26 @@
 
 import threading
 from contextlib import nullcontext
-from typing import Any
+from typing import Any, TypedDict, cast
 
 from anywidget import AnyWidget
 from traitlets import Dict
 
 from ..shared.assets import script, styles
 from .parcel import Parcel
+
+
+class FrameRequest(TypedDict, total=False):
+    """From static/frames.js. `set` has the edited controls, and `do` the presses with their arguments."""
+
+    id: object
+    whole: bool
+    width: float
+    scene_width: float
+    chart_width: float
+    chart_em: float
+    set: dict[str, object]
+    do: list[list[Any]]
 
 
 class Framed(AnyWidget):
@@ -29,7 +42,7 @@ class Framed(AnyWidget):
     def _draw(self) -> dict[str, Any]:
         raise NotImplementedError
 
-    def _carry_out(self, request: dict[str, Any]) -> None:
+    def _carry_out(self, request: FrameRequest) -> None:
         """Do what a request asks for."""
 
     def _resend(self) -> None:
@@ -38,7 +51,7 @@ class Framed(AnyWidget):
     def _between_frames(self) -> None:
         """Work that can wait until the browser has its answer."""
 
-    def _redraw(self, answers: Any = None, whole: bool = False) -> None:
+    def _redraw(self, answers: object = None, whole: bool = False) -> None:
         old = self._picture
         # Only a request shows that a view is there to unpack a parcel.
         packing = nullcontext(None) if answers is None else self._parcel.opened()
@@ -53,16 +66,16 @@ class Framed(AnyWidget):
                 }
                 self.send({"parts": parts, "answers": answers, "parcel": parcel})
 
-    def _answer(self, _: Any, request: Any, buffers: Any) -> None:
+    def _answer(self, _: object, request: object, buffers: object) -> None:
         if not isinstance(request, dict) or "id" not in request:
             return
         with self._lock:
             try:
-                self._carry_out(request)
+                self._carry_out(cast(FrameRequest, request))
             finally:
                 self._redraw(request["id"], bool(request.get("whole")))
             self._between_frames()
 
 
-def _same(new: Any, old: Any) -> bool:
+def _same(new: object, old: object) -> bool:
     return new is old or new == old

@@ -147,7 +147,8 @@ def _points(key: str, index: int, plot: Plot) -> Iterator[Layer]:
         yield scatter("values", np.ones(len(series.x), bool), series.y, opacities=[0.0], default_size=200)
         return
 
-    hollow, bounds = np.array(series.hollow, bool), series.bounds
+    hollow = np.array(series.hollow, bool)
+    bounds = series.bounds
     yield _whiskers(key, series, plot, cap=per_em / 4)
     yield scatter("", ~hollow, series.y, stroke=None)
     yield scatter("unreliable", hollow, series.y, colors=[css("paper")])
@@ -172,7 +173,8 @@ def _whiskers(key: str, series: Series, plot: Plot, cap: float) -> Layer:
             (faint if hollow else firm).extend([*top, (x, low), (x - cap, low), (x + cap, low), (x, GAP)])
     # The two must be equally long, and end in a point. That one is below the chart.
     length = max(len(firm), len(faint), 1)
-    gap, end = (plot.x.low, GAP), (plot.x.low, plot.y.value(-1))
+    gap = (plot.x.low, GAP)
+    end = (plot.x.low, plot.y.value(-1))
     curves = [_path([*one, *[gap] * (length - len(one)), end], plot.y) for one in (firm, faint)]
     data = {axis: np.array([curve[axis] for curve in curves]) for axis in "xy"}
     opacities = [pens.opacity(series), pens.opacity(series) * pens.DOUBT_OPACITY]

@@ -36,6 +36,7 @@ class Painter:
         self.parcel = Parcel()
         self._repaint = repaint
         self._painted: dict[str, _Painted] = {}
+        self._figures: dict[str, LiveFigure] = {}  # Only bqplot's painter makes any.
 
     def paint(self, key: str, panel: Panel) -> Part:
         """The JSON for one panel. It is the same object as last time if the panel is."""
@@ -53,17 +54,23 @@ class Painter:
 
     def with_additions(self, key: str, chart: Chart) -> Chart:
         """The chart, with what a teacher has added to its figure."""
-        return chart
+        return self._figures[key].with_additions(chart) if key in self._figures else chart
 
     def additions(self) -> object:
         """Something that changes whenever those do."""
-        return []
+        blank = Chart("", Axis(""), Axis(""), [])
+        added = {key: as_json(self.with_additions(key, blank)) for key in self._figures}
+        return [(key, one) for key, one in added.items() if one != as_json(blank)]
 
     def resend(self) -> None:
-        """Send all the state of any widgets that it has made."""
+        """Send all the state of its figures."""
+        for live in self._figures.values():
+            live.resend()
 
     def close(self) -> None:
-        """Free any widgets that it has made."""
+        """Free its figures."""
+        for live in self._figures.values():
+            live.close()
 
 
 class BqplotPainter(Painter):
@@ -81,7 +88,6 @@ class BqplotPainter(Painter):
     def __init__(self, repaint: Callable[[], object]) -> None:
         super().__init__(repaint)
         BqplotPainter._in_use = True
-        self._figures: dict[str, LiveFigure] = {}
 
     def figure(self, key: str, chart: Chart) -> Any:
         """A chart's `bqplot.Figure`. If the lab has not been uncovered yet, its marks are empty."""
@@ -106,22 +112,6 @@ class BqplotPainter(Painter):
         for entry in part["legend"]:
             entry["colour"] = live.colour(entry["series"])
         return part | {"figure": live.figure.model_id}
-
-    def with_additions(self, key: str, chart: Chart) -> Chart:
-        return self._figures[key].with_additions(chart) if key in self._figures else chart
-
-    def additions(self) -> object:
-        blank = Chart("", Axis(""), Axis(""), [])
-        added = {key: as_json(self.with_additions(key, blank)) for key in self._figures}
-        return [(key, one) for key, one in added.items() if one != as_json(blank)]
-
-    def resend(self) -> None:
-        for live in self._figures.values():
-            live.resend()
-
-    def close(self) -> None:
-        for live in self._figures.values():
-            live.close()
 
 
 def painter_for(charts: str | None, repaint: Callable[[], object]) -> Painter:

@@ -32,7 +32,7 @@ class Packed:
 
     parcel: Parcel | None = None
 
-    def send_state(self: Any, key: Any = None) -> None:
+    def send_state(self: Any, key: object = None) -> None:
         if self.parcel is None or self.parcel.changes is None:
             super().send_state(key)  # type: ignore[misc]
             return
@@ -40,7 +40,7 @@ class Packed:
         self.parcel.changes.setdefault(self.model_id, {}).update(state)
 
 
-def _as_text(value: Any) -> Any:
+def _as_text(value: object) -> Any:
     """bqplot writes an array of numbers as a dict that holds its bytes."""
     if isinstance(value, dict) and isinstance(value.get("value"), memoryview):
         return value | {"value": None, "base64": base64.b64encode(value["value"].tobytes()).decode()}

@@ -23,7 +23,8 @@ class Pictures:
     """They hold what the teacher has added to the `painter`'s figures."""
 
     def __init__(self, live: LiveLab, painter: Painter) -> None:
-        self._live, self._painter = live, painter
+        self._live = live
+        self._painter = painter
         self._stored: list[StoredPicture] = []
 
     def sheet(self, views: list[str], quick: bool = False) -> "Sheet":

@@ -42,7 +42,8 @@ class StoredPicture:
     def __init__(
         self, widget: dict[str, Any], draw: Callable[[], Bundle], state: Callable[[], object]
     ) -> None:
-        self._draw, self._state = draw, state
+        self._draw = draw
+        self._state = state
         self._drawn = state()
         data, metadata = draw()
         display(widget | {"text/plain": ""}, raw=True)

@@ -18,7 +18,7 @@ from ...live.row import can_pin, shows_a_pin
 from ...live.run import Run
 from ...model.inputs.values import one_of, refusal
 from .background import Background
-from .frames import Framed
+from .frames import Framed, FrameRequest
 from .painter import BqplotPainter, painter_for
 from .pictures import Pictures, pictures_are_wanted
 from .stored_picture import Bundle, is_in_jupyterlab
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 MOST_PRESSES = 20  # In one request.
 
 
-class Setting(AnyTrait):
+class SettingTrait(AnyTrait):
     """A trait whose value the live lab keeps, so that `lab.lam = 9.5` moves a slider."""
 
     def get(self, obj: Any, cls: Any = None) -> Any:
@@ -59,10 +59,10 @@ class FiguresByView(dict[str, Any]):
 class LabWidget(Framed):
     """It stays covered until the questions that it comes `after` are done."""
 
-    playing = Setting()
-    speed = Setting()
-    seed = Setting()
-    hide_theory = Setting()
+    playing = SettingTrait()
+    speed = SettingTrait()
+    seed = SettingTrait()
+    hide_theory = SettingTrait()
 
     def __init__(self, live: LiveLab, after: Any = (), charts: str | None = None) -> None:
         self._questions = list(after) if isinstance(after, list | tuple) else [after]
@@ -75,7 +75,7 @@ class LabWidget(Framed):
         self._watchers: list[Callable[[], object]] = []
         self._go_back = live.bookmark()
         self._has_been_shown = False
-        self.add_traits(**{name: Setting() for name in live.controls if not self.has_trait(name)})
+        self.add_traits(**{name: SettingTrait() for name in live.controls if not self.has_trait(name)})
         super().__init__(self._painter.parcel)
         self._background = Background(live.worker, self._lock)
         live.on_change = self._announce
@@ -99,14 +99,14 @@ class LabWidget(Framed):
         """Move several controls at once. A bad value raises ValueError and changes nothing."""
         self._change(lambda: self._live.apply(settings))
 
-    def _assign(self, name: str, value: Any) -> None:
+    def _assign(self, name: str, value: object) -> None:
         """Assigning to a trait is like typing in its box: a bad value is shown there, and not raised."""
         with self._lock:
             self._change(lambda: self._live.offer({name: value}))
             if name in self.errors:
                 warnings.warn(self.errors[name], stacklevel=4)
 
-    def _announce(self, name: str, old: Any, new: Any) -> None:
+    def _announce(self, name: str, old: object, new: object) -> None:
         self.notify_change(Bunch(name=name, old=old, new=new, owner=self, type="change"))
 
     # What programs and challenges use. Side by side, the first five are dicts by the systems' names.
@@ -260,7 +260,7 @@ class LabWidget(Framed):
     def _covered(self) -> bool:
         return not all(question.done for question in self._questions)
 
-    def _carry_out(self, request: dict[str, Any]) -> None:
+    def _carry_out(self, request: FrameRequest) -> None:
         live = self._live
         if _within(request.get("width"), 200, 4000):
             live.width = live.scene_width = request["width"]
@@ -335,5 +335,5 @@ class LabWidget(Framed):
             callback()
 
 
-def _within(value: Any, low: float, high: float) -> bool:
+def _within(value: object, low: float, high: float) -> bool:
     return isinstance(value, int | float) and low <= value <= high

@@ -6,8 +6,7 @@ from typing import Any
 
 import traitlets
 
-from ..shared.hosted import Hosted
-from ..shared.maths import with_maths
+from ..shared.hosted import Hosted, with_maths
 
 
 def fingerprint(*parts: Any) -> str:
@@ -23,11 +22,17 @@ class Card(Hosted):
 
     _prompt = traitlets.Dict().tag(sync=True)
 
-    def __init__(self, **prompt: Any) -> None:
-        super().__init__(_prompt=with_maths(prompt))
+    def __init__(self, kind: str, **prompt: Any) -> None:
+        self.kind = kind
+        super().__init__(_prompt=with_maths({"kind": kind, **prompt}))
         self.on_msg(self._receive)
 
-    def _receive(self, _widget: Any, request: Any, _buffers: Any) -> None:
+    @property
+    def storage_keys(self) -> list[str]:
+        """The name that its answer is stored under, and then any that an earlier release used."""
+        return [self._prompt[name] for name in ("id", "formerly") if name in self._prompt]
+
+    def _receive(self, _widget: object, request: object, _buffers: object) -> None:
         if not isinstance(request, dict):
             return
         try:

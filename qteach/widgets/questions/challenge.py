@@ -6,10 +6,10 @@ from typing import Any
 
 import traitlets
 
-from ...drawing.text import SYMBOLS
 from ...live.controls import PLAYBACK
 from ...live.glance import NAMES, Glance, figure_names
 from ...model.inputs.values import one_of, words
+from ..lab.widget import LabWidget
 from ..shared.assets import script, styles
 from .card import Card
 from .challenge_keys import ANY_KEY, new_key, terms_of, version_1_key
@@ -35,7 +35,7 @@ class Challenge(Card):
 
     def __init__(
         self,
-        lab: Any,
+        lab: LabWidget,
         text: str,
         goal: Callable[[Any], Any],
         *,
@@ -45,7 +45,7 @@ class Challenge(Card):
         after: "Challenge | None" = None,
         stored_as: str = "",
     ) -> None:
-        if not callable(getattr(lab, "watch", None)):
+        if not isinstance(lab, LabWidget):
             raise ValueError(f"A challenge needs a lab first, such as qt.BufferLab(), not {lab!r:.60}.")
         if not callable(goal):
             raise ValueError(f"goal is {goal!r:.60}. Give a function, such as lambda lab: lab.theory.W < 1.")
@@ -57,25 +57,26 @@ class Challenge(Card):
             raise ValueError(f"after is {after!r:.60}. Give an earlier Challenge.")
         if words(stored_as, "stored_as", needed=False) and not ANY_KEY.fullmatch(stored_as):
             raise ValueError(f"stored_as is {stored_as!r:.60}. Give the challenge's earlier .key.")
-        self.lab, self.goal, self.solution = lab, goal, solution
+        self.lab = lab
+        self.goal = goal
+        self.solution = solution
         self.after = after
-        self.text, self.hint = words(text, "The challenge"), words(hint, "hint", needed=False)
+        self.text = words(text, "The challenge")
+        self.hint = words(hint, "hint", needed=False)
         # Switches, and all but the lab's main controls, are worth a mention only once they have changed.
-        main = lab._live.main_controls() if hasattr(lab, "_live") else lab.settings.keys() - {"seed"}
+        main = lab._live.main_controls()
         self._incidental = [(n, v) for n, v in lab.settings.items() if n not in main or isinstance(v, bool)]
         self._spells = 0
         self._settings: dict[str, str] = {}
         self.key = stored_as or new_key(self.text)
         mentioned = [term for term in terms_of(goal) if term in NAMES]
         asked = _asked_about(mentioned if figures is None else figures, lab)
-        if hasattr(lab, "_live"):
-            lab._live.asked_about.names += asked.names
-            lab._live.asked_about.own |= asked.own
+        lab._live.asked_about.names += asked.names
+        lab._live.asked_about.own |= asked.own
         prompt = {"text": self.text, "hint": self.hint, "lab": f"qt-lab-of-{self.key}"}
         prompt |= {"formerly": version_1_key(self.text, goal), "after": after.key if after else ""}
         super().__init__(id=self.key, kind="challenge", **prompt)
-        if hasattr(lab, "add_class"):
-            lab.add_class(self._prompt["lab"])  # so that the page can lead the student to it
+        lab.add_class(self._prompt["lab"])  # so that the page can lead the student to it
         lab.watch(self._look)
         self._look()
 
@@ -87,11 +88,13 @@ class Challenge(Card):
         """Whether the goal holds now. A goal that raises, or gives nan, does not."""
         try:
             outcome = self.goal(self.lab)
-            met, self._problem = bool(outcome) and bool(outcome == outcome), ""
+            met = bool(outcome) and bool(outcome == outcome)
         except Exception as error:  # a teacher's slip must not stop the lab's frames
             asked_none = isinstance(error, AttributeError) and error.name is not None and error.obj is None
             waiting = asked_none and self.lab.long_run is None
-            met, self._problem = False, "" if waiting else f"{type(error).__name__}: {error}"
+            self._problem = "" if waiting else f"{type(error).__name__}: {error}"
+            return False
+        self._problem = ""
         return met
 
     def solve(self) -> bool:
@@ -114,33 +117,24 @@ class Challenge(Card):
         names = [
             name for name in values if name not in PLAYBACK and (name, values[name]) not in self._incidental
         ]
-        if hasattr(self.lab, "_live"):
-            settings = self.lab._live.in_words(names)
-        else:
-            settings = {SYMBOLS.get(name, name): _in_words(values[name]) for name in names}
+        settings = self.lab._live.in_words(names)
         if not self._spell or settings != self._settings:
             self._spells += 1
-            self._settings, self._spell = settings, self._spells
+            self._settings = settings
+            self._spell = self._spells
 
     def _reply(self, request: dict[str, Any]) -> dict[str, Any]:
-        if request.get("ask") == "start over" and hasattr(self.lab, "_start_over"):
+        if request.get("ask") == "start over":
             self.lab._start_over()
         self._look()
         held = self._spell != 0 and request.get("spell") == self._spell
         return {"settings": self._settings} if held else {}
 
 
-def _asked_about(figures: Any, lab: Any) -> Glance:
+def _asked_about(figures: object, lab: LabWidget) -> Glance:
     if isinstance(figures, Mapping) and all(map(callable, figures.values())):
         return Glance(own={words(label, "A label"): partial(read, lab) for label, read in figures.items()})
     if not isinstance(figures, Sequence):
         raise ValueError(f'figures is {figures!r:.60}. Give names such as "Wq", or a dict of functions.')
     names = [figures] if isinstance(figures, str) else figures
-    known = figure_names(lab._live) if hasattr(lab, "_live") else NAMES
-    return Glance(names=[one_of(name, "A figure", known) for name in names])
-
-
-def _in_words(value: Any) -> str:
-    if isinstance(value, float):
-        return f"{value:.6g}".replace("inf", "∞")
-    return "none" if value is None else str(value)
+    return Glance(names=[one_of(name, "A figure", figure_names(lab._live)) for name in names])

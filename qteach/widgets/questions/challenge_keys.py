@@ -17,7 +17,8 @@ _twins: defaultdict[str, list[CellRun]] = defaultdict(list)
 
 def new_key(text: str) -> str:
     """From the words, and the place among challenges of the same words. A cell run again keeps its place."""
-    now, twins = running_cell(), _twins[text]
+    now = running_cell()
+    twins = _twins[text]
     place = next((place for place, earlier in enumerate(twins) if now.repeats(earlier)), len(twins))
     twins[place : place + 1] = [now]
     return f"2-{fingerprint(text, place)}"

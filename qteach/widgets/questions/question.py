@@ -11,7 +11,7 @@ from ..shared.assets import script, styles
 from .card import PredictionCard, fingerprint
 
 
-class Mark(NamedTuple):
+class MarkedResponse(NamedTuple):
     """What a student is told."""
 
     correct: bool
@@ -29,7 +29,7 @@ class Question(PredictionCard):
 
     >>> question = Question("How long is the mean stay?", answer=0.5, unit="s")
     >>> question.mark("480 ms")
-    Mark(correct=True, given='0.48 s', feedback='')
+    MarkedResponse(correct=True, given='0.48 s', feedback='')
     """
 
     _esm = script("questions/static/question.js")
@@ -71,19 +71,21 @@ class Question(PredictionCard):
         blanks = [f"○ {choice}" for choice in self.choices] or [f"________ {self.unit}".rstrip()]
         return "\n  ".join([f"Question: {self.text}", *blanks])
 
-    def mark(self, response: str) -> Mark:
+    def mark(self, response: str) -> MarkedResponse:
         """What a student is told for this choice or typed text. Unreadable text raises a ValueError."""
         if self.choices:
             one_of(response, "The choice", self.choices)
-            return Mark(response == self.answer, response, self.choices[response])
+            return MarkedResponse(response == self.answer, response, self.choices[response])
         typed = read_typed(words(response, "The response", needed=False), self.unit)
         if typed.matches(self.answer, self.tolerance):
-            return Mark(True, typed.given, "")
+            return MarkedResponse(True, typed.given, "")
         if typed.as_percentage and typed.as_percentage.matches(self.answer, self.tolerance):
-            return Mark(False, typed.given, f"If you meant {typed.as_percentage.given}, you were right.")
+            return MarkedResponse(
+                False, typed.given, f"If you meant {typed.as_percentage.given}, you were right."
+            )
         near = typed.mistakes_among(map(Mistake._make, self.mistakes.items()), self.tolerance)
         near.sort(key=lambda mistake: abs(mistake.value - typed.value))
-        return Mark(False, typed.given, near[0].feedback if near else "")
+        return MarkedResponse(False, typed.given, near[0].feedback if near else "")
 
     def _reply(self, request: dict[str, Any]) -> dict[str, Any]:
         response = request.get("response")
@@ -102,7 +104,7 @@ class Question(PredictionCard):
         digits = 3 if self.tolerance >= 0.005 else 10
         return self.answer if self.choices else show(self.answer, self.unit, digits)
 
-    def _checked_number(self, value: Any, what: str) -> float:
+    def _checked_number(self, value: object, what: str) -> float:
         if isinstance(value, int) and abs(value) > sys.float_info.max:
             raise ValueError(f"{what} is too large. For no limit, give math.inf.")
         if not is_number(value):
@@ -110,7 +112,7 @@ class Question(PredictionCard):
         check_share(value, self.unit, f"{what} is")
         return float(value)
 
-    def _checked_mistakes(self, mistakes: Any) -> dict[float, str]:
+    def _checked_mistakes(self, mistakes: object) -> dict[float, str]:
         if not isinstance(mistakes, Mapping):
             raise ValueError(f"mistakes is {mistakes!r:.60}. Give a dict from wrong numbers to feedback.")
         checked = {}
@@ -122,7 +124,7 @@ class Question(PredictionCard):
         return checked
 
 
-def _checked_choices(choices: Any, answer: Any) -> dict[str, str]:
+def _checked_choices(choices: object, answer: object) -> dict[str, str]:
     if not isinstance(choices, Mapping) or len(choices) < 2:
         raise ValueError(
             f"choices is {choices!r:.60}. Give a dict from two or more choices to their feedback."

@@ -26,10 +26,13 @@ LABELS = {
     "blocking": "Share lost",
     "throughput": "Throughput",
 }
-THEORY_POINTS, SIMULATED_POINTS, REPLICATIONS = 99, 10, 5
+THEORY_POINTS = 99
+SIMULATED_POINTS = 10
+REPLICATIONS = 5
 MOST_DECADES = 6
 # Customers times components in a whole sketch, for each engine: about a quarter of a second's work.
-ARRAY_WORK, EVENT_WORK = 1_500_000, 150_000
+ARRAY_WORK = 1_500_000
+EVENT_WORK = 150_000
 
 
 class Sketch(PredictionCard):
@@ -61,11 +64,14 @@ class Sketch(PredictionCard):
         explain: str = "",
         context: str = "",
     ) -> None:
-        self.text, self.explain = words(text, "The task"), words(explain, "explain", needed=False)
+        self.text = words(text, "The task")
+        self.explain = words(explain, "explain", needed=False)
         if not callable(build):
             raise ValueError(f"build is {build!r:.60}. Give a function that makes a model from a value of x.")
-        log, name = flag(log, "log"), "" if callable(figure) else one_of(figure, "figure", LABELS)
-        self._build, self._pick = build, figure if callable(figure) else attrgetter(figure)
+        log = flag(log, "log")
+        name = "" if callable(figure) else one_of(figure, "figure", LABELS)
+        self._build = build
+        self._pick = figure if callable(figure) else attrgetter(figure)
         self._x = _checked_range(x) if isinstance(x, range) else _checked_ends(x, "x")
 
         places = _spread(self._x, THEORY_POINTS)
@@ -113,8 +119,10 @@ class Sketch(PredictionCard):
     @cached_property
     def simulation(self) -> dict[float, Estimate]:
         """Short runs at a few values of x, made when first asked for."""
-        whole = isinstance(self._x, range)
-        places = _spread(self._x, SIMULATED_POINTS) if whole else _spread(self._x, SIMULATED_POINTS + 1)[1:]
+        if isinstance(self._x, range):
+            places = _spread(self._x, SIMULATED_POINTS)
+        else:
+            places = _spread(self._x, SIMULATED_POINTS + 1)[1:]
         return {place: self._pick(_short_runs(self._build(place))) for place in places}
 
     def _reply(self, request: dict[str, Any]) -> dict[str, Any]:
@@ -151,7 +159,7 @@ def _checked_range(x: range) -> range:
     return x
 
 
-def _checked_ends(ends: Any, what: str) -> tuple[float, float]:
+def _checked_ends(ends: object, what: str) -> tuple[float, float]:
     if not isinstance(ends, Sequence) or len(ends) != 2:
         raise ValueError(f"{what} is {ends!r:.60}. Give the axis's two ends, such as (0, 1).")
     low, high = (number(end, f"An end of {what}") for end in ends)

@@ -1,4 +1,4 @@
-"""A widget that keeps something in the browser, under its notebook's name."""
+"""What cards and problems share: their notebook's name for the browser's storage, and their formulas."""
 
 import os
 from dataclasses import asdict
@@ -7,7 +7,15 @@ from typing import Any
 import anywidget
 import traitlets
 
+from ...drawing.maths import typeset
 from .hosting import hosting
+
+
+def with_maths(fields: dict[str, Any]) -> dict[str, Any]:
+    """A prompt or a reply, with the formulas of its own texts, if it has any."""
+    texts = [value for value in [*fields.values(), *fields.get("choices", ())] if isinstance(value, str)]
+    maths = typeset(*texts)
+    return fields | {"maths": maths} if maths else fields
 
 
 class Hosted(anywidget.AnyWidget):

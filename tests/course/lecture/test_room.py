@@ -7,14 +7,14 @@ import pytest
 from qteach.course.lecture import limits
 from qteach.course.lecture.answers import echo, read_answer
 from qteach.course.lecture.prompts import read_prompt
-from qteach.course.lecture.room import Room
+from qteach.course.lecture.room import LectureRoom
 from qteach.course.lecture.seats import NoSeat, Seats
 
 
 @pytest.fixture
 def room(prompts):
     """A choice, which one phone has answered."""
-    room = Room()
+    room = LectureRoom()
     room.ask(prompts["choice"])
     room.answer("ada", room.round.id, 0)
     return room

@@ -14,7 +14,7 @@ from tornado.httputil import HTTPServerRequest, RequestStartLine
 
 from qteach.course import server
 from qteach.course.served.handlers import TokenPageHandler
-from qteach.course.served.options import Options
+from qteach.course.served.options import ServeOptions
 
 LESSON = 'import os; print("Query:", os.environ["QUERY_STRING"], "Everything:", dict(os.environ))'
 
@@ -221,7 +221,7 @@ def test_a_teacher_locks_the_room_and_clears_it_of_a_flood(lectern, join, cards)
 
 
 def test_without_the_flag_the_lectures_addresses_are_ordinary_pages(tmp_path):
-    application = server._application(Options(tmp_path), Mock(), None)
+    application = server._application(ServeOptions(tmp_path), Mock(), None)
     for path in ("/room", "/qteach/room", "/qteach/lectern/state", "/qteach/lectern/key/x"):
         request = HTTPServerRequest(start_line=RequestStartLine("GET", path, "HTTP/1.0"), connection=Mock())
         assert application.find_handler(request).handler_class is TokenPageHandler

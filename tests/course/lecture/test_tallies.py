@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 import pytest
 
 from qteach.course.lecture import sketches
-from qteach.course.lecture.room import Room
+from qteach.course.lecture.room import LectureRoom
 from qteach.course.lecture.spread import spread
 from qteach.course.lecture.tallies import table, tally
 
@@ -23,7 +23,7 @@ def vote(room, prompt, *rounds):
 
 
 def test_the_last_two_rounds_with_answers_are_shown(prompts):
-    poll = vote(Room(), prompts["choice"], [0], [0, 0, 2], [1, 2], [])
+    poll = vote(LectureRoom(), prompts["choice"], [0], [0, 0, 2], [1, 2], [])
     assert tally(poll)["rounds"] == [
         {"number": 2, "answered": 3, "counts": [2, 0, 1]},
         {"number": 3, "answered": 2, "counts": [0, 1, 1]},
@@ -50,7 +50,7 @@ def test_a_second_opinion_is_on_the_axis(shares):
 
 
 def test_the_same_time_in_two_units_is_saved_as_one_plain_number(prompts):
-    headings, *rows = table([vote(Room(), prompts["number"], ["700 ms", "0.7", "0.1", "100 ms"])])
+    headings, *rows = table([vote(LectureRoom(), prompts["number"], ["700 ms", "0.7", "0.1", "100 ms"])])
     cells = [[row[headings.index(name)] for name in ("number", "count", "median")] for row in rows]
     assert json.dumps(cells) == "[[0.1, 2, 0.4], [0.7, 2, 0.4]]"
 
@@ -115,7 +115,7 @@ def test_a_log_axis_runs_between_powers_of_ten_as_the_pad_does(prompts):
 
 
 def test_the_table_has_every_round_of_every_question(prompts):
-    room = Room()
+    room = LectureRoom()
     vote(room, prompts["choice"], [0, 0], [1], [2])
     vote(room, prompts["number"], ["2", "2000 ms", "inf"])
     vote(room, prompts["sketch"], [[[0, 0.1], [100, 0.1]], [[0, 0.5], [100, 0.5]]], [])

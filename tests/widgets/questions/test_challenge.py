@@ -7,19 +7,8 @@ from qteach.widgets.questions import challenge_keys
 from qteach.widgets.shared.cells import CellRun
 
 
-class Bench:
-    """As much of a lab as a challenge uses."""
-
-    long_run = None
-
-    def __init__(self):
-        self.settings, self.watchers = {"seed": 1, "log_scale": False, "lam": 9.0, "K": 10}, []
-        self.watch = self.watchers.append
-
-    def set(self, **settings):
-        self.settings.update(settings)
-        for callback in self.watchers:
-            callback()
+def bench():
+    return qt.BufferLab(lam=9, K=10, views=[], charts="svg")
 
 
 def small(lab):
@@ -28,14 +17,14 @@ def small(lab):
 
 @pytest.mark.parametrize("solution", [{"K": 5}, lambda lab: lab.set(K=5)])
 def test_a_solution_proves_that_the_goal_can_be_met(solution):
-    challenge = qt.Challenge(Bench(), "Shrink it.", small, solution=solution)
+    challenge = qt.Challenge(bench(), "Shrink it.", small, solution=solution)
     assert not challenge.met
     assert challenge.solve()
-    assert not qt.Challenge(Bench(), "Shrink it.", small, solution={"K": 6}).solve()
+    assert not qt.Challenge(bench(), "Shrink it.", small, solution={"K": 6}).solve()
 
 
 def test_the_goal_must_have_held_throughout_with_no_setting_changed(ask):
-    lab = Bench()
+    lab = bench()
     challenge = qt.Challenge(lab, "Shrink it.", small)
     assert ask(challenge, spell=0) == {}
     for detour in (9, 4):
@@ -46,7 +35,7 @@ def test_the_goal_must_have_held_throughout_with_no_setting_changed(ask):
         assert ask(challenge, spell=first) == {}
     last = challenge._spell
     lab.set(playing=False)
-    assert ask(challenge, spell=last) == {"settings": {"λ": "9", "K": "5"}}
+    assert ask(challenge, spell=last) == {"settings": {"λ": "9", "μ": "10", "K": "5"}}
 
 
 @pytest.mark.parametrize(
@@ -55,18 +44,18 @@ def test_the_goal_must_have_held_throughout_with_no_setting_changed(ask):
         (lambda lab: math.nan, ""),
         (lambda lab: lab.long_run.W.mean < 1, ""),
         (lambda lab: lab.settings["k"] < 1, "KeyError: 'k'"),
-        (lambda lab: lab.theroy, "AttributeError: 'Bench' object has no attribute 'theroy'"),
+        (lambda lab: lab.theroy, "AttributeError: 'BufferLab' object has no attribute 'theroy'"),
     ],
 )
 def test_a_goal_with_no_verdict_is_not_met_and_a_faulty_one_says_why(goal, problem):
-    challenge = qt.Challenge(Bench(), "Do it.", goal)
+    challenge = qt.Challenge(bench(), "Do it.", goal)
     assert (challenge.met, challenge._spell, challenge._problem) == (False, 0, problem)
 
 
 def test_a_key_rests_on_the_words_and_the_place_among_twins_alone():
     for goal in (lambda lab: lab.K < 5, lambda lab: [2 * K for K in lab.K[1:]], small):
         challenge_keys.begin_notebook()
-        keys = [qt.Challenge(Bench(), text, goal).key for text in ("Do it.", "And this.", "Do it.")]
+        keys = [qt.Challenge(bench(), text, goal).key for text in ("Do it.", "And this.", "Do it.")]
         # Students' browsers hold these, so never edit them.
         assert keys == ["2-2264995f92ce5432", "2-696378b7c17ffc04", "2-6aa4206fc37effbf"]
 
@@ -74,7 +63,7 @@ def test_a_key_rests_on_the_words_and_the_place_among_twins_alone():
 def test_a_cell_that_is_run_again_keeps_its_keys(monkeypatch):
     def run(cell, number, challenges):
         monkeypatch.setattr(challenge_keys, "running_cell", lambda: CellRun(cell, str(number)))
-        return [qt.Challenge(Bench(), "Again.", small).key for _ in range(challenges)]
+        return [qt.Challenge(bench(), "Again.", small).key for _ in range(challenges)]
 
     above, below = run("above", 1, 2), run("below", 2, 1)
     assert len({*above, *below}) == 3
@@ -83,9 +72,9 @@ def test_a_cell_that_is_run_again_keeps_its_keys(monkeypatch):
 
 @pytest.mark.parametrize("key", ["821fb6acc575659c", "2-821fb6acc575659c"])
 def test_a_text_can_be_mended_without_losing_what_students_have_stored(key):
-    assert qt.Challenge(Bench(), "Do it well.", small, stored_as=key)._prompt["id"] == key
+    assert qt.Challenge(bench(), "Do it well.", small, stored_as=key)._prompt["id"] == key
     with pytest.raises(ValueError, match="stored_as is 'first'"):
-        qt.Challenge(Bench(), "Do it.", small, stored_as="first")
+        qt.Challenge(bench(), "Do it.", small, stored_as="first")
 
 
 def test_a_narrow_lab_shows_the_figures_that_its_challenges_ask_about():
@@ -120,10 +109,10 @@ def test_starting_over_restores_a_network_as_the_student_first_saw_it(ask):
 
 def test_a_badly_written_challenge_names_its_fault():
     with pytest.raises(ValueError, match="needs a lab first"):
-        qt.Challenge("Do it.", Bench(), small)
+        qt.Challenge("Do it.", bench(), small)
     with pytest.raises(ValueError, match="goal is False"):
-        qt.Challenge(Bench(), "Do it.", False)
+        qt.Challenge(bench(), "Do it.", False)
     with pytest.raises(ValueError, match="solution is 5"):
-        qt.Challenge(Bench(), "Do it.", small, solution=5)
+        qt.Challenge(bench(), "Do it.", small, solution=5)
     with pytest.raises(ValueError, match="has no solution"):
-        qt.Challenge(Bench(), "Do it.", small).solve()
+        qt.Challenge(bench(), "Do it.", small).solve()

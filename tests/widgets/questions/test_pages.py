@@ -19,11 +19,6 @@ guess"""
 NUMBER = 'share = qt.Question("Loss?", answer=0.05, unit="%", explain="One in twenty."); share'
 SKETCH = 'curve = qt.Sketch("Draw W.", lambda rho: qt.Model.single_queue(rho, 1), x=(0, 0.9)); curve'
 BENCH = """
-class Bench(ipywidgets.VBox):
-    settings = property(lambda self: {"K": self.children[0].value})
-    def watch(self, callback):
-        self.children[0].observe(lambda _: callback(), "value")
-
 def tell(_=None):
     status.value = f"Kernel: {sum(q.done for q in (guess, share, curve))} done"
 
@@ -32,8 +27,8 @@ cover.on_click(lambda _: [q.skip() for q in (guess, share, curve)])
 for q in (guess, share, curve):
     q.observe(tell, "done")
 tell()
-lab = Bench([ipywidgets.IntText(10, continuous_update=True), status, cover], layout={"height": "900px"})
-lab"""
+lab = qt.BufferLab(K=10, controls=["K"], views=[], playing=False, charts="svg")
+ipywidgets.VBox([lab, status, cover], layout={"height": "900px"})"""
 CHALLENGE = 'qt.Challenge(lab, "Make K five.", lambda lab: lab.settings["K"] == 5, hint="Count down.")'
 ENDING = 'The end.\n\n<nav class="qteach-nav">\n\n[Next](lesson.ipynb)\n\n</nav>'
 CELLS = [("markdown", "# Delay"), CHOICE, ("markdown", "A spoiler."), NUMBER, SKETCH, BENCH, CHALLENGE]
@@ -136,18 +131,19 @@ def test_a_student_works_the_lesson_and_hands_it_in_after_the_kernel_dies(
     press(page, "Hint")
     expect(page.get_by_text("Hint: Count down.")).to_be_visible()
     press(page, "Go to the lab")
-    expect(page.get_by_role("spinbutton")).to_be_focused()
+    room = page.get_by_role("slider", name="Room K")
+    expect(room).to_be_focused()
     page.clock.install()
     page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 5)
     for value, state in [("5", "Hold it there"), ("4", "Not met yet")]:  # passing through is not enough
-        page.get_by_role("spinbutton").fill(value)
+        room.fill(value)
         expect(page.locator(".qt-goal")).to_contain_text(state)
     page.clock.run_for(1000)
     page.clock.resume()
     assert entries(page)[3]["status"] == "hinted"
-    page.get_by_role("spinbutton").fill("5")
+    room.fill("5")
     expect(page.locator(".qt-banner")).to_contain_text("Solved: Make K five.")
-    page.get_by_role("spinbutton").fill("6")
+    room.fill("6")
     press(page, "Show the challenge")
     expect(page.locator(".qt-celebrate")).to_contain_text("Solved with K = 5.")
 

@@ -2,7 +2,8 @@
 
 from .outputs import LONGEST, Output
 
-MOST_VALUES, MOST_WIDGETS = 1000, 100
+MOST_VALUES = 1000
+MOST_WIDGETS = 100
 MOST_MARKUP = 5_000_000  # Characters, with those of pictures.
 CUT = "\n… and more, which is not shown.\n"
 

@@ -31,7 +31,8 @@ Message = dict[str, Any]
 COURSE = "/course"  # The notebooks' folder, with its data and modules.
 CELLS = "/lessons/cells.json"  # The source of each notebook's code cells, by their numbers.
 # Code that changes a widget in a loop is slowed to a pace that the page can draw, and so can be stopped.
-UNPACED_MESSAGES, PACE = 200, 0.03  # The pace is in seconds a message.
+UNPACED_MESSAGES = 200
+PACE = 0.03  # seconds a message
 
 
 class _Printed(io.TextIOBase):
@@ -163,7 +164,7 @@ def _comm_class(post: Callable[[Message], object]) -> type:
     return PageComm
 
 
-def as_json(value: Any) -> str:
+def as_json(value: object) -> str:
     """With numpy's numbers as plain ones, and null for those that JSON lacks."""
     text = json.dumps(value, default=lambda other: other.tolist())
     if "NaN" in text or "Infinity" in text:

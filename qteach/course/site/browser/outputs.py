@@ -22,7 +22,7 @@ _METHODS = {
 }
 
 
-def shown(value: Any) -> Output:
+def shown(value: object) -> Output:
     """The richest form that `value` offers, by Jupyter's conventions."""
     forms = _forms(value)
     if _WIDGET_VIEW in forms:
@@ -76,9 +76,8 @@ def message_of(error: BaseException) -> str:
     if lack := explanation(error):
         return lack
     if isinstance(error, SyntaxError):
-        module = (
-            f" ({Path(error.filename).name})" if error.filename and error.filename.endswith(".py") else ""
-        )
+        path = Path(error.filename or "")
+        module = f" ({path.name})" if path.suffix == ".py" else ""
         return f"{type(error).__name__}: {error.msg}{module}"
     summary = traceback.TracebackException.from_exception(error)
     return "".join(summary.format_exception_only()).strip().removeprefix(f"{type(error).__module__}.")

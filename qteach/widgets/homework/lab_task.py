@@ -5,8 +5,9 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from typing import Any, NamedTuple
 
-from .problems import Statement, Task, Unreadable, Verdict, call
-from .variation import Numbers
+from ...homework.problems import HomeworkTask, Judgement, Statement, Unreadable, call
+from ...homework.variation import Numbers
+from ..lab.widget import LabWidget
 
 _EXAMPLE = 'lab=lambda lam: qt.BufferLab(lam=lam, controls=["K"])'
 # A network's lab keeps each cable's values outside its settings, so they could not be handed in.
@@ -20,14 +21,14 @@ class Standing(NamedTuple):
     words: str
 
 
-def standing(lab: Any) -> Standing:
+def standing(lab: LabWidget) -> Standing:
     """What a student hands in of a lab."""
     names = lab._live.main_controls()
     settings = json.loads(json.dumps({name: lab.settings[name] for name in names}))
     return Standing(settings, ", ".join(lab._live.describe(lab.settings, names)))
 
 
-def apply(lab: Any, answer: Any) -> None:
+def apply(lab: LabWidget, answer: object) -> None:
     """Move the controls that the student was given. The rest are the teacher's, whatever a file says."""
     if not isinstance(answer, dict):
         raise Unreadable("It is not the settings of a lab.")
@@ -37,30 +38,30 @@ def apply(lab: Any, answer: Any) -> None:
         raise Unreadable(str(fault)[:200]) from None
 
 
-def apply_what_is_good(lab: Any, answer: Any) -> None:
+def apply_what_is_good(lab: LabWidget, answer: object) -> None:
     """The same, but a setting that is refused is left out."""
     for name, value in answer.items() if isinstance(answer, dict) else ():
         with suppress(Unreadable):
             apply(lab, {name: value})
 
 
-class LabTask(Task):
+class LabTask(HomeworkTask):
     """`make` gives a lab for a student's numbers, and the key is a goal that the lab must meet."""
 
     kind = "lab"
 
-    def __init__(self, statement: Statement, make: Callable[..., Any]) -> None:
+    def __init__(self, statement: Statement, make: Callable[..., object]) -> None:
         super().__init__(statement)
         if not callable(make):
             raise ValueError(f"lab is {make!r:.60}. Give a function that makes a lab, such as {_EXAMPLE}.")
         self._make = make
-        self._verdicts: dict[str, Verdict] = {}
+        self._verdicts: dict[str, Judgement] = {}
         self.new_lab(self.variation.first).close()  # so that a fault meets the teacher, and not a student
 
-    def new_lab(self, numbers: Numbers) -> Any:
+    def new_lab(self, numbers: Numbers) -> LabWidget:
         """The lab as a student with these numbers first sees it."""
         lab = call(self._make, numbers)
-        if not hasattr(lab, "_live"):
+        if not isinstance(lab, LabWidget):
             raise ValueError(f"lab gave {lab!r:.60}. It must make a lab, as in {_EXAMPLE}.")
         if lab.comm is None:
             raise ValueError(f"lab gave the same lab again. It must make a new one, as in {_EXAMPLE}.")
@@ -71,22 +72,22 @@ class LabTask(Task):
             )
         return lab
 
-    def _take_key(self, answer: Any, **_: Any) -> None:
+    def _take_key(self, answer: object, **_: Any) -> None:
         if not callable(answer):
             raise ValueError(f"The key is {answer!r:.60}. Give a goal, such as lambda lab: lab.theory.W < 1.")
         self._goal = answer
         self._verdicts.clear()
         self._judge({}, self.variation.first)
 
-    def _judge(self, answer: Any, numbers: Numbers) -> Verdict:
+    def _judge(self, answer: object, numbers: Numbers) -> Judgement:
         case = json.dumps([numbers, answer], default=str)
         if case not in self._verdicts:
             with closing(self.new_lab(numbers)) as lab:
                 apply(lab, answer)
-                self._verdicts[case] = Verdict(self._is_met(lab, numbers), standing(lab).words)
+                self._verdicts[case] = Judgement(self._is_met(lab, numbers), standing(lab).words)
         return self._verdicts[case]
 
-    def _is_met(self, lab: Any, numbers: Numbers) -> bool:
+    def _is_met(self, lab: LabWidget, numbers: Numbers) -> bool:
         outcome = call(self._goal, numbers, _Settling(lab))
         return bool(outcome) and bool(outcome == outcome)  # nan is true, but meets no goal
 
@@ -94,7 +95,7 @@ class LabTask(Task):
 class _Settling:
     """The lab, for a goal. Its long runs take seconds, so they are finished only if the goal reads them."""
 
-    def __init__(self, lab: Any) -> None:
+    def __init__(self, lab: LabWidget) -> None:
         self._lab = lab
 
     def __getattr__(self, name: str) -> Any:
