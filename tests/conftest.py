@@ -21,7 +21,14 @@ from filelock import FileLock
 
 ROOT = Path(__file__).parents[1]
 PATIENCE = 60  # seconds: a bound for a hung test on a busy machine, not a measure of speed
+SLOW_TIMEOUT = 1800  # seconds; pyproject.toml has the limit for the other tests
 HARMLESS_ERRORS = ["getter for the shared module", "<rect> attribute .* negative value"]
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("slow"):
+            item.add_marker(pytest.mark.timeout(SLOW_TIMEOUT))
 
 
 def _wait_for(condition, what="the condition", patience=PATIENCE):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
@@ -16,28 +17,52 @@ def site(module_servers, lessons_folder):
     return module_servers.serve(lessons_folder, "--charts", "svg")
 
 
-@pytest.fixture(scope="module", params=["served", "static"])
-def either(request, module_servers):
-    if request.param == "served":
-        return module_servers.serve(request.getfixturevalue("lessons_folder"))
-    return module_servers.host(request.getfixturevalue("course_site"))
+@pytest.fixture(scope="module")
+def served(module_servers, lessons_folder):
+    return module_servers.serve(lessons_folder)
+
+
+@pytest.fixture(scope="module")
+def static(module_servers, course_site):
+    return module_servers.host(course_site)
+
+
+@pytest.fixture(params=["served", "static"])
+def either(request):
+    return request.getfixturevalue(request.param)
 
 
 def press(within, name):
     within.get_by_role("button", name=name, exact=True).click()
 
 
-# The default run takes a lesson with a map, one with a log, and one with a day.
+# The default run opens each lesson once. The site gets one with a map, one with a log, and one with a day.
+ON_SITE = ["12", "14", "20"]
+NUMBERS = sorted(path.name[:2] for path in (Path(__file__).parents[2] / "lessons").glob("[0-9]*.ipynb"))
+SERVED = [number for number in NUMBERS if number not in ON_SITE]
+
+
+def visits(host, numbers, *marks):
+    """A few lessons to a test, since one page keeps its scripts from lesson to lesson."""
+    groups = [numbers[start : start + 5] for start in range(0, len(numbers), 5)]
+    return [pytest.param(host, group, marks=marks, id="-".join([host, *group])) for group in groups]
+
+
 @pytest.mark.parametrize(
-    "which", [r"12|14|20", pytest.param(r"\d", marks=pytest.mark.slow)], ids=["some", "all"]
+    ("either", "numbers"),
+    [
+        *visits("served", SERVED),
+        *visits("served", ON_SITE, pytest.mark.slow),
+        *visits("static", ON_SITE),
+        *visits("static", SERVED, pytest.mark.slow),
+    ],
+    indirect=["either"],
 )
-def test_lessons_open_with_their_maths_labs_pictures_and_links(page, either, notebook, lessons_folder, which):
-    # One page keeps its scripts from lesson to lesson, and paused labs spare the processor.
-    page.emulate_media(reduced_motion="reduce")
-    for path in sorted(path for path in lessons_folder.glob("*.ipynb") if re.match(which, path.name)):
-        print(path.name)  # pytest shows it when the test fails
-        page.goto(either + path.stem + either.suffix)
-        lesson = notebook(path.stem)
+def test_lessons_open_with_their_maths_labs_pictures_and_links(page, either, notebook, numbers):
+    page.emulate_media(reduced_motion="reduce")  # Paused labs spare the processor.
+    for lesson in map(notebook, numbers):
+        print(lesson.path.name)  # pytest shows it when the test fails
+        page.goto(either + lesson.path.stem + either.suffix)
         check_page(page, either, lesson)
         if either.suffix == ".html":
             check_static_page(page, lesson)
