@@ -1,6 +1,7 @@
 """Fixtures for tests that need a real server or a real browser. Every server listens on loopback only."""
 
 import contextlib
+import gc
 import json
 import os
 import re
@@ -29,6 +30,12 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.get_closest_marker("slow"):
             item.add_marker(pytest.mark.timeout(SLOW_TIMEOUT))
+
+
+def pytest_collection_finish():
+    """Spare the collector the modules and tests, which all last to the end."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def _wait_for(condition, what="the condition", patience=PATIENCE):
@@ -279,10 +286,10 @@ def browser(chromium_path):
     expect.set_options(timeout=PATIENCE * 500)
     # Blocking with page.route instead would lose the request that a closing page sends to end its kernel.
     no_outside = "--host-resolver-rules=MAP hall.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    # Optimising Pyodide's WebAssembly takes a third of a page's work, and a test ends before it has paid.
+    flags = [no_outside, "--no-proxy-server", "--disable-gpu", "--js-flags=--liftoff-only"]
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(
-            executable_path=chromium_path, args=[no_outside, "--no-proxy-server", "--disable-gpu"]
-        )
+        chromium = playwright.chromium.launch(executable_path=chromium_path, args=flags)
         yield chromium
         chromium.close()
 

@@ -13,7 +13,8 @@ PROSE = ".qteach-prose"
 
 
 @pytest.fixture(scope="module")
-def site(module_servers, lessons_folder):
+def light(module_servers, lessons_folder):
+    """Served with the quicker renderer."""
     return module_servers.serve(lessons_folder, "--charts", "svg")
 
 
@@ -51,9 +52,9 @@ def visits(host, numbers, *marks):
 @pytest.mark.parametrize(
     ("either", "numbers"),
     [
-        *visits("served", SERVED),
-        *visits("served", ON_SITE, pytest.mark.slow),
+        *visits("light", SERVED),
         *visits("static", ON_SITE),
+        *visits("served", NUMBERS, pytest.mark.slow),
         *visits("static", SERVED, pytest.mark.slow),
     ],
     indirect=["either"],
@@ -194,14 +195,14 @@ def enter(page, name, value):
     box.press("Enter")
 
 
-def open_lesson(page, site, name):
-    page.goto(site + name)
+def open_lesson(page, light, name):
+    page.goto(light + name)
     press(page, "Skip all questions")
     page.locator(".qt-lab").first.scroll_into_view_if_needed()
 
 
-def test_a_challenge_ticks_only_once_it_is_read_and_start_over_undoes_the_lesson(page, site):
-    open_lesson(page, site, "02-delay-and-load.ipynb")
+def test_a_challenge_ticks_only_once_it_is_read_and_start_over_undoes_the_lesson(page, light):
+    open_lesson(page, light, "02-delay-and-load.ipynb")
     first, second = (page.locator(".qt-challenge").nth(place) for place in (0, 1))
     enter(page, "lam", "6")
     expect(first).to_contain_text("on the way to something else")
@@ -230,9 +231,9 @@ def test_a_challenge_ticks_only_once_it_is_read_and_start_over_undoes_the_lesson
     expect(first).to_contain_text("Not met yet")
 
 
-def test_lesson_20s_second_challenge_waits_for_its_first(page, site):
+def test_lesson_20s_second_challenge_waits_for_its_first(page, light):
     page.emulate_media(reduced_motion="reduce")
-    open_lesson(page, site, "20-rush-hour.ipynb")
+    open_lesson(page, light, "20-rush-hour.ipynb")
     first, second = page.locator(".qt-challenge").all()
     second.scroll_into_view_if_needed()
     assert "60–90" not in second.inner_text()
@@ -258,10 +259,10 @@ def test_lesson_20s_second_challenge_waits_for_its_first(page, site):
     ],
 )
 def test_on_a_phone_the_figure_asked_about_is_in_view_with_the_sliders(
-    new_page, site, name, slider, value, figure
+    new_page, light, name, slider, value, figure
 ):
     page = new_page(viewport={"width": 390, "height": 700}, has_touch=True, is_mobile=True)
-    open_lesson(page, site, name)
+    open_lesson(page, light, name)
     press(page.locator(".qt-challenge").first, "Go to the lab")
     enter(page, slider, value)
     glance = page.locator(".qt-glance")
