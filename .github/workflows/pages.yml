@@ -1,5 +1,5 @@
 # Publishes the lessons on GitHub Pages. This workflow has not been run: only its build has, on Debian.
-# Under Settings, Pages, set the source to "GitHub Actions" first. See docs/publishing.md.
+# Under Settings, Pages, set the source to "GitHub Actions" first. See docs/manual/website.md.
 name: Publish the lessons
 
 on:

@@ -1,4 +1,4 @@
-"""How much a lecture holds. docs/lecture.md states each of these."""
+"""How much a lecture holds. docs/reference/limits.md states each of these."""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""The data in a file that a student has handed in. docs/homework.md describes the format."""
+"""The data in a file that a student has handed in. docs/developer/formats.md describes the format."""
 
 import base64
 import json

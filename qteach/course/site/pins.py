@@ -1,4 +1,4 @@
-"""Exactly what a site is made of, besides qteach. docs/site.md says how to move a pin."""
+"""Exactly what a site is made of, besides qteach. docs/developer/serving.md says how to move a pin."""
 
 from typing import NamedTuple
 

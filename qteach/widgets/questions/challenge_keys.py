@@ -1,4 +1,4 @@
-"""The names under which a browser stores challenges. docs/questions.md describes both versions."""
+"""The names under which a browser stores challenges. docs/developer/formats.md describes both versions."""
 
 import dis
 import re

@@ -1,4 +1,4 @@
-// A student's version of a cell to change and run, in this browser's storage. docs/site.md describes the keys.
+// A student's version of a cell to change and run, in this browser's storage. docs/developer/formats.md describes the keys.
 
 const PREFIX = "qteach-code-1:"; // The number is the format's version. Each value is plain text.
 

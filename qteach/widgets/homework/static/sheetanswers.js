@@ -1,4 +1,4 @@
-// A sheet's answers in the store, apart for each id. docs/homework.md describes the format.
+// A sheet's answers in the store, apart for each id. docs/developer/formats.md describes the format.
 import { Store, isObject, sharedStore } from "../../shared/static/answers/store.js";
 import { lessonOf } from "../../shared/static/host.js";
 

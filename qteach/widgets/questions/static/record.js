@@ -1,4 +1,4 @@
-// The record of one lesson's answers. docs/questions.md describes the format.
+// The record of one lesson's answers. docs/developer/formats.md describes the format.
 import { isObject } from "../../shared/static/answers/store.js";
 
 export const VERSION = 1;

@@ -1,4 +1,4 @@
-// Gives a student their answers: as a file, or as text where files are blocked. docs/homework.md has the format.
+// Gives a student their answers: as a file, or as text where files are blocked. docs/developer/formats.md has the format.
 import { button, download, html, keepKeys, setText } from "../dom.js";
 
 const AS_TEXT = /QTEACH-TEXT-1:([^:]*):END/;
