@@ -9,7 +9,7 @@ import numpy as np
 
 from ..model.figures.estimate import Estimate
 
-Role = str | int  # One of the names below, or a hue from 0 to 6. static/theme.css gives each its colour.
+Role = str | int  # One of the names below, or a hue from 0 to 6. theme.css gives each its colour.
 THEORY = "theory"
 SIMULATION = "simulation"
 GUIDE = "guide"

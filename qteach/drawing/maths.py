@@ -38,7 +38,7 @@ FORMULA = re.compile(
 
 
 def typeset(*texts: str) -> dict[str, list[Piece]]:
-    """The pieces of each text that is not plain. static/maths.js draws them."""
+    """The pieces of each text that is not plain. The widgets' maths.js draws them."""
     found = {text: pieces(text) for text in texts}
     return {text: some for text, some in found.items() if some != [text]}
 

@@ -1,8 +1,8 @@
-"""Colours and strokes, for the renderers that are written in Python. static/pens.js has the same."""
+"""Colours and strokes, for the renderers that are written in Python. The widgets' pens.js has the same."""
 
 from .charts import BAD, GUIDE, PINNED, SIMULATION, THEORY, Role, Series
 
-# The light theme of static/theme.css, by the names that it has there.
+# The light theme of the widgets' theme.css, by the names that it has there.
 COLOURS = {
     "paper": "#ffffff",
     "ink": "#1f2328",

@@ -1,6 +1,6 @@
 """A chart fitted to a size: its scales, its legend and the places of its labels.
 
-bqplot, static/chart.js and matplotlib all draw this record, so they agree with each other.
+bqplot, the widgets' chart.js and matplotlib all draw this record, so they agree with each other.
 """
 
 import math

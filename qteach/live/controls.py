@@ -63,7 +63,7 @@ class Control:
         return str(value)
 
     def draw(self, name: str, settings: Settings) -> Spec:
-        """What static/controls.js needs."""
+        """What the widgets' controls.js needs."""
         return {
             "name": name,
             "kind": self.kind,

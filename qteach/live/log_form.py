@@ -147,7 +147,7 @@ class LogForm:
         return session_columns(table, ReadOptions(**{role: self._choices[role] for role in COLUMNS}))
 
     def draw(self) -> Spec:
-        """What static/logfile.js shows. Of the file it holds only the first rows."""
+        """What the widgets' logfile.js shows. Of the file it holds only the first rows."""
         controls = self._controls()
         values = {name: self._choices.get(name) for name in controls}
         specs = [one.draw(name, values) | {"error": ""} for name, one in controls.items()]

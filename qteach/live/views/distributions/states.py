@@ -74,7 +74,7 @@ class States(Occupancy):
 
 
 class Chain(Occupancy):
-    """The birth-death chain around the present state, which static/chain.js draws."""
+    """The birth-death chain around the present state, which the widgets' chain.js draws."""
 
     def start(self) -> None:
         self.first = 0

@@ -1,4 +1,4 @@
-"""The scene of a network: its map, and the packets that static/map.js moves over it."""
+"""The scene of a network: its map, and the packets that the widgets' map.js moves over it."""
 
 import math
 from itertools import pairwise

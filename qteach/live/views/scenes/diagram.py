@@ -1,4 +1,4 @@
-"""The animated scene of a model: its diagram, and the moves that static/scene.js plays over it."""
+"""The animated scene of a model: its diagram, and the moves that the widgets' scene.js plays over it."""
 
 import math
 from collections.abc import Hashable
@@ -26,7 +26,7 @@ MOST_MOVES = 240  # In a frame. With more, the eye could not follow, and only th
 MOST_DOTS = 48  # In one component.
 MOST_IN_A_DELAY = 4  # With more, their dots overlap, and so their number is written.
 ZOOMS, TALLEST_ZOOMED = (1.35, 1.2, 1), 170  # A small diagram is enlarged, up to this many pixels high.
-COLUMNS = {1: 1, 2: 2, 3: 3, 4: 2}  # For each number of systems, as in static/lab.css.
+COLUMNS = {1: 1, 2: 2, 3: 3, 4: 2}  # For each number of systems, as in the widgets' lab.css.
 CODES = {ENTERS: 0, COMPLETES: 1, DROPPED: 2, RETURNS: 3, HELD: 4, Cause.BUFFER: 5, Cause.BALKED: 5}
 CODES[Cause.ABANDONED] = 6
 WALKS_OUT = 7  # Dropped by its own choice.
