@@ -73,7 +73,8 @@ class Assembly(EventLoop):
             raise ValueError(f"until={until:g} means over {MAX_CUSTOMERS:,} arrivals. Stop earlier.")
 
     def check_limits(self) -> None:
-        refuse_crowd(self.inside)
+        if self.generated > MAX_INSIDE:
+            refuse_crowd(self.inside)
         if self.journal is not None and len(self.journal) > MAX_RECORDS:
             raise ValueError(f"The records have passed {MAX_RECORDS:,} rows. Run with record=False.")
 

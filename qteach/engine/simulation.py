@@ -130,6 +130,7 @@ class Simulation(ModelRun):
         except ValueError as failure:  # A user's own discipline has failed, and the station is half made.
             self.failure = failure
             raise
+        self.accountants = [feature for feature in self.features.values() if feature.keeps_accounts()]
 
     def advance(self, until: float, births: float = math.inf, events: float = math.inf) -> None:
         for check in self.standstill_checks:  # An edit may have ended a deadlock, or caused one.
@@ -145,7 +146,7 @@ class Simulation(ModelRun):
     @property
     def waiting(self) -> int:
         """How many are at a station, less the servers that are at work, or wait in a delay."""
-        count = sum(len(feature.waiting_elsewhere()) for feature in self.features.values())
+        count = sum(len(feature.waiting_elsewhere()) for feature in self.accountants)
         for queue in self.of(QueuePart):
             count += queue.inside
             count += sum(server.in_service - queue.states(server)[State.BUSY] for server in queue.servers)
@@ -160,20 +161,20 @@ class Simulation(ModelRun):
 
     def in_service(self) -> dict[Part, list[Service]]:
         found = super().in_service()
-        for feature in self.features.values():
+        for feature in self.accountants:
             found |= feature.in_service()
         return found
 
     def held(self) -> Held:
         found = super().held()
-        for feature in self.features.values():
+        for feature in self.accountants:
             found |= feature.held()
         return found
 
     def totals(self) -> Totals:
         held = self.held()
         totals = self._totals(held)
-        for feature in self.features.values():
+        for feature in self.accountants:
             feature.count(totals, held)
         return totals
 

@@ -101,7 +101,7 @@ class EditableStructure(Structure):
         if is_weighted:
             self._go_by_weights(names[0])
 
-    def set(self, name: str, /, **options: Any) -> None:
+    def set(self, name: str, **options: Any) -> None:
         """Change a component's options. A new `rate` keeps the shape of its distribution."""
         component = self[name].edited(options)
         if "weights" in options:

@@ -127,3 +127,18 @@ def test_the_longest_chain_of_routers_is_no_deeper_than_python_allows():
     model.connect(last, "queue")
     assert qt.predict(model).blocking == pytest.approx(1 / 15)
     assert qt.simulate(model, 50, 1, seed=1).throughput.mean > 0
+
+
+def test_the_classes_at_a_station_follow_every_edit():
+    model = shop()
+
+    def classes():
+        return [one.name for one in model.classes_at("out")]
+
+    assert classes() == ["a", "b"]
+    model.rename("a", "web")
+    assert classes() == ["web", "b"]
+    model.disconnect("b", "door")
+    assert classes() == ["web"]
+    model.disconnect("x", "out")
+    assert classes() == []

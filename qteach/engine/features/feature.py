@@ -31,6 +31,7 @@ class ModelRun(Assembly):
         self.size_edges = size_edges
         self.is_day = is_day
         self.features: dict[type[Feature], Feature] = {}
+        self.accountants: list[Feature] = []  # Those of them that keep accounts.
         # Each raises Halt if one of the stations given, or of all for None, can never move again.
         self.standstill_checks: list[Callable[[Iterable[QueuePart] | None], None]] = []
 
@@ -70,6 +71,10 @@ class Feature:
 
     def resume(self) -> None:
         """Let things move again."""
+
+    def keeps_accounts(self) -> bool:
+        """Whether the four methods below have anything to give under this model. If not, they are spared."""
+        return False
 
     def in_service(self) -> dict[Part, list[Service]]:
         """The services that it keeps track of itself."""

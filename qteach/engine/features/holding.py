@@ -165,6 +165,9 @@ class Holding(Feature):
                 return False
         return True
 
+    def keeps_accounts(self) -> bool:
+        return bool(self.holders)
+
     def waiting_elsewhere(self) -> dict[Entity, float]:
         return {entity: entity.arrived for holder in self.holders.values() for entity in holder.kept}
 

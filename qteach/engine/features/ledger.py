@@ -53,6 +53,7 @@ class Ledger(Feature):
         self.accounts: dict[Source, Account] = {}
         if len(generators) > 1 or run.size_edges:
             self.accounts = {generator: Account(place) for place, generator in enumerate(generators)}
+        self.queues = run.of(QueuePart)
         self.sizes = [Account(place) for place in range(len(run.size_edges))]  # Each ends at its edge.
         self.classes_completed: list[int] | None = None  # If kept: the class of each entity that completes.
 
@@ -96,9 +97,10 @@ class Ledger(Feature):
         account = self.accounts[generator]
         return generator.generated - account.completed - account.lost - account.gave_up
 
+    def keeps_accounts(self) -> bool:
+        return bool(self.accounts)
+
     def count(self, totals: Totals, held: Held) -> None:
-        if not self.accounts:
-            return
         now = self.run.now
         area = {source: one.lived + one.lost_lived for source, one in self.accounts.items()}
         waited = {source: one.waited + one.lost_waited for source, one in self.accounts.items()}
@@ -108,8 +110,8 @@ class Ledger(Feature):
             area[entity.source] += now - entity.born
             waited[entity.source] += entity.waited + wait
             work[entity.source] += entity.worked
-        for server in self.run.of(ServerPart):
-            for entity in held.get(server, ()):
+        for part, entities in held.items():
+            for entity in entities if isinstance(part, ServerPart) else ():
                 work[entity.source] += now - entity.started
         for source, account in self.accounts.items():
             own = account.of_completed() | {
@@ -129,11 +131,11 @@ class Ledger(Feature):
     def _waits_under_way(self, held: Held) -> dict[Entity, float]:
         """Everyone inside, with the waiting that is not yet in its own `waited`."""
         now = self.run.now
-        waits = {entity: now - entity.arrived for queue in self.run.of(QueuePart) for entity in queue.waiting}
-        for stage in self.run.of(Stage):
-            for entity in held.get(stage, ()):
+        waits = {entity: now - entity.arrived for queue in self.queues for entity in queue.waiting}
+        for stage, entities in held.items():
+            for entity in entities if isinstance(stage, Stage) else ():
                 waits[entity] = entity.started - entity.arrived if isinstance(stage, ServerPart) else 0.0
-        for feature in self.run.features.values():
+        for feature in self.run.accountants:
             for entity, since in feature.waiting_elsewhere().items():
                 waits[entity] = now - since
         return waits

@@ -133,6 +133,9 @@ class LostLinks(Feature):
         self.diverted.pop(entity, None)
         return False
 
+    def keeps_accounts(self) -> bool:
+        return bool(self.unserved)
+
     def waiting_elsewhere(self) -> dict[Entity, float]:
         return {entity: entity.started for pause in self.pauses.values() for entity in pause.pausing}
 

@@ -94,6 +94,9 @@ class Patience(Feature):
         """Whether someone there will give up, if nothing else happens first."""
         return queue in self.deadlines and bool(self.deadlines[queue].tickets)
 
+    def keeps_accounts(self) -> bool:
+        return bool(self.deadlines)
+
     def count(self, totals: Totals, held: Held) -> None:
         for queue, deadlines in self.deadlines.items():
             totals[queue.name, counters.ABANDONED] = deadlines.abandoned

@@ -113,7 +113,9 @@ class Schedules(Feature):
                 duty.level = max(server.count, sum(queue.states(server).values()))
         return []
 
+    def keeps_accounts(self) -> bool:
+        return bool(self.run.model.schedules)
+
     def count(self, totals: Totals, held: Held) -> None:
-        if self.run.model.schedules:
-            for server, duty in self.duties.items():
-                totals[server.name, counters.DUTY_AREA] = duty.at(self.run.now)
+        for server, duty in self.duties.items():
+            totals[server.name, counters.DUTY_AREA] = duty.at(self.run.now)

@@ -1,6 +1,6 @@
 """Options that were given and have no effect. The figures are right, but may not be those that were meant."""
 
-from ..kinds import Generator, Queue
+from ..kinds import Queue
 from ..kinds.generator import THESE_CLASSES
 from .stalls import can_stall, next_queues
 from .structure import Structure
@@ -9,7 +9,7 @@ from .structure import Structure
 def idle_options(model: Structure) -> list[str]:
     """A sentence for each, from the options' declarations. Classes share one that holds for several."""
     subjects: dict[str, list[str]] = {}
-    for part in dict.fromkeys([*model.of(Generator), *model.of(Queue), *model.components.values()]):
+    for part in model.components.values():
         for sentence in part.idle_options(model):
             subjects.setdefault(sentence, []).append(part.name)
     sentences = [sentence.replace(THESE_CLASSES, _listed(names)) for sentence, names in subjects.items()]

@@ -18,8 +18,7 @@ class Structure(System):
         self.components: dict[str, Component] = {}
         self.links: dict[str, dict[str, float | None]] = {}  # Source, then target, then weight if given.
         self._declared: dict[str, Weights] = {}  # From router(weights=), before the branches exist.
-        self._classes: dict[str, list[str]] = {}
-        self._classes_are_of: object = None
+        self._classes: tuple[object, dict[str, list[str]]] = (None, {})
 
     def __getitem__(self, name: str) -> Component:
         if not isinstance(name, str) or name not in self.components:
@@ -68,15 +67,15 @@ class Structure(System):
             return self.of(Generator)
         # It is asked for every station, so the answers are kept until a component or a link changes.
         state = (list(self.components.values()), list(self.links.values()))
-        has_changed = state != self._classes_are_of
-        self._classes_are_of = state  # The very same objects compare fastest.
-        if has_changed:
-            self._classes = {key: [] for key in self.components}
+        known_state, classes = self._classes
+        if state != known_state:
+            classes = {key: [] for key in self.components}
             paths = self.paths
             for generator in self.of(Generator):
                 for reached in reachable(paths, generator.name):
-                    self._classes[reached].append(generator.name)
-        return [cast(Generator, self.components[source]) for source in self._classes[name]]
+                    classes[reached].append(generator.name)
+        self._classes = (state, classes)  # In one step, since threads may share a model.
+        return [cast(Generator, self.components[source]) for source in classes[name]]
 
     def behind_routers(self, router: str) -> AbstractSet[str]:
         """Where a router's branches end, through any further routers."""

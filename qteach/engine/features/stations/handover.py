@@ -142,6 +142,9 @@ class Scheduling(Feature):
                     queue.journal.append((now, entity, RETURNS, queue))
         scheduler.arrange(now)
 
+    def keeps_accounts(self) -> bool:
+        return bool(self.signatures)
+
     def in_service(self) -> dict[Part, list[Service]]:
         found: dict[Part, list[Service]] = defaultdict(list)
         for queue in self.signatures:
