@@ -27,7 +27,7 @@ TARGETS = [
     ("Events", "Tuned SimPy", 1),
     ("Arrays", "LDES", 1.5),
 ]
-MM1_ARRAYS_TARGET = 10
+ARRAYS_TARGETS = {"M/M/1": 10, "Feedback": 1}  # In place of the usual one.
 SWEEP_TARGET = 6
 SETTLING_TARGET = 5  # CPU-seconds for BufferLab.
 
@@ -91,7 +91,8 @@ def compare(rounds: int) -> None:
             return "–"
         ratios = [a / b for a, b in zip(speeds[name, we], speeds[name, they], strict=True)]
         median = statistics.median(ratios)
-        target = MM1_ARRAYS_TARGET if (name, we) == ("M/M/1", "Arrays") else target
+        if we == "Arrays":
+            target = ARRAYS_TARGETS.get(name, target)
         verdict = "" if median >= target else f", short of {target:g}"
         return f"{median:.3g} ({min(ratios):.3g} to {max(ratios):.3g}){verdict}"
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self, cast
 
 from ..drawing.rounding import round_up
 from ..live.controls import Choice, Control, Settings, Slider, Switch, scale_slider
-from ..live.lab import LiveLab, System
+from ..live.lab import LiveLab, ModelOrNetwork
 from ..live.network_controls import ALL, MIXED, CableOrFlowMenu, LinkSlider
 from ..live.network_run import NetworkRun, cable_names, flow_names
 from ..live.run import Run
@@ -151,7 +151,7 @@ class AnyNetwork(LiveLab):
                 net.set_flow(*flow, settings["lam"] * (rate / total if total else 1 / len(net.flows)))
         return net
 
-    def _start(self, systems: dict[str, System], day: int = 0) -> None:
+    def _start(self, systems: dict[str, ModelOrNetwork], day: int = 0) -> None:
         super()._start(systems)
         self.playback.pace = _pace(self.run.model)
 

@@ -10,7 +10,7 @@ from .controls import Settings
 from .refining import Study, Worker
 from .run import Run
 
-System = Model | Network
+ModelOrNetwork = Model | Network
 
 
 class LabContext(Protocol):
@@ -37,8 +37,8 @@ class LabContext(Protocol):
     def long_runs(self, run: Run) -> Study:
         """The replications of a run's system as it now is."""
 
-    def variant(self, run: Run, settings: Settings) -> System:
+    def variant(self, run: Run, settings: Settings) -> ModelOrNetwork:
         """What a run's system would be under other settings. Those that make no sense raise ValueError."""
 
-    def predict(self, system: System) -> Prediction:
+    def predict(self, system: ModelOrNetwork) -> Prediction:
         """As `qteach.predict` for a `variant`, but shared between the views."""

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from ..drawing.panels import Cell, Doubtful, Table
 from ..drawing.text import NO_VALUE, capital, shown, shown_estimate, shown_theory
 from ..model.figures.metrics import Metric, of_class
-from ..model.model import Model
 from ..model.structure.classes import class_names
 from .context import LabContext
 from .row import ViewRow
@@ -58,8 +57,7 @@ def usual_figures(rows: Mapping[str, ViewRow], is_day: bool) -> list[str]:
 
 def figure_names(lab: LabContext) -> list[str]:
     """What can be asked about: the whole system's figures, and each class's."""
-    model = lab.runs[0].model
-    classes = class_names(model) if isinstance(model, Model) else []
+    classes = class_names(lab.runs[0].model)
     return [*NAMES, *(f"{name}.{figure}" for name in classes for figure in (*NAMES, "utilisation"))]
 
 

@@ -17,7 +17,7 @@ from ..model.model import Model
 from ..theory.predict import predict
 from ..theory.prediction import Prediction
 from ..theory.solvers.models import predict_model, predict_period
-from .context import System
+from .context import ModelOrNetwork
 from .controls import Choice, Control, Number, Settings, Slider, Switch
 from .day_run import WORK_FOR_A_POINT, DayRun
 from .glance import Glance, usual_figures
@@ -54,7 +54,7 @@ class LiveLab(Adjustable):
         """Those beside the toolbar's and the views'."""
         raise NotImplementedError
 
-    def _build(self, settings: Settings) -> System | dict[str, Model]:
+    def _build(self, settings: Settings) -> ModelOrNetwork | dict[str, Model]:
         """The system that the settings describe, or a dict of them to show side by side."""
         raise NotImplementedError
 
@@ -89,7 +89,7 @@ class LiveLab(Adjustable):
         self.pin: Pin | None = None
         self.asked_about = Glance()
         self._predictions: dict[Hashable, Prediction] = {}
-        self._variants: dict[str, dict[str, System]] = {}
+        self._variants: dict[str, dict[str, ModelOrNetwork]] = {}
         own = TOOLBAR | self._own_controls()
         if any(isinstance(control, RateSlider) for control in own.values()):
             own["mean_times"] = Switch("Mean times", False, place="bar", shown=self._shows_a_rate)
@@ -141,14 +141,14 @@ class LiveLab(Adjustable):
         study.hopeless = not run.theory.stable
         return study
 
-    def variant(self, run: Run, settings: Settings) -> System:
+    def variant(self, run: Run, settings: Settings) -> ModelOrNetwork:
         # Curves against one parameter ask for the same systems, and so do those that stand side by side.
         key = repr([pair for pair in settings.items() if pair[1] is not self.settings.get(pair[0])])
         if key not in self._variants:
             self._variants[key] = self._systems(settings)
         return self._variants[key][run.name]
 
-    def predict(self, system: System) -> Prediction:
+    def predict(self, system: ModelOrNetwork) -> Prediction:
         key = system.key()
         if key in self._predictions:
             return self._predictions[key]
@@ -162,7 +162,7 @@ class LiveLab(Adjustable):
 
     # From settings to runs.
 
-    def _systems(self, settings: Settings) -> dict[str, System]:
+    def _systems(self, settings: Settings) -> dict[str, ModelOrNetwork]:
         built = self._build(settings)
         if isinstance(built, dict):
             return {name: system.checked() for name, system in built.items()}
@@ -192,7 +192,7 @@ class LiveLab(Adjustable):
             if day := self._finished_day():
                 self._start(systems, day.number + 1)
 
-    def _run_again(self, systems: dict[str, System]) -> None:
+    def _run_again(self, systems: dict[str, ModelOrNetwork]) -> None:
         """The same day up to the same moment, so that its line belongs to the settings that are shown."""
         day = self.runs[0]
         assert isinstance(day, DayRun)
@@ -204,12 +204,12 @@ class LiveLab(Adjustable):
         run = self.runs[0]
         return run if isinstance(run, DayRun) and run.is_over else None
 
-    def _new_run(self, name: str, system: System, day: int) -> Run:
+    def _new_run(self, name: str, system: ModelOrNetwork, day: int) -> Run:
         if self.horizon is not None and isinstance(system, Model):
             return DayRun(name, system, self.settings["seed"], self.horizon, day)
         return self._run(name, system, self.settings["seed"])
 
-    def _start(self, systems: dict[str, System], day: int = 0) -> None:
+    def _start(self, systems: dict[str, ModelOrNetwork], day: int = 0) -> None:
         self.runs = [self._new_run(name, system, day) for name, system in systems.items()]
         self.playback.start(self.runs)
         self.scenes = [self._scene().attach(self, run) for run in self.runs]

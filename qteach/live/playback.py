@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ..model import kinds
 from ..model.networks.network import Network
 from ..model.structure import effort
-from .context import System
+from .context import ModelOrNetwork
 from .narration import Narrator
 from .run import Run
 
@@ -29,7 +29,7 @@ class Status:
     account: str  # Of the latest step, or of a cut cable.
 
 
-def arrival_rate(system: System) -> float:
+def arrival_rate(system: ModelOrNetwork) -> float:
     """Of all classes or flows together."""
     if isinstance(system, Network):
         return sum(system.flows.values())
@@ -37,7 +37,7 @@ def arrival_rate(system: System) -> float:
     return sum(rate for rate in rates if rate < math.inf)
 
 
-def _usual_rate(system: System) -> float:
+def _usual_rate(system: ModelOrNetwork) -> float:
     """The arrival rate, or with no arrivals the slowest service rate."""
     if isinstance(system, Network):
         return arrival_rate(system) or min((link.mu for link in system.links.values()), default=1)
@@ -45,7 +45,7 @@ def _usual_rate(system: System) -> float:
     return arrival_rate(system) or min(rates, default=1)
 
 
-def _arrivals_a_second(system: System) -> float:
+def _arrivals_a_second(system: ModelOrNetwork) -> float:
     """More where many are served at once, or it would take minutes for the servers to fill."""
     if isinstance(system, Network):
         return 3 * ARRIVALS_A_SECOND

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from .distributions import Distribution
 from .distributions.saving import distribution_as_data, distribution_from_data
-from .inputs.values import MAX_COMPONENTS, one_of
+from .inputs.values import MAX_COMPONENTS, number, one_of
 from .times.schedule import Schedule
 
 VERSION = 1
@@ -78,7 +78,7 @@ def from_data(data: Any) -> SavedModel:
         raise ValueError("from_dict was given text. Read it first, as in Model.from_dict(json.loads(text)).")
     if not isinstance(data, dict) or "version" not in data:
         raise ValueError('This is not a saved model, which is an object with a "version". See Model.to_dict.')
-    if data["version"] != VERSION or isinstance(data["version"], bool):
+    if number(data["version"], "The model's version") != VERSION:
         raise ValueError(
             f"The model has the version {data['version']!r:.20}, and this qteach reads version {VERSION}. "
             "If it was saved by a newer one, upgrade."

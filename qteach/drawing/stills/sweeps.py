@@ -86,7 +86,7 @@ def _metric(sweep: Sweep, figure: str, at: float | None) -> Metric:
         return wait_percentile(number(at, "at, the percentile,", most=100))
     if at is not None:
         raise ValueError(f"at is {at!r}, but only {' and '.join(OF_WAITS)} take one. Leave it out.")
-    classes = class_names(first) if isinstance(first, Model) else []
+    classes = class_names(first)
     metrics = by_name([estimators(system) for system in sweep.systems], classes)
     return metrics[one_of(figure, "The figure", [*metrics, *OF_WAITS])]
 

@@ -9,6 +9,7 @@ from ..distributions.blend import blend
 from ..inputs.values import one_of
 from ..kinds import ByClass, Component, Generator, Queue, Router, Server
 from ..kinds.rules import OWN_POLICY
+from ..system import System
 from .graph import reachable
 from .replays import columns
 from .stalls import may_stall
@@ -17,7 +18,7 @@ from .structure import Structure
 Paces = dict[str, dict[str, float]]  # By server and then class: how many times as long as the first server.
 
 
-def class_names(model: Structure) -> list[str]:
+def class_names(model: System) -> list[str]:
     """The generators, if there are several. A lone one's figures are those of the whole system."""
     names = [generator.name for generator in model.of(Generator)]
     return names if len(names) > 1 else []
