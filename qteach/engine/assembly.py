@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from ..model.inputs.values import MAX_CUSTOMERS, number
@@ -94,7 +94,7 @@ class Assembly(EventLoop):
         """Begin afresh to note each entity that completes."""
         self.lifetimes = []
 
-    def classes_completed(self) -> list[int] | None:
+    def classes_completed(self) -> Sequence[int] | None:
         """The number of each one's class, if there are several."""
         return None
 

@@ -156,7 +156,7 @@ class Simulation(ModelRun):
         super().keep_lifetimes()
         self.feature(Ledger).keep_classes()
 
-    def classes_completed(self) -> list[int] | None:
+    def classes_completed(self) -> Sequence[int] | None:
         return self.feature(Ledger).classes_completed
 
     def in_service(self) -> dict[Part, list[Service]]:

@@ -1,5 +1,6 @@
 """Counters by class, and by the length of a job. A run with one class needs none of them."""
 
+from array import array
 from bisect import bisect_right
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -34,6 +35,24 @@ class Account:
     lost_lived: float = 0.0
     lost_waited: float = 0.0
     worked: float = 0.0
+    notes: "array[int] | None" = None  # If kept: it adds its place for each entity that completes.
+
+    def enter(self, entity: Entity, now: float) -> None:
+        """One more has left."""
+        self.worked += entity.worked
+        if entity.cause is COMPLETED:
+            self.completed += 1
+            self.lived += now - entity.born
+            self.waited += entity.waited
+            if self.notes is not None:
+                self.notes.append(self.place)
+            return
+        if entity.cause is Cause.ABANDONED:
+            self.gave_up += 1
+        else:
+            self.lost += 1
+        self.lost_lived += now - entity.born
+        self.lost_waited += entity.waited
 
     def of_completed(self) -> Counts:
         """The counters that an exit has too."""
@@ -55,40 +74,25 @@ class Ledger(Feature):
             self.accounts = {generator: Account(place) for place, generator in enumerate(generators)}
         self.queues = run.of(QueuePart)
         self.sizes = [Account(place) for place in range(len(run.size_edges))]  # Each ends at its edge.
-        self.classes_completed: list[int] | None = None  # If kept: the class of each entity that completes.
+        self.classes_completed: array[int] | None = None  # If kept: the class of each that completes.
 
     def keep_classes(self) -> None:
         """Begin afresh to note the class of each entity that completes."""
         if self.accounts:
-            self.classes_completed = []
+            self.classes_completed = array("H")
+        for account in self.accounts.values():
+            account.notes = self.classes_completed
 
     def join(self) -> None:
-        for source in self.accounts:
-            source.points.departure += (self._enter,)
+        for source, account in self.accounts.items():
+            source.points.departure += (account.enter,)
+            if self.sizes:
+                source.points.departure += (self._enter_by_size,)
 
-    def _enter(self, entity: Entity, now: float) -> None:
-        account = self.accounts[entity.source]
-        lived = now - entity.born
-        account.worked += entity.worked
-        if entity.cause is not COMPLETED:
-            if entity.cause is Cause.ABANDONED:
-                account.gave_up += 1
-            else:
-                account.lost += 1
-            account.lost_lived += lived
-            account.lost_waited += entity.waited
-            return
-        account.completed += 1
-        account.lived += lived
-        account.waited += entity.waited
-        if self.classes_completed is not None:
-            self.classes_completed.append(account.place)
-        if self.sizes and (place := bisect_right(self.run.size_edges, lived - entity.waited)) < len(
-            self.sizes
-        ):
-            self.sizes[place].completed += 1
-            self.sizes[place].lived += lived
-            self.sizes[place].waited += entity.waited
+    def _enter_by_size(self, entity: Entity, now: float) -> None:
+        place = bisect_right(self.run.size_edges, now - entity.born - entity.waited)
+        if entity.cause is COMPLETED and place < len(self.sizes):
+            self.sizes[place].enter(entity, now)
 
     def inside_of(self, generator: GeneratorPart) -> int:
         """How many of its entities are still inside."""

@@ -106,8 +106,7 @@ class Scheduling(Feature):
             self.signatures[queue] = crowd.settings.signature
         self.crowds = {}
         for queue in self.signatures:
-            scheduler = scheduler_of(queue)
-            scheduler.may_refuse = queue.settings.has_limit or scheduler.placed is not None
+            scheduler_of(queue).note_shortcuts()
         fill([queue for queue in self.signatures if queue.points.vacancy], self.run.now)
 
     def _go_on(self, queue: QueuePart, crowd: Crowd) -> None:

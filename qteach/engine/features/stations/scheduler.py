@@ -44,12 +44,20 @@ class Scheduler:
         self.waiting = 0  # As `len(line)`, which is slower.
         self.serving: dict[Entity, Any] = {}  # With whatever a subclass notes of each.
         self.may_refuse = True
+        self.plain_server: ServerPart | None = None  # The first, if a length is simply its next draw.
         # While this one is busy, an arrival changes nothing but the line.
         self.sole_server = (
             self.servers[0] if len(self.servers) == 1 and not self.cuts_services_short else None
         )
         # Where each class has room of its own: how many of its places are in use.
         self.placed = Counter[Source]() if isinstance(settings.queue.waiting_places, kinds.ByClass) else None
+
+    def note_shortcuts(self) -> None:
+        """After an edit: find which questions need not be asked of every arrival."""
+        self.may_refuse = self.queue.settings.has_limit or self.placed is not None
+        first = self.servers[0]
+        is_plain = self.paces is not None and not first.settings.reads_customer and not first.points.own_time
+        self.plain_server = first if is_plain else None
 
     def _new_line(self, settings: StationSettings) -> Line:
         queue = self.queue
@@ -98,7 +106,12 @@ class Scheduler:
         entity.turn = queue.offered
         entity.server = None
         entity.earlier_wait = entity.earlier_work = 0.0
-        entity.left = entity.length = math.nan if self.paces is None else self.first_times.draw(entity)
+        if (server := self.plain_server) is not None:
+            entity.left = entity.length = server.scale * next(server.draws)
+        elif self.paces is None:
+            entity.left = entity.length = math.nan
+        else:
+            entity.left = entity.length = self.first_times.draw(entity)
         self.wait(entity, now)
         if self.sole_server is None or self.sole_server.idle > 0:
             self.arrange(now)

@@ -33,24 +33,24 @@ class Pool(Scheduler):
             return len(self.serving) < self.queue.places + self.server.working
         return self.placed[entity.source] < self.places_for(entity) + self.server.working
 
-    def wait(self, entity: Entity, now: float) -> None:
+    def wait(self, entity: Entity, now: float, is_news: bool = True) -> None:
         """Nobody stands in line. One who did so under an earlier discipline has that time booked."""
-        self.seat(entity, self.server, now)
-        if now > entity.arrived:
-            self.book(entity, now - entity.arrived, 0.0, now)
-        if self.journal is not None:
-            self.journal.append((now, entity, ENTERS, self.server))
-
-    def seat(self, entity: Entity, server: ServerPart, now: float) -> None:
         if hooks := self.queue.points.start_of_service:
             for hook in hooks:
                 hook(entity, now)
-        entity.server = server
+        server = entity.server = self.server
         entity.started = now
         if self.placed is not None:
             self.placed[entity.source] += 1
         server.idle -= 1
         self.add(entity, now)
+        if now > entity.arrived:
+            self.book(entity, now - entity.arrived, 0.0, now)
+        if self.journal is not None and is_news:
+            self.journal.append((now, entity, ENTERS, server))
+
+    def seat(self, entity: Entity, server: ServerPart, now: float) -> None:
+        self.wait(entity, now, is_news=False)
 
     def add(self, entity: Entity, now: float) -> None:
         """Put one more among those in `serving`."""
