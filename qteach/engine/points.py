@@ -32,6 +32,8 @@ class Points:
     joining: tuple[Hook, ...] = ()  # It is now in the line, or in service.
     leaving_the_line: tuple[Hook, ...] = ()  # Unserved.
     start_of_service: tuple[Hook, ...] = ()
+    # The number at the station may have changed, and nobody has been given a server since.
+    recount: tuple[Callable[[float], object], ...] = ()
     # A place or a server may have come free. Returns the other stations at which that now holds too.
     vacancy: tuple[Callable[[float], Any], ...] = ()
     # At a server of that queue: it takes nobody new until it is rid of the one that it has finished.

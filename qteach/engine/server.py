@@ -33,6 +33,9 @@ class ServerPart(Stage):
         self.idle = 0  # It is below 0 while there are more customers here than servers.
         self.stopped = Counter[State]()
         self.working = 0  # Those that are not stopped.
+        # These two are only for a station that has a scheduler.
+        self.on_call = 0  # What one more arrival would add to `count`.
+        self.slowness = 1.0  # How many times as long as its drawn length a service takes.
 
     def configure(self, settings: kinds.Server) -> None:
         self.settings = settings

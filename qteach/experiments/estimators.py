@@ -70,7 +70,7 @@ UNLIMITED = QueueLimits(limited=False, no_waiting=False)
 def _room(model: Model, queue: Queue, stalling: set[str]) -> QueueLimits:
     # With places by class, one who is interrupted or must share can wait without a place.
     can_displace = isinstance(queue.waiting_places, ByClass) and (queue.rule.preempts or queue.rule.shares)
-    stops = any(name in stalling or name in model.schedules for name in model.links[queue.name])
+    stops = any(one.name in stalling or one.varying_count for one in model.servers(queue.name))
     return QueueLimits(
         limited=refuses(model, queue),
         no_waiting=queue.all_places == 0 and not can_displace and not stops,
@@ -200,14 +200,14 @@ def _model(model: Model) -> dict[Address, Ratio]:
 
 def _on_duty(model: Model, top: list[Counter], servers: list[Server]) -> Ratio:
     """As a share of the time for which these servers are on duty."""
-    if model.schedules:
+    if model.counts_duty:
         return Ratio(top, each([server.name for server in servers], counters.DUTY_AREA), fraction=True)
     return Ratio(top, TIME, per=sum(server.count for server in servers) or 1, fraction=True)
 
 
 def _of_staff(model: Model, servers: list[Server], stalling: Collection[str] = ()) -> dict[str, Ratio]:
     names = [server.name for server in servers]
-    overtime = () if model.schedules else each(names, OVERTIME)
+    overtime = () if model.counts_duty else each(names, OVERTIME)
     figures = {
         "utilisation": replace(_on_duty(model, each(names, counters.BUSY_AREA), servers), less=overtime)
     }

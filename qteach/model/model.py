@@ -9,7 +9,7 @@ from . import saving
 from .distributions import Distribution, Exponential
 from .editing import EditableStructure
 from .inputs.values import MAX_SERVERS, MAX_VALUE, limit, whole
-from .kinds import Component, Delay, Generator, Population, Queue, Router, Server, Sink
+from .kinds import ByNumber, Component, Delay, Generator, Population, Queue, Router, Server, Sink
 from .kinds.rules import Named
 from .structure import caveats, effort
 from .structure.classes import blended
@@ -54,18 +54,20 @@ class Model(EditableStructure):
 
     @classmethod
     def single_queue(
-        cls, lam: float | Schedule, mu: float, c: int | Schedule = 1, K: int | None = None
+        cls,
+        lam: float | Schedule,
+        mu: float | ByNumber,
+        c: int | Schedule | ByNumber = 1,
+        K: int | None = None,
     ) -> Self:
         """M/M/c/K, with components "arrivals", "queue" and "server". K counts those in service too."""
         places = None
-        if not isinstance(c, Schedule):
+        if not isinstance(c, Schedule | ByNumber):
             c = whole(c, "The number of servers c", least=1, most=MAX_SERVERS)
             K = limit(K, "K, which counts those in service too,", least=c)
             places = None if K is None else K - c
         elif K is not None:
-            raise ValueError(
-                f"K is {K}, but it counts the servers, which have a schedule. Set waiting_places."
-            )
+            raise ValueError(f"K is {K}, but it counts the servers, whose number varies. Set waiting_places.")
         model = cls()
         model.generator("arrivals", rate=lam)
         model.queue("queue", waiting_places=places)
@@ -86,7 +88,7 @@ class Model(EditableStructure):
         self.add("queue", name, waiting_places=waiting_places, **options)
 
     @_adds(Server)
-    def server(self, name: str, rate: float | None = None, **options: Any) -> None:
+    def server(self, name: str, rate: float | ByNumber | None = None, **options: Any) -> None:
         self.add("server", name, rate=rate, **options)
 
     @_adds(Delay)
@@ -132,9 +134,10 @@ class Model(EditableStructure):
         saved = saving.from_data(data)
         model = cls(saved.time_unit)
         for kind, name, options in saved.components:
-            # Gaps of a given shape that follow a schedule take two steps, as they do in a program.
+            # Times of a given shape whose rate varies take two steps, as they do in a program.
             later = {}
-            if "interarrival" in options and isinstance(options.get("rate"), Schedule):
+            has_shape = "interarrival" in options or "service" in options
+            if has_shape and isinstance(options.get("rate"), Schedule | ByNumber):
                 later["rate"] = options.pop("rate")
             model.add(kind, name, **options)
             model.set(name, **later)

@@ -4,12 +4,14 @@ Nothing here knows of any one kind or option: a value's form follows from its ty
 """
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from .distributions import Distribution
 from .distributions.saving import distribution_as_data, distribution_from_data
 from .inputs.values import MAX_COMPONENTS, number, one_of
+from .kinds import ByNumber
 from .times.schedule import Schedule
 
 VERSION = 1
@@ -61,6 +63,8 @@ def _as_data(value: Any, what: str) -> Any:
         return distribution_as_data(value, what)
     if isinstance(value, Schedule):
         return {"schedule": [list(step) for step in value.values.items()], "period": value.period}
+    if isinstance(value, ByNumber):
+        return {"by_number": [list(step) for step in value.values.items()]}
     if isinstance(value, Mapping):
         return {"by_name": {name: _as_data(own, what) for name, own in value.items()}}
     if isinstance(value, tuple):
@@ -116,14 +120,23 @@ def _from_data(value: Any, what: str) -> Any:
         return distribution_from_data(value, what)
     if "by_name" in value and len(value) == 1 and isinstance(value["by_name"], dict):
         return {name: _from_data(own, what) for name, own in value["by_name"].items()}
-    if "schedule" not in value:
-        raise ValueError(f'{what} is an object with no "distribution", "schedule" or "by_name" of its own.')
-    _check_keys(value, what, needed=["schedule"], optional=["period"])
-    steps = value["schedule"]
+    if "by_number" in value:
+        _check_keys(value, what, needed=["by_number"], optional=[])
+        return _from_steps(ByNumber, value["by_number"], what, "by_number", "number")
+    if "schedule" in value:
+        _check_keys(value, what, needed=["schedule"], optional=["period"])
+        schedule = partial(Schedule, period=value.get("period"))
+        return _from_steps(schedule, value["schedule"], what, "schedule", "time")
+    raise ValueError(
+        f'{what} is an object with no "distribution", "schedule", "by_number" or "by_name" of its own.'
+    )
+
+
+def _from_steps(make: Callable[[dict[Any, Any]], Any], steps: Any, what: str, form: str, key: str) -> Any:
     if not isinstance(steps, list) or not all(map(_is_step, steps)) or len(dict(steps)) < len(steps):
-        raise ValueError(f"{what} has a schedule that is not a list of [time, value], with each time once.")
+        raise ValueError(f"{what} has a {form} that is not a list of [{key}, value], with each {key} once.")
     try:
-        return Schedule(dict(steps), value.get("period"))
+        return make(dict(steps))
     except ValueError as error:
         raise ValueError(f"{what}: {error}") from None
 

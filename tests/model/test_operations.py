@@ -45,7 +45,7 @@ def test_a_bad_schedule_is_refused(values, period, words):
     [
         ("queue", {"patience": 2}, r"'queue': patience is 2.*Exponential\(mean="),
         ("queue", {"patience": qt.Fixed(0)}, "waiting_places=0"),
-        ("queue", {"balking": 0.3}, "'queue': balking is 0.3. Give a function"),
+        ("queue", {"balking": 0.3}, "'queue': balking is 0.3. Give the chance"),
         ("queue", {"balking": lambda n: 1 / n}, r"balking\(0\) failed with ZeroDivisionError"),
         ("queue", {"balking": lambda n: 30}, r"balking\(0\) is 30. It must be at most 1"),
         ("queue", {"when_full": "block"}, "'drop', 'hold'"),

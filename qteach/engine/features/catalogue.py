@@ -9,6 +9,8 @@ from ..queue import QueuePart
 from ..server import ServerPart
 from ..sink import SinkPart
 from .balking import Balking
+from .by_number import FollowingTheNumber
+from .duty import Duties
 from .feature import Feature
 from .holding import Holding
 from .ledger import Ledger
@@ -36,6 +38,7 @@ PARTS: dict[type[kinds.Component], type[Part]] = {
 
 # Those that join at one point are called in this order.
 FEATURES: list[type[Feature]] = [
+    FollowingTheNumber,  # It counts those at a station before Scheduling takes them off their servers.
     Scheduling,
     Ledger,
     Replays,
@@ -45,6 +48,7 @@ FEATURES: list[type[Feature]] = [
     Patience,
     Holding,
     Schedules,
+    Duties,
     Policies,
 ]
 

@@ -1,14 +1,11 @@
 """Schedules: a generator's rate, or a server's count, changes at set times."""
 
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 
 from ...model import kinds
 from ...model.times.schedule import Schedule
-from .. import counters
-from ..counters import Totals
 from ..generator import GeneratorPart
-from ..parts import Held, Part
+from ..parts import Part
 from ..queue import QueuePart
 from ..server import ServerPart
 from .feature import Feature, ModelRun
@@ -46,27 +43,12 @@ class Timetable:
             scheduler_of(self.station).settle(now)
 
 
-@dataclass
-class Duty:
-    """The time for which a component's servers have been on duty, or have stayed on to finish."""
-
-    area: float = 0.0  # Until `since`. From then, `level` have been there.
-    since: float = 0.0
-    level: int = 0
-
-    def at(self, now: float) -> float:
-        """The area up to now."""
-        return self.area + self.level * (now - self.since)
-
-
 class Schedules(Feature):
     handles = {"schedule"}
 
     def __init__(self, run: ModelRun) -> None:
         super().__init__(run)
         self.timetables: dict[Part, Timetable] = {}
-        self.duties = {server: Duty() for server in run.of(ServerPart)}
-        self.staffed: dict[QueuePart, None] = {}  # The stations whose servers have ever had a schedule.
 
     def as_of_now(self, component: kinds.Component) -> kinds.Component:
         """The component, with the value that its schedule now has."""
@@ -88,34 +70,8 @@ class Schedules(Feature):
         for part, schedule in schedules.items():
             if part not in self.timetables:
                 self.timetables[part] = Timetable(part, schedule, stations.get(part))
-            if part in stations:
-                self.staffed[stations[part]] = None
-        for queue in run.of(QueuePart):
-            if queue in self.staffed or queue.points.vacancy:
-                queue.points.vacancy += (partial(self._note_duty, queue),)
-
-    def resume(self) -> None:
-        for queue in self.run.of(QueuePart):
-            self._note_duty(queue, self.run.now)
 
     def stop(self, part: Part) -> None:
         """A part follows its schedule no further."""
         if part in self.timetables:
             self.run.calendar.remove(self.timetables.pop(part))
-
-    def _note_duty(self, queue: QueuePart, now: float) -> list[QueuePart]:
-        for server in queue.servers:
-            duty = self.duties[server]
-            duty.area = duty.at(now)
-            duty.since = now
-            duty.level = server.count
-            if server.idle < 0:
-                duty.level = max(server.count, sum(queue.states(server).values()))
-        return []
-
-    def keeps_accounts(self) -> bool:
-        return bool(self.run.model.schedules)
-
-    def count(self, totals: Totals, held: Held) -> None:
-        for server, duty in self.duties.items():
-            totals[server.name, counters.DUTY_AREA] = duty.at(self.run.now)

@@ -1,7 +1,8 @@
 """Runs start empty. If one that starts crowded stays so, they have not shown the steady state.
 
-Balking, retries, holding, a closed loop or a rule of the user's own can give a system two levels, each of
-which lasts for ages. Runs from empty then agree with each other and pass every other test.
+Balking, servers that follow the number, retries, holding, a closed loop or a rule of the user's own can give
+a system two levels, each of which lasts for ages. Runs from empty then agree with each other and pass every
+other test.
 """
 
 import math
@@ -11,7 +12,7 @@ from ...engine.event_loop import END_OF_TIME
 from ...engine.features.early_start import send_early
 from ...engine.features.holding import Deadlock
 from ...engine.simulation import Simulation
-from ...model.kinds import Population, Queue, Router
+from ...model.kinds import ByNumber, Population, Queue, Router
 from ...model.kinds.rules import OWN_DISCIPLINE, OWN_POLICY
 from ...model.model import Model
 from ...model.structure.balking import chances
@@ -49,6 +50,7 @@ def _may_have_two_levels(model: Model) -> bool:
         return True
     return any(
         queue.balking is not None
+        or _last_fall(model, queue)
         or queue.holds
         or queue.rule is OWN_DISCIPLINE
         or not loses_at_once(model, queue)
@@ -56,10 +58,18 @@ def _may_have_two_levels(model: Model) -> bool:
     )
 
 
+def _last_fall(model: Model, queue: Queue) -> int:
+    """The highest number at which a station begins to serve less or to take in more, or else 0."""
+    options = [queue.balking]
+    for server in model.servers(queue.name):
+        options += [server.rate_by_number, server.count_by_number]
+    return max((option.last_fall for option in options if isinstance(option, ByNumber)), default=0)
+
+
 def _crowd(model: Model, queue: Queue, customers: float) -> int:
     """How many to start a station with: more than a run of so many `customers` would meet by chance."""
     servers = sum(server.count for server in model.servers(queue.name))
-    size = servers + max(SMALLEST_CROWD, round(3 * math.sqrt(customers)))
+    size = servers + _last_fall(model, queue) + max(SMALLEST_CROWD, round(3 * math.sqrt(customers)))
     if queue.balking is None:
         return size
     if queue.all_places is not None:

@@ -1,5 +1,6 @@
 """The kinds of component. Each file declares one, with all its options."""
 
+from .by_number import ByNumber
 from .component import Component, Timed
 from .delay import Delay
 from .generator import Generator
@@ -18,6 +19,7 @@ KINDS: dict[str, type[Component]] = {
 __all__ = [
     "KINDS",
     "ByClass",
+    "ByNumber",
     "Component",
     "Delay",
     "Generator",

@@ -8,6 +8,7 @@ from ..distributions import Distribution, Exponential
 from ..figures.digits import plain
 from ..inputs.values import one_of
 from ..times.schedule import Schedule
+from .by_number import ByNumber
 from .knobs import Knob
 from .options import NOT_GIVEN, Fields, Option
 
@@ -51,6 +52,7 @@ class Component:
     options: ClassVar[tuple[Option, ...]] = ()
     either: ClassVar[tuple[str, ...]] = ()  # Options of which it needs just one.
     scheduled: ClassVar[str] = ""  # The option that may be a Schedule.
+    by_number: ClassVar[tuple[str, ...]] = ()  # Those that may be a ByNumber.
     keeps_customers: ClassVar[bool] = True
 
     def __init_subclass__(cls) -> None:
@@ -94,6 +96,11 @@ class Component:
                 raise ValueError(
                     f"{self.title}: {name} cannot be a Schedule. Only a generator's rate and a server's "
                     "count can."
+                )
+            if isinstance(value, ByNumber) and name not in self.by_number:
+                raise ValueError(
+                    f"{self.title}: {name} cannot be a ByNumber. Only a server's rate and count can, and a "
+                    "queue's balking."
                 )
             changes |= self.option(name).fields(self, value)
         return replace(self, **changes)

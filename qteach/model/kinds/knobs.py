@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 from ..distributions import Distribution, Gamma
 from ..times.schedule import Schedule
+from .by_number import ByNumber
 
-MOST_PERIODS = 48  # A longer schedule has no sliders.
+MOST_PERIODS = 48  # A longer Schedule or ByNumber has no sliders.
 
 
 class RoundRange(NamedTuple):
@@ -66,7 +67,7 @@ class Knob:
     options: Callable[[Any, Any], dict[str, Any]] | None = None
     note: str = ""
     branch: str = ""  # Or the class, where each has its own value.
-    start: float | None = None  # Of its period, if it is one value of a schedule.
+    start: float | None = None  # The time or number from which it holds, if it is one of a row.
     row: str = ""  # The name of the row that a schedule's knobs share.
     usual: bool = True  # Whether it is shown without being asked for.
     sets_load: bool = False
@@ -122,4 +123,25 @@ def schedule_knobs(option: str, schedule: Schedule, label: str, row: str, reach:
 
         shown = int(value) if isinstance(reach, Count) else value
         knobs.append(Knob(option, f"{label} {period}", shown, reach, options, period, start=start, row=row))
+    return knobs
+
+
+def by_number_knobs(option: str, field: str, steps: ByNumber, label: str, reach: Reach) -> list[Knob]:
+    """The same for a ByNumber, which the component keeps in `field`."""
+    if len(steps.values) > MOST_PERIODS:
+        return []
+    row = f"{label}, by the number there"
+    ends = [*list(steps.values)[1:], None]
+    knobs = []
+    for (start, value), end in zip(steps.values.items(), ends, strict=True):
+        numbers = f"{start}+" if end is None else f"{start}–{end - 1}"
+        if end == start + 1:
+            numbers = str(start)
+
+        def options(component: Any, new: float, start: int = start) -> dict[str, Any]:
+            return {option: getattr(component, field).with_value(start, new)}
+
+        shown = int(value) if isinstance(reach, Count) else value
+        words = f"{label} with {numbers} there"
+        knobs.append(Knob(option, words, shown, reach, options, numbers, start=start, row=row))
     return knobs

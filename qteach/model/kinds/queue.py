@@ -9,8 +9,9 @@ import numpy as np
 from ..distributions import Distribution, Exponential, Fixed, distribution
 from ..figures.digits import plain
 from ..inputs.values import MAX_PLACES, limit, number
+from .by_number import ByNumber
 from .component import Component, Surroundings
-from .knobs import Count, Knob, Names, RoundRange, mean_knob
+from .knobs import Count, Knob, Names, RoundRange, Steps, by_number_knobs, mean_knob
 from .options import ByClass, Fields, Option, Takes, a_name, by_class
 from .rules import DISCIPLINE_WORDS, FIFO, SHARING, Discipline, Named, discipline_of
 from .server import Server
@@ -80,12 +81,21 @@ def _patience_has_no_effect(queue: "Queue", model: Surroundings) -> str:
 
 
 def _check_balking(value: Any, what: str) -> Any:
-    if value is not None and not callable(value):
+    if isinstance(value, ByNumber):
+        for n, chance in value.values.items():
+            number(chance, f"{what} from the number {n}", most=1)
+    elif value is not None and not callable(value):
         raise ValueError(
-            f"{what} is {value!r:.60}. Give a function of the number at the station, which returns the "
-            "chance of not joining, such as lambda n: n / (n + 1)."
+            f"{what} is {value!r:.60}. Give the chance of not joining by the number at the station, such as "
+            "ByNumber({0: 0, 5: 0.5}), or a function of that number such as lambda n: n / (n + 1)."
         )
     return value
+
+
+def _balking_knobs(queue: "Queue", model: Surroundings) -> list[Knob]:
+    if not isinstance(queue.balking, ByNumber):
+        return []
+    return by_number_knobs("balking", "balking", queue.balking, "chance of balking", Steps(0, 1, 0.05, 1))
 
 
 def _when_full_knobs(queue: "Queue", model: Surroundings) -> list[Knob]:
@@ -108,10 +118,11 @@ class Queue(Component):
     waiting_places: int | None | ByClass[int | None] = None
     discipline: Named = "fifo"
     patience: Distribution | None = None
-    balking: Callable[[int], float] | None = None
+    balking: ByNumber | Callable[[int], float] | None = None
     when_full: str = "drop"
     lost_to: str | None = None  # Where its `when="lost"` link leads.
 
+    by_number = ("balking",)
     options = (
         Option(
             "waiting_places",
@@ -132,9 +143,14 @@ class Queue(Component):
         ),
         Option(
             "balking",
-            "`balking(n)` is the chance of not joining when n are at the station.",
-            Takes("a function", (lambda n: n / (n + 1),), _check_balking),
+            "The chance of not joining, by the number at the station.",
+            Takes(
+                "a `ByNumber`, or a function of that number",
+                (ByNumber({0: 0, 2: 0.5}), lambda n: n / (n + 1)),
+                _check_balking,
+            ),
             default="all join",
+            knobs=_balking_knobs,
         ),
         Option(
             "when_full",
@@ -183,9 +199,11 @@ class Queue(Component):
         return self.when_full == "hold" and self.has_limit
 
     def chance_of_balking(self, present: int) -> float:
-        """What the user's function gives for this many at the station, checked."""
+        """With this many at the station. What a user's function gives is checked."""
         if self.balking is None:
             return 0.0
+        if isinstance(self.balking, ByNumber):
+            return self.balking.at(present)
         try:
             chance = self.balking(present)
         except Exception as error:
@@ -250,7 +268,7 @@ class Queue(Component):
             return [f"{each} places by class{order}", f"{each} places", each]
         servers = model.servers(self.name)
         noun = "place" if places == 1 else "places"
-        if self.holds or any(server.schedule for server in servers):  # There is then no one K.
+        if self.holds or any(server.varying_count for server in servers):  # There is then no one K.
             return [f"{places} waiting {noun}{order}", f"{places} {noun}"]
         K = places + sum(server.count for server in servers)
         return [f"{places} waiting {noun}, K = {K}{order}", f"{places} {noun}, K = {K}", f"K = {K}"]

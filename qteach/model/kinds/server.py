@@ -8,12 +8,13 @@ from ..distributions import Distribution, Exponential, Fixed, Gamma
 from ..figures.digits import plain
 from ..inputs.values import MAX_SERVERS, number, whole
 from ..times.schedule import Schedule
+from .by_number import ByNumber
 from .component import Component, CustomerClass, Surroundings, Timed
-from .knobs import Count, Knob, Rate, RoundRange, schedule_knobs, tidy, variability_knobs
+from .knobs import Count, Knob, Rate, RoundRange, by_number_knobs, schedule_knobs, tidy, variability_knobs
 from .options import NOT_GIVEN, ByClass, Fields, Option, Takes, a_number, by_class, ending_time, plain_rate
 
 # A speed, times by class and one distribution for all each replace the others.
-_NO_TIMES: Fields = {"speed": None, "class_times": None, "time": Timed.time}
+_NO_TIMES: Fields = {"speed": None, "class_times": None, "rate_by_number": None, "time": Timed.time}
 _A_SPEED = a_number(2.5, least=1e-15)
 
 
@@ -23,11 +24,18 @@ def _store_rate(server: "Server", value: Any, what: str) -> Fields:
             f"{server.title} has no one rate, since its times depend on the customer. "
             "Give it a new speed= or service=."
         )
-    return {"time": server.time.with_rate(number(value, what, positive=True))}
+    if not isinstance(value, ByNumber):
+        return {"time": server.time.with_rate(number(value, what, positive=True)), "rate_by_number": None}
+    for n, rate in value.values.items():
+        if not rate:
+            raise ValueError(f"{what} is 0 from the number {n}. To stop serving, make the count 0 there.")
+    return {"time": server.time.with_rate(value.peak), "rate_by_number": value}
 
 
 def _read_rate(server: "Server") -> Any:
-    return NOT_GIVEN if server.reads_customer else plain_rate(server.time)
+    if server.reads_customer:
+        return NOT_GIVEN
+    return server.rate_by_number or plain_rate(server.time)
 
 
 def _rate_knob(time: Distribution, model: Surroundings, branch: str = "") -> Knob:
@@ -48,6 +56,8 @@ def _store_service(server: "Server", value: Any, what: str) -> Fields:
 
 
 def _read_service(server: "Server") -> Any:
+    if server.rate_by_number is not None:  # Only the shape of the times matters.
+        return NOT_GIVEN if type(server.time) is Exponential else server.time.with_mean(1)
     if server.speed is not None or _read_rate(server) is not NOT_GIVEN:
         return NOT_GIVEN
     return server.class_times or server.time
@@ -58,6 +68,8 @@ def _service_knobs(server: "Server", model: Surroundings) -> list[Knob]:
         return [_rate_knob(time, model, name) for name, time in server.class_times.items() if time.mean]
     if server.speed is not None or not server.time.mean:
         return []
+    if (rates := server.rate_by_number) is not None:
+        return by_number_knobs("rate", "rate_by_number", rates, "rate μ", RoundRange(2 * rates.peak))
     return [_rate_knob(server.time, model), *variability_knobs("service", server.time)]
 
 
@@ -69,19 +81,26 @@ def _speed_knobs(server: "Server", model: Surroundings) -> list[Knob]:
 
 
 def _store_count(server: "Server", value: Any, what: str) -> Fields:
-    if not isinstance(value, Schedule):
-        return {"count": whole(value, what, least=1, most=MAX_SERVERS), "schedule": None}
-    for time, count in value.values.items():
-        whole(count, f"{what} from the time {time:g}", most=MAX_SERVERS)
-    return {"count": max(int(value.peak), 1), "schedule": value}
+    steady: Fields = {"schedule": None, "count_by_number": None}
+    if isinstance(value, Schedule):
+        for time, count in value.values.items():
+            whole(count, f"{what} from the time {time:g}", most=MAX_SERVERS)
+        return steady | {"count": max(int(value.peak), 1), "schedule": value}
+    if isinstance(value, ByNumber):
+        for n, count in value.values.items():
+            whole(count, f"{what} from the number {n}", most=MAX_SERVERS)
+        return steady | {"count": max(int(value.peak), 1), "count_by_number": value}
+    return steady | {"count": whole(value, what, least=1, most=MAX_SERVERS)}
 
 
 def _read_count(server: "Server") -> Any:
-    return server.schedule or (server.count if server.count > 1 else NOT_GIVEN)
+    return server.schedule or server.count_by_number or (server.count if server.count > 1 else NOT_GIVEN)
 
 
 def _count_knobs(server: "Server", model: Surroundings) -> list[Knob]:
     high = max(1.5 * server.count, 4)
+    if (counts := server.count_by_number) is not None:
+        return by_number_knobs("count", "count_by_number", counts, "on duty", Count(0, high, MAX_SERVERS))
     if server.schedule is None:
         return [Knob("count", "servers c", server.count, Count(1, high, MAX_SERVERS))]
     row = f"on duty, by time ({model.time_unit})"
@@ -92,22 +111,25 @@ def _count_knobs(server: "Server", model: Surroundings) -> list[Knob]:
 class Server(Timed):
     """One or more like servers, which pull from one queue.
 
-    With a `speed` or `class_times`, `time` is only their blend, which `Model.checked` works out. With a
-    `schedule`, `count` is its peak.
+    With a `speed` or `class_times`, `time` is only their blend, which `Model.checked` works out. A `count` or
+    a rate that varies is kept at its peak.
     """
 
     count: int = 1
     speed: float | None = None
     class_times: ByClass[Distribution] | None = None
     schedule: Schedule | None = None
+    rate_by_number: ByNumber | None = None
+    count_by_number: ByNumber | None = None
 
     either = ("rate", "service", "speed")
     scheduled = "count"
+    by_number = ("rate", "count")
     options = (
         Option(
             "rate",
             "Exponential service at this rate, for each server. A new rate keeps the shape of the times.",
-            Takes("a number above 0", (2.5,)),
+            Takes("a number above 0, or a `ByNumber`", (2.5, ByNumber({0: 1, 2: 4, 4: 2}))),
             unit="per {time}",
             default="one of the three is needed",
             store=_store_rate,
@@ -138,7 +160,10 @@ class Server(Timed):
         Option(
             "count",
             "How many servers there are.",
-            Takes("a whole number, or a `Schedule`", (3, Schedule({0: 2, 7: 0, 9: 1}, period=14))),
+            Takes(
+                "a whole number, a `Schedule` or a `ByNumber`",
+                (3, Schedule({0: 2, 7: 0, 9: 1}, period=14), ByNumber({0: 0, 1: 1, 3: 3})),
+            ),
             store=_store_count,
             read=_read_count,
             knobs=_count_knobs,
@@ -149,6 +174,24 @@ class Server(Timed):
     def reads_customer(self) -> bool:
         """Whether a service's length depends on who is served."""
         return self.speed is not None or self.class_times is not None
+
+    @property
+    def follows_number(self) -> bool:
+        """Whether its rate or its count depends on the number at its station."""
+        return self.rate_by_number is not None or self.count_by_number is not None
+
+    @property
+    def varying_count(self) -> Schedule | ByNumber | None:
+        """What its count follows, unless that is fixed."""
+        return self.schedule or self.count_by_number
+
+    def count_at(self, n: int) -> int:
+        """How many are on duty with n at the station. Under a schedule, the most that ever are."""
+        return self.count if self.count_by_number is None else int(self.count_by_number.at(n))
+
+    def speed_at(self, n: int) -> float:
+        """Its rate with n at the station, as a share of its peak."""
+        return 1.0 if self.rate_by_number is None else self.rate_by_number.at(n) / self.rate_by_number.peak
 
     def time_for(self, generator: CustomerClass) -> Distribution | None:
         """The service times of one class, or None if it has none for that class."""
@@ -174,7 +217,7 @@ class Server(Timed):
 
     def captions(self, model: Surroundings) -> list[str]:
         many = ""
-        if self.schedule is not None:
+        if self.varying_count is not None:
             many = f"c ≤ {self.count}, "
         elif self.count > 1:
             many = f"c = {self.count}, "
@@ -184,6 +227,8 @@ class Server(Timed):
         return [f"{words}/{model.time_unit}", words, words.replace(" = ", "=")]
 
     def _pace(self, model: Surroundings) -> str:
+        if self.rate_by_number is not None:
+            return f"μ ≤ {plain(self.time.rate, 4)}"
         if self.speed is None:
             return f"μ = {plain(self.time.rate, 4)}"
         classes = model.classes_at()

@@ -19,7 +19,7 @@ def chances(queue: Queue, most: int) -> list[float]:
 
 def has_memory(queue: Queue) -> bool:
     """Whether it gives two answers for one number."""
-    if queue.balking is None:
+    if not callable(queue.balking):
         return False
     answers = chances(
         queue, MOST_PRESENT if queue.all_places is None else min(queue.all_places, MOST_PRESENT)

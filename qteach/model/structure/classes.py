@@ -33,9 +33,9 @@ def is_scheduled(model: Structure, queue: Queue) -> bool:
         return True
     if any(column.part in servers for column in columns(model)):
         return True
-    return any(
-        one.reads_customer or one.schedule is not None or may_stall(model, one.name) for one in servers
-    )
+    if any(one.schedule is not None or one.follows_number for one in servers):
+        return True
+    return any(one.reads_customer or may_stall(model, one.name) for one in servers)
 
 
 def blended(server: Server, generators: Sequence[Generator], rates: Sequence[float]) -> Server:

@@ -1,7 +1,7 @@
 """Options that cross with no defined meaning. A model with such a pair is refused, and both are named."""
 
 from ..kinds import Population, Queue
-from ..kinds.rules import OWN_DISCIPLINE
+from ..kinds.rules import LAS, OWN_DISCIPLINE
 from .classes import paces
 from .structure import Structure
 
@@ -11,6 +11,12 @@ def check_crossings(model: Structure) -> None:
     for queue in model.of(Queue):
         if len(model.servers(queue.name)) > 1:
             _check_discipline_with_several_servers(model, queue)
+        for server in model.servers(queue.name):
+            if queue.rule is LAS and server.rate_by_number is not None:
+                raise ValueError(
+                    f"{queue.title} cannot use the discipline 'las' while the rate of {server.name!r} is a "
+                    "ByNumber: the service attained could be counted in time or in work. Use 'ps'."
+                )
     for population in model.of(Population):
         if population.size.runs_out:
             raise ValueError(

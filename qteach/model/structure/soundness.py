@@ -136,5 +136,5 @@ def _can_drop_at_once(model: Structure, queue: Queue) -> bool:
     classes = model.classes_at(queue.name)
     members = sum(one.members if isinstance(one, Population) else math.inf for one in classes)
     servers = model.servers(queue.name)
-    seats = sum(min(one.schedule.values.values()) if one.schedule else one.count for one in servers)
+    seats = sum(min(one.varying_count.values.values()) if one.varying_count else one.count for one in servers)
     return members > (queue.all_places or 0) + seats

@@ -93,6 +93,11 @@ class Structure(System):
         parts: list[Generator | Server] = [*self.of(Generator), *self.of(Server)]
         return {part.name: part.schedule for part in parts if part.schedule is not None}
 
+    @property
+    def counts_duty(self) -> bool:
+        """Whether utilisation is a share of the time on duty, since servers may come and go."""
+        return bool(self.schedules) or any(server.count_by_number for server in self.of(Server))
+
     def times(self) -> list[tuple[Component, Distribution]]:
         found: list[tuple[Component, Distribution]] = [(part, part.time) for part in self.of(Timed)]
         return found + [(queue, queue.patience) for queue in self.of(Queue) if queue.patience is not None]

@@ -132,6 +132,10 @@ class LeastAttained(Pool):
             self.ticket = next(self.server.tickets)
             self.calendar.add((now + duration, self.ticket, self, entity))
 
+    def set_slowness(self, server: ServerPart, slowness: float, now: float) -> None:
+        """Only back to 1, by the edit that brought this discipline in. It has never read the old value."""
+        server.slowness = slowness
+
     def _level_of(self, entity: Entity, now: float) -> float:
         """The service that an entity has had. Asking moves no event."""
         if self._levels is None or self._levels[0] != now:

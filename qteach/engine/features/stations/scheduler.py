@@ -80,8 +80,8 @@ class Scheduler:
 
     def _speed(self) -> float:
         """Of the servers that are at work, in units of the first."""
-        slowness = {name: fmean(by_class.values() or [1]) for name, by_class in (self.paces or {}).items()}
-        return sum(server.working / slowness.get(str(server.name), 1) for server in self.servers)
+        paces = {name: fmean(by_class.values() or [1]) for name, by_class in (self.paces or {}).items()}
+        return sum(one.working / one.slowness / paces.get(str(one.name), 1) for one in self.servers)
 
     # Admission.
 
@@ -113,6 +113,8 @@ class Scheduler:
         else:
             entity.left = entity.length = self.first_times.draw(entity)
         self.wait(entity, now)
+        if points.recount:
+            self.recount(now)
         if self.sole_server is None or self.sole_server.idle > 0:
             self.arrange(now)
         if points.joining:
@@ -135,7 +137,7 @@ class Scheduler:
         if has_place:
             return True
         for server in self.servers:  # noqa: SIM110 (a generator for `any` is slow)
-            if server.idle > 0:
+            if server.idle + server.on_call > 0:
                 return True
         return False
 
@@ -164,6 +166,7 @@ class Scheduler:
             self.placed[entity.source] -= 1
         entity.waited += now - entity.arrived
         queue.other_waiting += now - entity.arrived
+        self.recount(now)
         queue.lose(entity, now, queue, cause)
         for hook in queue.points.leaving_the_line:
             hook(entity, now)
@@ -178,9 +181,28 @@ class Scheduler:
 
     def rearrange(self, now: float) -> None:
         """The same, after servers have come or gone."""
+        self.retune(now)
+        self.arrange(now)
+
+    def recount(self, now: float) -> None:
+        """The number at the station may have changed."""
+        for hook in self.queue.points.recount:
+            hook(now)
+
+    def retune(self, now: float) -> None:
+        """The servers' number or speed may have changed."""
         if isinstance(self.line, disciplines.Ranked) and isinstance(self.line.rank, disciplines.FairFinish):
             self.line.rank.retune(now)
-        self.arrange(now)
+
+    def set_slowness(self, server: ServerPart, slowness: float, now: float) -> None:
+        """It applies at once to the services under way."""
+        for entity in self.serving:
+            if entity.server is server:
+                self.calendar.cancel(entity.ticket)
+                entity.due = now + (entity.due - now) * slowness / server.slowness
+                entity.ticket = next(server.tickets)
+                heappush(server.heap, (entity.due, entity.ticket, self, entity))
+        server.slowness = slowness
 
     def settle(self, now: float) -> None:
         """Fill whatever has come free, here and at the stations that this frees in turn."""
@@ -209,7 +231,8 @@ class Scheduler:
         self.serving[entity] = None
         entity.server = server
         entity.started = now
-        entity.due = now + (entity.left * self.pace(server, entity) if self.paces else entity.left)
+        length = entity.left * self.pace(server, entity) if self.paces else entity.left
+        entity.due = now + length * server.slowness
         entity.ticket = next(server.tickets)
         heappush(server.heap, (entity.due, entity.ticket, self, entity))
 
@@ -219,6 +242,8 @@ class Scheduler:
         del self.serving[entity]
         server.idle += 1
         self.close_visit(entity, entity.started - entity.arrived, now - entity.started)
+        if self.queue.points.recount:
+            self.recount(now)
         if self.waiting and server.idle > 0 and not server.points.passes_on_first:
             self.serve_next(server, now)
         server.output.accept(entity, now, server)
@@ -254,7 +279,7 @@ class Scheduler:
         """The service that an entity at this station still needs."""
         if entity not in self.serving:
             return entity.left
-        return (entity.due - now) / self.pace(entity.server, entity)
+        return (entity.due - now) / self.pace(entity.server, entity) / entity.server.slowness
 
     def services(self, now: float) -> list[Service]:
         """Everyone in service, with when each would be done if nobody came or went."""
@@ -300,7 +325,10 @@ def fill(queues: Iterable[QueuePart], now: float) -> list[QueuePart]:
     while due:
         queue = due.popleft()
         touched[queue] = None
-        scheduler_of(queue).rearrange(now)
+        scheduler = scheduler_of(queue)
+        if queue.points.recount:
+            scheduler.recount(now)
+        scheduler.rearrange(now)
         for hook in queue.points.vacancy:
             due.extendleft(hook(now))
     return list(touched)

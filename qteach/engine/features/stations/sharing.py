@@ -29,9 +29,13 @@ class Pool(Scheduler):
 
     def has_room(self, entity: Entity | None) -> bool:
         """There is room for as many as could wait or be served under any other discipline."""
+        server = self.server
+        working = server.working
+        if server.on_call:
+            working = max(server.count + server.on_call - server.stopped.total(), 0)
         if entity is None or self.placed is None:
-            return len(self.serving) < self.queue.places + self.server.working
-        return self.placed[entity.source] < self.places_for(entity) + self.server.working
+            return len(self.serving) < self.queue.places + working
+        return self.placed[entity.source] < self.places_for(entity) + working
 
     def wait(self, entity: Entity, now: float, is_news: bool = True) -> None:
         """Nobody stands in line. One who did so under an earlier discipline has that time booked."""
@@ -62,6 +66,8 @@ class Pool(Scheduler):
         self.server.idle += 1
         self.ticket = None
         self.remove(entity, now)
+        if self.queue.points.recount:
+            self.recount(now)
         self.arrange(now)
         self.server.output.accept(entity, now, self.server)
         if self.queue.points.vacancy:
@@ -97,23 +103,24 @@ class Sharing(Pool):
         super().__init__(queue, settings, times)
         self.heap: list[tuple[float, int, Entity]] = []  # By their goals.
         self.share = 1.0  # Of a server, for each entity.
-        # The progress: the service and the waiting that one would have had from when the station was last
-        # empty until `since`.
-        self.served = self.waited = self.since = 0.0
-        # `serving` has the progress in service at which each is done, and both at its last booking.
+        # From when the station was last empty until `since`: the time that one would have been served and
+        # have waited, and how much of a length that service would have `done`.
+        self.served = self.waited = self.done = self.since = 0.0
+        # `serving` has each one's goal for `done`, and the two times at its last booking.
 
     def _catch_up(self, now: float) -> None:
         if self.heap:
             elapsed = now - self.since
             self.served += elapsed * self.share
             self.waited += elapsed - elapsed * self.share
+            self.done += elapsed * self.share / self.server.slowness
         else:
-            self.served = self.waited = 0.0
+            self.served = self.waited = self.done = 0.0
         self.since = now
 
     def add(self, entity: Entity, now: float) -> None:
         self._catch_up(now)
-        goal = self.served + entity.left
+        goal = self.done + entity.left
         self.serving[entity] = (goal, self.served, self.waited)
         heappush(self.heap, (goal, entity.turn, entity))
 
@@ -127,6 +134,10 @@ class Sharing(Pool):
         self._catch_up(now)
         self.arrange(now)
 
+    def set_slowness(self, server: ServerPart, slowness: float, now: float) -> None:
+        self._catch_up(now)
+        server.slowness = slowness
+
     def arrange(self, now: float) -> None:
         """Put the next to finish on the calendar, in place of whoever was there."""
         if self.ticket is not None:
@@ -139,18 +150,19 @@ class Sharing(Pool):
             if not server.working:
                 return
             goal, _, entity = self.heap[0]
-            due = now + (goal - self.served) / self.share if goal > self.served else now
+            due = now + (goal - self.done) / self.share * server.slowness if goal > self.done else now
             self.ticket = next(server.tickets)
             heappush(server.heap, (due, self.ticket, self, entity))
 
     def left_of(self, entity: Entity, now: float) -> float:
         goal, _, _ = self.serving[entity]
-        return max(goal - self.served - (now - self.since) * self.share, 0.0)
+        return max(goal - self.done - (now - self.since) * self.share / self.server.slowness, 0.0)
 
     def services(self, now: float) -> list[Service]:
         if not self.share:
             return [Service(one, one.started, math.inf) for one in self.serving]
-        return [Service(one, one.started, now + self.left_of(one, now) / self.share) for one in self.serving]
+        speed = self.share / self.server.slowness
+        return [Service(one, one.started, now + self.left_of(one, now) / speed) for one in self.serving]
 
     def book_all(self, now: float) -> None:
         """The progress is left alone, so that no event moves."""

@@ -78,7 +78,7 @@ class ServersCurve(CountCurve):
         can_lose = any(queue.can_lose for queue in model.of(Queue))
         low = load - (math.sqrt(load) if can_lose else 1)
         high = load + 1.5 * math.sqrt(load) + 2
-        now = None if server.schedule else server.count
+        now = None if server.varying_count else server.count
         first = max(min(math.floor(low), server.count), 1)
         return Span("servers", first, min(max(math.ceil(high), server.count), MAX_SERVERS), now)
 

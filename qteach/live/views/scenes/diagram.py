@@ -123,8 +123,10 @@ class DiagramScene(Scene):
             return f"λ = {plain(part.law.rate, 4)} now"
         if kept := self.run.sim.feature(Holding).kept_by(part):
             return "stalled" if isinstance(part, ServerPart) and part.count == 1 else f"{len(kept):,} held"
-        if isinstance(part, ServerPart) and part.settings.schedule is not None:
+        if isinstance(part, ServerPart) and part.settings.varying_count is not None:
             return f"{part.count:,} on duty"
+        if isinstance(part, ServerPart) and part.settings.rate_by_number is not None:
+            return f"μ = {plain(part.law.rate / part.slowness, 4)} now"
         if isinstance(part, DelayPart) and part.inside > MOST_IN_A_DELAY:
             return f"{part.inside:,} here"
         return ""
