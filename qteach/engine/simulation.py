@@ -63,7 +63,7 @@ class Simulation(ModelRun):
         model.set(name, **options)
         self._adopt(self._ready(model), self.model.components)
 
-    def connect(self, *names: str, weight: float | None = None, when: str | None = None) -> None:
+    def connect(self, *names: str, weight: Any = None, when: str | None = None) -> None:
         """Link components now, for instance to give a router another branch."""
         model = self.model.copy()
         model.connect(*names, weight=weight, when=when)

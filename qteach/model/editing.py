@@ -1,17 +1,18 @@
 """How a model is put together and changed."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import Any, Self
 
 from .inputs.values import MAX_COMPONENTS, one_of
 from .kinds import KINDS, ByClass, Component, Generator, Queue, Router
-from .kinds.rules import Named
-from .kinds.weights import by_branch, read_weights
+from .kinds.rules import BY_SIZE, Named
+from .kinds.weights import Weight, by_branch, read_weights, updated
 from .kinds.weights import weight as checked_weight
-from .structure.classes import without_class
+from .structure.classes import weight_without_class, without_class
 from .structure.soundness import check_link, check_lost_link
 from .structure.structure import Structure
 from .times.measured_units import in_unit
@@ -59,6 +60,8 @@ class EditableStructure(Structure):
         self, name: str, /, policy: Named | None = None, weights: Any = None, **options: Any
     ) -> None:
         declared = None if weights is None else read_weights(weights, name)
+        if policy is None and options.get("cutoffs") is not None:
+            policy = BY_SIZE.name
         self._put(Router.made(name, options | {"policy": Router.policy if policy is None else policy}))
         if policy is None:
             self._no_policy |= {name}
@@ -66,10 +69,11 @@ class EditableStructure(Structure):
             self._declared[name] = declared
             self._go_by_weights(name)
 
-    def connect(self, *names: str, weight: float | None = None, when: str | None = None) -> None:
+    def connect(self, *names: str, weight: Any = None, when: str | None = None) -> None:
         """Link components in a chain. `weight` and `when` are for the first link.
 
-        A weight is for a router's branch. With `when="lost"`, the link takes those that a queue would lose.
+        A weight is for a router's branch, and may be a dict by class. With `when="lost"`, the link takes
+        those that a queue would lose.
         """
         if len(names) < 2:
             raise ValueError(f"connect was given {names}. It needs the names of two components or more.")
@@ -106,8 +110,10 @@ class EditableStructure(Structure):
         component = self[name].edited(options)
         if "weights" in options:
             new = by_branch(read_weights(options["weights"], name), list(self.links[name]), name)
-            kept = self.weights(name) if len(new) < len(self.links[name]) else self.links[name]
-            self.links[name] = {**kept, **new}
+            kept = self.links[name]
+            if len(new) < len(kept) or any(isinstance(weight, ByClass) for weight in new.values()):
+                kept = {**self.given_weights(name)}
+            self.links[name] = kept | {branch: updated(kept[branch], w) for branch, w in new.items()}
             self._declared.pop(name, None)
         if "rate" in options and any(time.unit for time in self[name].times()):
             self.time_unit = self.time_unit  # The rate is in this unit, so it must not change any more.
@@ -140,6 +146,7 @@ class EditableStructure(Structure):
         self._no_policy -= {name}
         if is_class:
             self.components = {key: without_class(part, name) for key, part in self.components.items()}
+            self._change_class_weights(partial(weight_without_class, name=name))
 
     def rename(self, name: str, new_name: str) -> None:
         """Give a component another name, everywhere. Its random numbers go by its name, so they change."""
@@ -151,7 +158,7 @@ class EditableStructure(Structure):
         def renamed(values: Mapping[str, Any]) -> dict[str, Any]:
             return {new_name if key == name else key: value for key, value in values.items()}
 
-        def updated(part: Component) -> Component:
+        def changed(part: Component) -> Component:
             changes: dict[str, Any] = {}
             for field, value in vars(part).items():
                 if isinstance(value, ByClass) and name in value:
@@ -160,11 +167,12 @@ class EditableStructure(Structure):
                     changes[field] = new_name
             return replace(part, **changes)
 
-        self.components = renamed({key: updated(part) for key, part in self.components.items()})
+        self.components = renamed({key: changed(part) for key, part in self.components.items()})
         self.links = renamed({key: renamed(outputs) for key, outputs in self.links.items()})
         declared = self._declared.items()
         self._declared = renamed({key: renamed(w) if isinstance(w, dict) else w for key, w in declared})
         self._no_policy = frozenset(renamed(dict.fromkeys(self._no_policy)))
+        self._change_class_weights(lambda weights: ByClass(renamed(weights)))
 
     def copy(self) -> Self:
         other = copy.copy(self)
@@ -205,6 +213,18 @@ class EditableStructure(Structure):
         if source in self._declared and not self._declared[source]:
             del self._declared[source]
         self.links[source] = {branch: w for branch, w in outputs.items() if branch != target}
+
+    def _change_class_weights(self, change: Callable[[ByClass[float]], Weight]) -> None:
+        def changed(weight: Any) -> Any:
+            return change(weight) if isinstance(weight, ByClass) else weight
+
+        for source, outputs in self.links.items():
+            self.links[source] = {branch: changed(weight) for branch, weight in outputs.items()}
+        for router, weights in self._declared.items():
+            if isinstance(weights, dict):
+                self._declared[router] = {branch: changed(weight) for branch, weight in weights.items()}
+            else:
+                self._declared[router] = tuple(map(changed, weights))
 
     def _go_by_weights(self, router: str) -> None:
         if router in self._no_policy:

@@ -3,6 +3,7 @@
 import inspect
 import math
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from typing import Any, Self, TypeVar
 
 from . import saving
@@ -13,6 +14,7 @@ from .kinds import ByNumber, Component, Delay, Generator, Population, Queue, Rou
 from .kinds.rules import Named
 from .structure import caveats, effort
 from .structure.classes import blended
+from .structure.routes import reads_class
 from .structure.soundness import check_model
 from .times.measured_units import refuse_unclear_units
 from .times.schedule import Schedule
@@ -159,7 +161,9 @@ class Model(EditableStructure):
                 classes = self.classes_at(server.name)
                 other.components[server.name] = blended(server, classes, [g.time.rate for g in classes])
         for router in self.of(Router):
-            other.links[router.name] = {**self.weights(router.name)}
+            other.links[router.name] = {**self.given_weights(router.name)}
+            if reads_class(self, router) != router.weights_by_class:
+                other.components[router.name] = replace(router, weights_by_class=not router.weights_by_class)
         other._declared = {}
         return other
 

@@ -30,7 +30,7 @@ class SavedComponent(NamedTuple):
 class SavedLink(NamedTuple):
     source: str
     target: str
-    weight: float | None = None
+    weight: Any = None  # A number, or a dict by class.
     when: str | None = None
 
 
@@ -51,7 +51,8 @@ def as_data(model: SavedModel) -> dict[str, Any]:
         data["components"].append({"kind": kind, "name": name, **values})
     data["links"] = []
     for link in model.links:
-        entry = {"from": link.source, "to": link.target, "weight": link.weight, "when": link.when}
+        weight = _as_data(link.weight, "A weight")
+        entry = {"from": link.source, "to": link.target, "weight": weight, "when": link.when}
         data["links"].append({key: value for key, value in entry.items() if value is not None})
     _refuse_what_is_too_large(data)
     _objects(data["links"], "links", MAX_LINKS)
@@ -68,7 +69,7 @@ def _as_data(value: Any, what: str) -> Any:
     if isinstance(value, Mapping):
         return {"by_name": {name: _as_data(own, what) for name, own in value.items()}}
     if isinstance(value, tuple):
-        return list(value)
+        return [_as_data(own, what) for own in value]
     if callable(value):
         raise ValueError(
             f"{what} is a function, which cannot be saved as data. Leave it out, or give a name."
@@ -110,10 +111,14 @@ def _component(entry: dict[str, Any]) -> SavedComponent:
 
 def _link(entry: dict[str, Any]) -> SavedLink:
     _check_keys(entry, "A link", needed=["from", "to"], optional=["weight", "when"])
-    return SavedLink(entry["from"], entry["to"], entry.get("weight"), entry.get("when"))
+    return SavedLink(
+        entry["from"], entry["to"], _from_data(entry.get("weight"), "A link's weight"), entry.get("when")
+    )
 
 
 def _from_data(value: Any, what: str) -> Any:
+    if isinstance(value, list):
+        return [_from_data(own, what) for own in value]
     if not isinstance(value, dict):
         return value
     if "distribution" in value:

@@ -23,7 +23,7 @@ from .windows import ClassWindow, Staircase, Window
 
 # The options that it carries out, or that make no difference to it.
 KNOWN = {counters.TIME, "size", "priority", "weight", "count", "waiting_places", "discipline"}
-KNOWN |= {"policy", "skip_full", "reverse_order", "caption"}
+KNOWN |= {"policy", "skip_full", "reverse_order", "caption", "cutoffs"}
 MOST_VISITS = 10  # The arrays hold every visit in a stretch at once.
 
 

@@ -2,17 +2,20 @@
 
 import inspect
 import math
+from bisect import bisect_right
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from ...model.kinds import rules
+from ...model.structure.classes import no_branch_for
 from ..entities import Entity
-from ..router import RouterPart
+from ..router import RouterPart, upper_bounds
 from .customers import as_customer
 from .feature import Feature, ModelRun
-from .ways import Way, open_branches
+from .ways import Way
 
 
 class Chooser:
@@ -20,22 +23,38 @@ class Chooser:
 
     ways: list[Way]  # One for each branch, if the policy looks.
 
-    def __init__(self, router: RouterPart) -> None:
+    def __init__(self, router: RouterPart, weights: list[float]) -> None:
         self.router = router
-        self.weights = router.weights
+        self.weights = weights
         self.uniforms = router.uniforms
-        self.open = open_branches(router)
+        self.open = [i for i, weight in enumerate(weights) if weight]
 
     def choose(self, entity: Entity) -> int | None:
         """The index of a branch, or None if it will choose none."""
         raise NotImplementedError
 
 
+class ByWeight(Chooser):
+    """For one class of several. With weights for all, a router does this by itself."""
+
+    def __init__(self, router: RouterPart, weights: list[float]) -> None:
+        super().__init__(router, weights)
+        self.bounds = upper_bounds(weights)
+
+    def choose(self, entity: Entity) -> int:
+        return bisect_right(self.bounds, next(self.uniforms))
+
+
+class BySize(Chooser):
+    def choose(self, entity: Entity) -> int:
+        return self.router.settings.branch_for(entity.size)
+
+
 class TokenChooser(Chooser):
     """The first branch that has a token and room spends the token. If none has both, all are refilled."""
 
-    def __init__(self, router: RouterPart) -> None:
-        super().__init__(router)
+    def __init__(self, router: RouterPart, weights: list[float]) -> None:
+        super().__init__(router, weights)
         self.tokens = list(self.weights)
 
     def choose(self, entity: Entity) -> int | None:
@@ -48,7 +67,7 @@ class TokenChooser(Chooser):
             if any(self.weights[i] for i in free):
                 scan = free
             else:  # A full branch is better than none, if it holds the entity or sends it on.
-                scan = free + [i for i in scan if self.ways[i].has_fallback]
+                scan = free + [i for i in scan if self.ways[i].has_fallback(entity)]
         if scan and not any(self.tokens[i] for i in scan):
             self.tokens = list(self.weights)
         for i in scan:
@@ -61,8 +80,8 @@ class TokenChooser(Chooser):
 class SmoothTurns(Chooser):
     """Every branch earns its weight, and the richest pays for the entity with the sum of them all."""
 
-    def __init__(self, router: RouterPart) -> None:
-        super().__init__(router)
+    def __init__(self, router: RouterPart, weights: list[float]) -> None:
+        super().__init__(router, weights)
         self.earnings = as_whole_numbers(self.weights)
         self.credit = [0] * len(self.weights)
 
@@ -124,8 +143,8 @@ def wants_customer(function: Callable[..., Any]) -> bool:
 class OwnPolicy(Chooser):
     """A user's function is shown the branches, and returns one."""
 
-    def __init__(self, router: RouterPart) -> None:
-        super().__init__(router)
+    def __init__(self, router: RouterPart, weights: list[float]) -> None:
+        super().__init__(router, weights)
         assert callable(router.settings.policy)
         self.function = router.settings.policy
         self.with_customer = wants_customer(self.function)
@@ -155,32 +174,63 @@ class OwnPolicy(Chooser):
 
 
 CHOOSERS: dict[rules.Policy, type[Chooser]] = {
+    rules.WEIGHTED: ByWeight,
     rules.WRR: TokenChooser,
     rules.SMOOTH_WRR: SmoothTurns,
     rules.SHORTEST_QUEUE: ShortestQueue,
     rules.TWO_CHOICES: TwoChoices,
+    rules.BY_SIZE: BySize,
     rules.OWN_POLICY: OwnPolicy,
 }
+Choosers = dict[str | None, Chooser]  # One for each class, or else one for all, under None.
 
 
 class Policies(Feature):
-    handles = {"skip_full", "reverse_order"}
+    """With weights by class, each class has a chooser, and so tokens, of its own."""
+
+    handles = {"skip_full", "reverse_order", "cutoffs", "weights_by_class"}
 
     def __init__(self, run: ModelRun) -> None:
         super().__init__(run)
-        self.choosers: dict[RouterPart, Chooser] = {}
+        self.choosers: dict[RouterPart, Choosers] = {}
         self._made_for: dict[RouterPart, object] = {}
 
     def join(self) -> None:
         for router in self.run.of(RouterPart):
-            rule = router.settings.rule
-            signature = (router.settings.policy, router.weights)
+            signature = (
+                router.settings.policy,
+                list(self.run.model.given_weights(str(router.name)).values()),
+            )
             if signature != self._made_for.get(router):
                 self._made_for[router] = signature
-                self.choosers.pop(router, None)
-                router.choose = None
-                if rule not in (rules.ROUND_ROBIN, rules.RANDOM, rules.WEIGHTED):
-                    self.choosers[router] = CHOOSERS[rule](router)
-                    router.choose = self.choosers[router].choose
-            if not rule.blind:
-                self.choosers[router].ways = [Way(self.run, router, branch) for branch in router.branches]
+                self.choosers[router] = self._new_choosers(router)
+            choosers = self.choosers[router]
+            router.choose = None
+            if None in choosers:
+                router.choose = choosers[None].choose
+            elif router.settings.weights_by_class:
+                router.choose = partial(_choose_by_class, router, choosers)
+            if not router.settings.rule.blind:
+                ways = [Way(self.run, router, branch) for branch in router.branches]
+                for chooser in choosers.values():
+                    chooser.ways = ways
+
+    def _new_choosers(self, router: RouterPart) -> Choosers:
+        rule = router.settings.rule
+        if router.settings.weights_by_class:
+            found: Choosers = {}
+            for generator in self.run.model.classes_at():
+                weights = list(self.run.model.weights(str(router.name), generator.name).values())
+                if any(weights):
+                    found[generator.name] = CHOOSERS[rule](router, weights)
+            return found
+        if rule in (rules.ROUND_ROBIN, rules.RANDOM, rules.WEIGHTED):
+            return {}
+        return {None: CHOOSERS[rule](router, router.weights)}
+
+
+def _choose_by_class(router: RouterPart, choosers: Choosers, entity: Entity) -> int | None:
+    name = str(entity.source.name)
+    if name not in choosers:
+        raise no_branch_for(router.settings.title, name)
+    return choosers[name].choose(entity)

@@ -72,10 +72,11 @@ class RouterWithStatistics(RouterPart):
         }
 
     @property
-    def tokens(self) -> list[float]:
-        """What each branch has left, under "wrr"."""
-        chooser = self.run.feature(Policies).choosers.get(self)
-        return chooser.tokens if isinstance(chooser, TokenChooser) else list(self.weights)
+    def tokens(self) -> Any:
+        """What each branch has left, under "wrr". With weights by class, it is a dict of such lists."""
+        choosers = self.run.feature(Policies).choosers[self]
+        left = {name: one.tokens for name, one in choosers.items() if isinstance(one, TokenChooser)}
+        return left.get(None, left) or list(self.weights)
 
     @property
     def caption(self) -> str:

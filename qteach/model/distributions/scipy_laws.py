@@ -122,6 +122,24 @@ class Law:
     def digest(self) -> bytes:
         return self.tables[0].digest()
 
+    def between(self, low: float, high: float, is_rough: bool) -> Atoms:
+        """Of a continuous one: its values in this range, weighted by their chances in the whole."""
+        reach, count = (3.9, 517) if is_rough else (4, 800)
+        with _complaints():
+            below = float(self.source.cdf(max(low, 0)))
+            above = 1 - float(self.source.cdf(high)) if high < math.inf else 0.0
+            share = 1 - above - below
+            if share < 1e-15:
+                return Atoms(np.empty(0), np.empty(0))
+            table = atoms.by_quantiles(
+                lambda p: self._lower(below + p * share),
+                lambda p: self._upper(above + p * share),
+                0,
+                reach,
+                count,
+            )
+        return Atoms(table.values, table.weights * share / (1 - self.negative))
+
     def _quadrature(self, reach: float, count: int) -> Atoms:
         return atoms.by_quantiles(self._lower, self._upper, self.negative, reach, count)
 

@@ -81,13 +81,14 @@ def _read_only_by(option: str, readers: str, reads: Callable[[Component], bool])
 
 def _reads_size(part: Component) -> bool:
     if isinstance(part, Router):
-        return part.shows_bytes
+        return part.shows_bytes or part.rule.reads_size
     return isinstance(part, Server) and part.speed is not None
 
 
 def _size_knobs(generator: "Generator", model: Surroundings) -> list[Knob]:
     size = generator.size
-    if not size.mean or all(server.speed is None for server in model.of(Server)):
+    is_read = any(one.speed for one in model.of(Server)) or any(one.cutoffs for one in model.of(Router))
+    if not size.mean or not is_read:
         return []
     scv = scv_knobs("size_scv", "size", "size", size, "size’s scv", "0 all alike, 1 exponential")
     return [mean_knob("size", "size", "mean size", size, RoundRange(3 * size.mean)), *scv]

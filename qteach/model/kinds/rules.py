@@ -21,6 +21,7 @@ class Policy:
     compares: bool = False  # It picks a short branch, of those whose weight is not 0.
     reads_state: bool = False  # Its choice depends on more than chance and its own past.
     tokens: bool = False  # Its weights are whole numbers of tokens, and it can skip a full branch.
+    reads_size: bool = False  # It goes by the router's cut-offs.
 
     @property
     def blind(self) -> bool:
@@ -31,6 +32,11 @@ class Policy:
     def closes_branches(self) -> bool:
         """Whether it sends nothing to a weight of 0."""
         return self.weighted or self.compares
+
+    @property
+    def reads_weights(self) -> bool:
+        """Whether they can make any difference."""
+        return self.closes_branches or self is OWN_POLICY
 
     def in_effect(self, weights: Mapping[str, float]) -> dict[str, float]:
         """The weights as it reads them: 0 for a closed branch, and 1 where the size does not matter."""
@@ -46,13 +52,14 @@ WRR = Policy("wrr", "in bursts, by weight", weighted=True, tokens=True)
 SMOOTH_WRR = Policy("smooth-wrr", "in turn, by weight", weighted=True)
 SHORTEST_QUEUE = Policy("shortest-queue", "where fewest are", random=True, compares=True, reads_state=True)
 TWO_CHOICES = Policy("two-choices", "the shorter of two", random=True, compares=True, reads_state=True)
+BY_SIZE = Policy("by-size", "by the cut-offs", reads_size=True)
 OWN_POLICY = Policy("own policy", random=True, reads_state=True)
 
 _POLICIES = {
     policy.name: policy
-    for policy in (ROUND_ROBIN, RANDOM, WEIGHTED, WRR, SMOOTH_WRR, SHORTEST_QUEUE, TWO_CHOICES)
+    for policy in (ROUND_ROBIN, RANDOM, WEIGHTED, WRR, SMOOTH_WRR, SHORTEST_QUEUE, TWO_CHOICES, BY_SIZE)
 }
-POLICIES = tuple(_POLICIES)
+POLICIES = tuple(name for name, policy in _POLICIES.items() if not policy.reads_size)  # Any router can.
 POLICY_WORDS = {name: policy.words for name, policy in _POLICIES.items()}
 
 

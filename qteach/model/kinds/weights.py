@@ -6,13 +6,29 @@ from typing import Any
 
 from ..inputs.typed import parse_number
 from ..inputs.values import number, one_of
+from .options import ByClass, by_class
 
 MAX_WEIGHT = 100
-Weights = tuple[float, ...] | dict[str, float]
+Weight = float | ByClass[float]
+Weights = tuple[Weight, ...] | dict[str, Weight]
 
 
-def weight(value: Any, router: str, branch: object) -> float:
+def weight(value: Any, router: str, branch: object) -> Weight:
+    """A number, or a dict of them by class, checked."""
     what = f"Router {router!r}: the weight of branch {branch!r}"
+    if isinstance(value, Mapping):
+        return by_class(None, value, what, _in_range)
+    return _in_range(value, what)
+
+
+def updated(old: Weight | None, new: Weight) -> Weight:
+    """Classes that a new dict does not name keep the weights that they had."""
+    if isinstance(old, ByClass) and isinstance(new, ByClass):
+        return ByClass({**old, **new})
+    return new
+
+
+def _in_range(value: Any, what: str) -> float:
     if isinstance(value, int | float) and value < 0:
         raise ValueError(f"{what} is negative ({value:g}). Weights run from 0 to {MAX_WEIGHT}.")
     return number(value, what, most=MAX_WEIGHT)
@@ -53,7 +69,7 @@ def _number_or_word(word: str) -> float | str:
         return word
 
 
-def by_branch(weights: Weights, branches: Sequence[str], router: str) -> dict[str, float]:
+def by_branch(weights: Weights, branches: Sequence[str], router: str) -> dict[str, Weight]:
     if isinstance(weights, dict):
         for branch in weights:
             one_of(branch, f"Router {router!r}: a branch named in weights", branches)

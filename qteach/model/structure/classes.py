@@ -12,6 +12,7 @@ from ..kinds.rules import OWN_POLICY
 from ..system import System
 from .graph import reachable
 from .replays import columns
+from .routes import customer_types, paths_for, reads_class
 from .stalls import may_stall
 from .structure import Structure
 
@@ -88,6 +89,19 @@ def check_classes(model: Structure) -> None:
             _check_names(model, queue, "waiting_places", queue.waiting_places)
         for server in servers:
             _check_server(model, server)
+    for router in model.of(Router):
+        for branch, weight in model.given_weights(router.name).items():
+            if isinstance(weight, ByClass):
+                _check_names(model, router, f"the weight of branch {branch!r}", weight)
+        for generator in model.classes_at(router.name) if reads_class(model, router) else ():
+            weights = model.weights(router.name, generator.name)
+            if not any(weights.values()) and _can_come(model, generator.name, router):
+                raise no_branch_for(router.title, generator.name)
+
+
+def no_branch_for(title: str, name: str) -> ValueError:
+    """The error for a class that comes to a router at which it has no weight."""
+    return ValueError(f"{title}: all weights are zero for the class {name!r}, which comes there. Raise one.")
 
 
 def _check_server(model: Structure, server: Server) -> None:
@@ -108,12 +122,20 @@ def _check_names(model: Structure, part: Component, option: str, values: Mapping
     names = [generator.name for generator in model.of(Generator)]
     for name in values:
         one_of(name, f"{part.title}: a class named in {option}", names)
-    # A user's own policy may keep a class away. If it does not, the run says so.
-    choosy = {router.name for router in model.of(Router) if router.rule is OWN_POLICY}
-    links = {name: targets for name, targets in model.paths.items() if name not in choosy}
     for name in names:
-        if name not in values and part.name in reachable(links, name):
+        if name not in values and _can_come(model, name, part):
             raise no_value_for(part.title, option, name)
+
+
+def _can_come(model: Structure, name: str, part: Component) -> bool:
+    """A user's own policy may keep a class away. If it does not, the run says so."""
+    choosy = {router.name for router in model.of(Router) if router.rule is OWN_POLICY}
+    for paths in [paths_for(model, who) for who in customer_types(model) if who.source == name] or [
+        model.paths
+    ]:
+        if part.name in reachable({key: paths[key] for key in paths.keys() - choosy}, name):
+            return True
+    return False
 
 
 def without_class(part: Component, name: str) -> Component:
@@ -125,3 +147,9 @@ def without_class(part: Component, name: str) -> Component:
             if others:
                 part = part.edited({option: others})
     return part
+
+
+def weight_without_class(weights: ByClass[float], name: str) -> ByClass[float] | float:
+    """The same for a branch's weights."""
+    others = {key: own for key, own in weights.items() if key != name}
+    return ByClass(others) if others else weights[name]

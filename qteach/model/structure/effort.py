@@ -8,6 +8,7 @@ from ..inputs.values import MAX_CUSTOMERS
 from ..kinds import Delay, Generator, Population, Queue, Server, Timed
 from .graph import flow_order, reachable
 from .loops import diverting, retrying_among, unserved_paths, used_links, without_exit
+from .routes import customer_types
 from .stalls import refuses
 from .structure import Structure
 
@@ -119,7 +120,20 @@ def _births(model: Structure, duration: float) -> dict[str, float]:
 
 def _visits(model: Structure, births: dict[str, float], duration: float) -> dict[str, float]:
     """Roughly, if nobody had to wait. On average an entity has half of the run left when it is born."""
-    links = used_links(model)
+    types = customer_types(model)
+    if not types:
+        return _visits_along(model, used_links(model), births, duration)
+    visits = dict.fromkeys(model.components, 0.0)
+    for who in types:
+        born = {who.source: births.get(who.source, 0.0) / sum(one.source == who.source for one in types)}
+        for name, count in _visits_along(model, used_links(model, who), born, duration).items():
+            visits[name] += count
+    return visits
+
+
+def _visits_along(
+    model: Structure, links: dict[str, dict[str, float]], births: dict[str, float], duration: float
+) -> dict[str, float]:
     place = {name: i for i, name in enumerate(links)}
     matrix = np.eye(len(place))
     for name, targets in links.items():

@@ -2,21 +2,22 @@
 
 from ..kinds import Delay, Generator, Queue, Router, Server, Sink
 from .graph import reachable, reverse
+from .routes import CustomerType, customer_types, weights_for
 from .structure import Structure
 
 
-def used_links(model: Structure) -> dict[str, dict[str, float]]:
-    """Each link that can carry anything, with a weight. It is 1 where the policy reads none."""
+def used_links(model: Structure, who: CustomerType | None = None) -> dict[str, dict[str, float]]:
+    """Each link that can carry anyone, or these customers, with a weight: 1 where the policy reads none."""
     used = {name: dict.fromkeys(targets, 1.0) for name, targets in model.links.items()}
     for router in model.of(Router):
-        weights = router.rule.in_effect(model.weights(router.name))
+        weights = weights_for(model, router, who)
         used[router.name] = {branch: weight for branch, weight in weights.items() if weight}
     return used
 
 
-def used_paths(model: Structure) -> dict[str, list[str]]:
+def used_paths(model: Structure, who: CustomerType | None = None) -> dict[str, list[str]]:
     """The same, with the links of those queues that can lose anyone."""
-    paths = {name: list(targets) for name, targets in used_links(model).items()}
+    paths = {name: list(targets) for name, targets in used_links(model, who).items()}
     for queue in diverting(model):
         paths[queue.name].append(str(queue.lost_to))
     return paths
@@ -29,14 +30,27 @@ def diverting(model: Structure) -> list[Queue]:
 
 def in_use(model: Structure) -> set[str]:
     """The components that any entity can reach."""
-    paths = used_paths(model)
     sources = [generator.name for generator in model.of(Generator) if generator.time.rate]
-    return set(sources).union(*(reachable(paths, name) for name in sources))
+    if types := customer_types(model):
+        reached = [reachable(used_paths(model, who), who.source) for who in types if who.source in sources]
+    else:
+        paths = used_paths(model)
+        reached = [reachable(paths, name) for name in sources]
+    return set(sources).union(*reached)
 
 
-def without_exit(model: Structure) -> set[str]:
-    """The components from which no entity can ever complete."""
+def without_exit(model: Structure, source: str | None = None) -> set[str]:
+    """The components from which some entity, or one from this generator, can never complete."""
+    found: set[str] = set()
+    for who in customer_types(model):
+        if source in (None, who.source):
+            paths = used_paths(model, who)
+            found |= _dead_ends(paths) & reachable(paths, who.source)
     paths = used_paths(model)
+    return found | (_dead_ends(paths) & (set(paths) if source is None else reachable(paths, source)))
+
+
+def _dead_ends(paths: dict[str, list[str]]) -> set[str]:
     return {name for name in paths if paths[name] and all(paths[n] for n in reachable(paths, name))}
 
 

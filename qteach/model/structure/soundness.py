@@ -9,6 +9,7 @@ from .crossings import check_crossings
 from .graph import flow_order, reachable
 from .loops import loses_at_once, used_paths, without_exit
 from .replays import check_replays
+from .routes import customer_types
 from .structure import Structure
 
 
@@ -28,11 +29,13 @@ def check_model(model: Structure) -> None:
         generator.size.refuse_negative(f"{generator.title}: size")
     for queue in model.of(Queue):
         queue.chance_of_balking(0)
+    for router in model.of(Router):
+        _check_cutoffs(router, list(model.links[router.name]))
     check_classes(model)
     check_crossings(model)
     check_replays(model)
     for router in model.of(Router):
-        _check_weights(router, model.weights(router.name))
+        _check_weights(model, router)
     _refuse_instant_loops(model)
     for population in model.of(Population):
         _check_return(model, population)
@@ -65,15 +68,26 @@ def check_lost_link(source: Component, target: Component) -> Queue:
     return source
 
 
-def _check_weights(router: Router, weights: dict[str, float]) -> None:
+def _check_cutoffs(router: Router, branches: list[str]) -> None:
+    count = len(router.cutoffs or ())
+    if router.rule.reads_size and (not count or count != len(branches) - 1):
+        raise ValueError(
+            f"{router.title} has the policy 'by-size', with {count} cutoffs for {len(branches)} branches. It "
+            "needs two branches or more, and the largest size for each but the last, as in cutoffs=[2.5]."
+        )
+
+
+def _check_weights(model: Structure, router: Router) -> None:
+    weights = model.weights(router.name)
     if weights and not any(weights.values()):
         raise ValueError(f"{router.title}: all weights are zero. Give at least one branch a weight above 0.")
-    for branch, value in weights.items():
-        if router.rule.tokens and not value.is_integer():
-            raise ValueError(
-                f"{router.title}: the weight of branch {branch!r} is fractional ({value:g}). "
-                "Under 'wrr' a weight counts tokens, so it must be a whole number."
-            )
+    for branch, weight in model.given_weights(router.name).items():
+        for value in weight.values() if isinstance(weight, ByClass) else [weight]:
+            if router.rule.tokens and not value.is_integer():
+                raise ValueError(
+                    f"{router.title}: the weight of branch {branch!r} is fractional ({value:g}). "
+                    "Under 'wrr' a weight counts tokens, so it must be a whole number."
+                )
 
 
 def _takes_time(model: Structure, part: Timed) -> bool:
@@ -111,12 +125,17 @@ def _refuse_instant_loops(model: Structure) -> None:
 
 def _check_return(model: Structure, population: Population) -> None:
     """A member must be able to come back, and not in no time."""
-    paths = used_paths(model)
-    for name in sorted(reachable(paths, population.name) & without_exit(model))[:1]:
+    for name in sorted(without_exit(model, population.name))[:1]:
         raise ValueError(
             f"{population.title}: members that reach {name!r} circle for ever. Take out the link that closes "
             "the loop, since a member who completes comes again by itself, or give a weight to a way out."
         )
+    own = [used_paths(model, who) for who in customer_types(model) if who.source == population.name]
+    for paths in own or [used_paths(model)]:
+        _refuse_instant_return(model, population, paths)
+
+
+def _refuse_instant_return(model: Structure, population: Population, paths: dict[str, list[str]]) -> None:
     slow = _slow(model)
     instant = _instant(model, paths)
     for name in sorted({population.name, *reachable(instant, population.name)} - slow):

@@ -6,8 +6,8 @@ from typing import cast
 
 from ..distributions import Distribution
 from ..inputs.values import one_of
-from ..kinds import Component, Delay, Generator, Queue, Router, Server, Timed
-from ..kinds.weights import Weights, by_branch
+from ..kinds import ByClass, Component, Delay, Generator, Queue, Router, Server, Timed
+from ..kinds.weights import Weight, Weights, by_branch
 from ..system import C, System
 from ..times.schedule import Schedule
 from .graph import reachable
@@ -16,7 +16,7 @@ from .graph import reachable
 class Structure(System):
     def __init__(self) -> None:
         self.components: dict[str, Component] = {}
-        self.links: dict[str, dict[str, float | None]] = {}  # Source, then target, then weight if given.
+        self.links: dict[str, dict[str, Weight | None]] = {}  # Source, then target, then weight if given.
         self._declared: dict[str, Weights] = {}  # From router(weights=), before the branches exist.
         self._classes: tuple[object, dict[str, list[str]]] = (None, {})
 
@@ -35,15 +35,28 @@ class Structure(System):
     def stations(self) -> dict[Hashable, list[Hashable]]:
         return {queue.name: list(self.links[queue.name]) for queue in self.of(Queue)}
 
-    def weights(self, router: str) -> dict[str, float]:
-        """A router's weight for each branch, in order of connection."""
+    def weights(self, router: str, of_class: str | None = None) -> dict[str, float]:
+        """A router's weight for each branch, in order. Of weights by class: one class's, or the greatest."""
+        found = {}
+        for branch, weight in self.given_weights(router).items():
+            if not isinstance(weight, ByClass):
+                found[branch] = weight
+            elif of_class is None:
+                found[branch] = max(weight.values())
+            else:
+                found[branch] = weight.get(of_class, 0.0)
+        return found
+
+    def given_weights(self, router: str) -> dict[str, Weight]:
+        """The same as they were given: each is a number, or a dict by class."""
         links = self.links[router]
         declared = by_branch(self._declared.get(router, {}), list(links), router)
         for branch, value in declared.items():
             if links[branch] not in (None, value):
+                here, there = (f"{w:g}" if isinstance(w, float) else w for w in (value, links[branch]))
                 raise ValueError(
-                    f"Router {router!r}: branch {branch!r} has the weight {value:g} in weights= and "
-                    f"{links[branch]:g} in connect(). Give it in one place."
+                    f"Router {router!r}: branch {branch!r} has the weight {here} in weights= and "
+                    f"{there} in connect(). Give it in one place."
                 )
         return {branch: declared.get(branch, 1.0) if w is None else w for branch, w in links.items()}
 

@@ -29,7 +29,7 @@ class ClosedPopulation(ModelSolver):
             "queue": ("waiting_places", "discipline", "patience", "balking", "when_full", "lost_to"),
             "server": ("time", "count", "speed", "class_times"),
             "delay": ("time",),
-            "router": ("policy", "skip_full", "reverse_order", "caption"),
+            "router": ("policy", "skip_full", "reverse_order", "caption", "cutoffs"),
             "sink": (),
         },
         disciplines=(rules.FIFO, rules.LIFO, rules.RANDOM_ORDER, rules.SHARING, *BY_CLASS, *BY_LENGTH),

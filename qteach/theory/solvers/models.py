@@ -9,6 +9,7 @@ from ...model.structure.graph import reachable
 from ...model.structure.stalls import can_stall
 from ..formulas.through_time import MOST_WORK
 from ..prediction import Prediction
+from .by_size import SplitBySize
 from .closed import ClosedPopulation
 from .days import predict_day
 from .open import OpenNetwork
@@ -38,7 +39,7 @@ class NeverSteady(ModelSolver):
         return whole
 
 
-SOLVERS: list[ModelSolver] = [NeverSteady(), ClosedPopulation(), OpenNetwork()]
+SOLVERS: list[ModelSolver] = [NeverSteady(), ClosedPopulation(), SplitBySize(), OpenNetwork()]
 
 
 def predict_model(model: Model) -> Prediction:

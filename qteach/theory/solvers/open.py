@@ -28,7 +28,7 @@ class OpenNetwork(ModelSolver):
             "queue": stations.QUEUE_OPTIONS,
             "server": stations.SERVER_OPTIONS,
             "delay": ("time",),
-            "router": ("policy", "skip_full", "reverse_order", "caption"),
+            "router": ("policy", "skip_full", "reverse_order", "caption", "cutoffs", "weights_by_class"),
             "sink": (),
         },
         disciplines=stations.DISCIPLINES,

@@ -31,7 +31,10 @@ class Shares(RouterTimeline):
 
     def restart(self) -> None:
         self.counts = [0] * len(self.shares)
-        aims = offered_shares(self.router.settings.rule, self.run.model.weights(self.router.name)).values()
+        settings = self.router.settings
+        aims = list(offered_shares(settings.rule, self.run.model.weights(settings.name)).values())
+        if settings.weights_by_class:  # They depend on who comes.
+            aims = [math.nan] * len(aims)
         for share, target, aim in zip(self.shares, self.targets, aims, strict=True):
             self.level(share, math.nan)
             self.level(target, aim)

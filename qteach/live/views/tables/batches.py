@@ -12,8 +12,8 @@ from ....drawing.text import NO_VALUE, capital, doubt_note, shown_estimate, show
 from ....experiments.results import Result
 from ....experiments.simulate import make_plan
 from ....model.figures.metrics import Metric, of_class
-from ....model.kinds import Generator, Queue, Router
-from ....model.kinds.rules import DISCIPLINES, POLICIES, Discipline, discipline_of, policy_of
+from ....model.kinds import ByClass, Generator, Queue, Router
+from ....model.kinds.rules import DISCIPLINES, POLICY_WORDS, Discipline, discipline_of, policy_of
 from ....model.model import Model
 from ....theory.predict import predict
 from ....theory.prediction import Prediction
@@ -166,13 +166,15 @@ class PolicyComparison(Comparison):
 
     def systems(self) -> dict[str, Model]:
         router, systems = self.run.model.of(Router)[0].name, {}
-        weights = self.run.model.weights(router).values()
-        for policy in POLICIES:
-            if not policy_of(policy).tokens or all(weight.is_integer() for weight in weights):
-                model = self.run.model.copy()
-                model.set(router, policy=policy)
-                ratio = ":".join(f"{weight:g}" for weight in weights)
-                systems[f"{policy} {ratio}" if policy_of(policy).weighted else policy] = model
+        weights = self.run.model.given_weights(router).values()
+        ratio = "by class"
+        if not any(isinstance(weight, ByClass) for weight in weights):
+            ratio = ":".join(f"{weight:g}" for weight in weights)
+        for policy in POLICY_WORDS:
+            model = self.run.model.copy()
+            model.set(router, policy=policy)
+            with suppress(ValueError):  # It may need whole weights, or cut-offs.
+                systems[f"{policy} {ratio}" if policy_of(policy).weighted else policy] = model.checked()
         return systems | self.others()
 
     def table(self) -> Table:

@@ -80,6 +80,10 @@ def offered_shares(policy: Policy, weights: dict[str, float], skips: bool = Fals
 
 def what_it_reads(router: Router) -> str:
     """Of a router whose shares are not known. A user's function need not read the queues."""
+    if router.rule.reads_size:
+        return "the customers' sizes"
+    if router.weights_by_class and router.rule.blind:
+        return "the mix of classes"
     return "your own function" if router.rule is OWN_POLICY else "the state of the queues"
 
 
@@ -107,3 +111,24 @@ def split(stream: Stream, router: Router, share: float, weights: dict[str, float
         gaps = Gamma(1, scv * share).with_rate(rate)  # Each gap is the sum of n gaps.
     flaw = f"take turns at router {name}, so they are not Poisson"
     return replace(stream, rate=rate, flaw=flaw, gaps=gaps, in_turns=True)
+
+
+def split_by_class(stream: Stream, router: Router, shares: Mapping[str, float]) -> Stream:
+    """The part of `stream` that a branch is offered, if it gets these `shares` of the classes."""
+    flows = {name: part * shares[name] for name, part in stream.mix.items() if part and shares[name]}
+    share, name = sum(flows.values()), repr(router.name)
+    is_known = not stream.is_biased and math.isfinite(stream.rate)
+    if stream.rate == 0 or (is_known and share == 0):
+        return Stream(0.0)
+    if not is_known or math.isnan(share):
+        return Stream(math.nan, f"depend on {what_it_reads(router)}, through router {name}")
+    if all(shares[one] == 1 for one in stream.mix):
+        return stream
+    # Where a customer's class is tied to the gaps around it, one class alone is no Poisson process.
+    flaw = stream.flaw or (stream.dependence if len(stream.mix) > 1 else "")
+    is_biased = False
+    if router.rule not in BY_CHANCE and any(shares[one] < 1 for one in flows):
+        flaw = f"take turns at router {name}, so they are not Poisson"
+        is_biased = stream.has_pattern
+    mix = {one: flow / share for one, flow in flows.items()}
+    return Stream(stream.rate * share, flaw, mix=mix, dependence=stream.dependence, is_biased=is_biased)

@@ -9,10 +9,11 @@ import numpy as np
 from ....model.kinds import Delay, Generator, Queue, Router, Timed
 from ....model.model import Model
 from ....model.structure.graph import flow_order, reachable, reverse
+from ....model.structure.loops import without_exit
 from ..stations import solve_station
 from ..stations.case import Solution, StationCase, no_formula
 from .departures import departures, server_shares
-from .streams import Stream, merge, offered_shares, source, split
+from .streams import Stream, merge, offered_shares, source, split, split_by_class
 
 
 class Traffic:
@@ -32,6 +33,11 @@ class Traffic:
         self._losers = lossy | {r.name for r in model.of(Router) if lossy & model.behind_routers(r.name)}
         # How each component divides what it passes on. A queue's entry is refined once its load is known.
         self.shares = {name: self._shares(name) for name in model.components}
+        self.class_shares = {  # The same by class, for the routers that have weights by class.
+            router.name: {one.name: self._shares(router.name, one.name) for one in self.generators}
+            for router in model.of(Router)
+            if router.weights_by_class
+        }
         self.streams = {(name, target): Stream(0.0) for name in model.links for target in model.links[name]}
         self.inflow: dict[str, Stream] = {}
         self.solutions: dict[str, Solution] = {}
@@ -62,10 +68,14 @@ class Traffic:
     def accepted(self, name: str) -> float:
         """The chance that what is offered to `name` is finally taken in, through any further routers."""
 
+        first = name
+
         @cache  # Many paths can lead to one router.
         def chance(name: str) -> float:
             if not self.can_lose(name):
                 return 1.0
+            if name != first and name in self.class_shares:  # Its shares are over all who come to it.
+                return math.nan
             if name in self.solutions:
                 return self._passing(name) + self.solutions[name].station.abandonment
             return sum(share * chance(branch) for branch, share in self.shares[name].items() if share)
@@ -96,6 +106,14 @@ class Traffic:
 
     def chances_of_completing(self) -> dict[str, float]:
         """For an entity that each component has taken in, and will not lose."""
+        chances = self._chances_of_completing()
+        lossy = [queue.name for queue in self.queues if queue.can_lose]
+        for router in self.class_shares:  # Before it, they may differ by class.
+            if any(router in self.upstream[queue] for queue in lossy):
+                chances |= dict.fromkeys(self.upstream[router], math.nan)
+        return chances
+
+    def _chances_of_completing(self) -> dict[str, float]:
         admitted = dict.fromkeys(self.order, 1.0) | {
             q: self._passing(q) for q in self.solutions if self.can_lose(q)
         }
@@ -113,11 +131,11 @@ class Traffic:
             result[name] = sum(onward) if onward else 1.0
         return result
 
-    def _shares(self, name: str) -> dict[str, float]:
+    def _shares(self, name: str, of_class: str | None = None) -> dict[str, float]:
         part, targets = self.model.components[name], self.model.links[name]
         if isinstance(part, Router):
             skips = part.skip_full and any(queue.can_lose for queue in self.model.next_stations(name))
-            return offered_shares(part.rule, self.model.weights(name), skips)
+            return offered_shares(part.rule, self.model.weights(name, of_class), skips)
         return {target: 1 / len(targets) for target in targets}
 
     def _one_output(self, queue: str) -> bool:
@@ -144,18 +162,31 @@ class Traffic:
                 replayed = f"have passed the replayed delay {name!r}" if part.time.runs_out else ""
                 out = replace(out, gaps=None, flaw=out.flaw or replayed)
             for target, share in self.shares[name].items():
-                if isinstance(part, Router):
+                if isinstance(part, Router) and part.weights_by_class:
+                    shares = {one: own[target] for one, own in self.class_shares[name].items()}
+                    self.streams[name, target] = split_by_class(out, part, shares)
+                    if out.rate:
+                        self.shares[name][target] = self.streams[name, target].rate / out.rate
+                elif isinstance(part, Router):
                     looped = name in self.upstream[name]
                     self.streams[name, target] = split(out, part, share, self.model.weights(name), looped)
                 else:
                     self.streams[name, target] = replace(out, rate=out.rate * share)
 
-    def _matrix(self, kept: dict[str, float]) -> np.ndarray:
+    def _shares_of(self, name: str, of_class: str | None) -> dict[str, float]:
+        """How a component divides one class, or all together."""
+        if of_class is None:
+            return self.shares[name]
+        if not self.inflow[name].mix.get(of_class):
+            return {}
+        return self.class_shares[name][of_class] if name in self.class_shares else self.shares[name]
+
+    def _matrix(self, kept: dict[str, float], of_class: str | None = None) -> np.ndarray:
         """I − P, where P[i, j] is the chance that an entity offered to i goes on to j."""
         index = {name: i for i, name in enumerate(self.order)}
         matrix = np.eye(len(index))
-        for name, shares in self.shares.items():
-            for target, share in shares.items():
+        for name in self.shares:
+            for target, share in self._shares_of(name, of_class).items():
                 if self.inflow[name].rate > 0 and math.isfinite(share * kept[name]):
                     matrix[index[name], index[target]] -= share * kept[name]
         return matrix
@@ -169,6 +200,9 @@ class Traffic:
             for name in self.order
             if self.inflow[name].rate and used[name] and all(used[n] for n in reachable(used, name))
         ]
+        if self.class_shares and not self.trapped:  # A class can circle where the others leave.
+            stuck = without_exit(self.model)
+            self.trapped = [name for name in self.order if name in stuck and self.inflow[name].rate]
         if not self.trapped and self._balance():
             return
         flaw = "circle with no way out" if self.trapped else "go round a loop whose flows do not settle"
@@ -206,8 +240,11 @@ class Traffic:
         return False
 
     def _mix_the_loops(self, kept: dict[str, float]) -> None:
-        """Routers and losses are taken to treat all classes alike, so the same equations hold for each."""
+        """Losses are taken to treat all classes alike. Where routers do too, one matrix holds for all."""
         if len(self.generators) == 1:
+            return
+        if self.class_shares:
+            self._balance_each_class(kept)
             return
         born = np.zeros((len(self.order), len(self.generators)))
         for column, generator in enumerate(self.generators):
@@ -221,6 +258,21 @@ class Traffic:
                     g.name: rate / sum(row) for g, rate in pairs if g.name in self.upstream[name] and rate > 0
                 }
                 self.streams[name, target] = replace(self.streams[name, target], mix=mix)
+
+    def _balance_each_class(self, kept: dict[str, float]) -> None:
+        flows: dict[tuple[str, str], dict[str, float]] = {link: {} for link in self.feedback}
+        for generator in self.generators:
+            born = [self.inflow[name].rate if name == generator.name else 0 for name in self.order]
+            rates = np.linalg.solve(self._matrix(kept, generator.name).T, np.nan_to_num(born))
+            for (name, target), own in flows.items():
+                share = kept[name] * self._shares_of(name, generator.name).get(target, 0.0)
+                if (flow := float(rates[self.order.index(name)]) * share) > 0:
+                    own[generator.name] = flow
+        for link, own in flows.items():
+            if self.streams[link].rate > 0 and own:
+                rate = sum(own.values())
+                mix = {name: flow / rate for name, flow in own.items()}
+                self.streams[link] = replace(self.streams[link], rate=rate, mix=mix)
 
 
 def _alike(a: Stream, b: Stream) -> bool:
