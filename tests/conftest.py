@@ -342,3 +342,11 @@ def new_page(browser, allowed_errors):
 def page(new_page):
     """A 1280×800 page, checked as `new_page` describes."""
     return new_page()
+
+
+@pytest.fixture
+def by_formulas():
+    """As `predict`, but without the slow solvers, which would fill in what the formulas leave open."""
+    from qteach.theory.solvers import models
+
+    return lambda model: models.by_formulas(model.checked())

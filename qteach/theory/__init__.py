@@ -1,5 +1,6 @@
 """Queueing formulas. They take numbers or arrays, and K always counts those in service too."""
 
+from .chains.chain import chain
 from .formulas.general import gm1, kingman, mg1
 from .formulas.jackson import jackson
 from .formulas.markov import erlang_a, erlang_b, erlang_c, mm1, mm1k, mmc, mmck
@@ -7,6 +8,7 @@ from .formulas.mva import mva
 from .formulas.transient import transient
 
 __all__ = [
+    "chain",
     "erlang_a",
     "erlang_b",
     "erlang_c",

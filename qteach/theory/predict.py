@@ -4,12 +4,12 @@ from ..model.inputs.values import number
 from ..model.model import Model
 from ..model.networks.network import Network
 from .prediction import Prediction
-from .solvers.models import predict_model, predict_period
+from .solvers.models import FOR_A_POINT, predict_model, predict_period
 from .solvers.networks import predict_network
 
 
 def predict(model: Model | Network, *, horizon: float | None = None) -> Prediction:
-    """The figures that `simulate` measures, from formulas, with `.exact` and a `.note` on each part.
+    """The figures that `simulate` measures, from formulas or a Markov chain, with `.exact` and a `.note`.
 
     With a `horizon` they are those of that period from empty, and otherwise those of the steady state.
 
@@ -30,3 +30,10 @@ def predict(model: Model | Network, *, horizon: float | None = None) -> Predicti
         whole = predict_period(system, number(horizon, "horizon", positive=True))
     whole.note = " ".join([whole.note, *system.idle_options()])
     return whole
+
+
+def predict_a_point(model: Model | Network, horizon: float | None = None) -> Prediction:
+    """As `predict`, for one of a line's many points. It gives up sooner on a large chain."""
+    if isinstance(model, Model) and horizon is None:
+        return predict_model(model.checked(), FOR_A_POINT)
+    return predict(model, horizon=horizon)

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from ..model.figures import Figures
-from ..model.inputs.values import number
+from ..model.inputs.values import number, whole
 from ..model.times.moments import moments
 from .formulas.lengths import BySize
 from .formulas.markov import MarkovStation
@@ -20,6 +22,18 @@ if TYPE_CHECKING:
 
 SYSTEM_FIGURES = ("W", "Wq", "L", "Lq", "blocking", "throughput")
 STATION_FIGURES = (*SYSTEM_FIGURES, "utilisation")
+
+
+Shares = Callable[[Any], Any]  # The share of time with each number, of an array of them.
+
+
+def from_shares(shares: np.ndarray) -> Shares:
+    """Those of 0, 1, 2 and so on. No higher number has any."""
+    return partial(_share_at, np.append(shares, 0.0))
+
+
+def _share_at(shares: np.ndarray, numbers: Any) -> Any:
+    return shares[np.minimum(numbers, len(shares) - 1)]
 
 
 class BirthDeath(NamedTuple):
@@ -48,13 +62,32 @@ class Prediction(Figures):
         self.exact = exact
         self.note = note
         self.stable = stable
+        self.is_rough = True  # Whether, if it is not exact, the figures that it does give are in doubt.
+        self.is_to_come = False  # In a lab: whether more of it is still being worked out.
         self.chain: BirthDeath | None = None  # Where the system is one M/M station.
-        self.states: Callable[[Any], Any] | None = None  # P(N = n), if that station is stable.
+        self.states: Shares | None = None  # P(N = n), inside or at a station, where that is known.
+        self.find_states: Callable[[], Shares | None] | None = None  # Or the slow way to it, if there is one.
         self.sojourn: MarkovStation | None = None  # If its distribution of W is the whole system's.
         self.by_size: BySize | None = None  # Where the system is one station, and that is known.
         self.waits: Waits | None = None  # Where all wait at one first-in-first-out M/M station.
         self.bounds: Bounds | None = None  # Of a closed system.
         self.course: DayCourse | None = None  # Of a day, where it is known.
+
+    @property
+    def is_approximate(self) -> bool:
+        """Whether the figures that are not nan may be off."""
+        return self.is_rough and not self.exact
+
+    def probability(self, n: ArrayLike) -> Any:
+        """The share of the time with `n` inside, or for a queue, at its station. It is nan if not known."""
+        if self.states is None and self.find_states is not None:
+            self.states, self.find_states = self.find_states(), None
+
+        def at(n: object) -> float:
+            n = whole(n, "The number n")
+            return float(self.states(n)) if self.states and self.stable else math.nan
+
+        return elementwise(at, n)
 
     def percentile(self, percent: float) -> float:
         """A percentile of W for one first-come-first-served M/M/c queue, and otherwise nan."""

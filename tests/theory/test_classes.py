@@ -159,8 +159,8 @@ def test_every_figure_of_every_class_is_exact_and_simulation_agrees(case):
         station(lambda waiting, rng: waiting[0], [0.8]),
     ],
 )
-def test_what_has_no_formula_is_not_called_exact(model):
-    theory = qt.predict(model)
+def test_what_has_no_formula_is_not_called_exact(by_formulas, model):
+    theory = by_formulas(model)
     assert not theory.exact and not any(theory[g.name].exact for g in model.of(Generator))
 
 
@@ -172,8 +172,8 @@ def test_what_has_no_formula_is_not_called_exact(model):
         looped(station("priority", [0.3, 0.3]), "server", "queue"),
     ],
 )
-def test_the_whole_can_be_exact_where_its_classes_are_not(model):
-    theory = qt.predict(model)
+def test_the_whole_can_be_exact_where_its_classes_are_not(by_formulas, model):
+    theory = by_formulas(model)
     assert theory.exact and not theory["0"].exact
     assert near(qt.simulate(model, 8000, seed=1).W, theory.W)
 

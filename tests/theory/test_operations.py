@@ -214,17 +214,17 @@ def test_only_sharing_makes_the_distribution_of_service_irrelevant():
 # Where the formulas stop.
 
 
-def test_retries_and_holding_have_no_formula_but_what_they_cannot_touch_keeps_its_own():
+def test_retries_and_holding_have_no_formula_but_what_they_cannot_touch_keeps_its_own(by_formulas):
     model = station(0.6, 1, K=1)
     model.queue("spare")
     model.server("helper", rate=1)
     model.connect("queue", "spare", "helper", when="lost")
-    found = qt.predict(model)
+    found = by_formulas(model)
     assert found["queue"].exact and found["queue"].blocking == pytest.approx(0.6 / 1.6)
     assert all(not part.exact and math.isnan(part.W) for part in (found, found["spare"], found["arrivals"]))
     held = line(9, [1, 1])
     held.set("queue 1", waiting_places=2, when_full="hold")
-    assert math.isnan(qt.predict(held).throughput) and "stalls" in qt.predict(held).note
+    assert math.isnan(by_formulas(held).throughput) and "stalls" in by_formulas(held).note
 
 
 @pytest.mark.parametrize("lam", [0.9, 1.1])

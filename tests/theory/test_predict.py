@@ -98,8 +98,8 @@ def test_an_approximation_says_why(model, reason):
         (fork("smooth-wrr", 1.6, [2, 1], weights=[3, 2]), "take turns"),
     ],
 )
-def test_where_an_approximation_can_be_far_off_there_is_a_reason_in_its_place(model, reason):
-    found = qt.predict(model)
+def test_where_an_approximation_can_be_far_off_there_is_a_reason_in_its_place(by_formulas, model, reason):
+    found = by_formulas(model)
     assert not found.exact and math.isnan(found.W) and math.isnan(found.L)
     assert re.search(f"No formula.*{reason}", found.note)
 
@@ -114,8 +114,8 @@ def test_where_an_approximation_can_be_far_off_there_is_a_reason_in_its_place(mo
         fork(lambda branches, rng: branches[0], 0.5, [1, 1]),
     ],
 )
-def test_with_no_formula_w_is_nan_and_the_note_gives_the_reason(model):
-    found = qt.predict(model)
+def test_with_no_formula_w_is_nan_and_the_note_gives_the_reason(by_formulas, model):
+    found = by_formulas(model)
     assert math.isnan(found.W)
     assert not found.exact
     assert "No formula" in found.note
@@ -147,14 +147,14 @@ def test_a_components_figures_are_per_visit():
     assert [found.W, found.throughput, found.utilisation] == approx([0.5, 2, 0.5])
 
 
-def test_the_division_of_work_between_servers_is_exact_only_without_feedback():
+def test_the_division_of_work_between_servers_is_exact_only_without_feedback(by_formulas):
     plain, looped = station(M(1), M(4)), loop(1, 0.5)
     for model in (plain, looped):
         model.server("spare", rate=4)
         model.connect("queue", "spare")
     looped.connect("spare", "check")
-    assert qt.predict(plain)["spare"].exact
-    assert (qt.predict(looped).exact, qt.predict(looped)["spare"].exact) == (True, False)
+    assert by_formulas(plain)["spare"].exact
+    assert (by_formulas(looped).exact, by_formulas(looped)["spare"].exact) == (True, False)
 
 
 def test_every_further_waiting_place_shows_in_an_approximate_curve():
@@ -205,9 +205,9 @@ def test_branches_that_take_turns_are_not_called_a_product_form():
     assert qt.predict(fork("round-robin", 1.6, [1, 1])).note == "G/M/1 (E_2/M/1)."
 
 
-def test_a_drop_after_an_earlier_queue_leaves_the_numbers_but_not_the_times():
+def test_a_drop_after_an_earlier_queue_leaves_the_numbers_but_not_the_times(by_formulas):
     """Those who get in are those who came after a lull, and so have waited far less than most."""
-    found = qt.predict(then(station(M(0.3), M(1)), 0.1, places=0))
+    found = by_formulas(then(station(M(0.3), M(1)), 0.1, places=0))
     assert math.isnan(found.W) and math.isnan(found.Wq) and "earlier queue" in found.note
     assert (found.blocking, found.L) == approx((0.75, 0.3 / 0.7 + 0.75))
 

@@ -123,7 +123,7 @@ def test_a_tail_that_no_run_could_meet_is_cut_in_silence():
         (stats.lognorm(0.5), stats.lognorm(s=0.5)),
     ],
 )
-def test_servers_with_one_law_are_alike_however_it_is_written(one, other):
+def test_servers_with_one_law_are_alike_however_it_is_written(by_formulas, one, other):
     pair = queue(service=one)
     pair.server("second", service=other)
     pair.connect("queue", "second")
@@ -131,7 +131,7 @@ def test_servers_with_one_law_are_alike_however_it_is_written(one, other):
     pooled.set("server", count=2)
     assert pair["server"].time == pair["second"].time
     assert hash(pair["server"].time) == hash(pair["second"].time)
-    found, expected = qt.predict(pair), qt.predict(pooled)
+    found, expected = by_formulas(pair), by_formulas(pooled)
     assert (found.exact, found.note) == (expected.exact, expected.note)
     assert pytest.approx(expected.W, nan_ok=True) == found.W
 

@@ -12,10 +12,10 @@ from ...engine.event_loop import END_OF_TIME
 from ...engine.features.early_start import send_early
 from ...engine.features.holding import Deadlock
 from ...engine.simulation import Simulation
-from ...model.kinds import ByNumber, Population, Queue, Router
+from ...model.kinds import Population, Queue, Router
 from ...model.kinds.rules import OWN_DISCIPLINE, OWN_POLICY
 from ...model.model import Model
-from ...model.structure.balking import chances
+from ...model.structure.balking import chances, last_fall
 from ...model.structure.loops import loses_at_once
 from ..runs.replication import Plan
 
@@ -50,7 +50,7 @@ def _may_have_two_levels(model: Model) -> bool:
         return True
     return any(
         queue.balking is not None
-        or _last_fall(model, queue)
+        or last_fall(queue, model.servers(queue.name))
         or queue.holds
         or queue.rule is OWN_DISCIPLINE
         or not loses_at_once(model, queue)
@@ -58,18 +58,14 @@ def _may_have_two_levels(model: Model) -> bool:
     )
 
 
-def _last_fall(model: Model, queue: Queue) -> int:
-    """The highest number at which a station begins to serve less or to take in more, or else 0."""
-    options = [queue.balking]
-    for server in model.servers(queue.name):
-        options += [server.rate_by_number, server.count_by_number]
-    return max((option.last_fall for option in options if isinstance(option, ByNumber)), default=0)
-
-
 def _crowd(model: Model, queue: Queue, customers: float) -> int:
     """How many to start a station with: more than a run of so many `customers` would meet by chance."""
     servers = sum(server.count for server in model.servers(queue.name))
-    size = servers + _last_fall(model, queue) + max(SMALLEST_CROWD, round(3 * math.sqrt(customers)))
+    size = (
+        servers
+        + last_fall(queue, model.servers(queue.name))
+        + max(SMALLEST_CROWD, round(3 * math.sqrt(customers)))
+    )
     if queue.balking is None:
         return size
     if queue.all_places is not None:

@@ -1,8 +1,8 @@
-"""A balking function must depend only on the number at the station. One with a memory has no steady law."""
+"""What depends on the number at a station. A balking function with a memory has no steady law."""
 
 from contextlib import suppress
 
-from ..kinds import Queue
+from ..kinds import ByNumber, Queue, Server
 
 QUESTIONS = 600  # A function that changes its mind less often than this goes unnoticed.
 MOST_PRESENT = 299
@@ -34,3 +34,11 @@ def has_memory(queue: Queue) -> bool:
 def remembers(queue: Queue) -> str:
     """Words for a note."""
     return f"the balking function of {queue.name!r} gives different chances for the same number present"
+
+
+def last_fall(queue: Queue, servers: list[Server]) -> int:
+    """The highest number at which a ByNumber has a station serve less or take in more, or else 0."""
+    options = [queue.balking]
+    for server in servers:
+        options += [server.rate_by_number, server.count_by_number]
+    return max((option.last_fall for option in options if isinstance(option, ByNumber)), default=0)

@@ -1,19 +1,26 @@
 """The solvers for a whole `Model`, and what is done to the answer of any of them."""
 
+import copy
 import math
+from functools import cached_property, partial
+from typing import NamedTuple
 
 from ...model.kinds import Generator, Queue, Timed
 from ...model.model import Model
 from ...model.structure.balking import has_memory, remembers
 from ...model.structure.graph import reachable
+from ...model.structure.loops import in_use
 from ...model.structure.stalls import can_stall
 from ..formulas.through_time import MOST_WORK
-from ..prediction import Prediction
+from ..prediction import Prediction, Shares
+from ..steps import Steps, finish
 from .by_size import SplitBySize
 from .closed import ClosedPopulation
 from .days import predict_day
+from .markov_chain import MarkovChain
 from .open import OpenNetwork
-from .solver import Known, ModelSolver
+from .product_form import ProductForm
+from .solver import Known, ModelSolver, SlowSolver
 from .unknown import unknown_model
 
 
@@ -40,11 +47,104 @@ class NeverSteady(ModelSolver):
 
 
 SOLVERS: list[ModelSolver] = [NeverSteady(), ClosedPopulation(), SplitBySize(), OpenNetwork()]
+SLOW_SOLVERS: list[SlowSolver] = [ProductForm(), MarkovChain()]
 
 
-def predict_model(model: Model) -> Prediction:
+class Wanted(NamedTuple):
+    """What is worth the slow solvers' time."""
+
+    parts: bool = True  # The figures of each component, and not only those of the whole.
+    probabilities: bool = False
+    effort: float = 1.0  # As a share of their usual limits.
+
+
+FOR_A_POINT = 0.15  # The effort for one of a curve's or a table's many systems.
+
+
+def predict_model(model: Model, effort: float = 1.0) -> Prediction:
     """The steady state of a checked model."""
-    return _finished(model, _best_answer(model))
+    return finish(completed(model, by_formulas(model), Wanted(effort=effort)))
+
+
+def by_formulas(model: Model) -> Prediction:
+    """As much of that as is known at once."""
+    whole = _finished(model, _best_answer(model))
+    _offer_probabilities(model, whole)
+    return whole
+
+
+def can_be_completed(model: Model, known: Prediction, wanted: Wanted) -> bool:
+    """Whether a slow solver may know something that is wanted, and that the formulas do not."""
+    return _lacks(model, known, wanted) and any(solver.accepts(model) for solver in SLOW_SOLVERS)
+
+
+def completed(model: Model, known: Prediction, wanted: Wanted) -> Steps[Prediction]:
+    """What is `known` by formulas, with the gaps filled that the slow solvers can fill."""
+    for solver in SLOW_SOLVERS:
+        if _lacks(model, known, wanted) and solver.accepts(model):
+            answer = yield from solver.solve(model, wanted.effort)
+            known = _merged(known, _finished(model, answer))
+    _offer_probabilities(model, known)
+    return known
+
+
+def _lacks(model: Model, known: Prediction, wanted: Wanted) -> bool:
+    if not known.stable:
+        return False
+    parts = [known]
+    if wanted.parts and not all(part.exact for part in known.components.values()):
+        parts += [known[name] for name in in_use(model)]
+    if wanted.probabilities and any(one.states is None for one in _with_states(model, known).values()):
+        return True
+    return not all(part.exact for part in parts)
+
+
+def _with_states(model: Model, whole: Prediction) -> dict[str | None, Prediction]:
+    return {None: whole} | {queue.name: whole[queue.name] for queue in model.of(Queue)}
+
+
+def _merged(first: Prediction, second: Prediction) -> Prediction:
+    """The better of the two for the whole and for each part. Neither is changed."""
+    if math.isnan(second.throughput) and second.stable:  # It has nothing to give but its reason.
+        whole = copy.copy(first)
+        whole.note += "" if first.exact else f" {second.note}"
+        return whole
+    whole = _better(first, second)
+    whole.components = {name: _better(own, second[name]) for name, own in first.components.items()}
+    return whole
+
+
+def _better(first: Prediction, second: Prediction) -> Prediction:
+    """With whatever else than figures only the other knows."""
+    best, other = (first, second) if first.exact else (second, first)
+    found = copy.copy(best)
+    for name, value in vars(other).items():
+        if getattr(found, name) is None:
+            setattr(found, name, value)
+    return found
+
+
+def _offer_probabilities(model: Model, whole: Prediction) -> None:
+    """Few ask for them, so where the formulas have none they are worked out only then."""
+    later = _Probabilities(model, whole)
+    for name, part in _with_states(model, whole).items():
+        part.find_states = partial(later.of, name)
+
+
+class _Probabilities:
+    def __init__(self, model: Model, known: Prediction) -> None:
+        self.model = model
+        self.known = known
+
+    @cached_property
+    def parts(self) -> dict[str | None, Prediction]:
+        """The whole, and each station."""
+        wanted = Wanted(parts=False, probabilities=True)
+        return _with_states(self.model, finish(completed(self.model, self.known, wanted)))
+
+    def of(self, name: str | None) -> Shares | None:
+        """Those of a station, or of the whole."""
+        return self.parts[name].states
 
 
 def predict_period(model: Model, horizon: float, most_work: float = MOST_WORK) -> Prediction:
@@ -53,7 +153,7 @@ def predict_period(model: Model, horizon: float, most_work: float = MOST_WORK) -
 
 
 def _best_answer(model: Model) -> Prediction:
-    """The first that is exact, or else the first of all. So a slow, general solver belongs at the end."""
+    """The first that is exact, or else the first of all."""
     answers = []
     refusals = []
     for solver in SOLVERS:
@@ -91,7 +191,8 @@ def _place_rare_figures(model: Model, whole: Prediction) -> None:
     for queue in model.of(Queue):
         servers = [name for name in model.links[queue.name] if name in stalling]
         for part in map(whole.__getitem__, [queue.name, *servers] if servers else []):
-            part.figures = {**part.figures, "stalled": math.nan if math.isnan(part.L) else 0.0}
+            stalled = part.figures.get("stalled", math.nan if math.isnan(part.L) else 0.0)
+            part.figures = {**part.figures, "stalled": stalled}
 
 
 def _allow_for_its_distribution(model: Model, part: Timed, whole: Prediction) -> None:

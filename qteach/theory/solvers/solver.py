@@ -8,6 +8,7 @@ from ...model.kinds import Queue
 from ...model.kinds.rules import Discipline
 from ...model.model import Model
 from ..prediction import Prediction
+from ..steps import Steps
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Known:
             if part.kind not in self.options:
                 return f"No formula: theory does not know the kind of {part.name!r}."
             if option := part.option_beyond(self.options[part.kind]):
-                return f"No formula allows for the {option} of {part.name!r}."
+                return f"No formula allows for the {option.replace('_by_', ' by ')} of {part.name!r}."
             if isinstance(part, Queue) and part.rule not in self.disciplines:
                 return f"No formula allows for the discipline {part.rule.name!r} of {part.name!r} here."
         return ""
@@ -41,3 +42,15 @@ class ModelSolver(ABC):
     @abstractmethod
     def solve(self, model: Model) -> Prediction:
         """With a part for each component. What it cannot work out is nan, with the reason in the note."""
+
+
+class SlowSolver(ABC):
+    """One that may take seconds, and so works in steps. It is asked only for what the others leave open."""
+
+    @abstractmethod
+    def accepts(self, model: Model) -> bool:
+        """Whether it knows all that a checked model has, and the model has the right shape. This is quick."""
+
+    @abstractmethod
+    def solve(self, model: Model, effort: float) -> Steps[Prediction]:
+        """As `ModelSolver.solve`. `effort` is the share of its usual limits that it may use."""

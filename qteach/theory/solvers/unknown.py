@@ -17,6 +17,16 @@ def unknown_model(model: Model, note: str) -> Prediction:
     return whole
 
 
+def unstable_model(model: Model, note: str, growing: list[str]) -> Prediction:
+    """It has no steady state, and the numbers at some components, if any, grow for ever."""
+    whole = unknown_model(model, note)
+    whole.stable = False
+    for part in [whole, *(whole[name] for name in growing)] if growing else []:
+        part.figures = {**part.figures, "W": math.inf, "L": math.inf}
+        part.stable = False
+    return whole
+
+
 def unknown_part(model: Model, name: str, note: str) -> Prediction:
     """All that is known is an open generator's steady rate."""
     part = model[name]

@@ -1,0 +1,18 @@
+"""Why a chain gives no figures. Each message is a whole note."""
+
+
+class NoChain(ValueError):
+    """It cannot be made, or not be solved within the limits."""
+
+
+class TooLarge(NoChain):
+    def __init__(self, most_states: int) -> None:
+        super().__init__(f"Its Markov chain would need over {most_states:,} states, which is the limit.")
+
+
+class Unstable(NoChain):
+    """There is no steady state. The numbers at the `growing` components have no bound."""
+
+    def __init__(self, reason: str, growing: list[str]) -> None:
+        super().__init__(f"No steady state: {reason}.")
+        self.growing = growing

@@ -1,0 +1,90 @@
+"""Which models have a Markov chain here."""
+
+from ...model.distributions import Distribution
+from ...model.kinds import Delay, Generator, Population, Queue, Router, Server, rules
+from ...model.model import Model
+from ...model.structure.balking import has_memory, remembers
+from ...model.structure.graph import reachable
+from ...model.structure.loops import in_use
+from ...model.structure.routes import cutoffs_of
+from ..solvers.solver import Known
+
+MOST_STAGES = 100
+MOST_PAIRS = 5000  # Kinds of customer times components. Even to sort out more would take too long.
+
+KNOWN = Known(
+    options={
+        "generator": ("time", "size", "priority", "weight"),
+        "population": ("time", "size", "priority", "weight", "members"),
+        "queue": ("waiting_places", "discipline", "patience", "balking", "when_full", "lost_to"),
+        "server": ("time", "count", "speed", "class_times", "rate_by_number", "count_by_number"),
+        "delay": ("time",),
+        "router": ("policy", "skip_full", "reverse_order", "caption", "cutoffs", "weights_by_class"),
+        "sink": (),
+    },
+    disciplines=(
+        *(rules.FIFO, rules.LIFO, rules.RANDOM_ORDER, rules.SHARING),
+        *(rules.PRIORITY, rules.PREEMPTIVE, rules.CLASS_TURNS),
+    ),
+)
+POLICIES = (
+    *(rules.ROUND_ROBIN, rules.RANDOM, rules.WEIGHTED, rules.WRR, rules.SMOOTH_WRR),
+    *(rules.SHORTEST_QUEUE, rules.TWO_CHOICES, rules.BY_SIZE),
+)
+
+
+def stages(time: Distribution) -> int:
+    """How many exponential stages a time is the sum of, or 0 if it is no such sum."""
+    if not (time.is_gamma and time.random and time.mean):
+        return 0
+    count = round(1 / time.scv)
+    return count if count <= MOST_STAGES and abs(count * time.scv - 1) < 1e-9 else 0
+
+
+def obstacle(model: Model) -> str:
+    """Why a checked model has no chain, as a sentence. It is empty if there is one."""
+    if refusal := KNOWN.refusal(model):
+        return refusal
+    reason = _obstacle(model)
+    return reason and f"No Markov chain: {reason}."
+
+
+def _obstacle(model: Model) -> str:
+    generators = [one for one in model.of(Generator) if one.time.rate]
+    if not generators:
+        return "nobody arrives"
+    if len(generators) * (len(cutoffs_of(model)) + 1) * len(model.components) > MOST_PAIRS:
+        return "it has too many classes and components"
+    used = in_use(model)
+    for part in model.components.values():
+        times: list[Distribution | None] = []
+        if isinstance(part, Server):
+            times = [part.time_for(one) for one in model.classes_at(part.name) if one.time.rate]
+        elif isinstance(part, Queue):
+            times = [part.patience]
+        elif isinstance(part, Generator | Delay) and (part.time.mean or not isinstance(part, Population)):
+            times = [part.time]
+        if part.name in used and not all(stages(time) for time in times if time is not None):
+            return f"the times of {part.name!r} are neither exponential nor Erlang"
+    for router in model.of(Router):
+        if router.rule not in POLICIES:
+            return f"what {router.name!r} chooses is not known"
+    for queue in model.of(Queue):
+        if has_memory(queue):
+            return remembers(queue)
+        if queue.rule.preempts and any(server.count_by_number for server in model.servers(queue.name)):
+            return f"which service {queue.name!r} interrupts depends on which would end first"
+    return next(filter(None, (_remembered_size(model, one) for one in generators)), "")
+
+
+def _remembered_size(model: Model, generator: Generator) -> str:
+    """A size that sets a service time is forgotten as that goes on, unless something else reads it too."""
+    paths = model.paths
+    met = reachable(paths, generator.name)
+    servers = {server.name for server in model.of(Server) if server.speed is not None} & met
+    routers = {router.name for router in model.of(Router) if router.rule.reads_size} & met
+    if generator.size.runs_out:
+        return f"{generator.name!r} replays its sizes"
+    if servers and (routers or any(servers & reachable(paths, name) for name in servers)):
+        return f"the sizes of {generator.name!r} are read more than once"
+    return ""
