@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, TypeVar
 from ..model.inputs.values import MAX_CUSTOMERS, number
 from . import counters
 from .counters import Totals
-from .entities import Service
+from .entities import Move, Service
 from .event_loop import END_OF_TIME, EventLoop
 from .parts import Held, Part, Stage
-from .records import visits
+from .records import recorded, visits
+from .router import RouterPart
 from .sink import SinkPart
 
 if TYPE_CHECKING:
@@ -137,6 +138,16 @@ class Assembly(EventLoop):
                 totals[part.name, counter] = value
         totals[None, counters.TIME] = self.now
         return totals
+
+    def take_journal(self) -> list[Move]:
+        """The moves since this was last called. The run forgets them, so that its memory stays flat."""
+        journal = recorded(self.journal)
+        moves = journal.copy()
+        journal.clear()
+        for part in self.parts.values():
+            if isinstance(part, RouterPart) and part.history:
+                part.history.clear()
+        return moves
 
     def records(self) -> "pandas.DataFrame":
         """One row per visit: entity, component, arrived, left, outcome."""

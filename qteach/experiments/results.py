@@ -11,15 +11,16 @@ from ..model import kinds
 from ..model.figures import Figures
 from ..model.figures.estimate import Estimate
 from ..model.figures.metrics import Address, Metric
-from ..model.inputs.values import number
+from ..model.inputs.values import number, whole
 from ..model.model import Model
 from ..model.times.moments import moments
-from .estimates import waiting
+from .estimates import numbers, waiting
 from .estimates.base import Estimates, SizePoint
 from .estimates.day import DayEstimates
 from .estimates.steady_state import SteadyStateEstimates
+from .runs.census import Censuses
 from .runs.days import live_day
-from .runs.replication import EVENT_PIECE, Plan, Replication, finish
+from .runs.replication import EVENT_PIECE, Plan, Replication, finish, replicate
 
 if TYPE_CHECKING:
     import pandas
@@ -65,6 +66,45 @@ class ResultPart(Figures):
         return "\n".join(f"{name:<14}{value}" for name, value in self.figures.items())
 
 
+class _Numbers:
+    """To count the time at each number would slow all runs down. So they are run again if that is asked."""
+
+    def __init__(self, estimates: Estimates, runs: list[Replication]) -> None:
+        self._estimates = estimates
+        self._runs = [run.censuses for run in runs if run.censuses]
+
+    def censuses(self) -> list[Censuses]:
+        """One for each run."""
+        plan = replace(self._estimates.plan, census=True, sample=0)
+        if not isinstance(plan.system, Model):
+            raise ValueError("probability is for a Model. Of a Network, ask for a link's L.")
+        if not self._runs:
+            run = live_day if plan.is_day else replicate
+            again = [finish(run(plan, index, 8 * EVENT_PIECE)) for index in range(plan.replications)]
+            self._runs = [one.censuses for one in again if one.censuses]
+        return self._runs
+
+    def probability(self, owner: Hashable, n: Any) -> Any:
+        """For one number, or as a list for several."""
+        if np.ndim(n):
+            return [self.probability(owner, one) for one in n]
+        n = whole(n, "The number n")
+        return numbers.probability(self._estimates, [run[owner] for run in self.censuses()], owner, n)
+
+
+class Station(ResultPart):
+    """The estimates for a queue with its servers."""
+
+    def __init__(self, numbers: _Numbers, name: str) -> None:
+        super().__init__()
+        self._numbers = numbers
+        self._name = name
+
+    def probability(self, n: Any) -> Any:
+        """The share of the time with `n` at the station, waiting or not. See `Result.probability`."""
+        return self._numbers.probability(self._name, n)
+
+
 class Customers(ResultPart):
     """The estimates for one class, or for all together."""
 
@@ -95,12 +135,16 @@ class Result(Customers):
     def __init__(self, plan: Plan, runs: list[Replication]) -> None:
         estimates = DayEstimates(plan, runs) if plan.is_day else SteadyStateEstimates(plan, runs)
         super().__init__(estimates, None)
+        self._numbers = _Numbers(estimates, runs)
         self.horizon = plan.until if plan.is_day else None
         self.seed, self.replications = plan.seed, plan.replications
         self.engine = "arrays" if plan.arrays else "events"
         if isinstance(plan.system, Model):
             self.components = {name: ResultPart() for name in plan.system.components}
             self.components |= {name: Customers(estimates, name) for name in estimates.classes}
+            self.components |= {
+                one.name: Station(self._numbers, one.name) for one in plan.system.of(kinds.Queue)
+            }
             for name in (router.name for router in plan.system.of(kinds.Router)):
                 branches = list(plan.system.links[name])
                 self.components[name].figures.makers["shares"] = partial(_shares, estimates, name, branches)
@@ -128,6 +172,13 @@ class Result(Customers):
     def percentile(self, percent: float) -> Estimate:
         """The time in the system that `percent` out of 100 completed entities stayed within."""
         return self._estimates.percentile(number(percent, "The percentile", most=100))
+
+    def probability(self, n: Any) -> Any:
+        """The share of the time with `n` inside, as an `Estimate`, or a list of them for several numbers.
+
+        The first call makes the same runs again, and so takes up to a few times as long as they did.
+        """
+        return self._numbers.probability(None, n)
 
     def over_time(self, interval: float | None = None) -> "pandas.DataFrame":
         """After `simulate(horizon=)`: the mean numbers L and Lq at the end of each `interval`.

@@ -3,6 +3,7 @@
 It uses the same random numbers as the event engine and gives the same totals, to rounding.
 """
 
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from ...model.structure.graph import flow_order, reachable
 from .. import counters
 from ..assembly import refuse_crowd
 from ..counters import Totals
+from ..headcount import Comings
 from ..randomness import Seed, Variates, stream
 from .batches import Batch, Stays, joined, newborn
 from .feedback import Feedback, before_feedback, by_chance
@@ -87,6 +89,7 @@ class ArrayRun:
         self.classes = [generator.name for generator in model.of(Generator)]
         self.held: dict[str, Stays] = {}  # Those still in a station or delay when a window ends.
         self.finished: list[Batch] = []
+        self._comings: dict[Hashable, Comings] = {}  # At each station and delay, in the last `advance`.
 
     def advance(self, marks: np.ndarray, by_births: bool) -> Totals:
         """Run to each mark, a time or a count of births, and give each counter's gain up to each."""
@@ -108,6 +111,12 @@ class ArrayRun:
     def lifetimes(self) -> list[Batch]:
         """Those that completed in the last `advance`, at each exit."""
         return self.finished
+
+    def comings(self) -> dict[Hashable, Comings]:
+        """Those of the last `advance`: by the name of each queue, and under None for the whole."""
+        came, left = ([np.empty(0), *(one[i] for one in self._comings.values())] for i in range(2))
+        stations: dict[Hashable, Comings] = {name: self._comings[name] for name in self.lines}
+        return stations | {None: Comings(np.concatenate(came), np.concatenate(left))}
 
     def _extend(self, name: str, count: int) -> None:
         births = self.births[name]
@@ -241,6 +250,7 @@ class ArrayRun:
     def _release(self, name: str, holder: str, stays: Stays, starts: Staircase, in_order: bool) -> None:
         """Send on those whose time at `holder` ends in this window, and hold the rest for the next."""
         window = self._window
+        self._comings[name] = Comings(stays.came.time, stays.leave)
         gone: Any
         if in_order:
             count = stays.leave.searchsorted(window.end, "right")

@@ -79,6 +79,10 @@ class Estimates:
         """What can be said against a figure of the waits that has these values on the runs."""
         raise NotImplementedError
 
+    def on_numbers(self, owner: Hashable, values: np.ndarray) -> Verdict:
+        """The same, against a share of the time with some number at a station, or inside."""
+        raise NotImplementedError
+
     def on_rarity(self, seen: float, doubt: str, tail: bool = False) -> Verdict:
         """The same, if what it counts was `seen` in so many batches. A percentile's `tail` is stricter."""
         raise NotImplementedError

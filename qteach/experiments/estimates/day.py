@@ -98,6 +98,9 @@ class DayEstimates(Estimates):
             return failed(STILL_ON_THEIR_WAY)
         return worst(self._design, _symmetry(values))
 
+    def on_numbers(self, owner: Hashable, values: np.ndarray) -> Verdict:
+        return worst(self._design, _symmetry(values))
+
     def on_rarity(self, seen: float, doubt: str, tail: bool = False) -> Verdict:
         return judged(seen, intervals.DAYS, doubt)
 

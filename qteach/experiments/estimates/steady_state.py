@@ -42,6 +42,9 @@ class SteadyStateEstimates(Estimates):
     def on_waits(self, owner: str | None, values: np.ndarray) -> Verdict:
         return worst(self._verdict(Address(owner, "Wq")), self._left_behind(Address(owner, "Wq")))
 
+    def on_numbers(self, owner: Hashable, values: np.ndarray) -> Verdict:
+        return self._verdict(Address(owner, "L"))
+
     def on_rarity(self, seen: float, doubt: str, tail: bool = False) -> Verdict:
         if not tail:
             return judged(seen, intervals.OCCURRENCES, doubt)

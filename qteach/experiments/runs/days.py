@@ -11,11 +11,13 @@ from ...engine.counters import Totals
 from ...engine.event_loop import END_OF_TIME
 from ...engine.features.holding import Deadlock
 from ...engine.features.ledger import Ledger
+from ...engine.headcount import Headcount
 from ...engine.simulation import Simulation
 from ...model import kinds
 from ...model.figures.metrics import Address
 from ...model.model import Model
 from ..estimators import Counter, Ratio
+from .census import Censuses
 from .replication import EVENT_PIECE, MAX_PIECES, Plan, Replication, Thinner, completions, sampled
 from .storage import NO_SAMPLE, Sample, SampleStore
 
@@ -53,7 +55,10 @@ def of_all_arrivals(estimators: dict[Address, Ratio]) -> dict[Address, Ratio]:
 def live_day(plan: Plan, index: int, piece: int) -> Generator[float, None, Replication]:
     """As `replicate`, with the whole day as one batch."""
     assert isinstance(plan.system, Model) and plan.until is not None
-    sim = Simulation(plan.system, plan.seed, replication=index, size_edges=plan.size_edges, is_day=True)
+    sim = Simulation(
+        plan.system, plan.seed, plan.census, replication=index, size_edges=plan.size_edges, is_day=True
+    )
+    headcount, censuses = Headcount(sim.parts.values()), Censuses()
     piece = min(piece, EVENT_PIECE)
     pieces = min(max(math.ceil(plan.effort / piece), 1), MAX_PIECES)
     pauses, moments = set(np.linspace(0, plan.until, pieces + 1)[1:].tolist()), set(plan.moments)
@@ -62,8 +67,11 @@ def live_day(plan: Plan, index: int, piece: int) -> Generator[float, None, Repli
     if plan.share_kept:
         sim.keep_lifetimes()
     for mark in sorted(pauses | moments):
+        edges = np.array([sim.now, mark])
         sim.advance(mark)
         sim.now = mark
+        if plan.census:
+            censuses.add(headcount.comings(sim.take_journal()), edges, np.ones(1, int))
         if mark in moments:
             path.append((sim.inside, sim.waiting))
         if mark in pauses and mark < plan.until:
@@ -74,7 +82,7 @@ def live_day(plan: Plan, index: int, piece: int) -> Generator[float, None, Repli
     store.add(_taken(sim, thinner))
     yield 1.0
     batches = {counter: np.array([value], float) for counter, value in totals.items()}
-    return Replication(batches, store.sample(), np.array(path, np.int32))
+    return Replication(batches, store.sample(), np.array(path, np.int32), censuses.closed())
 
 
 def _taken(sim: Simulation, thinner: Thinner) -> Sample:
@@ -95,6 +103,8 @@ def see_through(sim: Simulation, piece: int) -> Generator[float, None, Totals]:
             sim.advance(END_OF_TIME, events=stride)
         except Deadlock:
             is_over = True
+        if sim.journal:
+            sim.take_journal()
         events -= stride
         is_over = is_over or not sim.inside or sim.calendar.next_time == math.inf
         yield 1.0

@@ -19,7 +19,7 @@ MOST_PIECE = 8000  # Customers of each run at a time.
 
 def station_of(plan: Plan) -> Station | None:
     """The station, if the plan's runs fit in lanes. Runs to a time cannot: they differ in length."""
-    if plan.arrays and plan.until is None and isinstance(plan.system, Model):
+    if plan.arrays and plan.until is None and not plan.census and isinstance(plan.system, Model):
         return lone_station(plan.system)
     return None
 

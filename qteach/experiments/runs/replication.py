@@ -2,7 +2,7 @@
 
 import math
 import struct
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Hashable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import TypeVar
@@ -15,6 +15,7 @@ from ...engine.arrays.run import ArrayRun
 from ...engine.assembly import Assembly
 from ...engine.counters import Totals
 from ...engine.event_loop import END_OF_TIME
+from ...engine.headcount import Comings, Headcount
 from ...engine.packets.simulation import NetworkSimulation
 from ...engine.randomness import stream
 from ...engine.simulation import Simulation
@@ -22,6 +23,7 @@ from ...model import kinds
 from ...model.distributions import Distribution
 from ...model.model import Model
 from ...model.networks.network import Network
+from .census import Censuses
 from .storage import BATCHES, NO_SAMPLE, Batches, Sample, SampleStore
 
 SAMPLE = 2_000_000  # The most times in the system that are kept for percentiles, over all replications.
@@ -46,6 +48,7 @@ class Plan:
     size_edges: tuple[float, ...] = ()  # For times by the length of a job. Only the event engine keeps them.
     is_day: bool = False  # Whether `until` is a horizon, and the period from empty is what is asked about.
     moments: tuple[float, ...] = ()  # At which a day's numbers inside are kept.
+    census: bool = False  # Whether to keep the time with each number inside, and at each station of a model.
 
     @cached_property
     def arrivals(self) -> list[Distribution]:
@@ -94,10 +97,11 @@ class Replication:
     batches: Totals  # Each counter's gain in each batch after the warm-up.
     sample: Sample
     path: np.ndarray | None = None  # For each of the plan's moments, the numbers inside and waiting.
+    censuses: Censuses | None = None
 
 
 class EventRun:
-    """The event engine, behind the same two methods as `ArrayRun`."""
+    """The event engine, behind the same methods as `ArrayRun`."""
 
     def __init__(self, plan: Plan, index: int) -> None:
         system = plan.system
@@ -105,7 +109,10 @@ class EventRun:
         if isinstance(system, Network):
             self.sim = NetworkSimulation(system, plan.seed, replication=index)
         else:
-            self.sim = Simulation(system, plan.seed, replication=index, size_edges=plan.size_edges)
+            self.sim = Simulation(
+                system, plan.seed, plan.census, replication=index, size_edges=plan.size_edges
+            )
+        self.headcount = Headcount(self.sim.parts.values()) if plan.census else None
         self.keep, self.last = plan.sample > 0, self.sim.totals()
         # Replays that end before the count is reached are seen through, so that nobody is left out.
         self.drain_at = plan.supply if plan.supply < (plan.customers or math.inf) else None
@@ -135,6 +142,10 @@ class EventRun:
 
     def lifetimes(self) -> list[Batch]:
         return [completions(self.sim)]
+
+    def comings(self) -> dict[Hashable, Comings]:
+        assert self.headcount is not None
+        return self.headcount.comings(self.sim.take_journal())
 
 
 def completions(sim: Assembly) -> Batch:
@@ -181,14 +192,21 @@ def replicate(plan: Plan, index: int, piece: int) -> Generator[float, None, Repl
     batches = Batches()
     store = SampleStore(plan.expected_sample)
     warm_until, thinner = -math.inf, Thinner(plan, index)
+    censuses = Censuses()
+    now = 0.0
     for marks, slots in pieces:
-        batches.add(slots, run.advance(marks, plan.by_births))
+        gains = run.advance(marks, plan.by_births)
+        batches.add(slots, gains)
+        if plan.census:
+            edges = np.append(now, gains[None, counters.TIME]).cumsum()
+            censuses.add(run.comings(), edges, slots)
+            now = float(edges[-1])
         if slots[0] == 0:
             warm_until = batches.warm_until()
         if plan.share_kept and slots[-1]:
             store.add(sampled(run.lifetimes(), warm_until, thinner))
         yield float(marks[-1] / end)
-    return Replication(batches.after_warm_up(), store.sample())
+    return Replication(batches.after_warm_up(), store.sample(), censuses=censuses.closed())
 
 
 class Thinner:
