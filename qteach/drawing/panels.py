@@ -64,6 +64,41 @@ class ChainPanel:
 
 
 @dataclass(frozen=True)
+class GridState:
+    """A state of a chain of two dimensions, and its share of the time."""
+
+    x: int
+    y: int
+    name: str
+    seen: str
+    theory: str
+
+
+@dataclass(frozen=True)
+class GridArrow:
+    """One of its ends may lie beyond the states that are drawn."""
+
+    x: int
+    y: int
+    to_x: int
+    to_y: int
+    rate: str
+
+
+@dataclass(frozen=True)
+class GridPanel:
+    title: str
+    labels: Sequence[str]  # Of its one or two axes.
+    states: Sequence[GridState]
+    arrows: Sequence[GridArrow]
+    now: tuple[int, int] | None
+    picked: tuple[int, int]
+    beyond: str  # Where the run is, if that is not drawn.
+    balance: Table  # Of the picked state. Its `lead` is the equation.
+    note: str
+
+
+@dataclass(frozen=True)
 class Bucket:
     name: str
     tokens: int
@@ -79,7 +114,7 @@ class TokensPanel:
     note: str
 
 
-Panel = Chart | Table | ChainPanel | TokensPanel
+Panel = Chart | Table | ChainPanel | GridPanel | TokensPanel
 
 
 def as_json(record: object) -> Any:

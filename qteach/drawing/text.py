@@ -4,10 +4,10 @@ import inspect
 import math
 from collections.abc import Callable, Iterable
 
-from ..model.figures import Figures
 from ..model.figures.digits import power_of_ten
 from ..model.figures.estimate import Estimate
 from ..model.figures.metrics import Metric
+from ..theory.prediction import Prediction
 from .panels import Cell, Doubtful
 
 NO_VALUE = "–"
@@ -80,13 +80,15 @@ def doubt_note(rows: Iterable[Iterable[Cell]]) -> str:
     return next((f"○ Unreliable: {doubt}." for doubt in doubts), "")
 
 
-def shown_theory(figure: Metric, theory: Figures, hidden: bool) -> str:
+def shown_theory(figure: Metric, theory: Prediction, hidden: bool) -> str:
     """A table cell for theory's value, which is marked if it is approximate."""
     value = figure.of(theory)
-    rough = 0 < value < math.inf and not figure.part(theory).exact
+    rough = 0 < value < math.inf and figure.part(theory).is_approximate
+    if math.isnan(value) and theory.is_to_come and not hidden:
+        return "…"
     return "hidden" if hidden else shown_roughly(value, rough, figure.percent)
 
 
 def shown_roughly(value: float, rough: bool, percent: bool = False) -> str:
     """The value, after ≈ if it is `rough`."""
-    return f"≈ {shown(value, percent)}" if rough else shown(value, percent)
+    return f"≈ {shown(value, percent)}" if rough and math.isfinite(value) else shown(value, percent)

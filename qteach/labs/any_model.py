@@ -12,7 +12,7 @@ from ..live.views.view import View
 from ..model.inputs.values import one_of
 from ..model.kinds import Generator
 from ..model.model import Model
-from ..theory.solvers.models import predict_model
+from ..theory.solvers.models import by_formulas
 from .knob_controls import control
 from .knobs import LabKnob, knobs
 from .of_model import OwnModel, side_by_side, usual_views
@@ -57,7 +57,7 @@ class AnyModel(OwnModel):
 
     def _least_important(self, names: list[str]) -> list[str]:
         """All but what sets the load: the sources of work, and then the rates of the busiest servers."""
-        theories = {system: predict_model(model) for system, model in self._first.items()}
+        theories = {system: by_formulas(model) for system, model in self._first.items()}
         loads = {}
         for name in names:
             one = self._knobs[name]

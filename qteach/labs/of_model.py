@@ -6,8 +6,10 @@ from ..live.lab import LiveLab
 from ..live.views.classes.by_class import ClassShares, ClassTrace, ClassWaits, class_figures
 from ..live.views.classes.by_size import Sizes
 from ..live.views.curves.counts import MembersCurve, ServersCurve
+from ..live.views.distributions.grid import ChainGrid
+from ..live.views.distributions.probabilities import Probabilities
 from ..live.views.distributions.sojourn import Percentiles, Sojourn
-from ..live.views.distributions.states import Chain, States
+from ..live.views.distributions.states import States
 from ..live.views.distributions.waits import ServiceLevelChart, ServiceTable, percent_control, target_control
 from ..live.views.over_time.day import DayChart
 from ..live.views.over_time.repeats import Scatter, WarmUp
@@ -16,7 +18,7 @@ from ..live.views.tables.batches import DisciplineComparison
 from ..live.views.tables.calendar import CalendarTable
 from ..live.views.tables.readout import Readout, station_figures
 from ..live.views.view import View
-from ..model.kinds import Component, Generator, Population, Server
+from ..model.kinds import Component, Generator, Population, Queue, Server
 from ..model.model import Model
 from ..model.structure.classes import class_names
 
@@ -32,7 +34,8 @@ class LiveModel(LiveLab):
             "readout": Readout(),
             "stations": Readout(station_figures, title="By station"),
             "states": States(),
-            "chain": Chain(),
+            "probabilities": Probabilities(),
+            "chain": ChainGrid(),
             "calendar": CalendarTable(),
             "little": LittlesLaw(),
             "sojourn": Sojourn(),
@@ -65,6 +68,7 @@ class OwnModel(LiveModel):
             "service": ServiceTable(first),
             "waits": ServiceLevelChart(first),
             "day": DayChart(),
+            "probabilities": Probabilities([queue.name for queue in first.of(Queue)]),
         }
         if server := _only(Server, models):
             target = target_control(first, place="service-servers")

@@ -40,5 +40,8 @@ class LabContext(Protocol):
     def variant(self, run: Run, settings: Settings) -> ModelOrNetwork:
         """What a run's system would be under other settings. Those that make no sense raise ValueError."""
 
-    def predict(self, system: ModelOrNetwork) -> Prediction:
-        """As `qteach.predict` for a `variant`, but shared between the views."""
+    def predict(self, system: ModelOrNetwork, parts: bool = True) -> Prediction:
+        """As `qteach.predict` for a `variant`, as far as it is known. Ask again while it `is_to_come`.
+
+        Without `parts`, nothing slow is done for the sake of a component's figures.
+        """

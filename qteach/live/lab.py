@@ -16,7 +16,7 @@ from ..model.inputs.values import number, one_of, warn
 from ..model.model import Model
 from ..theory.predict import predict
 from ..theory.prediction import Prediction
-from ..theory.solvers.models import predict_model, predict_period
+from ..theory.solvers.models import FOR_A_POINT, Wanted, predict_period
 from .context import ModelOrNetwork
 from .controls import Choice, Control, Number, Settings, Slider, Switch
 from .day_run import WORK_FOR_A_POINT, DayRun
@@ -27,6 +27,7 @@ from .refining import SLICE, Extras, Study, Worker
 from .row import Pin, Pinned, ViewRow, can_pin, shows_a_pin
 from .run import Run
 from .settings import Adjustable, differences
+from .solving import Theorist
 from .views.classes.by_size import size_edges
 from .views.curves.custom import Curve, CustomCurve
 from .views.scenes.diagram import DiagramScene
@@ -84,6 +85,7 @@ class LiveLab(Adjustable):
     ) -> None:
         self.width = self.scene_width = 1200.0
         self.worker = Worker()
+        self.theorist = Theorist(self.worker)
         self.playback = Playback()
         self.runs: list[Run] = []
         self.pin: Pin | None = None
@@ -135,6 +137,7 @@ class LiveLab(Adjustable):
             percentiles=any(view.needs_percentiles for view in views),
             size_edges=size_edges(self.runs[0].model) if any(view.needs_sizes for view in views) else (),
             horizon=self.horizon,
+            census=any(view.needs_census for view in views),
         )
         study = self.worker.study(run.standing, self.settings["seed"], thorough=True, extras=extras)
         study.watched.add(Metric("W"))
@@ -148,17 +151,33 @@ class LiveLab(Adjustable):
             self._variants[key] = self._systems(settings)
         return self._variants[key][run.name]
 
-    def predict(self, system: ModelOrNetwork) -> Prediction:
+    def predict(self, system: ModelOrNetwork, parts: bool = True) -> Prediction:
+        if isinstance(system, Model) and self.horizon is None:
+            return self.theorist.so_far(system, Wanted(parts, effort=FOR_A_POINT))
         key = system.key()
         if key in self._predictions:
             return self._predictions[key]
-        if not isinstance(system, Model):
-            self._predictions[key] = predict(system)
-        elif self.horizon is None:
-            self._predictions[key] = predict_model(system)
-        else:
+        if isinstance(system, Model) and self.horizon is not None:
             self._predictions[key] = predict_period(system, self.horizon, WORK_FOR_A_POINT)
+        else:
+            self._predictions[key] = predict(system)
         return self._predictions[key]
+
+    # The theory of its own runs.
+
+    def full_theory(self, run: Run) -> Prediction:
+        """With the slow part too, which is worked out now if need be."""
+        self._ask_for_theory(run, self.theorist.in_full)
+        return run.theory
+
+    def _ask_for_theory(self, run: Run, ask: Callable[[Model, Wanted, Prediction], Prediction]) -> None:
+        if isinstance(run.model, Model) and run.horizon is None:
+            wanted = Wanted(probabilities=any(view.needs_probabilities for view in self.views.values()))
+            theory = run.theory if run.has_full_theory else ask(run.model, wanted, run.theory)
+            run.has_full_theory = not theory.is_to_come
+            if theory is not run.theory:
+                run.take_up_theory(theory)
+                self.version += 1
 
     # From settings to runs.
 
@@ -303,6 +322,8 @@ class LiveLab(Adjustable):
 
     def panels_of(self, views: Iterable[str]) -> dict[str, list[Panel]]:
         """What some of the views show."""
+        for run in self.runs:
+            self._ask_for_theory(run, self.theorist.so_far)
         return {name: self.rows[name].draw(self._pinned(name)) for name in views}
 
     def charts(self) -> dict[str, list[Chart]]:
@@ -312,7 +333,8 @@ class LiveLab(Adjustable):
 
     def glance(self) -> Table | None:
         """What a narrow lab shows under its sliders."""
-        return self.asked_about.table(self, usual_figures(self.rows, is_day=self.horizon is not None))
+        with self.theorist.in_a_hurry():
+            return self.asked_about.table(self, usual_figures(self.rows, is_day=self.horizon is not None))
 
     def coming(self) -> dict[str, list[str]]:
         """What each panel, as it was last drawn, still waits for."""

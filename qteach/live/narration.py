@@ -32,6 +32,9 @@ class Narrator:
         self.moves.extend(moves[-60:])
         self._in_step += len(moves)
 
+    def on_theory(self) -> None:
+        """It tells only of what happens."""
+
     def restart(self) -> None:
         pass
 

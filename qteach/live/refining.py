@@ -77,6 +77,7 @@ class Extras(NamedTuple):
     percentiles: bool = False
     size_edges: tuple[float, ...] = ()
     horizon: float | None = None  # With one, the runs are days, and are made more and not longer.
+    census: bool = False
 
 
 NO_EXTRAS = Extras()
@@ -166,6 +167,8 @@ def _plan(system: Model | Network, stage: int, seed: int, thorough: bool, extras
         plan = make_plan(system, customers, seed=seed, percentiles=False)
     if extras.size_edges:
         plan = replace(plan, size_edges=extras.size_edges, arrays=False)
+    if extras.census:
+        plan = replace(plan, census=True)
     if extras.percentiles:  # Fewer times are kept than in a script, to spare the kernel's memory.
         plan = replace(plan, sample=200_000 if thorough else 50_000)
     return plan

@@ -10,7 +10,6 @@ from ..engine.counters import Totals
 from ..engine.entities import DROPPED, ENTERS, GONE, Cause, Move
 from ..engine.generator import GeneratorPart
 from ..engine.packets.simulation import NetworkSimulation
-from ..engine.router import RouterPart
 from ..engine.simulation import Simulation
 from ..experiments.estimators import EARLIER_DROPS, EARLIER_LEAVERS, OVERTIME, Ratio, estimators
 from ..model import kinds
@@ -19,7 +18,7 @@ from ..model.figures.metrics import Address
 from ..model.model import Model
 from ..model.networks.network import Network
 from ..theory.prediction import Prediction
-from ..theory.solvers.models import predict_model
+from ..theory.solvers.models import by_formulas
 from ..theory.solvers.networks import predict_network
 
 MAX_INSIDE = 20_000
@@ -32,6 +31,9 @@ class Listener(Protocol):
 
     def restart(self) -> None:
         """The averages begin again."""
+
+    def on_theory(self) -> None:
+        """More of the theory is known."""
 
 
 class Run:
@@ -74,10 +76,17 @@ class Run:
 
     @property
     def theory(self) -> Prediction:
+        """As far as it is known. Its lab has the slow part worked out, and then calls `take_up_theory`."""
         if self._theory is None:  # Not `predict`, whose note would repeat what the status line says.
             is_model = isinstance(self.model, Model)
-            self._theory = predict_model(self.model) if is_model else predict_network(self.model)
+            self._theory = by_formulas(self.model) if is_model else predict_network(self.model)
         return self._theory
+
+    def take_up_theory(self, theory: Prediction) -> None:
+        """In place of what was known."""
+        self._theory = theory
+        for listener in self.listeners:
+            listener.on_theory()
 
     @cached_property
     def estimators(self) -> dict[Address, Ratio]:
@@ -135,6 +144,7 @@ class Run:
         self._going_off_duty = self._surplus_ends()
         self._gains: Totals | None = None
         self._theory = None
+        self.has_full_theory = False
         self.caveats = self.model.caveats()
         self.idle_options = [one for one in self.model.idle_options() if one not in self.caveats]
 
@@ -188,10 +198,7 @@ class Run:
         for listener in self.listeners:
             listener.on_moves(moves)
         if moves:
-            moves.clear()
-            for part in self.sim.parts.values():
-                if isinstance(part, RouterPart) and part.history:
-                    part.history.clear()
+            self.sim.take_journal()
 
     @property
     def gains(self) -> Totals:

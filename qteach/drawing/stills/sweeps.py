@@ -14,7 +14,7 @@ from ...model.inputs.values import number, one_of
 from ...model.model import Model
 from ...model.networks.network import Network
 from ...model.structure.classes import class_names
-from ...theory.predict import predict
+from ...theory.predict import predict_a_point
 from ...theory.prediction import Prediction
 from .. import charts
 from ..charts import Axis, Chart, Series
@@ -96,9 +96,9 @@ def _theory(sweep: Sweep, metric: Metric, xs: list[float], numeric: bool) -> Ser
     systems = dict(zip(xs, sweep.systems, strict=True))
     between = _between(sweep) if numeric else None
     places = sorted(((between or {}) | systems).items())
-    predictions = {x: predict(system, horizon=sweep.horizon) for x, system in places}
+    predictions = {x: predict_a_point(system, sweep.horizon) for x, system in places}
     values = {x: _value(metric, prediction) for x, prediction in predictions.items()}
-    exact = all(metric.part(predictions[x]).exact for x, y in values.items() if math.isfinite(y))
+    exact = not any(metric.part(predictions[x]).is_approximate for x, y in values.items() if math.isfinite(y))
     if between is None:
         label = charts.theory_label(exact)
         return charts.series(label, charts.THEORY, values, values.values(), "points", dashed=not exact)

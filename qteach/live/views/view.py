@@ -55,6 +55,9 @@ class Follower:
     def restart(self) -> None:
         """The averages begin, as they do again after each change of the model."""
 
+    def on_theory(self) -> None:
+        """The run's theory has been worked out, some time after the averages began."""
+
     def on_moves(self, moves: list[Move]) -> None:
         """The run has moved on. The list is emptied afterwards."""
 
@@ -79,7 +82,8 @@ class View(Follower):
     """One panel."""
 
     controls: Mapping[str, Control] = {}  # Its own, which become settings of the lab.
-    needs_percentiles = needs_sizes = False  # What the long runs must keep for it.
+    needs_percentiles = needs_sizes = needs_census = False  # What the long runs must keep for it.
+    needs_probabilities = False  # Whether theory must.
     pins = False  # Whether "pin this curve" keeps its curve.
     pin_name = "pinned"  # In the legend.
 

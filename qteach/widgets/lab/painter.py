@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ...drawing.charts import Axis, Chart
-from ...drawing.panels import ChainPanel, Panel, Table, TokensPanel, as_json
+from ...drawing.panels import ChainPanel, GridPanel, Panel, Table, TokensPanel, as_json
 from ...drawing.plots import Size, fitted
 from ...model.inputs.values import one_of
 from .parcel import Parcel
@@ -15,7 +15,7 @@ from .parcel import Parcel
 if TYPE_CHECKING:
     from .figure import LiveFigure
 
-KINDS = {Table: "table", ChainPanel: "chain", TokensPanel: "tokens"}
+KINDS = {Table: "table", ChainPanel: "chain", GridPanel: "grid", TokensPanel: "tokens"}
 Part = dict[str, Any]
 
 

@@ -124,7 +124,7 @@ class LabWidget(Framed):
     @property
     def theory(self) -> Any:
         """What `predict` gives for the model."""
-        return self._each(lambda run: run.theory)
+        return self._each(self._live.full_theory)
 
     @property
     def this_run(self) -> Any:

@@ -8,6 +8,7 @@ import traitlets
 
 from ...live.controls import PLAYBACK
 from ...live.glance import NAMES, Glance, figure_names
+from ...live.solving import TheoryToCome
 from ...model.inputs.values import one_of, words
 from ..lab.widget import LabWidget
 from ..shared.assets import script, styles
@@ -89,6 +90,8 @@ class Challenge(Card):
         try:
             outcome = self.goal(self.lab)
             met = bool(outcome) and bool(outcome == outcome)
+        except TheoryToCome:
+            return False
         except Exception as error:  # a teacher's slip must not stop the lab's frames
             asked_none = isinstance(error, AttributeError) and error.name is not None and error.obj is None
             waiting = asked_none and self.lab.long_run is None
@@ -110,7 +113,9 @@ class Challenge(Card):
     def _look(self) -> None:
         if self.comm is None:  # closed
             return
-        if not self.met:
+        with self.lab._live.theorist.in_a_hurry():  # It looks again after every frame.
+            is_met = self.met
+        if not is_met:
             self._spell = 0
             return
         values = self.lab.settings

@@ -14,7 +14,8 @@ from ...experiments.simulate import make_plan, simulate
 from ...model.figures.estimate import Estimate
 from ...model.inputs.values import flag, number, one_of, words
 from ...model.model import Model
-from ...theory.predict import predict
+from ...theory.predict import predict_a_point
+from ...theory.solvers.models import by_formulas
 from ..shared.assets import script, styles
 from .card import PredictionCard, fingerprint
 
@@ -78,9 +79,9 @@ class Sketch(PredictionCard):
         models = [build(place) for place in places]
         if not isinstance(models[0], Model):
             raise ValueError(f"build gave {models[0]!r:.60}. It must give a Model.")
-        predictions = [predict(model) for model in models]
+        predictions = [predict_a_point(model) for model in models]
         self.theory = {place: float(self._pick(p)) for place, p in zip(places, predictions, strict=True)}
-        self._exact = all(prediction.exact for prediction in predictions)
+        self._exact = not any(prediction.is_approximate for prediction in predictions)
 
         low, high = _fitted(list(self.theory.values()), log) if y is None else _checked_ends(y, "y")
         if log and low == 0:
@@ -92,7 +93,7 @@ class Sketch(PredictionCard):
         if not isinstance(x, range) and round_up(end, FINE) - end < 0.06 * (end - places[0]):
             end = round_up(end, FINE)
         # Stored answers are named after these, so their keys, order and types must stay as they are.
-        axes = {
+        axes: dict[str, dict[str, Any]] = {
             "x": {
                 "low": float(places[0]),
                 "high": float(end),
@@ -107,9 +108,14 @@ class Sketch(PredictionCard):
                 "percent": name == "blocking",
             },
         }
-        shape = [f"{value:.3g}" for value in self.theory.values()]
         self.context = words(context, "context", needed=False)
-        key = fingerprint(self.text, axes, shape)
+        # The name goes by the formulas alone, so that a drawing is still found once a chain gives its curve.
+        by_formula = [float(self._pick(by_formulas(model.checked()))) for model in models]
+        named_axes = dict(axes)
+        if y is None and any(0 < value < math.inf for value in by_formula):
+            ends = map(float, _fitted(by_formula, log))
+            named_axes["y"] = axes["y"] | dict(zip(("low", "high"), ends, strict=True))
+        key = fingerprint(self.text, named_axes, [f"{value:.3g}" for value in by_formula])
         super().__init__(id=key, kind="sketch", text=self.text, context=self.context, axes=axes)
 
     def __repr__(self) -> str:

@@ -57,7 +57,9 @@ class ClassWaits(OfLongRuns):
             x = [place + step for place in range(len(values)) for step in (-HALF_BAR, HALF_BAR, HALF_BAR)]
             y = [height for value in values for height in (value, value, math.nan)]
             exact = all(
-                f.part(theory).exact for f, v in zip(figures, values, strict=True) if math.isfinite(v)
+                not f.part(theory).is_approximate
+                for f, v in zip(figures, values, strict=True)
+                if math.isfinite(v)
             )
             drawn.append(charts.theory_line(x, y, exact))
         across = Axis("class", -0.6, len(names) + 0.6, names=(*names, "all"))

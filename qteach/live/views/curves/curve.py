@@ -15,6 +15,7 @@ from ....model.figures.digits import plain
 from ....model.figures.estimate import Estimate
 from ....model.model import Model
 from ....model.networks.network import Network
+from ....theory.prediction import Prediction
 from ...controls import Settings, said
 from ...refining import Extras, Study
 from ..view import View, coming_of
@@ -73,6 +74,7 @@ class CurveView(View):
     def start(self) -> None:
         self._signature: object = None
         self._found: Found = []
+        self._to_come: dict[float, Model | Network] = {}  # The systems whose theory is being worked out.
 
     def restart(self) -> None:
         self._version = -1
@@ -80,6 +82,7 @@ class CurveView(View):
     def prepare(self) -> None:
         """After a change of the settings: work the curve out again, unless only the marker has moved."""
         settings = self.lab.settings
+        earlier, self._to_come = self._to_come, {}
         window = usual = AxisRange(self.against.points(settings), self.against.reach(settings))
         if self.against.stops:
             stops = self.against.stops(settings)
@@ -90,7 +93,9 @@ class CurveView(View):
         probes = [self._system(self._settings_at(x)) for x in (xs[len(xs) // 3], xs[-1])]
         systems = [system and system.key() for system in probes]
         signature = (xs, self.reach, self.quantity, systems, self.against.others(settings), self.lab.horizon)
-        if signature != self._signature:
+        if signature == self._signature:
+            self._to_come |= earlier
+        else:
             self._signature = signature
             self.points = {x: place for x in xs if (place := self._place(x))}
             self.line = dict(sorted(self._trace().items()))
@@ -102,6 +107,13 @@ class CurveView(View):
         if changed:
             self.prepare()
             self._version = self.lab.version
+        theories = [
+            self._predict(system) for system in self._to_come.values()
+        ]  # To ask keeps the work going.
+        if not all(theory.is_to_come for theory in theories):
+            changed = True
+            self._signature = None
+            self.prepare()
         found = [self._estimate(x, self.lab.worker.keep(study)) for x, study in self.studies.items()]
         if changed or found != self._found:
             self._found = found
@@ -117,6 +129,8 @@ class CurveView(View):
         studies = self.studies.values()
         if missing := sum(study.awaited for study in studies):
             return f"{missing} of {len(studies)} points to come"
+        if self._to_come and not self.hide_theory:
+            return "theory to come"
         return coming_of(next((study for study in studies if not study.done), None))
 
     def _estimate(self, x: float, study: Study) -> Estimate | None:
@@ -135,12 +149,17 @@ class CurveView(View):
         except ValueError:
             return None
 
+    def _predict(self, system: Model | Network) -> Prediction:
+        return self.lab.predict(system, parts=self.headline() is None)
+
     def _place(self, x: float) -> CurvePoint | None:
         settings = self._settings_at(x)
         system = self._system(settings)
         if system is None:
             return None
-        theory = self.lab.predict(system)
+        theory = self._predict(system)
+        if theory.is_to_come:
+            self._to_come[x] = system
         return CurvePoint(settings, system, theory.stable, self.quantity.predicted(theory, settings))
 
     def _is_bounded(self, x: float) -> bool:
@@ -253,7 +272,7 @@ class CurveView(View):
     def _note(self, line: Sequence[Predicted]) -> str:
         if error := next((study.error for study in self.studies.values() if study.error), ""):
             return error
-        if self.hide_theory:
+        if self.hide_theory or self._to_come or self.run.theory.is_to_come:
             return ""
         if unknown := [one for one in line if math.isnan(one.value)]:
             return unknown[len(unknown) // 2].note

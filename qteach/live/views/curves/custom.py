@@ -93,7 +93,7 @@ class Computed:
         for metric, figure in read.items():
             if math.isnan(figure):  # A comparison or a `max` would turn what is unknown into a number.
                 return Predicted(math.nan, False, metric.part(theory).note, frozenset(read))
-        exact = all(metric.part(theory).exact for metric in read)
+        exact = not any(metric.part(theory).is_approximate for metric in read)
         return Predicted(value, exact, "Where the curve is missing, it has no value.", frozenset(read))
 
     def estimate(self, study: Study, settings: Settings) -> Estimate | None:

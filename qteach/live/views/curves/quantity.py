@@ -69,7 +69,7 @@ class MeasuredFigure:
         note = part.note
         if self.metric.argument is not None and part.waits is None and part.exact:
             note = NO_LAW
-        return Predicted(self.metric.of(theory), part.exact, note, frozenset([self.metric]))
+        return Predicted(self.metric.of(theory), not part.is_approximate, note, frozenset([self.metric]))
 
     def estimate(self, study: Study, settings: Settings) -> Estimate | None:
         return study.estimate(self.metric)

@@ -113,7 +113,7 @@ class Percentiles(Sojourn):
         result = self.lab.long_runs(self.run).result
         theory = self.run.theory
         mean = shown_estimate(None if result is None else result.W)
-        rows: list[list[Cell]] = [["Mean W", mean, shown_roughly(theory.W, not theory.exact)]]
+        rows: list[list[Cell]] = [["Mean W", mean, shown_roughly(theory.W, theory.is_approximate)]]
         for percent, name in PERCENTILES.items():
             found = shown_estimate(None if result is None else result.percentile(percent))
             predicted = shown(theory.percentile(percent)) if theory.stable else NO_VALUE

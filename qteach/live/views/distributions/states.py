@@ -7,7 +7,7 @@ import numpy as np
 
 from ....drawing import charts
 from ....drawing.charts import Axis, Chart
-from ....drawing.panels import ChainPanel, ChainState, Table
+from ....drawing.panels import ChainPanel, ChainState, Panel
 from ....drawing.rounding import round_up
 from ....drawing.text import shown
 from ....engine.entities import Move
@@ -49,7 +49,7 @@ class Occupancy(View):
 class States(Occupancy):
     """A histogram of the number inside, against theory's."""
 
-    pins = True
+    pins = needs_probabilities = True
 
     def draw(self) -> Chart:
         theory, seen = self.run.theory, max(self.spent, default=0)
@@ -74,14 +74,13 @@ class States(Occupancy):
 
 
 class Chain(Occupancy):
-    """The birth-death chain around the present state, which the widgets' chain.js draws."""
+    """The birth-death chain of M/M/c/K around the present state, which the widgets' chain.js draws."""
 
     def start(self) -> None:
         self.first = 0
 
-    def draw(self) -> ChainPanel | Table:
-        if self.markov is None:
-            return Table("Markov chain", [], [], "This chain fits only one M/M/c/K queue.")
+    def draw(self) -> Panel:
+        assert self.markov is not None
         run, (lam, mu, c, limit) = self.run, self.markov
         count = int(min(max(self.lab.width // 78, 5), 15))
         last = math.inf if limit is None else max(limit, self.inside)

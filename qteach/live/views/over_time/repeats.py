@@ -177,9 +177,9 @@ class Scatter(RepeatedView[float]):
         if len(values) >= ENOUGH:
             low, high = np.percentile(values, [5, 95])
             note = f"Nine runs in ten gave between {shown(low)} and {shown(high)}."
-            if known and theory.exact and not self.hide_theory:
+            if known and not theory.is_approximate and not self.hide_theory:
                 note += f" Of all runs, {np.mean(values < theory.W) * 100:.0f} % read below the true W."
-        label = f"theory {shown_roughly(theory.W, not theory.exact)}"
+        label = f"theory {shown_roughly(theory.W, theory.is_approximate)}"
         return HistogramChart(
             "What a single run reports",
             Axis(f"mean W of one run ({self.unit})", 0, top),

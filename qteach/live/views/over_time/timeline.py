@@ -99,8 +99,8 @@ class Timeline(View):
         return [replace(one, x=one.x + shift) for one in drawn]
 
     def level(self, track: Track, value: float) -> None:
-        """Note a level that holds from now on, such as theory's figure for new settings."""
-        track.add([(self.run.sim.now, value)], self.grain)
+        """Note a level that holds since the last change, such as theory's figure for the new settings."""
+        track.add([(self.run.since, value)], self.grain)
 
 
 class Trace(Timeline):
@@ -113,9 +113,12 @@ class Trace(Timeline):
         self.number.add([(-self.grain, 0)], self.grain)
 
     def restart(self) -> None:
+        self.on_theory()
+        self.level(self.mean, math.nan)
+
+    def on_theory(self) -> None:
         is_day = self.run.horizon is not None  # A day has no level.
         self.level(self.theory, math.nan if is_day else self.run.theory.L)
-        self.level(self.mean, math.nan)
 
     def on_moves(self, moves: list[Move]) -> None:
         self.number.add(self.run.counts, self.grain)
@@ -127,9 +130,9 @@ class Trace(Timeline):
             self.number.series("now", charts.SIMULATION, window, now, shape="steps", faint=True),
             self.mean.series("running mean", charts.SIMULATION, window, now),
         ]
-        name = charts.theory_label(theory.exact, "theory L")
+        name = charts.theory_label(not theory.is_approximate, "theory L")
         line = self.theory.series(
-            name, charts.THEORY, window, window[1], shape="steps", dashed=not theory.exact
+            name, charts.THEORY, window, window[1], shape="steps", dashed=theory.is_approximate
         )
         if len(line.heights):
             drawn.append(line)

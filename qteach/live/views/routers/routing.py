@@ -80,6 +80,9 @@ class Rates(RouterTimeline):
         self.opened, self.counts = 0.0, [0, 0]
 
     def restart(self) -> None:
+        self.on_theory()
+
+    def on_theory(self) -> None:
         theory = self.run.theory[self.router.name]
         self.level(self.expected[0], theory.passed_rate)
         self.level(self.expected[1], theory.dropped_rate)
@@ -98,7 +101,7 @@ class Rates(RouterTimeline):
                 self.counts[taken] += 1
 
     def draw(self) -> Chart:
-        window, exact = self.window, self.run.theory[self.router.name].exact
+        window, exact = self.window, not self.run.theory[self.router.name].is_approximate
         drawn = [
             self.passed.series("passed", charts.SIMULATION, window, self.opened, shape="steps"),
             self.dropped.series("dropped", 2, window, self.opened, shape="steps"),

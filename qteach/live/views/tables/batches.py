@@ -15,7 +15,6 @@ from ....model.figures.metrics import Metric, of_class
 from ....model.kinds import ByClass, Generator, Queue, Router
 from ....model.kinds.rules import DISCIPLINES, POLICY_WORDS, Discipline, discipline_of, policy_of
 from ....model.model import Model
-from ....theory.predict import predict
 from ....theory.prediction import Prediction
 from ...refining import BackgroundTask, in_pieces
 from ..view import Actions, View, coming_of
@@ -88,7 +87,8 @@ class OnRequest(View):
         runs = self._runs()
         length = runs.length if runs else 0
         self.results = runs.results if runs else {}
-        table = self.cached((self._key, length, self.hide_theory), self.table)
+        theories = [self.lab.predict(one, parts=False) for one in self._systems.values() if self.results]
+        table = self.cached((self._key, length, self.hide_theory, self.run.theory, theories), self.table)
         notes = [f"Ten runs of {length:,}." if length else "", table.note, doubt_note(table.rows)]
         progress = runs.progress if runs and not runs.done else None
         note = runs.error if runs and runs.error else " ".join(filter(None, notes))
@@ -136,7 +136,7 @@ class Comparison(OnRequest):
         rows = []
         self.beside_theory = []
         for name, model in self._systems.items():
-            theory = predict(model) if self.results else None
+            theory = self.lab.predict(model, parts=False) if self.results else None
             row: list[Cell] = [name, *(self._growing_cell(name, figure, theory) for figure in figures)]
             if self.lossy:
                 row.append(self.cell(name, Metric("blocking")))

@@ -21,7 +21,7 @@ class Compared(NamedTuple):
 
     @property
     def misses(self) -> bool:
-        estimate, slack = self.estimate, 1e-9 * abs(self.exact)
+        estimate, slack = self.estimate, 1e-7 * abs(self.exact)
         if estimate is None or not estimate.reliable or not math.isfinite(self.exact):
             return False
         return not estimate.low - slack <= self.exact <= estimate.high + slack
@@ -29,7 +29,7 @@ class Compared(NamedTuple):
 
 def compared(figure: Metric, estimate: Estimate | None, theory: Prediction) -> Compared:
     """An approximate formula is nothing to miss."""
-    return Compared(estimate, figure.of(theory) if figure.part(theory).exact else math.nan)
+    return Compared(estimate, math.nan if figure.part(theory).is_approximate else figure.of(theory))
 
 
 def with_misses(table: Table, rows: Iterable[Compared]) -> Table:

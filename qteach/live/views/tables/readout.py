@@ -16,6 +16,7 @@ from ....model.structure.stalls import can_stall, refuses
 from ....model.times.units import in_words
 from ...refining import Study
 from ...run import Run
+from ...solving import TO_COME
 from ..view import View, coming_of, long_run_name
 from .misses import compared, with_misses
 
@@ -167,4 +168,6 @@ class Readout(View):
         if not any(figure.owner is None for figure in self.figures):  # The whole may be known, and they not.
             parts = [figure.part(theory) for figure in self.figures]
             theory = next((part for part in parts if not part.exact), theory)
+        if self.run.theory.is_to_come and not theory.exact:
+            return f"Theory: {TO_COME.lower()}"
         return f"Theory, exact: {theory.note}" if theory.exact else f"Theory: {theory.note}"

@@ -3,7 +3,8 @@ import { button, html, keepKeys, setText } from "../../shared/static/dom.js";
 import { hasCells, pythonIs } from "../../shared/static/host.js";
 import { Controls } from "./controls.js";
 import { FrameClock } from "./frames.js";
-import { Panel, Table } from "./panels/panels.js";
+import { Panel } from "./panels/panels.js";
+import { Table } from "./panels/table.js";
 import { MapScene } from "./scenes/map.js";
 import { DiagramScene } from "./scenes/scene.js";
 import { calm } from "./scenes/stage.js";
@@ -113,7 +114,7 @@ function render({ model, el }) {
       ...arrange(stage, scenes, state.scenes, picture, (spec) => new SCENES[spec.kind](send)),
       ...arrange(grid, panels, state.panels, picture, (spec) => new Panel(spec, send, model.widget_manager)),
     ];
-    grid.dataset.count = state.panels.filter((key) => picture[key].kind !== "chain").length;
+    grid.dataset.count = state.panels.filter((key) => !["chain", "grid"].includes(picture[key].kind)).length;
     for (const [key, child] of [...scenes, ...panels]) {
       if (key in parts || made.includes(key)) child.draw(picture[key]);
     }
