@@ -54,6 +54,8 @@ ONE_ANSWER = {
     ("21", 1): ("disk_rate", [13.4, 13.55]),
     ("22", 0): ("places", []),
     ("22", 1): ("stitching", [1.55]),
+    ("23", 0): ("lam", [1.74, 1.78]),
+    ("23", 1): ("lam", [1.14, 1.16]),
 }
 
 
@@ -88,6 +90,8 @@ WORDS = {
     ("19", 1): ("calls_rate", lambda lam, lab: lam == 44),  # It asks for a whole number.
     ("21", 1): ("disk_rate", lambda mu, lab: mu <= 13.5 and lab.theory.W <= 1),
     ("22", 1): ("stitching", lambda mu, lab: mu <= 1.6 and 1 - 1 / (1 + mu + mu**2) >= 0.8),
+    ("23", 0): ("lam", lambda lam, lab: 1.75 <= lam < 1.8 and lab.theory.W <= 5),
+    ("23", 1): ("lam", lambda lam, lab: lam >= 1.15 and lab.theory.probability(0) >= 0.25),
 }
 # These are met by a menu, by text, by a cut or by a replay, and have tests of their own.
 NO_SLIDER = {("05", 0), ("11", 0), ("11", 1), ("13", 0), ("13", 1), ("14", 1)}
@@ -151,6 +155,7 @@ STEPS = {
             {"stitching": 2},
         ]
     ],
+    "23": [[{"way": "the shorter line"}, {"way": "one shared line"}], [{"door_policy": "two-choices"}]],
 }
 
 
@@ -271,7 +276,9 @@ def test_lesson_13_needs_a_cut_that_is_made_with_the_right_delay(notebook):
 
 def test_answers_stored_with_earlier_releases_still_belong_to_their_questions(lesson):
     cards = lesson.widgets(qt.Question, qt.Sketch, qt.Challenge)
-    stored = STORED_CARDS[lesson.path.name[:2]]
+    if (stored := STORED_CARDS.get(lesson.path.name[:2])) is None:
+        assert int(lesson.path.name[:2]) > len(STORED_CARDS)  # No release has had it.
+        return
     assert set(STORED_KEYS.get(lesson.path.name[:2], ())) - REWORDED <= stored.keys()
     assert _entries(cards, LessonHandIn("", "", stored)) == list(stored.values())
     # A browser finds a prediction by its key alone.

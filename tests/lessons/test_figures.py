@@ -314,9 +314,9 @@ def test_turns_and_tokens(figures):
     says("Poisson arrivals | {} s", random)
     says("every second arrival | {} s", turns)
     says("the moment that it is free | {} s", mmc(1.6, 1, 2).W)
-    # The standard errors are about 1 % and 2 %.
+    # The standard error is about 1 %.
     says("a drought | about {} s", qt.simulate(policy("wrr"), 10_000, seed=1).W.mean, within=0.03)
-    says("the least | about {} s", qt.simulate(policy("shortest-queue"), 15_000, seed=1).W.mean, within=0.06)
+    says("the least | {} s", qt.predict(policy("shortest-queue")).W)
     says("that is nearly {} jobs", (1.6 - 1) * 100 / 1.6, within=0.06)
     says("average load is only {} %", mmc(1.6, 1, 2).utilisation)
 

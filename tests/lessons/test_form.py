@@ -120,6 +120,7 @@ def test_it_ends_with_what_to_look_up(lesson):
         ("20", "fluid approximation"),
         ("21", "mean value analysis"),
         ("22", "blocking after service"),
+        ("23", "global balance equations"),
     ],
 )
 def test_an_idea_gets_its_standard_name_once_it_has_been_met(notebook, number, name):

@@ -1,4 +1,4 @@
-"""Every number that lessons 18 to 22 quote. See test_figures.py."""
+"""Every number that lessons 18 to 23 quote. See test_figures.py."""
 
 import math
 from itertools import count
@@ -113,6 +113,7 @@ def test_hanging_up(figures):
     )
 
     again = named(says, "again").copy()
+    says("a mean of {}, where the first lab has {}.", qt.predict(again).L, centre().L)
     again.set("agents", count=45)
     sim = qt.Simulation(again, seed=1)
     sim.run(until=300)
@@ -189,7 +190,9 @@ def test_nowhere_to_go(figures):
         found = qt.simulate(workshop(places, 1, stitching), 5000, seed=1).throughput
         assert abs(found.mean - made(places, stitching)) < found.high - found.low < 0.03
     assert qt.simulate(workshop(0, 0, 1), 5000).throughput.mean == pytest.approx(1, abs=0.01)
-    says.given("60 30 0.1 0.2 57 52")
+    assert qt.predict(workshop(5, 1, 1.6)).throughput == pytest.approx(made(5, 1.6))
+    assert [scv for scv in np.arange(21) / 10 if qt.predict(workshop(1, scv, 1)).exact] == [0.1, 0.2, 0.5, 1]
+    says.given("60 30 0.1 0.2 0.5 57 52")
     says("60 ¶ {} ¶ 30", 60 * made())
     says("the first {} shirts", 60 * (made(2) - made()))
     says("That makes about {}.", 60 * made(6))
@@ -207,3 +210,47 @@ def test_nowhere_to_go(figures):
     mu = first(np.arange(1, 3, 0.1), lambda mu: made(stitching=mu) >= 0.8)
     says("It takes μ = {}, for {} a minute. A machine that is {} %", mu, made(stitching=mu), mu - 1)
     says("6/7, or {}.", made(cutting=2))
+
+
+def test_look_before_you_join(figures):
+    says = figures("23")
+    shop, store = named(says, "shop"), named(says, "store").copy()
+
+    def theory(lam=1.6, way="the shorter line"):
+        return qt.predict(shop(lam, way))
+
+    def shares(way):
+        solved = qt.theory.chain(shop(1.6, way), lump=False)
+        return dict(
+            zip((tuple(state.values()) for state in solved.states), solved.probabilities, strict=True)
+        )
+
+    def wasted(p):
+        return sum(share for state, share in p.items() if min(state) == 0 and max(state) > 1)
+
+    p = shares("the shorter line")
+    says.given("1.6 0.8 0.9 0.05 25")
+    says("is W = {} minutes. If", theory(way="a coin").W)
+    says("did, W is {} minutes", theory(way="one shared line").W)
+    says("It is {}. One look", theory().W)
+    says("With the coin they take {} % of the time", wasted(shares("a coin")))
+    says("they take only {} %", wasted(p))
+    says("L = {}, and Little’s law gives W = {} minutes", theory().L, theory().W)
+    assert 3.6 * p[1, 1] == pytest.approx(1.6 * (p[1, 0] + p[0, 1]) + p[2, 1] + p[1, 2])
+    says("is empty for {} % of", p[0, 0])
+    says("/2 = {} % of the time", p[1, 0])
+
+    longer_than = [0.9]
+    while longer_than[-1] > 1e-12:
+        longer_than.append(0.9 * longer_than[-1] ** 2)
+    says("It is {}. Long lines", sum(longer_than) / 0.9)
+    says("falls from {} % to {} %", 0.9**6, longer_than[5])
+    says("W falls from {} minutes to {},", qt.predict(store).W, sum(longer_than) / 0.9)
+    store.set("door", policy="two-choices")
+    says("with six tills to about {}.", qt.simulate(store, 20_000, seed=1).W.mean, within=0.06)
+    assert "would need over" in qt.predict(store).note
+
+    says("It is λ = {}, where W is {} minutes. At {} it is {}.", 1.75, theory(1.75).W, 1.8, theory(1.8).W)
+    says("It is λ = {}, where state (0, 0) has {} %", 1.15, theory(1.15).probability(0))
+    assert theory(1.77912).W < 5 < theory(1.77913).W
+    assert theory(1.15083).probability(0) > 0.25 > theory(1.15084).probability(0)
