@@ -208,3 +208,16 @@ def test_a_sweep_of_days_is_drawn_beside_the_days_theory():
 def test_a_bad_day_is_refused(options, words):
     with pytest.raises(ValueError, match=words):
         qt.simulate(station(RUSH, 1), **options)
+
+
+def test_members_whose_only_way_out_is_never_taken_do_not_hang_a_run(monkeypatch):
+    monkeypatch.setattr("qteach.experiments.runs.replication.MOST_WITHOUT_A_BIRTH", 5000)
+    model = qt.Model()
+    model.population("members", 2, think=1)
+    model.queue("line", patience=qt.Exponential(1))
+    model.server("pair", rate=1, count=2)
+    model.sink("out")
+    model.connect("members", "line", "pair", "line")
+    model.connect("line", "out", when="lost")
+    with pytest.raises(ValueError, match="all circle in a loop"):
+        qt.simulate(model, customers=100)

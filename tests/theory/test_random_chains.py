@@ -177,7 +177,7 @@ def check(seed):
     if not chain.stable:
         formulas = models.by_formulas(model)
         assert not (formulas.stable and formulas.exact), (chain.note, formulas.note)
-    if math.isnan(chain.throughput):
+    if not chain.throughput > 0:
         return False, 0, []
     return True, compare_with_formulas(model, chain), compare_with_runs(model, chain, seed)
 

@@ -27,6 +27,7 @@ from .census import Censuses
 from .storage import BATCHES, NO_SAMPLE, Batches, Sample, SampleStore
 
 SAMPLE = 2_000_000  # The most times in the system that are kept for percentiles, over all replications.
+MOST_WITHOUT_A_BIRTH = 1_000_000  # Events, in a model with a population.
 MAX_PIECES = 100_000
 EVENT_PIECE = 4096  # The event engine gains nothing from more at a time, and would spill out of the cache.
 
@@ -112,6 +113,7 @@ class EventRun:
             self.sim = Simulation(
                 system, plan.seed, plan.census, replication=index, size_edges=plan.size_edges
             )
+        self.is_closed = bool(system.of(kinds.Population))
         self.headcount = Headcount(self.sim.parts.values()) if plan.census else None
         self.keep, self.last = plan.sample > 0, self.sim.totals()
         # Replays that end before the count is reached are seen through, so that nobody is left out.
@@ -128,7 +130,7 @@ class EventRun:
             elif mark == self.drain_at and sim.empties():
                 sim.run()
             else:
-                sim.advance(END_OF_TIME, births=mark)
+                self._run_to_birth(mark)
                 while sim.calendar.ends_a_stay_by(sim.now):
                     sim.step()  # A service or delay of no length, which the last birth has just begun.
             self.last = sim.totals()
@@ -139,6 +141,18 @@ class EventRun:
         gains, keys = np.diff(table, axis=0).T, list(self.last)
         moved = {keys[i]: gains[i] for i in np.flatnonzero(gains.any(axis=1))}
         return {(None, counters.TIME): np.zeros(len(marks))} | moved
+
+    def _run_to_birth(self, mark: float) -> None:
+        """Members who go round a loop and never take its way out would keep this waiting for ever."""
+        sim = self.sim
+        while sim.generated < mark and sim.calendar.next_time <= END_OF_TIME:
+            before = sim.generated
+            sim.advance(END_OF_TIME, births=mark, events=MOST_WITHOUT_A_BIRTH)
+            if sim.generated == before and sim.calendar.next_time <= END_OF_TIME and self.is_closed:
+                raise ValueError(
+                    f"No member has left in {MOST_WITHOUT_A_BIRTH:,} events: all circle in a loop, and its "
+                    "way out is never taken. Give the loop a router with a branch that leads out."
+                )
 
     def lifetimes(self) -> list[Batch]:
         return [completions(self.sim)]
