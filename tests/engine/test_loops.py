@@ -71,3 +71,4 @@ def test_a_ladder_of_routers_is_predicted_simulated_and_shown():
         lab = qt.Lab(model)
         lab.advance(20)
         assert lab.sim.completed > 0
+        assert "over 1,000 ways" in qt.predict(model).note

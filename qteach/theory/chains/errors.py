@@ -10,6 +10,15 @@ class TooLarge(NoChain):
         super().__init__(f"Its Markov chain would need over {most_states:,} states, which is the limit.")
 
 
+class TooManyWays(NoChain):
+    """One state's moves are found in one go, so their number needs a limit of its own."""
+
+    MOST = 1000
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f"Its Markov chain is too large: a move can go over {self.MOST:,} ways at {name!r}.")
+
+
 class Unstable(NoChain):
     """There is no steady state. The numbers at the `growing` components have no bound."""
 

@@ -9,8 +9,8 @@ from ...model import kinds
 from ...model.model import Model
 from ...model.structure.graph import flow_order
 from .lumping import like_branches
-from .places import holding
 from .places.base import Board, Place, State, Step, Story
+from .places.holding import HoldingStation
 from .places.routers import Fork
 from .places.sources import Exit, Members, Source, Stay
 from .places.station import Station
@@ -18,7 +18,7 @@ from .places.station import Station
 PLACES: dict[type[kinds.Component], Callable[[Board, Any], Place]] = {
     kinds.Generator: Source,
     kinds.Population: Members,
-    kinds.Queue: Station,  # With its servers.
+    kinds.Queue: HoldingStation,  # With its servers. Each feature extends the one before it.
     kinds.Delay: Stay,
     kinds.Router: Fork,
     kinds.Sink: lambda board, sink: Exit(board, sink.name),
@@ -40,7 +40,7 @@ class Moves:
         for place in board.slots:
             place.link()
         self.holders: list[Station | Stay] = [one for one in board.slots if isinstance(one, Station | Stay)]
-        self.stations = [place for place in self.holders if isinstance(place, Station)]
+        self.stations = [place for place in self.holders if isinstance(place, HoldingStation)]
         sources = [place for place in board.slots if isinstance(place, Source)]
         self._restless = [one for one in sources if isinstance(one, Members) and not one.stages]
         self._movers: list[Place] = [
@@ -116,7 +116,7 @@ def _made(place: Place, state: State, step: Step) -> list[Move]:
     found = []
     for chance, end, more, _ in target.take(state, job, origin):
         if place.settles:
-            for share, last, told, _ in holding.settled(place, end, story + more):
+            for share, last, told, _ in place.settled(end, story + more):
                 found.append((rate * chance * share, last, told))
         else:
             found.append((rate * chance, end, story + more))

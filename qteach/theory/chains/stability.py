@@ -24,7 +24,6 @@ from .cuts import Pile, Room
 from .errors import NoChain, Unstable
 from .exploring import Exploration, Space
 from .moves import Moves
-from .places import holding
 from .places.base import Held, Job, Seat, State
 from .places.crowds import added, itself, no_rank
 from .places.station import ASKED_UP_TO, Station
@@ -213,7 +212,7 @@ class _Flood:
                     rank = place.line.rank
                 start = self._with(start, pile, added(crowd, pile.member, rank))
         for station in self.moves.stations:
-            start = holding.settled(station, self._topped_up(start)[0], ())[0].state
+            start = station.settled(self._topped_up(start)[0], ())[0].state
         flooded = self.level * len(self.piles)
         return Space(
             self._topped_up(start)[0],

@@ -52,7 +52,7 @@ class Probabilities(OfLongRuns):
         where = "in the system" if queue is None else f"at {queue}"
         x = Axis(f"number {where}", -0.5, numbers[-1] + 0.5, whole=True)
         is_silent = law is not None or self.hide_theory or run.theory.is_to_come
-        note = "" if is_silent else "Theory has no probabilities here."
+        note = "" if is_silent else f"Theory has no probabilities here. {theory.note}"
         return Chart(
             f"Time with each number {where}", x, Axis("share of time", 0, percent=True), drawn, note=note
         )

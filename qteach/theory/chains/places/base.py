@@ -192,6 +192,10 @@ class Place:
         """What becomes of a job that comes here."""
         raise NotImplementedError
 
+    def settled(self, state: State, story: Story) -> list[Outcome]:
+        """What follows from one of its own steps, if it `settles`."""
+        raise NotImplementedError
+
     def occupants(self, own: Any) -> list[Occupant]:
         """The customers that its slot tells of."""
         return []

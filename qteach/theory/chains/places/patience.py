@@ -1,33 +1,32 @@
 """Patience: one who waits for a first service gives up after its last stage."""
 
-from typing import Any
-
 from ..scope import stages
 from .base import ABANDONED, BEGUN, Contents, Step, What
 from .crowds import added, itself, removed, replaced
+from .station import Station
 
 
-def steps(station: Any, own: Contents) -> list[Step]:
-    """Those of a station's line."""
-    patience = station.settings.patience
-    if patience is None:
-        return []
-    board = station.board
-    rate = patience.rate * stages(patience)
-    found = []
-    for run, (job, count) in enumerate(own.line):
-        if job.impatience == BEGUN:
-            continue
-        if job.impatience + 1 == stages(patience):
-            after = board.contents(removed(own.line, run), own.seats, own.stalled, own.awaiting, own.turn)
-            story = (board.event(What.ABANDONED, station.name, job),)
-            lost = job._replace(impatience=0, diverted=ABANDONED)
-            found.append(Step(rate * count, after, story, lost, station.lost_to))
-            continue
-        further = job._replace(impatience=job.impatience + 1)
-        if station.line.rank is itself:
-            options = [(rate * count, added(removed(own.line, run), further, itself))]
-        else:
-            options = [(rate, replaced(own.line, run, place, further)) for place in range(count)]
-        found += [Step(each, board.changed(own, line=line)) for each, line in options]
-    return found
+class ImpatientStation(Station):
+    def steps(self, own: Contents) -> list[Step]:
+        found = super().steps(own)
+        patience = self.settings.patience
+        if patience is None:
+            return found
+        board = self.board
+        rate = patience.rate * stages(patience)
+        for run, (job, count) in enumerate(own.line):
+            if job.impatience == BEGUN:
+                continue
+            if job.impatience + 1 == stages(patience):
+                after = board.contents(removed(own.line, run), own.seats, own.stalled, own.awaiting, own.turn)
+                story = (board.event(What.ABANDONED, self.name, job),)
+                lost = job._replace(impatience=0, diverted=ABANDONED)
+                found.append(Step(rate * count, after, story, lost, self.lost_to))
+                continue
+            further = job._replace(impatience=job.impatience + 1)
+            if self.line.rank is itself:
+                options = [(rate * count, added(removed(own.line, run), further, itself))]
+            else:
+                options = [(rate, replaced(own.line, run, place, further)) for place in range(count)]
+            found += [Step(each, board.changed(own, line=line)) for each, line in options]
+        return found

@@ -10,6 +10,7 @@ from ....model.kinds import rules
 from ....model.structure.graph import reachable
 from ....model.structure.loops import loses_at_once
 from ....model.structure.routes import CustomerType, weights_for
+from ..errors import TooManyWays
 from .base import REFUSED, TAKEN, Board, Fate, Job, Origin, Outcome, Place, State, Story, What
 from .crowds import size
 from .sources import Exit, Stay
@@ -69,6 +70,8 @@ class Fork(Place):
                     story += (board.event(What.DROPPED, self.name, job),)
                     fate = Fate.REFUSED_FURTHER_ON
                 found.append(Outcome(chance * share, end, story, fate))
+            if len(found) > TooManyWays.MOST:
+                raise TooManyWays(self.name)
         return found
 
     def _passed(self, branch: Any, job: Job) -> Story:

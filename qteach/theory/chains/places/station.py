@@ -9,7 +9,6 @@ from ....model.structure.balking import chances
 from ....model.structure.loops import loses_at_once
 from ....model.structure.stalls import may_stall
 from ..scope import stages
-from . import holding, patience
 from .base import (
     BEGUN,
     MOST_CACHED,
@@ -64,8 +63,6 @@ class Station(Place):
 
     def take(self, state: State, job: Job, origin: Origin) -> list[Outcome]:
         own = state[self.slot]
-        if origin.slot is not None and self.settings.holds and not self.has_room(own, job):
-            return [Outcome(1.0, holding.held(self, state, job, origin), ())]
         found = []
         for chance, after, story in self._admission(own, job):
             if after is not None:
@@ -167,7 +164,7 @@ class Station(Place):
     # Service.
 
     def steps(self, own: Contents) -> list[Step]:
-        found = patience.steps(self, own)
+        found = []
         share = self._share(own)
         for run, (seat, count) in enumerate(own.seats if share else ()):
             rate, last = self._service(seat.server, seat.job.kind)
@@ -217,7 +214,7 @@ class Station(Place):
         for (server, job), count in own.seats:
             name = self.servers[server].name
             found.append(Occupant(self.name, job, count, count * (1 - share), count * share, name))
-        return found + holding.occupants(self, own)
+        return found
 
     def on_duty(self, own: Contents, server: int) -> int:
         """With those who stay on to finish."""
