@@ -122,12 +122,13 @@ def test_the_run_spends_in_each_drawn_state_what_theory_says(model):
     assert all(abs(seen - theory) < math.sqrt(theory) / 2 + 0.3 for seen, theory in pairs)
 
 
-def test_an_unstable_chain_is_drawn_without_shares_and_a_deep_one_says_why_not():
+def test_an_unstable_chain_is_drawn_without_shares_and_a_deep_one_says_why_not(clinic):
     grid = with_theory(qt.Lab(two_lines(2.5), views=["chain"], charts="svg"))["chain"]
     assert grid.arrows and not any(state.theory for state in grid.states) and "No steady state" in grid.note
     model = two_lines()
     model.set("router", policy="round-robin")
     assert "more than two numbers" in with_theory(qt.Lab(model, views=["chain"], charts="svg"))["chain"].note
+    assert "'walk'" in with_theory(qt.Lab(clinic, views=["chain"], charts="svg"))["chain"].note
 
 
 def test_the_probabilities_stand_beside_theory_for_the_system_or_a_station():

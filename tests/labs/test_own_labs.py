@@ -181,7 +181,7 @@ def test_a_curve_is_only_as_sure_as_the_theory_that_it_reads(screen):
         model.connect("in", "choice")
         for name, count in {"A": 1, "B": c}.items():
             model.queue(name)
-            model.server(f"{name} server", rate=1, count=count)
+            model.server(f"{name} server", service=qt.Fixed(1), count=count)
             model.connect("choice", name, f"{name} server")
         return model
 

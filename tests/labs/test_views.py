@@ -140,12 +140,11 @@ def test_the_histogram_and_the_chain_share_out_the_run_s_time(screen):
     assert [state["up"] for state in chain["states"]] == ["λ"] * 4 + [""]
 
 
-def test_the_chain_has_a_rate_for_each_busy_server_and_follows_the_state(screen, clinic):
+def test_the_chain_has_a_rate_for_each_busy_server_and_follows_the_state(screen):
     shown = screen(qt.Lab(qt.Model.single_queue(lam=9, mu=1, c=3), views=["chain"]))
     assert [state["down"] for state in shown.panel("chain")["states"][1:5]] == ["μ", "2μ", "3μ", "3μ"]
     shown.lab.advance(20)
     assert shown.lab.sim.inside in [state["n"] for state in shown.panel("chain")["states"][1:]]
-    assert "only one M/M/c/K" in screen(qt.Lab(clinic, views=["chain"])).panel("chain")["note"]
 
 
 def test_the_area_between_arrivals_and_departures_is_the_time_spent(screen):

@@ -62,6 +62,14 @@ def test_the_frozen_sample_of_version_1_opens_whole():
     assert run_of(model) == run_of(clinic()) and len(run_of(model)) > 200
 
 
+def test_so_does_the_sample_with_values_by_number_by_class_and_by_size():
+    text = (Path(__file__).parent / "model-v1-routing.json").read_text(encoding="utf-8")
+    model = qt.Model.from_dict(json.loads(text))
+    assert model["till"].given() == {"rate": qt.ByNumber({0: 1, 3: 2}), "count": qt.ByNumber({0: 1, 5: 2})}
+    assert model["line"].balking == qt.ByNumber({0: 0, 8: 0.5}) and model["scale"].cutoffs == (2.5,)
+    assert model.given_weights("door") == {"scale": {"web": 3, "batch": 0}, "line": 1}
+
+
 def test_a_checked_model_and_a_saved_one_save_alike():
     data = clinic().to_dict()
     assert through_json(clinic()).to_dict() == data
