@@ -45,7 +45,10 @@ def test_the_cells_of_your_own_lab_bear_being_run_again():
         exec(cell, namespace)
     theory = namespace["theory"]
     assert (round(100 * theory.blocking, 2), round(60 * theory.W, 1)) == (3.71, 43.8)
-    assert not qt.predict(namespace["salon"]).exact
+    salon = namespace["salon"]
+    assert "Markov chain" in qt.predict(salon).note
+    salon.set("barber", service=qt.Gamma(mean=0.25, scv=0.3))
+    assert not qt.predict(salon).exact
 
 
 def test_the_cell_that_adds_a_mark_adds_it_once():
