@@ -3,12 +3,12 @@
 import io
 from typing import Any
 
-from ..logs.files import MB, Worksheet, sheets_of
 from ..logs.log import Log
 from ..logs.options import Ambiguity, ReadOptions
-from ..logs.proposal import proposed, session_columns
 from ..logs.reading import Incomplete, log_of
-from ..logs.table import LogTable, table_in
+from ..logs.roles.proposal import proposed, session_columns
+from ..logs.tables.files import MB, Worksheet, sheets_of
+from ..logs.tables.table import LogTable, table_in
 from .controls import Choice, Control, Spec
 
 LARGEST = 8 * MB  # A Jupyter server drops the line at a message of 10 MB.

@@ -14,9 +14,9 @@ from ..model.kinds.rules import Named
 from ..model.model import Model
 from ..model.times.schedule import MOST_STEPS, Schedule
 from ..model.times.units import DAY, SECONDS, length_in_words, symbol_of
+from .customers.sessions import LoggedSessions
 from .fitting import Fit, fits, resolution
 from .periods import periods
-from .sessions import LoggedSessions
 
 SELDOM = 0.01  # More servers at work than at this share of the starts is taken for a slip of the pen.
 

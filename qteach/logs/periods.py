@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..model.times.units import CLOCK_STEPS, DAY
-from .sessions import LoggedSessions
+from .customers.sessions import LoggedSessions
 
 MOST_PERIODS = 48
 FEWEST_ARRIVALS = 5  # In a period, on average.

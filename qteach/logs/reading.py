@@ -5,16 +5,16 @@ from typing import Any
 
 from ..model.inputs.values import warn
 from ..model.times.units import length_in_words
-from .files import sheets_of
+from .cells.formats import settled
+from .customers.sessions import LoggedSessions, split_into_sessions
+from .customers.timeline import timeline
+from .customers.visits import in_rows, visits_in
 from .fitting import resolution
-from .formats import settled
 from .log import Log
 from .options import ReadOptions
-from .proposal import proposed
-from .sessions import LoggedSessions, split_into_sessions
-from .table import LogTable, table_in
-from .timeline import timeline
-from .visits import in_rows, visits_in
+from .roles.proposal import proposed
+from .tables.files import sheets_of
+from .tables.table import LogTable, table_in
 
 
 class Incomplete(ValueError):

@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 import qteach as qt
-from qteach.logs import files
+from qteach.logs.tables import files
 
 HEAD = ["In", "Begin", "Out"]
 NAMED = {"arrived": "In", "started": "Begin", "ended": "Out"}

@@ -10,13 +10,13 @@ from enum import Enum
 
 import numpy as np
 
-from ..model.times.dates import dates
-from ..model.times.stamps import Stamp, date_and_time, stamp, with_colons
-from ..model.times.units import DAY, SECONDS
+from ...model.times.dates import dates
+from ...model.times.stamps import Stamp, date_and_time, stamp, with_colons
+from ...model.times.units import DAY, SECONDS
+from ..options import DAYS, HOURS, STOPWATCH, Ambiguity, ReadOptions
+from ..options import NUMBER as PLAIN
+from ..tables.table import LogColumn, plain
 from .formats import LOOKED_AT, as_clock_times, numbers_in, texts_of, values_of
-from .options import DAYS, HOURS, STOPWATCH, Ambiguity, ReadOptions
-from .options import NUMBER as PLAIN
-from .table import LogColumn, plain
 
 HOUR = SECONDS["h"]
 FILLED_IN = dt.date(1970, 1, 1).toordinal()  # Up to here, a date only stands in for none.

@@ -7,10 +7,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..model.inputs.values import refusal
+from ...model.inputs.values import refusal
+from ..options import Ambiguity, ReadOptions
+from ..words import is_unit
 from .files import Worksheet
-from .options import Ambiguity, ReadOptions
-from .words import is_unit
 
 HEADER_WITHIN = 100  # Rows that hold anything.
 MOST_COLUMNS = 200

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from ..model.inputs import quantities
-from ..model.inputs.typed import parse_decimal
-from ..model.inputs.values import number
-from ..model.times.stamps import date_and_time, stamp
-from ..model.times.units import DAY, SECONDS, length_in_words
-from .options import NUMBER, STOPWATCH, ReadOptions
-from .table import plain
+from ...model.inputs import quantities
+from ...model.inputs.typed import parse_decimal
+from ...model.inputs.values import number
+from ...model.times.stamps import date_and_time, stamp
+from ...model.times.units import DAY, SECONDS, length_in_words
+from ..cells.times import HOUR, TimeKind
+from ..options import NUMBER, STOPWATCH, ReadOptions
+from ..tables.table import plain
 from .timeline import NIGHT, VisitTimes
-from .times import HOUR, TimeKind
 from .visits import LoggedVisits
 
 # A gap ends a session if it lasts an hour, and this many times the usual gap, and the gaps around it.

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ..model.times.units import length_in_words
-from .lengths import lengths
-from .options import ReadOptions
-from .table import LogColumn, LogTable
-from .times import Times, between, refuse_stopwatch, times, two_fields
-from .words import speaks_of, summaries
+from ...model.times.units import length_in_words
+from ..cells.lengths import lengths
+from ..cells.times import Times, between, refuse_stopwatch, times, two_fields
+from ..options import ReadOptions
+from ..tables.table import LogColumn, LogTable
+from ..words import speaks_of, summaries
 
 MOST_TOLD = 3  # Rows that a note names.
 FAR_OUT = 30  # Times the mean of the others. An exponential time is so long once in 10¹³.

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..model.times.dates import dates
-from ..model.times.units import DAY
-from .options import Ambiguity, ReadOptions
-from .proposal import filled_down, session_columns
-from .table import LogColumn, LogTable
-from .times import TimeKind
+from ...model.times.dates import dates
+from ...model.times.units import DAY
+from ..cells.times import TimeKind
+from ..options import Ambiguity, ReadOptions
+from ..roles.proposal import filled_down, session_columns
+from ..tables.table import LogColumn, LogTable
+from ..words import speaks_of
 from .turns import restarts, unwrapped
 from .visits import LoggedVisits
-from .words import speaks_of
 
 NIGHT = 3 * 3600  # Seconds. After so long without an arrival, a new date is a new session.
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..model.inputs.measurements import is_missing
+from ...model.inputs.measurements import is_missing
 
 MB = 2**20
 LARGEST = 400 * MB

@@ -4,9 +4,9 @@ import math
 import re
 from collections.abc import Iterable
 
-from ..model.inputs.values import MAX_VALUE
-from .options import Ambiguity
-from .table import LogColumn
+from ...model.inputs.values import MAX_VALUE
+from ..options import Ambiguity
+from ..tables.table import LogColumn
 
 NUMBER = re.compile(r"[+-]?(?:(?:\d+|\d{1,3}(?:[ .,]\d{3})+)(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d{1,3})?")
 _EITHER = re.compile(r"[+-]?(?!0)\d{1,3}[.,]\d{3}")  # Its mark may set off decimals or thousands.

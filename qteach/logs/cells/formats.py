@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..model.times.stamps import stamp, with_colons
+from ...model.times.stamps import stamp, with_colons
+from ..options import DAYS, HOURS, Ambiguity, ReadOptions
+from ..options import NUMBER as PLAIN
+from ..tables.table import LogColumn, plain
+from ..words import format_in, unit_in
 from .decimals import NUMBER, decimal_mark, value_of
-from .options import DAYS, HOURS, Ambiguity, ReadOptions
-from .options import NUMBER as PLAIN
-from .table import LogColumn, plain
-from .words import format_in, unit_in
 
 LOOKED_AT = 1000  # Cells, to tell what kind of column it is.
 UNIT_NAMES = {"s": "seconds", "min": "minutes", "h": "hours", "d": "days", "ms": "milliseconds"}

@@ -6,15 +6,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..model.times.dates import dates
-from ..model.times.stamps import date_and_time, stamp
-from ..model.times.units import DAY
-from .decimals import value_of
-from .lengths import parts_of
-from .options import ReadOptions
-from .table import LogColumn, LogTable, plain
-from .times import HOUR
-from .words import names_sessions, speaks_of, unit_in
+from ...model.times.dates import dates
+from ...model.times.stamps import date_and_time, stamp
+from ...model.times.units import DAY
+from ..cells.decimals import value_of
+from ..cells.lengths import parts_of
+from ..cells.times import HOUR
+from ..options import ReadOptions
+from ..tables.table import LogColumn, LogTable, plain
+from ..words import names_sessions, speaks_of, unit_in
 
 LOOKED_AT = 300  # Rows.
 MOST, NEARLY_ALL = 0.7, 0.9  # Shares of them, of which a thing must hold.

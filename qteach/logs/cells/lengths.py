@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..model.times.stamps import Stamp, stamp
-from ..model.times.units import DAY, SECONDS
+from ...model.times.stamps import Stamp, stamp
+from ...model.times.units import DAY, SECONDS
+from ..options import DAYS, HOURS, STOPWATCH, Ambiguity, ReadOptions
+from ..tables.table import LogColumn, plain
+from ..words import format_in, unit_in, unit_named
 from .decimals import NUMBER, decimal_mark, value_of
 from .formats import UNIT_NAMES
-from .options import DAYS, HOURS, STOPWATCH, Ambiguity, ReadOptions
-from .table import LogColumn, plain
 from .times import by_cell, two_fields
-from .words import format_in, unit_in, unit_named
 
 _PART = re.compile(rf"({NUMBER.pattern}) ?([^\W\d]+\.?|'+|\"|′+) ?")
 _DAYS = re.compile(r"(\d{1,5}) days?,? (.+)")  # As pandas and Python write a long one.

@@ -1,0 +1,1 @@
+"""From the text in a column to seconds."""

@@ -1,0 +1,1 @@
+"""From the chosen columns to customers in sessions."""

@@ -1,0 +1,1 @@
+"""From a file to one table, with a row for each customer."""
