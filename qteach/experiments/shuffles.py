@@ -3,6 +3,8 @@
 Each has the log's own load, size and sessions, so they differ from the replay in one assumption at a time.
 """
 
+import heapq
+import math
 from collections.abc import Generator
 from dataclasses import dataclass
 from enum import Enum
@@ -35,6 +37,7 @@ class LoggedStation:
     servers: int
     waiting_places: int | None
     unit: float  # Of the waits. The rest is in seconds, in which a log's ties are exact.
+    patience: np.ndarray | None = None  # Each customer's, if any gave up.
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,30 @@ def _served(
     sizes = np.diff(setting.firsts, append=len(gaps))
     gaps[setting.firsts[1:]] += sizes[:-1] * services.max()  # Long enough for everyone to have left.
     arrivals = gaps.cumsum()
+    if setting.patience is not None:
+        waits = _waits_of_those_who_stay(setting, arrivals, services, rng.permutation(setting.patience))
+        return float(np.mean(waits)) / setting.unit, 1 - len(waits) / len(gaps)
     line = line_for(setting.servers, setting.waiting_places)
     served = line.serve(arrivals, Variates(Replay(services), rng, "The server"))
     return float(np.mean(served.start - served.came)) / setting.unit, 1 - len(served.came) / len(gaps)
+
+
+def _waits_of_those_who_stay(
+    setting: LoggedStation, arrivals: np.ndarray, services: np.ndarray, patience: np.ndarray
+) -> list[float]:
+    """In order of arrival, a customer's wait depends only on those before, so it is known on arriving."""
+    places = math.inf if setting.waiting_places is None else setting.waiting_places
+    free = [0.0] * min(setting.servers, len(arrivals))  # A heap of when each server will be.
+    in_line: list[float] = []  # A heap of when each will leave it.
+    waits = []
+    for arrival, service, limit in zip(arrivals.tolist(), services.tolist(), patience.tolist(), strict=True):
+        while in_line and in_line[0] <= arrival:
+            heapq.heappop(in_line)
+        wait = max(free[0] - arrival, 0)
+        if wait and len(in_line) >= places:
+            continue
+        heapq.heappush(in_line, arrival + min(wait, limit))
+        if wait <= limit:
+            heapq.heapreplace(free, arrival + wait + service)
+            waits.append(wait)
+    return waits
