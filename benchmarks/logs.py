@@ -74,18 +74,27 @@ def seconds(shape: str, count: int, folder: Path) -> float:
     save, write = SHAPES[shape]
     source = save(folder / "log", table(count, write))
     began = time.perf_counter()
-    log = qt.read_log(source, arrived="In", started="Begin", ended="Out", session="Date")
+    log = qt.read_log(source)
     taken = time.perf_counter() - began
     assert (len(log), log.sessions) == (count, count // A_DAY)
     return taken
 
 
-def openpyxl_alone(count: int, folder: Path) -> float:
-    path = workbook(folder / "log.xlsx", table(count, dt.datetime.time))
-    began = time.perf_counter()
+def openpyxl_alone(path: Path) -> None:
     for _ in openpyxl.load_workbook(path, read_only=True).worksheets[0].iter_rows(values_only=True):
         pass
-    return time.perf_counter() - began
+
+
+def workbook_ratio(count: int, write: Callable[[dt.datetime], Any], folder: Path) -> str:
+    """The two take turns on one file, and the best of three counts for each."""
+    path = workbook(folder / "log.xlsx", table(count, write))
+    taken: dict[Callable[[Path], Any], list[float]] = {qt.read_log: [], openpyxl_alone: []}
+    for read in 3 * list(taken):
+        began = time.process_time()
+        read(path)
+        taken[read].append(time.process_time() - began)
+    ours, theirs = map(min, taken.values())
+    return f"{ours:.2f} s, against {theirs:.2f} s for openpyxl alone: {ours / theirs:.2f} times as long"
 
 
 def main() -> None:
@@ -100,7 +109,8 @@ def main() -> None:
         for shape in SHAPES:
             small, large = (seconds(shape, count, Path(folder)) for count in (rows, 10 * rows))
             print(f"| {shape} | {small:.2f} s | {large:.1f} s | {large / small:.1f} |", flush=True)
-        print(f"openpyxl alone takes {openpyxl_alone(rows, Path(folder)):.2f} s for the smaller workbook.")
+        for cells, write in {"times": dt.datetime.time, "dates and times": lambda t: t}.items():
+            print(f"A workbook of {cells} takes {workbook_ratio(rows, write, Path(folder))}.", flush=True)
 
 
 if __name__ == "__main__":

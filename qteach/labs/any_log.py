@@ -1,5 +1,6 @@
 """The lab that `Lab(log)` makes: the log replayed, with other servers, speed or room if you like."""
 
+import copy
 import math
 from typing import Any
 
@@ -24,11 +25,13 @@ class AnyLog(LiveModel):
     _usual_views = ("arrivals", "gaps", "services", "ladder", "trace")
 
     def __init__(self, log: Log, **options: Any) -> None:
-        self._log = log
         self._known = log.servers
         if self._known is None and "servers" in options:
             self._known = whole(options["servers"], "The number of servers", least=1, most=MAX_SERVERS)
-        servers = min(self._known or math.floor(log.lam / log.mu) + 1, MAX_SERVERS)
+        load = log.lam * (1 - log.abandonment) / log.mu
+        servers = min(self._known or math.floor(load) + 1, MAX_SERVERS)
+        self._log = copy.copy(log)
+        self._log.servers = servers  # The patience is worked out for these, whatever the slider says.
         self._logged = {"servers": servers, "service_speed": 1, "waiting_places": None}
         super().__init__(**options)
         if "ladder" in self.views:

@@ -6,6 +6,7 @@ from traitlets import link
 
 from ..live.lab import LiveLab
 from ..live.network_run import NetworkRun
+from ..logs.counts import NO_REPLAY, Counts
 from ..logs.log import Log
 from ..model.networks.network import Network, Node, Pair
 from ..widgets.lab.widget import LabWidget
@@ -41,6 +42,8 @@ class Lab(LabWidget):
             live = AnyNetwork(model, **options)
         elif isinstance(model, Log):
             live = AnyLog(model, **options)
+        elif isinstance(model, Counts):
+            raise ValueError(NO_REPLAY)
         elif callable(model):
             live = AnyFunction(model, taken=dir(type(self)), **options)
         else:

@@ -5,6 +5,7 @@ from typing import Any
 from ipywidgets import Layout, VBox
 
 from ..live.log_form import LogForm
+from ..logs.counts import Counts
 from ..logs.log import Log
 from ..widgets.lab.painter import painter_for
 from ..widgets.logs.logfile import LogFile
@@ -12,7 +13,7 @@ from .general import Lab
 
 
 class LogLab(VBox):
-    """Takes a student's file, proposes its columns, and opens `Lab(log)` on it. The file is kept nowhere.
+    """Takes a student's file, shows how it is read, and opens `Lab(log)` on it. The file is kept nowhere.
 
     >>> LogLab().log is None
     True
@@ -23,12 +24,12 @@ class LogLab(VBox):
         self._form = LogForm()
         self._file = LogFile()
         self._lab: Lab | None = None
-        self._shown: Log | None = None
+        self._shown: Log | Counts | None = None
         super().__init__([self._file], layout=Layout(overflow="visible"))
         self._file.on_msg(self._on_message)
 
     @property
-    def log(self) -> Log | None:
+    def log(self) -> Log | Counts | None:
         """What has been read, as `read_log` would give it, or None."""
         return self._form.log
 
@@ -71,6 +72,6 @@ class LogLab(VBox):
         self.children = [self._file]
         if old is not None:
             old.close()
-        if self._shown is not None:
+        if isinstance(self._shown, Log):
             self._lab = Lab(self._shown, charts=self._charts, playing=False, speed=4)
             self.children = [self._file, self._lab]

@@ -42,6 +42,7 @@ class Ladder:
     shuffled: dict[Shuffle, Outcomes]
     replayed: float
     observed: float  # Or nan.
+    abandonment: float  # As logged. If there is any, the Markov model is Erlang A.
 
     def differ(self, one: float, other: float) -> bool:
         """By enough to matter."""
@@ -69,6 +70,9 @@ class Finding(NamedTuple):
 def diagnosis(ladder: Ladder) -> str:
     """How the real waits compare, the assumption that moves the wait most, and any others that fail."""
     words = _of_assumptions(ladder)
+    if ladder.abandonment:
+        share = shown(ladder.abandonment, True)
+        words = f"{share} gave up, which of the formulas only Erlang A allows for. {words}"
     if math.isnan(ladder.observed):
         return words
     if not ladder.differ(ladder.observed, ladder.replayed):
@@ -128,7 +132,7 @@ def _steady_state(ladder: Ladder) -> Finding | None:
     if math.isinf(ladder.formula):
         why = f"the load is {shown(ladder.load)}, so only the end of the log keeps the queue from growing"
         return Finding(math.inf, "a steady state", why)
-    if ladder.session > SETTLING * (ladder.gaps.scv + ladder.services.scv) / (1 - ladder.load) ** 2:
+    if ladder.session * (1 - ladder.load) ** 2 > SETTLING * (ladder.gaps.scv + ladder.services.scv):
         return None
     alike = ladder.shuffled[Shuffle.EXPONENTIAL]
     if ladder.formula <= alike.range()[1] or not ladder.differ(ladder.formula, alike.Wq):

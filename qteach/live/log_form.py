@@ -1,40 +1,59 @@
 """What a student does with a file on the page: see its first rows, say which column is which, and answer."""
 
 import io
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ..drawing.text import shown
+from ..logs.counts import Counts
 from ..logs.log import Log
-from ..logs.options import Ambiguity, ReadOptions
-from ..logs.reading import Incomplete, log_of
-from ..logs.roles.proposal import proposed, session_columns
+from ..logs.options import LEFT, ROLES, UNTIMED, ReadOptions
+from ..logs.questions import Ambiguity, Incomplete, WhichColumns
+from ..logs.reading import log_of
+from ..logs.roles.choice import with_columns
+from ..logs.roles.events import by_customer
+from ..logs.roles.session_columns import session_columns
 from ..logs.tables.files import MB, Worksheet, sheets_of
-from ..logs.tables.table import LogTable, table_in
+from ..logs.tables.sheets import table_in
+from ..logs.tables.table import LogTable
 from .controls import Choice, Control, Spec
+from .views.logs.first_rows import first_customers, first_periods
 
 LARGEST = 8 * MB  # A Jupyter server drops the line at a message of 10 MB.
 ROWS_SHOWN, COLUMNS_SHOWN, LETTERS_SHOWN = 5, 30, 40
 SERVERS = range(1, 101)
 COLUMNS = {
     "arrived": "Arrived",
+    "gap": "Gap between arrivals",
+    "period": "Period",
+    "count": "Count of arrivals",
     "started": "Service started",
     "ended": "Service ended",
-    "service": "Or its length",
+    "service": "Length of service",
+    "wait": "Length of wait",
+    "left": "Gave up at",
     "session": "Date or session",
 }
+USUAL = ("arrived", "started", "ended", "service")  # The other roles are folded away until they are in use.
+ARRIVALS = [("arrived",), ("gap",), ("period", "count")]  # Each is a way to tell when people came.
 TYPED = {"start": ("Watching began", "such as 9:00"), "longest_gap": ("Longest idle gap", "such as 2 h")}
 QUESTIONS = {
-    "sheet": "Sheets to read",
+    "reading": "Which columns",
     "format": "The times are",
     "clock_unit": "Unit of the times",
     "service_format": "The lengths are",
     "service_unit": "Unit of the lengths",
     "decimal": "That number is",
 }
+LABELS = (
+    COLUMNS | QUESTIONS | {"sheet": "Sheet", "servers": "Servers at work", "unserved": "No service means"}
+)
 # An answer is about one column, and is asked for again if another takes its place.
-ABOUT = {
-    "arrived": ("format", "clock_unit", "decimal"),
-    "service": ("service_format", "service_unit", "decimal"),
-}
+ABOUT = dict.fromkeys(["arrived", "gap", "period"], ("format", "clock_unit", "decimal"))
+ABOUT["service"] = ("service_format", "service_unit", "decimal")
+ONLY_COUNTS = (
+    "Counts give the arrival rate, but no waits. For a replay, note each customer’s arrival and service."
+)
 
 
 class TextBox(Control):
@@ -56,11 +75,12 @@ class LogForm:
     def forget(self) -> None:
         """Drop the file, and all that came of it."""
         self.name = self.problem = self.refusal = self._open = ""
-        self.log: Log | None = None
+        self.log: Log | Counts | None = None
         self._sheets: list[Worksheet] = []
         self._table: LogTable | None = None
         self._choices: dict[str, Any] = {}
         self._questions: dict[str, Choice] = {}
+        self._readings: Sequence[Mapping[str, str]] = []  # Those that the question "reading" offers.
 
     def take(self, name: str, content: bytes) -> None:
         """Read a file. One that holds no table is refused, and the file before it stays."""
@@ -80,77 +100,140 @@ class LogForm:
         if control is None:
             return
         try:
-            self._choices[name] = control.read(value, str(control.label))
+            chosen = control.read(value, str(control.label))
         except ValueError:  # The page was still showing another file's menu.
             return
-        for option in ABOUT.get(name, ()):
-            self._choices.pop(option, None)
-            self._questions.pop(option, None)
         if name == "sheet":
             self._table = None
+        elif name == "reading" and chosen is not None:
+            self._set_columns(self._readings[chosen])
+        elif name in ROLES:
+            self._choices["reading"] = None
+            self._set_columns(self._columns_with(name, chosen))
+        self._choices[name] = chosen
         self.refusal = ""
         self._read()
+
+    @property
+    def _columns(self) -> dict[str, str]:
+        return {role: name for role in ROLES if (name := self._choices.get(role)) is not None}
+
+    def _columns_with(self, role: str, name: str | None) -> dict[str, str]:
+        """A column has one role, and one way to tell the arrivals takes the place of another."""
+        dropped = {role}
+        if name is not None and any(role in way for way in ARRIVALS):
+            dropped |= {other for way in ARRIVALS if role not in way for other in way}
+        kept = {own: column for own, column in self._columns.items() if own not in dropped and column != name}
+        return kept if name is None else kept | {role: name}
+
+    def _set_columns(self, columns: Mapping[str, str]) -> None:
+        for role in ROLES:
+            if self._choices.get(role) != columns.get(role):
+                for option in ABOUT.get(role, ()):
+                    self._choices.pop(option, None)
+                    self._questions.pop(option, None)
+            self._choices[role] = columns.get(role)
 
     def _read(self) -> None:
         self.log = None
         self.problem = ""
         self._open = ""
         try:
-            if self._table is None:
-                self._table = table_in(self._sheets, ReadOptions(sheet=self._choices.get("sheet")))
-                self._choices |= _proposal(self._table)
-            options = {name: value for name, value in self._choices.items() if name != "servers"}
-            log = log_of(self._table, ReadOptions(**options), "min")
-            self.log = Log(log._found, _unit_for(log), log.skipped, log.notes)
-            self.log.servers = self.log.servers or self._choices.get("servers")
+            table = self._table or self._open_table()
+            options = {name: value for name, value in self._choices.items() if name != "reading"}
+            self.log = log_of(table, ReadOptions(**options), "min")
+            if isinstance(self.log, Log):
+                self.log = Log(self.log._customers, _unit_for(self.log), self.log.skipped, self.log.notes)
         except Ambiguity as question:
-            self._ask(question)
+            self._ask(question.problem, question.option, question.readings)
+        except WhichColumns as question:
+            self._readings = question.readings
+            self._questions.pop("reading", None)
+            self._choices["reading"] = None
+            self._ask(question.problem, "reading", dict(enumerate(map(_in_words, question.readings))))
         except Incomplete as error:
             self.problem = f"{error.need} Choose the columns above."
         except ValueError as error:
             self.problem = str(error)
 
-    def _ask(self, question: Ambiguity) -> None:
-        label = QUESTIONS.get(question.option) or COLUMNS[question.option]
-        if question.option in QUESTIONS:
-            known = self._questions.get(question.option)
-            options = {None: "Choose…", **(known.options if known else {}), **question.readings}
-            self._questions[question.option] = Choice(label, None, options)
-        self.problem = f"{question.problem} Settle it under “{label}”, or choose other columns."
-        self._open = question.option
+    def _open_table(self) -> LogTable:
+        """Take the table from the chosen sheets, and then work out its columns."""
+        options = ReadOptions(sheet=self._choices.get("sheet"))
+        self._table = table = by_customer(table_in(self._sheets, options), options)
+        self._questions.pop("reading", None)
+        if self._choices.get("session") not in (True, False, *table.names):
+            self._choices["session"] = None
+        columns: Mapping[str, str] = {}
+        try:
+            columns = with_columns(table, options).roles
+        finally:
+            self._set_columns(columns)
+        return table
+
+    def _ask(self, problem: str, option: str, readings: Mapping[Any, str]) -> None:
+        if option in QUESTIONS:
+            known = self._questions.get(option)
+            options = {None: "Choose…", **(known.options if known else {}), **readings}
+            self._questions[option] = Choice(LABELS[option], None, options)
+        self.problem = f"{problem} Settle it under “{LABELS[option]}”."
+        self._open = option
 
     def _controls(self) -> dict[str, Control]:
+        controls: dict[str, Control] = {}
+        if len(sheets := [sheet.name for sheet in self._sheets if sheet.rows]) > 1:
+            unchosen = "Choose…" if self._table is None else f"{_cut(self._table.sheets[0])} (found)"
+            menu: dict[Any, str] = {None: unchosen, True: "all, each a session"}
+            if self._choices.get("sheet") is not None:
+                menu[None] = "work it out"
+            controls["sheet"] = Choice(LABELS["sheet"], None, menu | {name: _cut(name) for name in sheets})
         if self._table is None:
-            return dict(self._questions)
+            return controls
         names: dict[Any, str] = {None: "none"} | {name: _cut(name) for name in self._table.names}
-        controls: dict[str, Control] = {role: Choice(label, None, names) for role, label in COLUMNS.items()}
-        found = ""
-        if self._choices["session"] is None:
-            found = " and ".join(self._session_columns(self._table))
-        others = {
-            None: f"{_cut(found)} (found)" if found else "work it out",
-            False: "all is one session",
-            True: "new when time goes back",
-        }
-        controls["session"] = Choice(COLUMNS["session"], None, names | others)
-        controls |= {name: TextBox(label, None, note=note) for name, (label, note) in TYPED.items()}
-        if self._choices["started"] is None and self._choices["ended"] is None:
-            controls["servers"] = Choice(
-                "Servers at work", None, {None: "not known"} | {n: str(n) for n in SERVERS}
-            )
-        return controls | self._questions
+        controls |= {role: Choice(COLUMNS[role], None, names) for role in ROLES}
+        controls |= self._other_controls(self._table, names) | self._questions
+        usual = (
+            ("period", "count")
+            if {"period", "count"} & self._columns.keys()
+            else (*USUAL, "session", "servers", *TYPED)
+        )
+        for name, control in controls.items():
+            is_in_use = self._choices.get(name) is not None or name in (self._open, "sheet", *self._questions)
+            control.is_folded = not is_in_use and name not in usual
+        return dict(sorted(controls.items(), key=lambda item: item[1].is_folded))
+
+    def _other_controls(self, table: LogTable, names: dict[Any, str]) -> dict[str, Control]:
+        def unchosen(option: str, found: object) -> dict[Any, str]:
+            is_found = found and self._choices.get(option) is None
+            return {None: f"{_cut(str(found))} (found)" if is_found else "work it out"}
+
+        sessions = names | unchosen("session", " and ".join(self._session_columns(table)))
+        sessions |= {False: "all is one session", True: "new when time goes back"}
+        servers = unchosen("servers", isinstance(self.log, Log) and self.log.servers)
+        if not self._columns.keys() & {"started", "ended", "wait"}:
+            servers = {None: "not known"}
+        unserved = {None: "work it out", LEFT: "they gave up", UNTIMED: "it was not timed"}
+        return {
+            "session": Choice(LABELS["session"], None, sessions),
+            "servers": Choice(LABELS["servers"], None, servers | {n: str(n) for n in SERVERS}),
+            "unserved": Choice(LABELS["unserved"], None, unserved),
+        } | {name: TextBox(label, None, note=note) for name, (label, note) in TYPED.items()}
 
     def _session_columns(self, table: LogTable) -> list[str]:
         """Those that are used for the sessions, chosen or not."""
-        if self._choices["session"] is not None:
+        if self._choices.get("session") is not None:
             return [name for name in table.names if name == self._choices["session"]]
-        return session_columns(table, ReadOptions(**{role: self._choices[role] for role in COLUMNS}))
+        return session_columns(table, list(self._columns.values()), is_in_order=True)
 
     def draw(self) -> Spec:
         """What the widgets' logfile.js shows. Of the file it holds only the first rows."""
         controls = self._controls()
         values = {name: self._choices.get(name) for name in controls}
         specs = [one.draw(name, values) | {"error": ""} for name, one in controls.items()]
+        timeline, notes = None, []
+        if isinstance(self.log, Log):
+            timeline, notes = first_customers(self.log), self.log.notes
+        elif self.log is not None:
+            timeline, notes = first_periods(self.log), [ONLY_COUNTS, *self.log.notes]
         return {
             "name": self.name,
             "refusal": self.refusal,
@@ -158,12 +241,13 @@ class LogForm:
             "controls": specs,
             "open": self._open,
             "problem": self.problem,
-            "summary": "" if self.log is None else f"Read: {self.log._in_words}.",
-            "notes": [] if self.log is None else self.log.notes,
+            "summary": "" if self.log is None else f"Read: {self.log.in_words}. {_figures(self.log)}",
+            "timeline": timeline,
+            "notes": notes,
         }
 
     def _preview(self, table: LogTable) -> Spec:
-        roles = {self._choices.get(role): label.removeprefix("Or its ") for role, label in COLUMNS.items()}
+        roles = {name: COLUMNS[role] for role, name in self._columns.items()}
         roles |= dict.fromkeys(self._session_columns(table), COLUMNS["session"])
         columns = [table.column(name, most=ROWS_SHOWN) for name in table.names[:COLUMNS_SHOWN]]
         return {
@@ -180,9 +264,15 @@ class LogForm:
         }
 
 
-def _proposal(table: LogTable) -> dict[str, Any]:
-    options = proposed(table, ReadOptions())
-    return {role: getattr(options, role) for role in COLUMNS}
+def _in_words(columns: Mapping[str, str]) -> str:
+    return " · ".join(f"{COLUMNS[role]}: {_cut(name)}" for role, name in columns.items())
+
+
+def _figures(log: Log | Counts) -> str:
+    words = f"They came at {shown(log.lam)} per {log.time_unit}"
+    if isinstance(log, Log) and log.abandonment:
+        words += f", and {shown(log.abandonment, True)} gave up"
+    return f"{words}."
 
 
 def _unit_for(log: Log) -> str:

@@ -3,26 +3,27 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from ..model.inputs.values import warn
 from ..model.times.units import length_in_words
 from .cells.formats import settled
-from .customers.sessions import LoggedSessions, split_into_sessions
+from .counts import Counts
+from .customers.counted import counted_in
+from .customers.outcomes import Customers, customers_of
+from .customers.sessions import split_into_sessions
+from .customers.sieve import Sieve, in_rows
 from .customers.timeline import timeline
-from .customers.visits import in_rows, visits_in
+from .customers.visits import visits_in
 from .fitting import resolution
 from .log import Log
 from .options import ReadOptions
-from .roles.proposal import proposed
+from .questions import as_options
+from .roles.choice import incomplete, with_columns
+from .roles.events import by_customer
 from .tables.files import sheets_of
-from .tables.table import LogTable, table_in
-
-
-class Incomplete(ValueError):
-    """The columns that have been chosen do not make a log. `need` is the message without its remedy."""
-
-    def __init__(self, need: str, remedy: str = "") -> None:
-        super().__init__(f"{need} {remedy}".strip())
-        self.need = need
+from .tables.sheets import table_in
+from .tables.table import LogTable
 
 
 def read_log(
@@ -33,7 +34,14 @@ def read_log(
     service_unit: str | None = None,
     started: str | None = None,
     ended: str | None = None,
+    gap: str | None = None,
+    wait: str | None = None,
+    left: str | None = None,
+    period: str | None = None,
+    count: str | None = None,
     session: str | bool | None = None,
+    servers: int | None = None,
+    unserved: str | None = None,
     start: Any = None,
     longest_gap: float | str | None = None,
     time_unit: str = "min",
@@ -43,13 +51,13 @@ def read_log(
     dayfirst: bool | None = None,
     decimal: str | None = None,
     sheet: str | bool | None = None,
-) -> Log:
+) -> Any:
     """A queue's log, from a path (.csv, .tsv, .txt, .xlsx), an open file or a DataFrame.
 
-    Name the column of arrivals, and that of the `service` times or those in which service `started` and
-    `ended`. `session` names a column of dates or of names. Time begins at each session's first arrival,
-    or at the time of day `start`. A file that can be read in two ways is refused, with the option that
-    settles it. Whatever was guessed or skipped is told in a warning, and kept in the log's `notes`.
+    It needs each customer's arrival, or the `gap` before it, and the length of their `service` or when that
+    `started` and `ended`. Columns that you do not name are worked out from the data. A file that can be read
+    in two ways is refused, with the option that settles it. What was worked out or skipped is told in a
+    warning, and kept in the log's `notes`. It gives a `Log`, or `Counts` for a `count` in each `period`.
 
     >>> from io import StringIO
     >>> log = read_log(StringIO("In;Minutes\\n9:01;5\\n9:02;100\\n9:10;1"), arrived="in", service="minutes")
@@ -61,7 +69,14 @@ def read_log(
         started=started,
         ended=ended,
         service=service,
+        gap=gap,
+        wait=wait,
+        left=left,
+        period=period,
+        count=count,
         session=session,
+        servers=servers,
+        unserved=unserved,
         start=start,
         longest_gap=longest_gap,
         format=format,
@@ -72,51 +87,43 @@ def read_log(
         decimal=decimal,
         sheet=sheet,
     )
-    table = table_in(sheets_of(source), given)
-    options = given if _is_complete(given) else proposed(table, given)
+    table = by_customer(table_in(sheets_of(source), given), given)
+    options = with_columns(table, given)
     log = log_of(table, options, time_unit)
-    if guessed := [
-        f"{role}={name!r:.60}" for role, name in options.columns.items() if role not in given.columns
-    ]:
-        log.notes.insert(0, f"These columns were guessed: {', '.join(guessed)}.")
+    if found := {role: name for role, name in options.roles.items() if role not in given.roles}:
+        log.notes.insert(0, f"These columns were worked out: {as_options(found)}.")
     if log.notes:
         warn(f"read_log: {' '.join(log.notes)}")
     return log
 
 
-def _is_complete(options: ReadOptions) -> bool:
-    has_services = options.service is not None or None not in (options.started, options.ended)
-    return options.arrived is not None and has_services
-
-
-def log_of(table: LogTable, options: ReadOptions, time_unit: str) -> Log:
+def log_of(table: LogTable, options: ReadOptions, time_unit: str) -> Log | Counts:
     """The log in these columns of a table."""
-    names = f"The columns are {', '.join(f'{name!r:.30}' for name in table.names[:12])}."
-    if options.arrived is None:
-        raise Incomplete("A log needs the time at which each customer arrived.", f"Give arrived=. {names}")
-    if not _is_complete(options):
-        raise Incomplete(
-            "A log needs each service’s length, or both its start and its end. "
-            "The times of arriving and leaving alone do not tell the wait from the service.",
-            f"Give service=, or started= and ended=. {names}",
-        )
+    if not options.is_complete:
+        raise incomplete(table, has_arrivals=options.arrived is not None or options.gap is not None)
     notes = list(table.notes)
     if table.empty:
         notes.append(f"{in_rows(table.empty, 'empty ')} skipped.")
-    if None not in (options.service, options.started, options.ended):
-        notes.append(f"Column {options.ended!r:.60} was not used, since the services’ lengths are given.")
-        options = replace(options, ended=None)
-    options = settled(table.column(str(options.arrived), "arrived"), options, notes)
+    for role in options.spare_roles:
+        notes.append(f"Column {options.roles[role]!r:.60} was not used, since the others are enough.")
+    options = replace(options, **dict.fromkeys(options.spare_roles))
+    if options.count is not None:
+        sieve = Sieve(table)
+        return Counts(counted_in(table, options, sieve, notes), time_unit, sieve.skipped, notes)
+    if options.arrived is not None:
+        options = settled(table.column(options.arrived, "arrived"), options, notes)
     visits = visits_in(table, options, notes)
-    found = split_into_sessions(visits, timeline(table, visits, options, notes), options, notes)
-    notes += _doubts(found)
-    return Log(found, time_unit, visits.skipped, list(dict.fromkeys(notes)))
+    sessions = split_into_sessions(visits, timeline(table, visits, options, notes), options, notes)
+    customers = customers_of(visits, sessions, options, notes)
+    notes += _doubts(customers)
+    return Log(customers, time_unit, visits.skipped | customers.untimed, list(dict.fromkeys(notes)))
 
 
-def _doubts(found: LoggedSessions) -> list[str]:
+def _doubts(customers: Customers) -> list[str]:
+    found = customers.sessions
     if len(found.gaps) < 20:
         return []
-    step, service = resolution(found.gaps[found.measured]), float(found.services.mean())
+    step, service = resolution(found.gaps[found.measured]), float(np.nanmean(customers.services))
     if service > found.gaps.sum() / 4:
         return [f"A service takes {length_in_words(service)} on average: much of the log. Check its unit."]
     if step > min(service / 2, found.gaps.mean()):

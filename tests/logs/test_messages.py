@@ -137,20 +137,14 @@ def test_two_days_with_nothing_to_tell_them_apart_are_not_merged_into_one(truth,
 
 def test_faulty_rows_are_skipped_counted_and_reported(truth, csv_file, read):
     real = truth()
-    faulty = [
-        "09:10:00,09:11:00,",
-        "09:10:00,09:09:00,09:12:00",
-        "09:10:00,09:11:00,09:10:30",
-        "09:61:00,09:11:00,09:12:00",
-        HEAD,
-    ]
+    faulty = ["09:61:00,09:11:00,09:12:00", ",09:11:00,09:12:00", "19:10:00,09:11:00,09:12:00", "?,9,9"]
     rows = real.times()
     real.check(log := read(csv_file([HEAD, *rows[:3], *faulty, *rows[3:]]), **NAMED))
-    assert list(log.skipped) == [5, 6, 7, 8, 9]
+    assert list(log.skipped) == [5, 6, 7, 8]
     assert log.notes == [
-        "5 rows were skipped: row 5 has nothing under 'Out'; row 6 has '09:09:00' under 'Begin', which is "
-        "before the time under 'In'; row 7 has '09:10:30' under 'Out', which is before the time under "
-        "'Begin'; and 2 more."
+        "4 rows were skipped: row 5 has '09:61:00' under 'In', which is not a time such as 14:05:30 or "
+        "2:05 PM; row 6 has nothing under 'In'; row 7 has '09:11:00' under 'Begin', which is before the time "
+        "under 'In'; and 1 more."
     ]
     assert log.notes[0] in repr(log)
     with pytest.raises(ValueError, match="'Begin', row 2: .* is before the time under 'Out'. 59 more rows"):
@@ -285,8 +279,9 @@ def test_a_damaged_file_gives_a_log_or_a_message_and_never_a_crash(truth, csv_fi
     [
         (["In (hrs),Min", "1355,1", "1358,1", "1404,1"], "format='hhmm'"),
         (["In (a.m.),Min", "9.55,1", "9.58,1", "10.04,1"], "format='h.mm'"),
-        (["Interarrival (min),Service (min)", "0,4", "8,1", "6,4", "1,3"], "holds the gaps between arrivals"),
-        (["In,Out,Time in queue (min)", "9:00,9:04,0", "9:01,9:06,3"], "do not tell the wait"),
+        (["In,Out", "9:00,9:04", "9:01,9:06"], "do not tell the wait"),
+        (["In,Out,Duration (min)", "9:00,9:04,4", "9:01,9:06,5"], "holds the whole stay"),
+        (["In,Time in queue (min)", "9:00,0", "9:01,3"], "needs each service’s length"),
     ],
 )
 def test_a_header_is_not_trusted_too_far(csv_file, read, rows, message):
@@ -294,8 +289,10 @@ def test_a_header_is_not_trusted_too_far(csv_file, read, rows, message):
         read(csv_file(rows))
 
 
-def test_a_name_that_may_stand_for_two_days_is_pointed_out(truth, csv_file, read):
+def test_a_name_that_may_stand_for_two_days_is_asked_about(truth, csv_file, read):
     real = truth(["2026-03-02 09:00", "2026-03-09 09:00"])
     for head, name in {"Day": lambda one: ["Mon"], "Cashier": lambda one: ["AB"[one.session]]}.items():
-        notes = read(csv_file([[head, *HEAD], *real.times(before=name)]), **NAMED).notes
-        assert "row 62: '09:00:00' goes back" in notes[0] and "add their date" in notes[0]
+        file = csv_file([[head, *HEAD], *real.times(before=name)])
+        with pytest.raises(ValueError, match="row 62: '09:00:00' goes back.* session="):
+            read(file, **NAMED)
+        real.check(read(file, **NAMED, session=True))

@@ -4,10 +4,13 @@ import math
 import re
 from collections.abc import Iterable
 
+import numpy as np
+
 from ...model.inputs.values import MAX_VALUE
-from ..options import Ambiguity
+from ..questions import Ambiguity
 from ..tables.table import LogColumn
 
+FEWEST_TO_TELL = 8  # Different numbers such as 2.45, none past .59, that would hardly be so by chance.
 NUMBER = re.compile(r"[+-]?(?:(?:\d+|\d{1,3}(?:[ .,]\d{3})+)(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d{1,3})?")
 _EITHER = re.compile(r"[+-]?(?!0)\d{1,3}[.,]\d{3}")  # Its mark may set off decimals or thousands.
 
@@ -50,3 +53,10 @@ def value_of(number: str, mark: str | None) -> float:
         number = number.replace(other, "." if other == mark else "")
     value = float(number)
     return value if abs(value) <= MAX_VALUE else math.nan
+
+
+def like_sixtieths(values: np.ndarray) -> bool:
+    """Whether these different numbers show that 2.45 stands for 2:45. Halves and quarters show nothing."""
+    hundredths = (100 * values).round(6) % 100
+    telling = hundredths[(hundredths % 25 != 0) & (values > 1)]
+    return len(telling) >= FEWEST_TO_TELL and bool((hundredths % 1 == 0).all() and hundredths.max() < 60)

@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from ...model.times.stamps import stamp, with_colons
-from ..options import DAYS, HOURS, Ambiguity, ReadOptions
+from ..options import DAYS, HOURS, ReadOptions
 from ..options import NUMBER as PLAIN
+from ..questions import Ambiguity
 from ..tables.table import LogColumn, plain
 from ..words import format_in, unit_in
-from .decimals import NUMBER, decimal_mark, value_of
+from .decimals import NUMBER, decimal_mark, like_sixtieths, value_of
 
 LOOKED_AT = 1000  # Cells, to tell what kind of column it is.
 UNIT_NAMES = {"s": "seconds", "min": "minutes", "h": "hours", "d": "days", "ms": "milliseconds"}
@@ -72,8 +73,11 @@ def _format_of_numbers(column: LogColumn, numbers: dict[str, str], options: Read
         return HOURS  # Nobody pads a plain number with 0.
     if unit_in(column.heading) not in (None, "h"):  # "Hours" may well stand over 1355.
         return PLAIN
+    # Halves, quarters and tenths, such as 1,5, are plain numbers, unless many of them all stop short of .6.
+    is_round = bool((((100 * values).round(6) % 10 == 0) | (values % 0.25 == 0)).all())
+    is_dotted = middle >= 1 and (not is_round or like_sixtieths(values))
     readings = {}
-    if fits and (middle >= 100 or values.max() >= 2300 if is_whole else middle >= 1):
+    if fits and (middle >= 100 or values.max() >= 2300 if is_whole else is_dotted):
         shown = with_colons(numbers[cell], len(numbers[cell]) > 4).replace(".", ":")
         readings = {"hhmm" if is_whole else "h.mm": f"the time {shown}"}
     elif not is_whole and (0 < middle < 1 and values.max() < 1.5 or 40_000 < middle < 60_000):

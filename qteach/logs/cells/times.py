@@ -13,8 +13,9 @@ import numpy as np
 from ...model.times.dates import dates
 from ...model.times.stamps import Stamp, date_and_time, stamp, with_colons
 from ...model.times.units import DAY, SECONDS
-from ..options import DAYS, HOURS, STOPWATCH, Ambiguity, ReadOptions
+from ..options import DAYS, HOURS, STOPWATCH, ReadOptions
 from ..options import NUMBER as PLAIN
+from ..questions import Ambiguity
 from ..tables.table import LogColumn, plain
 from .formats import LOOKED_AT, as_clock_times, numbers_in, texts_of, values_of
 
@@ -150,7 +151,9 @@ def _of_days(days: np.ndarray, zero: int) -> Times:
 
 
 def _of_clock(column: LogColumn, stamps: dict[str, Stamp], options: ReadOptions) -> Times:
-    has_halves = any(one.half for one in stamps.values())
+    seconds = {cell: one.seconds(False) for cell, one in stamps.items()}
+    timed = [one for cell, one in stamps.items() if seconds[cell]]  # Midnight may stand for no time.
+    has_halves = any(one.half for one in timed)
     if has_halves and options.format is None:
         for cell, one in stamps.items():
             if not one.half and 1 <= one.first <= 11:
@@ -161,8 +164,7 @@ def _of_clock(column: LogColumn, stamps: dict[str, Stamp], options: ReadOptions)
         offsets = by_cell(
             column, {cell: one.offset for cell, one in stamps.items() if one.offset is not None}
         )
-    seconds = {cell: one.seconds(False) for cell, one in stamps.items()}
-    is_half_day = not has_halves and all(1 <= one.first <= 12 for one in stamps.values())
+    is_half_day = not has_halves and all(1 <= one.first <= 12 for one in timed)
     short = None
     if options.format is None and any(one.is_short for one in stamps.values()):
         short = by_cell(column, {cell: one.is_short for cell, one in stamps.items()}) == 1
@@ -175,7 +177,7 @@ def between(earlier: Times, later: Times) -> np.ndarray:
     lag = later.universal - earlier.universal if has_zones else later.seconds - earlier.seconds
     if TimeKind.CLOCK not in (earlier.kind, later.kind):
         return lag.round(9)
-    turn = DAY / 2 if earlier.is_half_day or later.is_half_day else DAY
+    turn = DAY / 2 if earlier.is_half_day and later.is_half_day else DAY
     forward = lag % turn  # The clock may have passed midnight, or noon.
     is_backward = forward > np.where(lag < 0, turn / 2, turn - HOUR)
     return np.where(is_backward, forward - turn, forward).round(9)

@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -15,6 +16,7 @@ from ...model.times.stamps import date_and_time, stamp
 from ...model.times.units import DAY, SECONDS, length_in_words
 from ..cells.times import HOUR, TimeKind
 from ..options import NUMBER, STOPWATCH, ReadOptions
+from ..questions import Ambiguity
 from ..tables.table import plain
 from .timeline import NIGHT, VisitTimes
 from .visits import LoggedVisits
@@ -26,26 +28,29 @@ DOUBTFUL = 15 * 60  # Seconds. A shorter gap than an hour is idle time, but from
 
 @dataclass(frozen=True)
 class LoggedSessions:
-    """The customers in order of session and arrival, with times in seconds."""
+    """When everyone came, in order of session and arrival, with times in seconds."""
 
+    order: np.ndarray  # Each customer's place among the visits.
     gaps: np.ndarray  # Each before its customer. A session's first counts from its start.
     measured: np.ndarray  # Whether a gap is one, and not the 0 of a session that begins with an arrival.
-    services: np.ndarray
-    waits: np.ndarray | None
     firsts: np.ndarray  # The place of each session's first customer.
     begins: np.ndarray  # Of each session: on the clock, or else on the log's own scale.
     has_clock: bool
 
-    @property
+    @cached_property
     def session(self) -> np.ndarray:
         """Each customer's, by its number."""
         return np.repeat(np.arange(len(self.firsts)), np.diff(self.firsts, append=len(self.gaps)))
 
-    @property
+    @cached_property
     def arrivals(self) -> np.ndarray:
         """Each since the start of its session."""
         sums = self.gaps.cumsum()
         return (sums - (sums - self.gaps)[self.firsts][self.session]).round(6)
+
+    def end_to_end(self, rest: float) -> np.ndarray:
+        """The arrivals on one line of time, with this long between the sessions."""
+        return (self.gaps.cumsum() + rest * self.session).round(6)
 
 
 def split_into_sessions(
@@ -57,6 +62,7 @@ def split_into_sessions(
     if np.count_nonzero(steps < 0) > 3 * np.count_nonzero(steps > 0):  # The newest row is at the top.
         places = places[::-1]
     waits = np.zeros(len(places)) if visits.waits is None else visits.waits
+    waits = np.where(np.isnan(visits.services), math.inf, waits)  # Those with no service come last.
     order = np.lexsort([places, waits, line.moments, line.labels])
     moments = line.moments[order]
     gaps = np.diff(moments, prepend=moments[0]).round(9)
@@ -66,7 +72,7 @@ def split_into_sessions(
         stated |= np.diff(line.days[order], prepend=-1) != 0
 
     longest = _longest_gap(visits, line, gaps[~is_first], options)
-    stays = (waits + visits.services)[order]
+    stays = np.nan_to_num(waits + visits.services)[order]
     is_first |= stated & (gaps >= min(NIGHT, max(longest, HOUR)))
     if options.longest_gap is None and longest < math.inf:
         is_first |= _pauses(gaps, is_first, longest, stays, _closed_for(moments))
@@ -82,7 +88,11 @@ def split_into_sessions(
         visits.arrived.is_half_day and (clock % DAY >= 6 * HOUR).any()
     ):  # Beside a morning, 2:00 is after noon.
         clock = np.where(clock % DAY < 6 * HOUR, clock + DAY / 2, clock)
-    leads = _leads(visits, order[firsts], clock, options, notes)
+    if visits.gaps is None:
+        leads = _leads(visits, order[firsts], clock, options, notes)
+    else:
+        leads = _first_gaps(visits, order, is_first, options)
+        clock = np.nan_to_num(leads)
     gaps[firsts] = np.nan_to_num(leads)
     measured = ~is_first
     measured[firsts] = ~np.isnan(leads)
@@ -90,13 +100,10 @@ def split_into_sessions(
         raise ValueError(
             f"{visits.at(0)}, and no session has an arrival at another time. Is it the right column?"
         )
-    if not visits.services.any():
-        raise ValueError("Every service takes no time. Check which column is which.")
     return LoggedSessions(
+        order,
         gaps,
         measured,
-        visits.services[order],
-        None if visits.waits is None else waits[order],
         firsts,
         clock - gaps[firsts],
         has_clock=visits.arrived.kind is not TimeKind.ELAPSED,
@@ -177,6 +184,20 @@ def _said_of(
             "If nobody was watching then, set the longest gap."
         )
     return notes
+
+
+def _first_gaps(
+    visits: LoggedVisits, order: np.ndarray, is_first: np.ndarray, options: ReadOptions
+) -> np.ndarray:
+    """In a log of gaps, a session's first counts from when watching began. No other may be missing."""
+    assert visits.gaps is not None
+    if options.start is not None:
+        raise ValueError("A log of gaps has no start. Its first gap counts from when watching began.")
+    for visit in order[np.isnan(visits.gaps[order]) & ~is_first]:
+        problem = f"{visits.at(visit)} is no gap, so the later arrivals are not known. Fill it in."
+        raise Ambiguity(problem, "session", {True: "a new session there"})
+    firsts = visits.gaps[order][is_first]
+    return np.where(firsts > 0, firsts, math.nan)
 
 
 def _leads(

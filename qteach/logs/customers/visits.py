@@ -1,32 +1,40 @@
-"""Each customer's arrival, wait and service, from the columns that hold them."""
+"""Each row's arrival, wait and service, from the columns that hold them."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ...model.times.units import length_in_words
-from ..cells.lengths import lengths
-from ..cells.times import Times, between, refuse_stopwatch, times, two_fields
-from ..options import ReadOptions
+from ..cells.lengths import LengthOptions, lengths
+from ..cells.times import TimeKind, Times, between, refuse_stopwatch, times, two_fields
+from ..options import NUMBER, ReadOptions
+from ..questions import WhichColumns
 from ..tables.table import LogColumn, LogTable
-from ..words import speaks_of, summaries
+from ..words import names_id, speaks_of, unit_in
+from .sieve import Sieve
+from .stages import A_LENGTH, A_TIME, stages
 
-MOST_TOLD = 3  # Rows that a note names.
 FAR_OUT = 30  # Times the mean of the others. An exponential time is so long once in 10¹³.
 LEAST_LOAD = 0.025  # Minutes taken for hours would make any usual load less than this.
 
 
 @dataclass(frozen=True)
 class LoggedVisits:
-    """The rows that can be used, in the file's order, with times in seconds."""
+    """The rows that have an arrival, in the file's order, with times in seconds."""
 
     column: LogColumn  # Of the arrivals, in all rows.
-    positions: np.ndarray  # In that column.
+    about_service: list[LogColumn]
+    positions: np.ndarray  # In those columns.
     arrived: Times
-    waits: np.ndarray | None
+    waits: np.ndarray | None  # These four are as in `Stages`.
     services: np.ndarray
+    lacks: np.ndarray
+    has_start: np.ndarray
     skipped: dict[Any, str]  # Why, by the row's number.
+    faults: dict[int, str]  # What is wrong with a service, by the row's position.
+    gaps: np.ndarray | None = None  # If the file has these in place of the arrivals.
 
     def at(self, visit: int) -> str:
         """How a message about a customer's arrival begins."""
@@ -36,103 +44,114 @@ class LoggedVisits:
         """As the user would look it up."""
         return self.column.table.places[int(self.positions[visit])]
 
-
-class Sieve:
-    """Keeps the first reason for which each row cannot be used."""
-
-    def __init__(self, table: LogTable) -> None:
-        self._table = table
-        self._reasons: dict[int, str] = {}
-        self._faults: list[str] = []  # Whole sentences, for the rows that are not simply unused.
-        labels = [next(cell for cell in row if cell.strip()) for row in table.rows]
-        self._reasons |= dict.fromkeys(summaries(labels), "holds a summary")
-
-    def unread(self, column: LogColumn, values: np.ndarray, example: str) -> None:
-        """Leave out the rows that have no value."""
-        for position in np.flatnonzero(np.isnan(values)).tolist():
-            if column.cells[position]:
-                self.wrong(column, position, f"is not {example}")
-            else:
-                self._reasons.setdefault(position, f"has nothing under {column.name!r:.40}")
-
-    def wrong(self, column: LogColumn, position: int, problem: str) -> None:
-        """Leave out a row for what a cell of it holds."""
-        if position not in self._reasons:
-            cell = column.cells[position]
-            self._reasons[position] = f"has {cell!r:.40} under {column.name!r:.40}, which {problem}"
-            self._faults.append(f"{column.at(position)} {problem}.")
-
-    def kept(self, notes: list[str]) -> np.ndarray:
-        """The positions of the rest. Where many rows are faulty, those are unlikely to be right either."""
-        kept = np.setdiff1d(np.arange(len(self._table.rows)), list(self._reasons))
-        if len(self._faults) > max(len(kept) / 4, 2) or (self._faults and len(kept) < 2):
-            others = f" {len(self._faults) - 1:,} more rows have a fault too." if self._faults[1:] else ""
-            raise ValueError(f"{self._faults[0]}{others} Check which column is which, and its format.")
-        told = [f"row {row} {why}" for row, why in list(self.skipped.items())[:MOST_TOLD]]
-        if (count := len(self._reasons)) > MOST_TOLD:
-            told.append(f"and {count - MOST_TOLD:,} more")
-        note = f"{in_rows(count)} skipped: {'; '.join(told)}." if count else ""
-        if len(kept) < 2:
-            raise ValueError(f"A log needs two customers or more, and this has {len(kept)}. {note}".strip())
-        notes += [note] if note else []
-        return kept
-
-    @property
-    def skipped(self) -> dict[Any, str]:
-        """The reasons, by the rows' numbers."""
-        return {self._table.places[position]: why for position, why in sorted(self._reasons.items())}
-
-
-def in_rows(count: int, kind: str = "") -> str:
-    """Such as "2 empty rows were"."""
-    return f"1 {kind}row was" if count == 1 else f"{count:,} {kind}rows were"
+    def fault(self, visit: int) -> str:
+        """Why a row gives no service time."""
+        position = int(self.positions[visit])
+        empty = [column.name for column in self.about_service if not column.cells[position]]
+        why = f"has nothing under {empty[0]!r:.40}" if empty else "has no service"
+        return self.faults.get(position, why)
 
 
 def visits_in(table: LogTable, options: ReadOptions, notes: list[str]) -> LoggedVisits:
     """By `settled` options, which name enough columns to tell the arrivals and the services."""
-    columns = {role: table.column(name, role) for role, name in options.columns.items() if role != "session"}
+    columns = {role: table.column(name, role) for role, name in options.roles.items()}
     _refuse_twice(columns)
-    sieve = Sieve(table)
-    roles: list[str] = [role for role in ("arrived", "started", "ended") if role in columns]
-    moments = dict(zip(roles, times([columns[role] for role in roles], options, notes), strict=True))
-    for role in roles:
-        sieve.unread(columns[role], moments[role].universal, "a time such as 14:05:30 or 2:05 PM")
-    arrived, waits = moments["arrived"], None
-    if np.isnan(arrived.seconds).all():
-        sieve.kept(notes)  # which says why none is left
-    refuse_stopwatch(columns["arrived"], arrived)
-    _refuse_gaps(columns["arrived"], arrived)
-
-    def stage(earlier: str, later: str) -> np.ndarray:
-        taken = between(moments[earlier], moments[later])
-        for position in np.flatnonzero(taken < 0).tolist():
-            sieve.wrong(columns[later], position, f"is before the time under {columns[earlier].name!r:.40}")
-        return taken
-
-    if "started" in columns:
-        waits = stage("arrived", "started")
-    if "service" in columns:
-        services = lengths(columns["service"], options, _mean_gap(arrived), notes)
-        sieve.unread(columns["service"], services, "a length of time such as 45, 2 min or 0:01:30")
-        for position in np.flatnonzero(services < 0).tolist():
-            sieve.wrong(columns["service"], position, "is negative")
-        is_short = arrived.short is not None and arrived.short.sum() >= 20
-        if is_short and np.nanmean(services) < LEAST_LOAD * _mean_gap(arrived):
-            raise two_fields(columns["arrived"], int(np.nanargmax(arrived.seconds)))
+    _refuse_empty_parts(table, columns)
+    first = columns.get("arrived") or columns["gap"]
+    since: dict[str, np.ndarray] = {}
+    if "gap" in columns:
+        gaps = _gaps(first, options, notes)
+        mean_gap = _mean_of(gaps)
+        arrived = Times(TimeKind.ELAPSED, gaps)
     else:
-        services = stage("started", "ended")
-    if waits is None and "ended" in columns:
-        waits = (stage("arrived", "ended") - services).round(9)
-        for position in np.flatnonzero(waits < 0).tolist():
-            sieve.wrong(columns["service"], position, "is longer than the whole stay")
+        arrived, since = _moments(columns, options, notes)
+        mean_gap = _mean_of(np.diff(np.sort(arrived.seconds)))
+    for role in ("service", "wait"):
+        if role in columns:
+            since[role] = lengths(columns[role], _length_options(role, columns, options), mean_gap, notes)
 
+    sieve = Sieve(table)
+    sieve.skip_summaries([arrived.seconds, *_as_written(arrived, since)])
+    if "gap" in columns:  # A first customer has no gap before them.
+        is_unused = np.isnan(gaps) & np.isnan(since["service"])
+        sieve.skip(first, is_unused | (gaps < 0), f"is not {A_LENGTH}")
+    else:
+        sieve.skip(first, np.isnan(arrived.universal), f"is not {A_TIME}")
+        if np.isnan(arrived.seconds).all():
+            sieve.kept(notes)  # which says why none is left
+        refuse_stopwatch(first, arrived)
+    waits, services, lacks, has_start = stages(table, columns, arrived, since, sieve)
     kept = sieve.kept(notes)
-    offsets = None if arrived.offsets is None else arrived.offsets[kept]
-    arrived = replace(arrived, seconds=arrived.seconds[kept], offsets=offsets, short=None)
-    waits = None if waits is None else waits[kept]
-    found = LoggedVisits(columns["arrived"], kept, arrived, waits, services[kept], sieve.skipped)
+    if "gap" in columns:
+        kept = _by_number(table, kept)
+        arrived = Times(TimeKind.ELAPSED, np.nancumsum(gaps[kept]))
+    else:
+        _refuse_other_units(first, arrived, services[kept], options)
+        offsets = None if arrived.offsets is None else arrived.offsets[kept]
+        arrived = replace(arrived, seconds=arrived.seconds[kept], offsets=offsets, short=None)
+    found = LoggedVisits(
+        first,
+        [columns[role] for role in since if role != "left"],
+        kept,
+        arrived,
+        None if waits is None else waits[kept],
+        services[kept],
+        lacks[kept],
+        has_start[kept],
+        sieve.skipped,
+        sieve.untimed,
+        gaps[kept] if "gap" in columns else None,
+    )
     notes += _slips(found)
     return found
+
+
+def _moments(
+    columns: dict[str, LogColumn], options: ReadOptions, notes: list[str]
+) -> tuple[Times, dict[str, np.ndarray]]:
+    """The arrivals, and the time from them to each later moment, by its role."""
+    roles = [role for role in ("arrived", "started", "ended", "left") if role in columns]
+    arrived, *later = times([columns[role] for role in roles], options, notes)
+    return arrived, {role: between(arrived, own) for role, own in zip(roles[1:], later, strict=True)}
+
+
+def _as_written(arrived: Times, since: dict[str, np.ndarray]) -> list[np.ndarray]:
+    return [
+        values if role in ("service", "wait") else arrived.seconds + values for role, values in since.items()
+    ]
+
+
+def _gaps(column: LogColumn, options: ReadOptions, notes: list[str]) -> np.ndarray:
+    """Each is the time since the arrival before, or nan."""
+    unit = options.clock_unit or unit_in(column.heading) or options.service_unit
+    gaps = lengths(
+        column, LengthOptions(options.format, unit, options.decimal, "format", "clock_unit"), 60, notes
+    )
+    is_until_next = "next" in column.name.casefold() or (
+        np.isnan(gaps[-1]) and gaps[0] > 0 and column.cells[-1] in "-–"
+    )
+    return np.append(math.nan, gaps[:-1]) if is_until_next else gaps
+
+
+def _length_options(role: str, columns: dict[str, LogColumn], options: ReadOptions) -> LengthOptions:
+    """Waits are written as the services are, unless their heading says otherwise."""
+    unit = options.service_unit
+    if role == "wait":
+        unit = (
+            unit_in(columns[role].heading) or unit or unit_in(columns.get("service", columns[role]).heading)
+        )
+    return LengthOptions(options.service_format, unit, options.decimal)
+
+
+def _by_number(table: LogTable, kept: np.ndarray) -> np.ndarray:
+    """Gaps mean something only in order. If the customers are numbered, that is the order."""
+    for name in filter(names_id, table.names):
+        cells = table.column(name).cells
+        if all(cells[position].isdecimal() for position in kept):
+            numbers = np.array([float(cells[position]) for position in kept])
+            if (np.diff(np.sort(numbers)) == 1).all():
+                return kept[numbers.argsort()]
+    return kept
 
 
 def _refuse_twice(columns: dict[str, LogColumn]) -> None:
@@ -143,26 +162,56 @@ def _refuse_twice(columns: dict[str, LogColumn]) -> None:
         roles[column.name] = role
 
 
-def _refuse_gaps(column: LogColumn, arrived: Times) -> None:
-    if speaks_of(column.name, "gap") and (np.diff(arrived.seconds) < 0).any():
-        raise ValueError(
-            f"Column {column.name!r:.60} holds the gaps between arrivals. A log needs the time of each "
-            "arrival, so add a column with their running sum."
+def _refuse_empty_parts(table: LogTable, columns: dict[str, LogColumn]) -> None:
+    """A sheet that calls a column something else would seem to have no arrivals, or no services."""
+    ends = [part.first for part in table.parts[1:]] + [len(table.rows)]
+    for role, column in columns.items():
+        for part, end in zip(table.parts, ends, strict=True):
+            is_lacking = end - part.first > 3 and not any(column.cells[part.first : end])
+            if is_lacking and part.is_session and role != "left":
+                raise ValueError(
+                    f"{part.heading!r:.40} has nothing under {column.name!r:.60}. Give its columns the names "
+                    "that the others have, or read one sheet at a time."
+                )
+
+
+def _refuse_other_units(
+    column: LogColumn, arrived: Times, services: np.ndarray, options: ReadOptions
+) -> None:
+    """Arrivals that are in truth gaps, or a stopwatch's, make no sense beside the services."""
+    seconds = arrived.seconds[~np.isnan(arrived.seconds)]
+    service = float(np.nanmean(services)) if not np.isnan(services).all() else math.nan
+    steps_back = np.mean(np.diff(seconds) < 0)
+    is_crowded = len(seconds) >= 10 and seconds.min() < np.ptp(seconds) < 10 * service
+    is_like_gaps = is_crowded and options.format == NUMBER and 0.25 < steps_back < 0.75
+    has_moments = options.started is not None or options.ended is not None
+    if not has_moments and (is_like_gaps or (speaks_of(column.name, "gap") and steps_back)):
+        others = {role: name for role, name in options.roles.items() if role in ("service", "wait")}
+        problem = (
+            f"Column {column.name!r:.60} seems to hold the gaps between arrivals. "
+            "If it holds their times, sort the rows by it."
         )
+        raise WhichColumns(problem, [{"gap": column.name} | others])
+    is_short = arrived.short is not None and arrived.short.sum() >= 20 and options.service is not None
+    if is_short and service < LEAST_LOAD * _mean_of(np.diff(np.sort(seconds))):
+        raise two_fields(column, int(np.nanargmax(arrived.seconds)))
 
 
-def _mean_gap(arrived: Times) -> float:
+def _mean_of(gaps: np.ndarray) -> float:
     """Roughly, with the longest twentieth left out, since those may lie between sessions."""
-    gaps = np.sort(np.diff(np.sort(arrived.seconds[~np.isnan(arrived.seconds)])))
+    gaps = np.sort(gaps[~np.isnan(gaps)])
     return float(gaps[: max(int(0.95 * len(gaps)), 1)].sum() / max(len(gaps), 1))
 
 
 def _slips(visits: LoggedVisits) -> list[str]:
     """One wrong digit in an hour can outweigh all the other rows."""
     stays = visits.services if visits.waits is None else visits.services + visits.waits
-    usual = float(np.sort(stays)[: int(0.9 * len(stays))].mean())
-    longest = int(stays.argmax())
-    if len(stays) < 10 or not stays[longest] > FAR_OUT * usual > 0:
+    known = np.sort(stays[~np.isnan(stays)])
+    if len(known) < 10:
+        return []
+    usual = float(known[: int(0.9 * len(known))].mean())
+    longest = int(np.nanargmax(stays))
+    if not stays[longest] > FAR_OUT * usual > 0:
         return []
     what = "service" if visits.waits is None else "stay"
     return [

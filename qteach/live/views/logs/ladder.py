@@ -1,5 +1,6 @@
 """The ladder of a log: its mean wait by models that take more and more from it."""
 
+import contextlib
 import math
 from collections.abc import Generator
 
@@ -14,6 +15,7 @@ from ....logs.log import Log
 from ....logs.periods import Periods
 from ....model.times.units import SECONDS, length_in_words
 from ....theory.formulas.general import two_moments
+from ....theory.formulas.leaving import ChainRates, TooSpread, solve
 from ....theory.formulas.markov import birth_death
 from ....theory.formulas.station import StationFigures
 from ...controls import Settings
@@ -66,15 +68,17 @@ class LadderView(View):
     def _shuffling(self, settings: Settings) -> Shuffling:
         def make() -> Shuffling:
             found = self.log._found
+            services, patience = self.log._of_each(self.logged["servers"])
             setting = LoggedStation(
                 gaps=found.gaps,
                 measured=found.measured,
                 firsts=found.firsts,
                 stretches=self.day.stretches,
-                services=found.services / settings["service_speed"],
+                services=services / settings["service_speed"],
                 servers=settings["servers"],
                 waiting_places=settings["waiting_places"],
                 unit=SECONDS[self.unit],
+                patience=patience,
             )
             return Shuffling(setting, self.seed)
 
@@ -100,12 +104,18 @@ class LadderView(View):
             ["Observed", *self._observed()],
         ]
         head = ["Model", "takes from the log", f"wait Wq ({self.unit})", "lost"]
-        if places is None:
-            head, rows = head[:-1], [row[:-1] for row in rows]
         note = "In brackets is the range of 19 shuffles in 20. Another day could differ by more."
+        if log.abandonment:
+            patience = f"{shown(log.patience, digits=2)} {self.unit}"
+            erlang_a = self._of_formula(_erlang_a(log, mu, c, K), rough=False)
+            rows.insert(2, ["Erlang A", f"the two means, and a mean patience of {patience}", *erlang_a])
+            head[-1] = "gave up" if places is None else "lost or gave up"
+            note = f"Waits are of those served. The rungs below Erlang A let people give up too. {note}"
+        elif places is None:
+            head, rows = head[:-1], [row[:-1] for row in rows]
         if replay is not None:
             note += f" The replay’s servers are {shown(replay['queue'].utilisation.mean, True)} busy."
-        return Table("Which model fits?", head, rows, note, style="ladder", line=4, lead=lead)
+        return Table("Which model fits?", head, rows, note, style="ladder", line=len(rows) - 2, lead=lead)
 
     def _lead(self, replay: Result, before: Result, shuffled: dict[Shuffle, Outcomes]) -> str:
         words = []
@@ -124,37 +134,51 @@ class LadderView(View):
         if self.hide_theory:
             return ["hidden", "hidden"]
         rough = rough and math.isfinite(station.Wq)
-        return [shown_roughly(station.Wq, rough), shown_roughly(station.blocking, rough, percent=True)]
+        lost = station.blocking + station.abandonment
+        return [shown_roughly(station.Wq, rough), shown_roughly(lost, rough, percent=True)]
 
     def _observed(self) -> list[Cell]:
+        left = shown(self.log.abandonment, True) if self.log.abandonment else NO_VALUE
         if self.log.waits is None:
-            return ["needs the time when service began", NO_VALUE, NO_VALUE]
+            return ["needs the time when service began", NO_VALUE, left]
         what = "the real waits, before your change" if self._is_changed else "the real waits"
-        return [what, shown(self.log.Wq), NO_VALUE]
+        return [what, shown(self.log.Wq), left]
 
     def _what_if(self, replay: Result, before: Result) -> str:
         old, new = shown(before.Wq.mean), shown(replay.Wq.mean)
         change = f"stays at {new}" if old == new else f"goes from {old} to {new}"
         words = f"With your change, the replay’s wait {change} {self.unit}"
+        if self.log.abandonment:
+            shares = [shown(one.abandonment.mean, True) for one in (replay, before)]
+            words += f", and {shares[0]} give up where {shares[1]} did"
         if lost := replay.blocking.mean:
             return f"{words}, but {shown(lost, True)} are turned away."
         return f"{words}."
 
     def _ladder(self, shuffled: dict[Shuffle, Outcomes], replay: Result) -> Ladder:
         log, c = self.log, self.logged["servers"]
+        markov = _erlang_a(log, log.mu, c, None) if log.abandonment else birth_death(log.lam, log.mu, c, None)
         return Ladder(
-            name=f"M/M/{c}",
+            name="Erlang A" if log.abandonment else f"M/M/{c}",
             unit=self.unit,
             load=log.lam / log.mu / c,
             service=1 / log.mu,
             session=len(log) / log.sessions,
             gaps=_spread(log.gaps * SECONDS[self.unit]),
             services=_spread(log.services * SECONDS[self.unit]),
-            formula=birth_death(log.lam, log.mu, c, None).Wq,
+            formula=markov.Wq,
             shuffled=shuffled,
             replayed=replay.Wq.mean,
             observed=log.Wq,
+            abandonment=log.abandonment,
         )
+
+
+def _erlang_a(log: Log, mu: float, c: int, K: int | None) -> StationFigures:
+    if not math.isnan(log.patience):
+        with contextlib.suppress(TooSpread):
+            return solve(ChainRates(log.lam, mu, c, K, 1 / log.patience)).station
+    return StationFigures.unknown()
 
 
 def _spread(seconds: np.ndarray) -> Variability:
@@ -171,4 +195,6 @@ def _of_runs(outcomes: Outcomes | None) -> list[Cell]:
 
 
 def _of_replay(replay: Result | None) -> list[Cell]:
-    return ["…", "…"] if replay is None else [shown(replay.Wq.mean), shown(replay.blocking.mean, True)]
+    if replay is None:
+        return ["…", "…"]
+    return [shown(replay.Wq.mean), shown(replay.blocking.mean + replay.abandonment.mean, True)]

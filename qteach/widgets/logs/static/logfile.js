@@ -21,6 +21,22 @@ function previewOf({ count, places, columns }) {
   return html("table", {}, html("caption", {}, caption), html("thead", {}, html("tr", {}, html("th", {}, "row"), heads)), html("tbody", {}, rows));
 }
 
+// Each mark begins and ends at a share of the width: see live/views/logs/first_rows.py.
+function timelineOf({ title, rows, ticks, key, axis }) {
+  const percent = (share) => `${100 * share}%`;
+  const mark = ({ kind, from, to }) => html("i", { "data-kind": kind, style: `left:${percent(from)};width:${percent(to - from)}` });
+  const lanes = rows.flatMap(({ label, words, marks }) => [
+    html("span", { "aria-hidden": "true" }, label),
+    html("div", { class: "qt-lane", role: "img", title: words, "aria-label": `${label}: ${words}` }, marks.map(mark)),
+  ]);
+  const scale = html("div", { class: "qt-ticks" }, ticks.map(({ at, label }) => html("span", { style: `left:${percent(at)}` }, label)));
+  const entries = key.map(({ kind, label }) => html("span", {}, html("i", { "data-kind": kind }), label));
+  return [
+    html("figcaption", {}, html("strong", {}, title), entries),
+    html("div", { class: "qt-lanes" }, lanes, html("span"), scale, html("span"), html("small", {}, axis)),
+  ];
+}
+
 function render({ model, el }) {
   const view = Math.random().toString(36).slice(2);
   let serial = 0;
@@ -63,7 +79,7 @@ function render({ model, el }) {
   const forget = button("Forget this file", () => ask({ forget: true }, "Forgetting…"));
   const name = html("strong");
   const busy = html("span", { class: "qt-note", role: "status" });
-  const about = `CSV or .xlsx, up to ${megabytes(model.get("largest"))} MB, with a row for each customer. It is read in memory, and kept nowhere.`;
+  const about = `CSV or .xlsx, up to ${megabytes(model.get("largest"))} MB, with a row for each customer or event. It is read in memory, and kept nowhere.`;
   const help = html("p", { class: "qt-note" }, about);
   const refusal = html("p", { class: "qt-error", role: "alert" });
   const preview = html("div", { class: "qt-scroll", tabindex: 0, role: "region", "aria-label": "The first rows" });
@@ -71,7 +87,9 @@ function render({ model, el }) {
   const problem = html("p", { class: "qt-error", role: "alert" });
   const summary = html("p", { class: "qt-summary", role: "status" });
   const notes = html("ul");
-  const details = html("div", { class: "qt-details" }, preview, controls.place("top"), problem, summary, notes);
+  const more = html("details", { class: "qt-more" }, html("summary", {}, "Other kinds of column"), controls.place("more"));
+  const timeline = html("figure", { class: "qt-first-rows" });
+  const details = html("div", { class: "qt-details" }, preview, controls.place("top"), more, problem, timeline, summary, notes);
   const drop = html("div", { class: "qt-drop" }, name, choose, forget, busy, help, input);
   const root = html("section", { class: "qt qt-logfile", "aria-label": "Your log" }, drop, refusal, details);
 
@@ -95,6 +113,9 @@ function render({ model, el }) {
     preview.hidden = !form.preview;
     preview.replaceChildren(...(form.preview ? [previewOf(form.preview)] : []));
     controls.draw(form.controls);
+    more.hidden = !form.controls.some((spec) => spec.place === "more");
+    timeline.hidden = !form.timeline;
+    timeline.replaceChildren(...(form.timeline ? timelineOf(form.timeline) : []));
     for (const spec of form.controls) {
       const field = details.querySelector(`[data-name="${spec.name}"] :is(select, input)`);
       field.setAttribute("aria-invalid", spec.name === form.open);
