@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
+from itertools import repeat
 
 import numpy as np
 
@@ -50,7 +51,7 @@ class Times:
 
 def by_cell(column: LogColumn, values: dict[str, float]) -> np.ndarray:
     """Each different text is read only once. This hands the values out to the rows."""
-    return np.fromiter((values.get(cell, math.nan) for cell in column.cells), float, len(column.cells))
+    return np.fromiter(map(values.get, column.cells, repeat(math.nan)), float, len(column.cells))
 
 
 def times(columns: Sequence[LogColumn], options: ReadOptions, notes: list[str]) -> list[Times]:

@@ -93,7 +93,7 @@ def _filled(sheet: Worksheet, rows: Iterable[tuple[Any, Sequence[str]]]) -> Work
         cells += len(row)
         if count > MOST_ROWS or cells > MOST_CELLS:
             raise TooLong
-        if "".join(row).strip():
+        if any(map(str.strip, row)):
             sheet.rows.append(tuple(row))
             sheet.places.append(place)
     return sheet
@@ -153,7 +153,7 @@ def _of_workbook(data: bytes, largest: int) -> list[Worksheet]:
             for page in book.worksheets:
                 if page.sheet_state == "visible":
                     page.reset_dimensions()  # Some programs state them wrongly.
-                    rows = ([_text(value) for value in row] for row in page.iter_rows(values_only=True))
+                    rows = (tuple(map(_text, row)) for row in page.iter_rows(values_only=True))
                     sheets.append(_filled(Worksheet(page.title), enumerate(rows, 1)))
     except TooLong:
         raise
@@ -184,6 +184,8 @@ def _text(value: Any) -> str:
     """A typed cell as the text that says the same, so that there is one reader for all."""
     if isinstance(value, str):
         return value
+    if type(value) is dt.datetime and value.year != 1900:  # pandas' missing time is a kind of datetime.
+        return value.isoformat(" ")
     if isinstance(value, dt.time):
         return value.isoformat()
     if value is None or is_missing(value):

@@ -59,6 +59,8 @@ def is_heading(row: Sequence[str]) -> bool:
     >>> is_heading(["Day 2", "", "rain"]), is_heading(["2026-03-02", ""]), is_heading(["9:05", "", ""])
     (True, True, False)
     """
+    if len(row) > 1 and row[0][:1].isdigit() and row[-1][:1].isdigit():  # As most rows are, and quick to see.
+        return False
     if _TWO_FIGURES.search("\0".join(row)):
         return all(re.match(r"[^\W\d]+ \d\d?$", cell) for cell in row if cell)  # Day 1 beside Day 2.
     figure = next((cell.strip() for cell in row if re.search(r"\d", cell)), "")

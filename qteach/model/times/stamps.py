@@ -13,6 +13,9 @@ _ALONE = re.compile(_TIME)
 _DATED = re.compile(
     r"(.{4,40}?\w\.?)(?:,?\s+(?:at |- )?|(?<=\d)t)(\d\d?(?:[:.h]\d|\s?[ap]).*)", re.IGNORECASE
 )
+# A workbook's cells come in these two forms, which are several times as quick to take apart.
+_ISO = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d")
+_USUAL = re.compile(r"(\d\d?):([0-5]\d):([0-5]\d)")
 _OFFSET = re.compile(r"([+-])(\d\d?):?(\d\d)?$")
 
 
@@ -48,12 +51,16 @@ def date_and_time(text: str) -> tuple[str, str]:
     >>> date_and_time("5 Jan 2026, 9:05 am"), date_and_time("2026-01-05T09:05"), date_and_time("9:05 am")
     (('5 Jan 2026', '9:05 am'), ('2026-01-05', '09:05'), ('', '9:05 am'))
     """
+    if _ISO.fullmatch(text):
+        return text[:10], text[11:]
     found = _DATED.fullmatch(text[:80])
     return (found[1], found[2]) if found else ("", text)
 
 
 def stamp(text: str) -> Stamp | None:
     """The parts of plain text such as 07.01.14 or 8:35 pm. A number such as 905 has none."""
+    if found := _USUAL.fullmatch(text):
+        return Stamp(int(found[1]), int(found[2]), int(found[3]), None, None, None)
     found = _ALONE.fullmatch(text)
     if not found or not (found["middle"] or found["half"]):
         return None
