@@ -72,7 +72,7 @@ def diagnosis(ladder: Ladder) -> str:
     words = _of_assumptions(ladder)
     if ladder.abandonment:
         share = shown(ladder.abandonment, True)
-        words = f"{share} gave up, which of the formulas only Erlang A allows for. {words}"
+        words = f"{share} gave up, and of the formulas only Erlang A allows for that. {words}"
     if math.isnan(ladder.observed):
         return words
     if not ladder.differ(ladder.observed, ladder.replayed):
@@ -90,7 +90,8 @@ def diagnosis(ladder: Ladder) -> str:
 
 def _of_assumptions(ladder: Ladder) -> str:
     if ladder.services.size < FEWEST:
-        return f"{ladder.services.size} customers are too few to tell which assumptions hold."
+        counted = "services" if ladder.abandonment else "customers"
+        return f"{ladder.services.size} {counted} are too few to tell which assumptions hold."
     order = _order(ladder)
     found = [order, _steady_state(ladder)]
     found.append(_shape(ladder.services, ladder.gaps, "services", "exponential services"))

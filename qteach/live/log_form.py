@@ -7,7 +7,7 @@ from typing import Any
 from ..drawing.text import shown
 from ..logs.counts import Counts
 from ..logs.log import Log
-from ..logs.options import LEFT, ROLES, UNTIMED, ReadOptions
+from ..logs.options import LEFT, ROLES, SERVED, ReadOptions
 from ..logs.questions import Ambiguity, Incomplete, WhichColumns
 from ..logs.reading import log_of
 from ..logs.roles.choice import with_columns
@@ -24,7 +24,7 @@ ROWS_SHOWN, COLUMNS_SHOWN, LETTERS_SHOWN = 5, 30, 40
 SERVERS = range(1, 101)
 COLUMNS = {
     "arrived": "Arrived",
-    "gap": "Gap between arrivals",
+    "gap": "Length of gap",
     "period": "Period",
     "count": "Count of arrivals",
     "started": "Service started",
@@ -182,7 +182,7 @@ class LogForm:
         controls: dict[str, Control] = {}
         if len(sheets := [sheet.name for sheet in self._sheets if sheet.rows]) > 1:
             unchosen = "Choose…" if self._table is None else f"{_cut(self._table.sheets[0])} (found)"
-            menu: dict[Any, str] = {None: unchosen, True: "all, each a session"}
+            menu: dict[Any, str] = {None: unchosen, True: "all of them"}
             if self._choices.get("sheet") is not None:
                 menu[None] = "work it out"
             controls["sheet"] = Choice(LABELS["sheet"], None, menu | {name: _cut(name) for name in sheets})
@@ -190,12 +190,15 @@ class LogForm:
             return controls
         names: dict[Any, str] = {None: "none"} | {name: _cut(name) for name in self._table.names}
         controls |= {role: Choice(COLUMNS[role], None, names) for role in ROLES}
-        controls |= self._other_controls(self._table, names) | self._questions
-        usual = (
-            ("period", "count")
-            if {"period", "count"} & self._columns.keys()
-            else (*USUAL, "session", "servers", *TYPED)
-        )
+        usual = ["period", "count"]
+        if not self._columns.keys() & usual:
+            controls |= self._other_controls(self._table, names)
+            usual = [*USUAL, "session", "servers", "start"]
+        if "gap" in self._columns:
+            usual = ["service", "session", "servers"]
+        if self.log is not None and any("longest gap" in note for note in self.log.notes):
+            usual.append("longest_gap")
+        controls |= self._questions
         for name, control in controls.items():
             is_in_use = self._choices.get(name) is not None or name in (self._open, "sheet", *self._questions)
             control.is_folded = not is_in_use and name not in usual
@@ -211,7 +214,7 @@ class LogForm:
         servers = unchosen("servers", isinstance(self.log, Log) and self.log.servers)
         if not self._columns.keys() & {"started", "ended", "wait"}:
             servers = {None: "not known"}
-        unserved = {None: "work it out", LEFT: "they gave up", UNTIMED: "it was not timed"}
+        unserved = {None: "work it out", LEFT: "they gave up", SERVED: "served, not timed"}
         return {
             "session": Choice(LABELS["session"], None, sessions),
             "servers": Choice(LABELS["servers"], None, servers | {n: str(n) for n in SERVERS}),
@@ -249,7 +252,8 @@ class LogForm:
     def _preview(self, table: LogTable) -> Spec:
         roles = {name: COLUMNS[role] for role, name in self._columns.items()}
         roles |= dict.fromkeys(self._session_columns(table), COLUMNS["session"])
-        columns = [table.column(name, most=ROWS_SHOWN) for name in table.names[:COLUMNS_SHOWN]]
+        columns = [table.column(name, most=ROWS_SHOWN) for name in table.names]
+        columns = [one for one in columns if any(one.cells) or one.name in roles][:COLUMNS_SHOWN]
         return {
             "count": len(table.rows),
             "places": [str(place) for place in table.places[:ROWS_SHOWN]],

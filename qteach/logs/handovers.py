@@ -11,6 +11,7 @@ import numpy as np
 SHIFTS = (2, 3, 5)  # Rows by which the lengths are moved.
 WALK_UP = 0.1  # The share of a usual service that may pass before the next one begins.
 EXACT = 1e-4  # The share of that, where a machine kept the log.
+EVENLY = 1.7  # Real ends are spread more evenly than moved ones, so luck meets up to 1.6 times as many.
 LIKELY, CERTAIN = 6, 9  # Chance would give as much once in e to this power.
 
 
@@ -33,7 +34,10 @@ def waits_end_in_handovers(arrived: np.ndarray, waits: np.ndarray, services: np.
     if waited.all() or not waited.any():
         return False
     handovers = _handovers(arrived + waits, services, waited, slack, least=0.5)
-    return any(_surprise(seen, chance, int(waited.sum())) > LIKELY for seen, chance in handovers)
+    return any(
+        seen > EVENLY * chance and _surprise(seen, chance, int(waited.sum())) > LIKELY
+        for seen, chance in handovers
+    )
 
 
 def are_starts(moments: np.ndarray, lengths: np.ndarray) -> bool:
@@ -46,7 +50,7 @@ def are_starts(moments: np.ndarray, lengths: np.ndarray) -> bool:
         return False
     slack = slack_of(lengths)
     for seen, chance in _handovers(moments, lengths, np.ones(count, bool), slack, least=0.25):
-        if seen >= 2.5 * chance and _surprise(seen, chance, count) > CERTAIN:
+        if seen > 1.5 * EVENLY * chance and _surprise(seen, chance, count) > CERTAIN:
             return True
     gaps = np.diff(moments, append=math.inf) + slack
     overlaps = float(np.mean(gaps < lengths))

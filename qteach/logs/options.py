@@ -22,7 +22,7 @@ ENOUGH: list[tuple[set[str], set[str]]] = [
     ({"gap", "service"}, {"wait"}),
     ({"period", "count"}, {"ended"}),
 ]
-LEFT, UNTIMED = "left", "untimed"  # What became of those who have no service.
+LEFT, SERVED = "left", "served"  # What became of those who have no service.
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class ReadOptions:
                 object.__setattr__(self, name, symbol_of(value))
         one_of(self.dayfirst, "dayfirst", (None, True, False))
         one_of(self.decimal, "decimal", (None, ".", ","))
-        one_of(self.unserved, "unserved", (None, LEFT, UNTIMED))
+        one_of(self.unserved, "unserved", (None, LEFT, SERVED))
         if self.servers is not None:
             object.__setattr__(self, "servers", whole(self.servers, "servers", least=1, most=MAX_SERVERS))
 

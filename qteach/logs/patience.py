@@ -79,15 +79,20 @@ def _likeliest_mean(bounds: Bounds) -> float:
 
 
 def _drawn(bounds: Bounds, mean: float) -> np.ndarray:
-    """For each customer, an exponential time that lies within their bounds."""
+    """For each customer, an exponential time within their bounds. Together they have this mean."""
     shares = np.random.default_rng([SEED, 0]).uniform(1e-6, 1, len(bounds.least))
     beyond = -mean * np.log1p(shares * np.expm1((bounds.least - bounds.most) / mean))
+    has_stayed = np.isinf(bounds.most)
+    wanted = mean * len(beyond) - bounds.least.sum() - beyond[~has_stayed].sum()
+    if wanted > 0:
+        beyond[has_stayed] *= wanted / beyond[has_stayed].sum()
     return np.minimum(bounds.least + beyond, SOONER * bounds.most)
 
 
 def drawn_services(customers: Customers) -> np.ndarray:
-    """Each customer's own, or for one who has none, that of another."""
-    others = np.random.default_rng([SEED, 1]).choice(
-        customers.services[customers.is_timed], len(customers.services)
-    )
-    return np.where(customers.is_timed, customers.services, others)
+    """Each customer's own. Those who have none get the others', stretched to have the same mean."""
+    services, own = customers.services.copy(), customers.services[customers.is_timed]
+    drawn = np.random.default_rng([SEED, 1]).choice(own[own > 0], len(services) - len(own))
+    if len(drawn):
+        services[~customers.is_timed] = drawn * own.mean() / drawn.mean()
+    return services

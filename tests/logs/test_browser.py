@@ -47,6 +47,7 @@ def test_a_student_goes_from_a_file_to_a_what_if_in_lesson_14(page, serve, truth
     expect(card.locator("img")).to_have_count(0)
     card.get_by_label("The times are").select_option("the time 13:00")
     expect(card).to_contain_text("120 customers in 2 sessions")
+    expect(card.get_by_role("figure").get_by_role("img")).to_have_count(10)
 
     lab = page.locator(".qt-lab").last
     lab.scroll_into_view_if_needed()
@@ -71,7 +72,9 @@ def test_a_student_goes_from_a_file_to_a_what_if_in_lesson_14(page, serve, truth
     expect(card).to_contain_text("Choose the columns above.")
     expect(page.locator(".qt-ladder")).to_have_count(0)
 
-    give(page, "log.xlsx", workbook(Log=[["In", "Begin", "Out"], *truth().times(lambda t: t)]).getvalue())
+    day = [["In", "Begin", "Out"], *truth().times(lambda t: t)]
+    give(page, "log.xlsx", workbook(Mon=day, Tue=day[:30]).getvalue())
+    card.get_by_label("Sheet").select_option("Mon")
     expect(card).to_contain_text("60 customers in one session")
     card.get_by_role("button", name="Forget this file").click()
     expect(card).to_contain_text("Drop your log here")

@@ -242,6 +242,64 @@ def test_the_form_asks_each_open_question_in_a_menu(truth, workbook):
     truth(step=60).check(page.widget.log)
 
 
+def test_the_menu_of_sheets_is_there_even_if_one_was_found(truth, workbook):
+    real, page = truth(), Page()
+    page.drop(workbook(Mine=[["Gap (min)", "Service (min)"], [1, 2], [3, 1]], Ours=[HEAD, *real.times()]))
+    assert [option[1] for option in page.form["controls"][0]["options"]] == [
+        "Ours (found)",
+        "all of them",
+        "Mine",
+        "Ours",
+    ]
+    real.check(page.widget.log)
+    page.choose("sheet", "Mine")
+    assert page.values == {"sheet": "Mine", "gap": "Gap (min)", "service": "Service (min)"}
+    assert page.widget.log.gaps.tolist() == [1, 3]
+
+
+def test_the_form_offers_whole_readings_where_several_fit(csv_file):
+    page = Page()
+    page.drop(
+        csv_file(["Door,Rope,Service (s)", "9:00:00,9:00:05,40", "9:01:00,9:01:09,50", "9:03:00,9:03:35,20"])
+    )
+    menu = next(spec for spec in page.form["controls"] if spec["name"] == page.form["open"])
+    assert page.widget.lab is None and page.form["timeline"] is None and "=" not in page.form["problem"]
+    page.choose(
+        "reading", next(value for value, words, _ in menu["options"] if words.startswith("Arrived: Rope"))
+    )
+    assert page.values["arrived"] == "Rope" and page.widget.log.gaps.sum() == pytest.approx(3.5)
+
+
+def test_the_first_customers_are_drawn_as_they_were_read(csv_file):
+    page = Page()
+    page.drop(csv_file([HEAD, "9:00,9:00,9:04", "9:01,9:04,9:10", "9:02,-,-", "9:05,-,9:08"]))
+    drawn = [[tuple(mark.values()) for mark in row["marks"]] for row in page.form["timeline"]["rows"]]
+    assert drawn == [
+        [("service", 0, 0.4), ("arrival", 0, 0)],
+        [("wait", 0.1, 0.4), ("service", 0.4, 1), ("arrival", 0.1, 0.1)],
+        [("unserved", 0.2, 0.2)],
+        [("wait", 0.5, 0.8), ("left", 0.8, 0.8), ("arrival", 0.5, 0.5)],
+    ]
+    assert page.form["timeline"]["ticks"][1] == {"at": 0.2, "label": "9:02"}
+    assert page.form["summary"].replace("\xa0", " ").endswith("50.0 % gave up.")
+
+
+def test_the_student_can_set_the_servers_where_the_times_show_them_too(truth, csv_file):
+    page = Page()
+    page.drop(csv_file([HEAD, *truth(servers=2).times()]))
+    page.choose("servers", 3)
+    assert "M/M/3" in ladder(page.widget.lab)
+    page.choose("servers", 1)
+    assert "do not fit one server" in page.form["notes"][-1]
+
+
+def test_counts_are_drawn_as_rates_and_open_no_lab(csv_file):
+    page = Page()
+    page.drop(csv_file(["Period,Calls", "9:00-9:10,5", "9:10-9:30,20"]))
+    assert [row["label"] for row in page.form["timeline"]["rows"]] == ["9:00–9:10: 0.500", "9:10–9:30: 1.00"]
+    assert page.widget.lab is None and "no waits" in page.form["notes"][0]
+
+
 def test_a_refused_file_leaves_the_one_before_and_none_is_kept_in_a_trait(
     truth, csv_file, tmp_path, monkeypatch
 ):

@@ -70,6 +70,13 @@ def test_days_side_by_side_are_all_read_or_asked_about(truth, csv_file, read):
         read(csv_file([["No", *names], *wide]))
 
 
+def test_a_day_that_lacks_a_column_does_not_borrow_its_neighbours(truth, csv_file, read):
+    rows = truth(TWO_DAYS).times()
+    wide = [[*left, *right[:2]] for left, right in zip(rows[:60], rows[60:], strict=True)]
+    with pytest.raises(ValueError, match="row 2 from column 4 has nothing under 'Out'"):
+        read(csv_file([[*HEAD, *HEAD[:2]], *wide]))
+
+
 def test_no_sheet_is_lost_for_a_stray_cell_or_another_order_of_columns(truth, workbook, read):
     real = truth([*TWO_DAYS, "2026-03-04 09:00"])
     mon, tue, wed = (real.times()[first : first + 60] for first in (0, 60, 120))
@@ -120,7 +127,9 @@ def test_gaps_are_never_taken_for_times_and_none_may_be_missing(csv_file, read):
     assert read(file, session=True).sessions == 2
 
 
-@pytest.mark.parametrize("events", [("arrive", "start", "leave"), ("tuli", "alkoi", "lähti")])
+@pytest.mark.parametrize(
+    "events", [("arrive", "start", "leave"), ("tuli", "alkoi", "lähti"), ("1", "2", "3")]
+)
 @pytest.mark.parametrize("ids", ["each their own", "from 1 each day"])
 def test_a_row_for_each_event(truth, csv_file, read, events, ids):
     real = truth(TWO_DAYS, servers=2)

@@ -182,10 +182,10 @@ def test_a_row_whose_service_was_not_timed_still_counts_as_an_arrival(truth, csv
 def test_blanks_of_those_who_met_a_free_server_are_asked_about(truth, csv_file, read):
     rows = [[row[0], "", ""] if row[0] == row[1] and n % 2 else row for n, row in enumerate(truth().times())]
     file, blanks = csv_file([HEAD, *rows]), sum(row[1] == "" for row in rows)
-    with pytest.raises(ValueError, match="a server was free. Give unserved='left' .* unserved='untimed'"):
+    with pytest.raises(ValueError, match="a server was free. Give unserved='left' .* unserved='served'"):
         read(file)
     assert read(file, unserved="left").abandonment == blanks / 60
-    assert (read(file, unserved="untimed").abandonment, len(read(file, unserved="untimed"))) == (0, 60)
+    assert (read(file, unserved="served").abandonment, len(read(file, unserved="served"))) == (0, 60)
 
 
 @pytest.mark.parametrize(("servers", "places"), [(1, None), (3, None), (2, 1), (2, 0)])
@@ -225,3 +225,25 @@ def test_the_ladder_gains_erlang_a_which_the_lower_rungs_then_agree_with(csv_fil
     lab.servers = 3
     lab.settle()
     assert f"give up where {table.rows[-1][-1]} did" in lab._live.panels()["ladder"][0].lead
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_clock_that_shows_only_minutes_makes_nobody_give_up(csv_file, read, seed):
+    rows = [[moment[:-3] for moment in times(one)] for one in calls(40, patience=1e9, seed=seed)]
+    log = read(csv_file([HEAD, *rows]))
+    assert log.abandonment == 0 and len(log.services) == 40 and 0 in log.services
+
+
+def test_zeros_among_whole_minutes_are_asked_about_if_few_others_are_short(csv_file, read):
+    file = csv_file(
+        ["Arrival (min),Service (min)", *((3 * n + n % 2, [4, 0, 5, 6][n % 4]) for n in range(24))]
+    )
+    with pytest.raises(ValueError, match="6 of the services have a length of 0. Give unserved='left'"):
+        read(file)
+    assert (read(file, unserved="left").abandonment, read(file, unserved="served").abandonment) == (0.25, 0)
+
+
+def test_an_arrival_at_0_00_00_among_mornings_is_none(truth, csv_file, read):
+    real = truth()
+    real.check(log := read(csv_file([HEAD, "0:00:00,9:10:00,9:11:00", *real.times()])))
+    assert log.skipped == {2: "has '0:00:00' under 'Arrival', which stands for no time"}

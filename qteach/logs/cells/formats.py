@@ -10,11 +10,12 @@ from ..options import DAYS, HOURS, ReadOptions
 from ..options import NUMBER as PLAIN
 from ..questions import Ambiguity
 from ..tables.table import LogColumn, plain
-from ..words import format_in, unit_in
+from ..words import format_in, unit_in, unit_named
 from .decimals import NUMBER, decimal_mark, like_sixtieths, value_of
 
 LOOKED_AT = 1000  # Cells, to tell what kind of column it is.
 UNIT_NAMES = {"s": "seconds", "min": "minutes", "h": "hours", "d": "days", "ms": "milliseconds"}
+_WITH_UNIT = re.compile(rf"({NUMBER.pattern}) ?([^\W\d]+)\.?")
 _SINCE_1970 = re.compile(r"[12]\d{9}(\d{3})?([.,]\d+)?")  # In seconds or milliseconds, as computers count.
 
 
@@ -33,8 +34,13 @@ def settled(column: LogColumn, options: ReadOptions, notes: list[str]) -> ReadOp
 
 
 def texts_of(column: LogColumn) -> dict[str, str]:
-    """The plain text of each different cell."""
-    return {cell: plain(cell).lstrip("'") for cell in dict.fromkeys(column.cells) if 0 < len(cell) < 80}
+    """The plain text of each different cell, without a unit that its heading has too."""
+    texts = {cell: plain(cell).lstrip("'") for cell in dict.fromkeys(column.cells) if 0 < len(cell) < 80}
+    if unit := unit_in(column.heading):
+        for cell, text in texts.items():
+            if (found := _WITH_UNIT.fullmatch(text)) and unit_named(found[2]) == unit:
+                texts[cell] = found[1]
+    return texts
 
 
 def numbers_in(texts: dict[str, str]) -> dict[str, str]:

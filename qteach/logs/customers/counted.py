@@ -103,5 +103,5 @@ def _count(cell: str) -> float:
     text = plain(cell)
     if text in ("-", "–"):
         return 0
-    found = re.fullmatch(r"(\d{1,9}|\d{1,3}(?:[ .,]\d{3}){1,2})(?:[.,]00?)?", text)
-    return int(re.sub(r"\D", "", found[1])) if found else math.nan
+    value = value_of(text, None) if NUMBER.fullmatch(text) else math.nan  # 1,250 can only be thousands.
+    return value if value >= 0 and value.is_integer() else math.nan

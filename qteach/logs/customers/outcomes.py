@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..handovers import are_ends, are_starts
-from ..options import LEFT, UNTIMED, ReadOptions
+from ..options import LEFT, SERVED, ReadOptions
 from ..questions import Ambiguity, NoArrivals
 from .servers import Services
 from .sessions import LoggedSessions
@@ -62,7 +62,7 @@ def customers_of(
     _refuse_no_arrivals(visits, found)
 
     has_left, servers = found.has_left.copy(), options.servers
-    if options.unserved == UNTIMED:
+    if options.unserved == SERVED:
         has_left[:] = False
     if waits is not None:
         work = Services(arrived[is_timed], waits[is_timed], services[is_timed])
@@ -132,7 +132,7 @@ def _met_a_free_server(visits: LoggedVisits, found: Customers, work: Services, s
                 "though for most of them a server was free."
             )
             raise Ambiguity(
-                problem, "unserved", {LEFT: "people who gave up", UNTIMED: "services that were not timed"}
+                problem, "unserved", {LEFT: "people who gave up", SERVED: "services that were not timed"}
             )
         is_served |= kind
     return is_served

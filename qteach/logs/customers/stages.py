@@ -10,16 +10,20 @@ import numpy as np
 
 from ..cells.times import Times
 from ..fitting import resolution
+from ..options import LEFT, SERVED
+from ..questions import Ambiguity
 from ..tables.table import LogColumn, LogTable, plain
 from ..words import speaks_of
 from .sieve import Sieve
 
 LOOKED_AT = 1000  # Cells, to tell whether a column holds outcomes.
+COARSE = 0.15  # The share of services that a clock must be able to miss, to be the reason for zeros.
 SMALL_SLIP = 600  # Seconds by which a start may precede its arrival, and that still be about right.
 A_TIME = "a time such as 14:05:30 or 2:05 PM"
 A_LENGTH = "a length of time such as 45, 2 min or 0:01:30"
 LENGTHS = ("service", "wait")  # The other roles are moments.
 _ZERO = re.compile(r"(19(00|70)-01-01 |1899-12-3[01] )?(0[0:.,h]*|12:00(:00)? ?am)")
+_MISSING = re.compile(r"|n[/.]?a\.?|na[nt]|<na>|null|none|[+-]?inf(inity)?")  # As programs write a blank.
 _NOT_KNOWN = re.compile(r".*[?#].*|miss.*|forgot.*|unknown|not (timed|seen|recorded)|still .*")
 _YES = re.compile(r"1|x|y|yes|true|ja|j|s[ií]|sim|oui|ya")
 
@@ -44,7 +48,12 @@ class Stages(NamedTuple):
 
 
 def stages(
-    table: LogTable, columns: dict[str, LogColumn], arrived: Times, since: dict[str, np.ndarray], sieve: Sieve
+    table: LogTable,
+    columns: dict[str, LogColumn],
+    arrived: Times,
+    since: dict[str, np.ndarray],
+    sieve: Sieve,
+    unserved: str | None,
 ) -> Stages:
     """`since` has the lengths, and the time from the arrival to each later moment, by their roles."""
     marks = {role: _lacks_in(columns[role], role, arrived, since[role]) for role in since if role != "left"}
@@ -62,9 +71,11 @@ def stages(
     # The cells that would give the length of the service say whether there was one.
     telling = ["service"] if "service" in marks else marks.keys() - {"wait"}
     lacks = np.max([marks[role] for role in telling], axis=0)
-    if (services == 0).any() and not _zeros_are_rounded(services):
-        lacks[services == 0] = Lack.MARK if waits is None else Lack.ZERO
-    lacks[(services == 0) & np.any(list(marks.values()), axis=0)] = Lack.MARK
+    is_zero = services == 0
+    lacks[is_zero & np.any(list(marks.values()), axis=0)] = Lack.MARK
+    is_zero &= lacks == Lack.NOTHING
+    if is_zero.any() and not _zeros_are_rounded(services, waits is not None, unserved):
+        lacks[is_zero] = Lack.MARK if waits is None else Lack.ZERO
     if "left" in since:
         lacks[(since["left"] >= 0) & (lacks != Lack.NOTHING)] = Lack.MARK
     lacks[_said_to_have_left(table, columns)] = Lack.MARK
@@ -103,7 +114,7 @@ def _lacks_in(column: LogColumn, role: str, arrived: Times, values: np.ndarray) 
     lacks = np.zeros(len(values), int)
     for position in np.flatnonzero(is_no_time).tolist():
         text = plain(column.cells[position])
-        if not text:
+        if _MISSING.fullmatch(text):
             lacks[position] = Lack.BLANK
         elif _ZERO.fullmatch(text) or not (re.search(r"\d", text) or _NOT_KNOWN.fullmatch(text)):
             lacks[position] = Lack.MARK
@@ -139,14 +150,28 @@ def _untime_impossible(
         sieve.untime(length, (waits < 0) | (services < 0), "is longer than the whole stay")
 
 
-def _zeros_are_rounded(services: np.ndarray) -> bool:
-    """Whether lengths of 0 are about as common as the next shortest, and so are services that were quick."""
-    lengths = services[services > 0]
-    if not len(lengths):
-        return True
+def _zeros_are_rounded(services: np.ndarray, has_moments: bool, unserved: str | None) -> bool:
+    """Whether lengths of 0 are services that were too quick for the clock.
+
+    They are if the next shortest are about as common. If only a coarse clock could explain them, and no
+    moments show that service began, it is a question.
+    """
+    lengths = services[services >= 0]
+    if unserved is not None or not lengths.any():
+        return unserved != LEFT
+    zeros = np.count_nonzero(lengths == 0)
     step = max(resolution(lengths), float(np.median(lengths)) / 1000)
-    near = max(np.count_nonzero(lengths < 1.5 * step), np.count_nonzero(lengths < 3.5 * step) / 3)
-    return bool(np.count_nonzero(services == 0) <= near + 3 * math.sqrt(near))
+    within = [np.count_nonzero(lengths < (steps + 0.5) * step) - zeros for steps in (1, 3)]
+    near = max(within[0], within[1] / 3)
+    if zeros <= near + 3 * math.sqrt(near):
+        return True
+    share = -math.expm1(-step / lengths.mean())  # Of exponential times that are under one step.
+    if share < COARSE or zeros > share * len(lengths) + 3 * math.sqrt(share * len(lengths)):
+        return False
+    if has_moments:
+        return True
+    meanings = {LEFT: "people who gave up", SERVED: "services that were too quick to time"}
+    raise Ambiguity(f"{zeros:,} of the services have a length of 0.", "unserved", meanings)
 
 
 def _said_to_have_left(table: LogTable, used: Mapping[str, LogColumn]) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...model.times.units import length_in_words
 from ..cells.lengths import LengthOptions, lengths
-from ..cells.times import TimeKind, Times, between, refuse_stopwatch, times, two_fields
+from ..cells.times import HOUR, TimeKind, Times, between, refuse_stopwatch, times, two_fields
 from ..options import NUMBER, ReadOptions
 from ..questions import WhichColumns
 from ..tables.table import LogColumn, LogTable
@@ -74,13 +74,15 @@ def visits_in(table: LogTable, options: ReadOptions, notes: list[str]) -> Logged
     sieve.skip_summaries([arrived.seconds, *_as_written(arrived, since)])
     if "gap" in columns:  # A first customer has no gap before them.
         is_unused = np.isnan(gaps) & np.isnan(since["service"])
+        is_unused[0] &= not (gaps[1:2] >= 0).all()
         sieve.skip(first, is_unused | (gaps < 0), f"is not {A_LENGTH}")
     else:
         sieve.skip(first, np.isnan(arrived.universal), f"is not {A_TIME}")
+        sieve.skip(first, _are_placeholders(arrived), "stands for no time")
         if np.isnan(arrived.seconds).all():
             sieve.kept(notes)  # which says why none is left
         refuse_stopwatch(first, arrived)
-    waits, services, lacks, has_start = stages(table, columns, arrived, since, sieve)
+    waits, services, lacks, has_start = stages(table, columns, arrived, since, sieve, options.unserved)
     kept = sieve.kept(notes)
     if "gap" in columns:
         kept = _by_number(table, kept)
@@ -113,6 +115,14 @@ def _moments(
     roles = [role for role in ("arrived", "started", "ended", "left") if role in columns]
     arrived, *later = times([columns[role] for role in roles], options, notes)
     return arrived, {role: between(arrived, own) for role, own in zip(roles[1:], later, strict=True)}
+
+
+def _are_placeholders(arrived: Times) -> np.ndarray:
+    """The arrivals at 0:00:00, in a log that has no other within hours of midnight."""
+    is_zero = arrived.seconds == 0
+    others = arrived.seconds[arrived.seconds > 0]
+    is_far = len(others) > 2 and others.min() > 3 * HOUR and others.max() < 21 * HOUR
+    return is_zero & (is_far and arrived.kind is TimeKind.CLOCK)
 
 
 def _as_written(arrived: Times, since: dict[str, np.ndarray]) -> list[np.ndarray]:
@@ -168,9 +178,14 @@ def _refuse_empty_parts(table: LogTable, columns: dict[str, LogColumn]) -> None:
     for role, column in columns.items():
         for part, end in zip(table.parts, ends, strict=True):
             is_lacking = end - part.first > 3 and not any(column.cells[part.first : end])
-            if is_lacking and part.is_session and role != "left":
+            if is_lacking and (part.is_session or not part.heading) and len(ends) > 1 and role != "left":
+                name = (
+                    repr(part.heading[:40])
+                    if part.heading
+                    else f"The table at row {table.places[part.first]}"
+                )
                 raise ValueError(
-                    f"{part.heading!r:.40} has nothing under {column.name!r:.60}. Give its columns the names "
+                    f"{name} has nothing under {column.name!r:.60}. Give its columns the names "
                     "that the others have, or read one sheet at a time."
                 )
 

@@ -19,7 +19,7 @@ from .session_columns import numbered, session_columns
 
 MOST_OFFERED = 6  # Readings in a question.
 CLEARLY = 0.15  # The share of rows by which one reading must explain more than another.
-SOME = 0.1  # The share that it must explain, for its waits to be believed on a name alone.
+SOME = 0.1  # The share that it must explain, for waits from columns with no clear name.
 AGREE = 0.9  # The correlation of two columns that hold the same lengths.
 
 
@@ -31,7 +31,9 @@ def with_columns(table: LogTable, options: ReadOptions) -> ReadOptions:
     candidates = candidates_in(table, options)
     readings = _with_arrivals(readings_of(candidates, given, _sessions(table)))
     if not readings:
-        raise incomplete(table, has_arrivals=any(_is_vouched_for(one, "arrived") for one in candidates))
+        raise incomplete(
+            table, any(_is_vouched_for(one, "arrived") or "gap" in one.roles for one in candidates)
+        )
     reading = _only_fit(readings, candidates, given)
     return replace(options, **(_column_of_leaving(reading, candidates) | reading.names | given))  # type: ignore[arg-type]
 
@@ -217,11 +219,17 @@ def _is_vouched_for(column: Candidate, role: str) -> bool:
 
 
 def _is_credible(reading: Reading, given: dict[str, str]) -> bool:
+    """Whether the data speak for it, or something speaks for each of its columns."""
     if reading.is_confirmed:
         return True
     columns = reading.columns
     guessed = [role for role in columns if role not in given]
-    if "wait" in reading.values and guessed and reading.explained < SOME:
+    is_plainly_named = all(
+        columns[role].roles == {role} and columns[role].is_dated == reading.first.is_dated
+        for role in guessed
+        if role in ("started", "ended", "wait")
+    )
+    if "wait" in reading.values and reading.explained < SOME and not is_plainly_named:
         return False
     if "wait" in guessed and "service" in columns and columns["service"].has_unit > columns["wait"].has_unit:
         return False

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..options import ReadOptions
 from ..tables.table import LogTable, TablePart, key_of, plain, told_apart
-from ..words import roles_named
+from ..words import names_sessions, roles_named
 from .candidates import LOOKED_AT, Candidate, candidates_in
 from .session_columns import session_columns
 
@@ -26,7 +26,8 @@ def by_customer(table: LogTable, options: ReadOptions) -> LogTable:
     is_as_asked = options.roles and all(key_of(name) in keys for name in options.roles.values())
     if is_as_asked or len(table.names) < 3:
         return table
-    kinds = [name for name in table.names if _holds_events(table.column(name, most=LOOKED_AT).cells)]
+    labels = [name for name in table.names if roles_named(name) <= {"other"} and not names_sessions(name)]
+    kinds = [name for name in labels if _holds_events(table.column(name, most=LOOKED_AT).cells)]
     if not kinds:
         return table
     found = candidates_in(table, ReadOptions())
@@ -34,17 +35,15 @@ def by_customer(table: LogTable, options: ReadOptions) -> LogTable:
     if len(times) != 1 or any("service" in one.roles for one in found):
         return table
     for kind in kinds:
-        for who in table.names:
-            if who not in (kind, times[0].name) and _has_each_event_once(table, who, kind):
+        for who in labels:
+            if len({who, kind, times[0].name}) == 3 and _has_each_event_once(table, who, kind):
                 return _pivoted(table, who, kind, times[0])
     return table
 
 
 def _holds_events(cells: Sequence[str]) -> bool:
-    words = {plain(cell) for cell in set(cells)} - {""}
-    return 2 <= len(words) <= min(MOST_EVENTS, len(cells) / 2) and not any(
-        word[0].isdigit() for word in words
-    )
+    words = {key_of(cell) for cell in set(cells)} - {""}
+    return 2 <= len(words) <= min(MOST_EVENTS, len(cells) / 2)
 
 
 def _has_each_event_once(table: LogTable, who: str, kind: str) -> bool:
@@ -61,7 +60,10 @@ def _has_each_event_once(table: LogTable, who: str, kind: str) -> bool:
 def _pivoted(table: LogTable, who: str, kind: str, when: Candidate) -> LogTable:
     """An id stands for a new customer on another day, or once one of its events comes again."""
     ids, times = table.column(who).cells, table.column(when.name).cells
-    events = [plain(cell) for cell in table.column(kind).cells]
+    cells = table.column(kind).cells
+    spellings: dict[str, str] = {}  # The first of each event.
+    by_cell = {cell: spellings.setdefault(key_of(cell), plain(cell)) for cell in dict.fromkeys(cells)}
+    events = [by_cell[cell] for cell in cells]
     names = [name for name in dict.fromkeys(events) if name]
     days = session_columns(table, [who, kind, when.name], is_in_order=False)
     labels = [table.column(name).filled_down() for name in days]

@@ -7,7 +7,7 @@ from itertools import permutations, product
 import numpy as np
 
 from ..handovers import are_ends, are_starts, meets, slack_of, waits_end_in_handovers
-from .candidates import FEWEST_TO_TELL, Candidate
+from .candidates import FEWEST_TO_TELL, Candidate, correlation
 
 MOST_IMPOSSIBLE = 0.2  # The share of rows that may be slips.
 SCALES = (1, 60, 1 / 60)  # Between a length and a moment, where the unit of either is not known.
@@ -83,7 +83,11 @@ def _may_be_arrivals(column: Candidate, others: Sequence[Candidate]) -> bool:
         return True
     if column.is_clock:
         return not any(other.is_clock and column.is_nearer_zero_than(other) for other in others)
-    return column.is_in_order or column.is_time or any(other.may_follow(column) for other in others)
+    if column.is_in_order or any(correlation(other.values, column.values) > 0.9 for other in others):
+        return True
+    return column.is_time and not any(
+        other.is_clock and not other.is_a_forms_own and "service" not in other.roles for other in others
+    )
 
 
 def _of_gaps(free: Sequence[Candidate], given: Mapping[str, str]) -> Iterator[dict[str, Candidate]]:
@@ -133,7 +137,7 @@ def _weighed(columns: dict[str, Candidate], sessions: np.ndarray) -> Reading | N
     is_sure = all(one.has_unit for one in [first, *lengths])
     scales = SCALES if lengths and not is_sure else [1]
     found = [one for scale in scales if (one := _at_scale(columns, scale, sessions))]
-    return max(found, key=lambda one: (one.has_no_arrivals, one.is_confirmed, one.explained), default=None)
+    return max(found, key=lambda one: (one.has_no_arrivals, one.is_confirmed * one.explained), default=None)
 
 
 def _at_scale(columns: dict[str, Candidate], scale: float, sessions: np.ndarray) -> Reading | None:

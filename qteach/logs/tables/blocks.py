@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from ..words import names_a_day, roles_named
 from .header import Block, cells_of, holds_units, is_heading
@@ -42,17 +43,23 @@ def _one_under_another(whole: Block) -> Iterator[Block]:
 
 
 def _side_by_side(band: Block) -> list[Block]:
-    """Each has the columns that are not repeated, too."""
+    """Each has the columns that they share, such as the customers' numbers."""
     groups = _repeats(band)
     days = [place for place, name in enumerate(band.names) if names_a_day(name) and not roles_named(name)]
-    if not groups and 1 < len(days) < len(band.names):
+    named = [place for place, name in enumerate(band.names) if name]
+    if groups:  # A column that only one has belongs to it, unless it comes first and holds no times.
+        shared = [
+            place for place in named if place < groups[0][0] and roles_named(band.names[place]) <= {"other"}
+        ]
+        edges = [0, *(group[0] for group in groups[1:]), len(band.names)]
+        own_places = [place for place in named if place not in shared]
+        groups = [[place for place in own_places if low <= place < high] for low, high in pairwise(edges)]
+    elif 1 < len(days) < len(named):
         names = [BY_DAY if place in days else name for place, name in enumerate(band.names)]
         band = replace(band, names=names, above=band.names)
-        groups = [[place] for place in days]
-    if not groups:
+        groups, shared = [[place] for place in days], [place for place in named if place not in days]
+    else:
         return [band]
-    repeated = {place for group in groups for place in group}
-    shared = [place for place, name in enumerate(band.names) if name and place not in repeated]
     above = cells_of(band.above, len(band.names))
     blocks = []
     for group in groups:

@@ -222,6 +222,12 @@ def test_a_log_is_read_without_leaving_the_browser(page, site, started, tmp_path
     page.set_input_files("input[type=file]", tmp_path / "log.csv")
     expect(page.locator(".qt-summary")).to_contain_text("4 customers")
     expect(page.locator(".qt-logfile table")).to_contain_text("Café")
+    (tmp_path / "calls.csv").write_text("In,Begin,Out\n9:00,9:00,9:04\n9:01,9:04,9:06\n9:02,-,9:03\n")
+    page.set_input_files("input[type=file]", tmp_path / "calls.csv")
+    expect(page.locator(".qt-summary")).to_contain_text("gave up")
+    expect(page.locator(".qt-lab")).to_contain_text("patience 4")
+    page.locator(".qt-ladder").scroll_into_view_if_needed()
+    expect(page.get_by_role("row", name="Erlang A")).to_contain_text("patience: 4.0 min")
 
 
 @pytest.mark.slow

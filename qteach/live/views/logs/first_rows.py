@@ -12,7 +12,7 @@ from ....model.figures.digits import plain
 from ....model.times.units import CLOCK_STEPS, SECONDS, length_in_words, on_the_clock
 from ...controls import Spec
 
-MOST_STEPS = 4  # Between ticks. More labels would not fit on a phone.
+MOST_STEPS = 6  # Between ticks. More labels would not fit on a phone.
 MOST_PERIODS = 24
 KINDS = {
     "arrival": "arrives",
@@ -20,6 +20,7 @@ KINDS = {
     "service": "is served",
     "length": "length of service, whenever it began",
     "left": "gives up",
+    "unserved": "arrives, and gives up at some time",
 }
 
 
@@ -84,7 +85,7 @@ def _customer(label: str, arrived: float, wait: float, service: float, has_left:
         marks.append(Mark("wait", arrived, began))
         words.append(f"waits {length_in_words(wait)}")
     if has_left:
-        marks.append(Mark("left", began, began))
+        marks.append(Mark("unserved" if math.isnan(wait) else "left", began, began))
         words.append("gives up")
     elif math.isnan(service):
         words.append("is not timed")

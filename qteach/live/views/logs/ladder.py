@@ -108,7 +108,7 @@ class LadderView(View):
         if log.abandonment:
             patience = f"{shown(log.patience, digits=2)} {self.unit}"
             erlang_a = self._of_formula(_erlang_a(log, mu, c, K), rough=False)
-            rows.insert(2, ["Erlang A", f"the two means, and a mean patience of {patience}", *erlang_a])
+            rows.insert(2, ["Erlang A", f"the two means, and patience: {patience}", *erlang_a])
             head[-1] = "gave up" if places is None else "lost or gave up"
             note = f"Waits are of those served. The rungs below Erlang A let people give up too. {note}"
         elif places is None:
@@ -135,7 +135,7 @@ class LadderView(View):
             return ["hidden", "hidden"]
         rough = rough and math.isfinite(station.Wq)
         lost = station.blocking + station.abandonment
-        return [shown_roughly(station.Wq, rough), shown_roughly(lost, rough, percent=True)]
+        return [shown_roughly(station.Wq, rough), shown_roughly(lost, rough and lost > 0, percent=True)]
 
     def _observed(self) -> list[Cell]:
         left = shown(self.log.abandonment, True) if self.log.abandonment else NO_VALUE

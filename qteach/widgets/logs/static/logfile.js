@@ -27,13 +27,13 @@ function timelineOf({ title, rows, ticks, key, axis }) {
   const mark = ({ kind, from, to }) => html("i", { "data-kind": kind, style: `left:${percent(from)};width:${percent(to - from)}` });
   const lanes = rows.flatMap(({ label, words, marks }) => [
     html("span", { "aria-hidden": "true" }, label),
-    html("div", { class: "qt-lane", role: "img", title: words, "aria-label": `${label}: ${words}` }, marks.map(mark)),
+    html("div", { class: "qt-log-row", role: "img", title: words, "aria-label": `${label}: ${words}` }, marks.map(mark)),
   ]);
-  const scale = html("div", { class: "qt-ticks" }, ticks.map(({ at, label }) => html("span", { style: `left:${percent(at)}` }, label)));
+  const scale = html("div", { class: "qt-log-ticks" }, ticks.map(({ at, label }) => html("span", { style: `left:${percent(at)}` }, label)));
   const entries = key.map(({ kind, label }) => html("span", {}, html("i", { "data-kind": kind }), label));
   return [
     html("figcaption", {}, html("strong", {}, title), entries),
-    html("div", { class: "qt-lanes" }, lanes, html("span"), scale, html("span"), html("small", {}, axis)),
+    html("div", { class: "qt-log-rows" }, lanes, html("span"), scale, html("span"), html("small", {}, axis)),
   ];
 }
 
@@ -87,9 +87,10 @@ function render({ model, el }) {
   const problem = html("p", { class: "qt-error", role: "alert" });
   const summary = html("p", { class: "qt-summary", role: "status" });
   const notes = html("ul");
-  const more = html("details", { class: "qt-more" }, html("summary", {}, "Other kinds of column"), controls.place("more"));
+  const more = html("details", { class: "qt-more" }, html("summary", {}, "More choices"), controls.place("more"));
   const timeline = html("figure", { class: "qt-first-rows" });
-  const details = html("div", { class: "qt-details" }, preview, controls.place("top"), more, problem, timeline, summary, notes);
+  const reading = html("div", { class: "qt-log-reading" }, preview, timeline);
+  const details = html("div", { class: "qt-details" }, reading, controls.place("top"), problem, more, summary, notes);
   const drop = html("div", { class: "qt-drop" }, name, choose, forget, busy, help, input);
   const root = html("section", { class: "qt qt-logfile", "aria-label": "Your log" }, drop, refusal, details);
 
