@@ -106,7 +106,7 @@ def test_a_forms_own_times_are_not_the_service(truth, csv_file, read, own, when,
 
 def test_a_plainly_named_start_is_used_though_nobody_began_on_the_dot(truth, csv_file, read):
     real, late = truth(), dt.timedelta(seconds=12)
-    rows = real.rows(lambda one: [clock(one.arrived), clock(one.started + late), one.seconds - 12])
+    rows = real.rows(lambda one: [clock(one.arrived), clock(one.started + late), max(one.seconds - 12, 1)])
     assert read(csv_file([["In", "Start", "Took (s)"], *rows])).Wq == pytest.approx(real.figures()[0] + 0.2)
 
 

@@ -52,11 +52,10 @@ def customers_of(
     order = sessions.order
     services, lacks = visits.services[order], visits.lacks[order]
     waits = None if visits.waits is None else visits.waits[order]
-    if np.count_nonzero(services >= 0) < 2 or not np.nansum(services):
-        problem = (
-            "Every service takes no time" if (services == 0).any() else "Fewer than two rows have a service"
-        )
-        raise ValueError(f"{problem}. Check which column is which.")
+    if np.count_nonzero(services >= 0) < 2:
+        raise ValueError("Fewer than two rows have a service. Check which column is which.")
+    if not np.nansum(services):
+        raise ValueError("Every service takes no time. Check which column is which.")
     found = Customers(sessions, services, waits, lacks > Lack.FAULT, options.servers, {})
     arrived, is_timed = found.arrived, found.is_timed
     _refuse_no_arrivals(visits, found)
@@ -69,15 +68,13 @@ def customers_of(
         servers = servers or work.servers()
         notes += _of_misfits([visits.row(visit) for visit in order[is_timed][work.misfits(servers)]], servers)
         if options.unserved is None:
-            is_quick = (lacks == Lack.ZERO) & (
-                np.where(waits > 0, work.going_on(arrived + waits), work.at_work(arrived)) < servers
-            )
+            busy = np.where(waits > 0, work.going_on(arrived + waits), work.at_work(arrived))
+            is_quick = (lacks == Lack.ZERO) & (busy < servers)  # With a server free, a 0 is a service.
             services = np.where(is_quick, 0, services)
             has_left &= ~is_quick & ~_met_a_free_server(visits, found, work, servers)
     if options.unserved is None:
-        has_left &= ~_still_there(
-            sessions, has_left, (lacks == Lack.BLANK) & (waits is None or np.isnan(waits))
-        )
+        is_all_blank = (lacks == Lack.BLANK) & (waits is None or np.isnan(waits))
+        has_left &= ~_still_there(sessions, has_left, is_all_blank)
 
     is_untimed = np.isnan(services) & ~has_left
     untimed = {visits.row(visit): visits.fault(visit) for visit in np.sort(order[is_untimed])}

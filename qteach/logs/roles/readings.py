@@ -6,8 +6,9 @@ from itertools import permutations, product
 
 import numpy as np
 
+from ...model.times.units import DAY
 from ..handovers import are_ends, are_starts, meets, slack_of, waits_end_in_handovers
-from .candidates import FEWEST_TO_TELL, Candidate, correlation
+from .candidates import FEWEST_TO_TELL, MOST, Candidate, correlation
 
 MOST_IMPOSSIBLE = 0.2  # The share of rows that may be slips.
 SCALES = (1, 60, 1 / 60)  # Between a length and a moment, where the unit of either is not known.
@@ -31,7 +32,17 @@ class Reading:
     @property
     def first(self) -> Candidate:
         """The column that tells when people came."""
-        return next(iter(self.columns.values()))
+        return self.columns[self.first_role]
+
+    @property
+    def first_role(self) -> str:
+        """That column's role: "arrived", "gap" or "period"."""
+        return next(iter(self.columns))
+
+    @property
+    def named_roles(self) -> int:
+        """How many of its columns are named for what it takes them for."""
+        return sum(role in column.roles for role, column in self.columns.items())
 
 
 def readings_of(
@@ -77,6 +88,7 @@ def _of_arrivals(free: Sequence[Candidate], given: Mapping[str, str]) -> Iterato
 
 
 def _may_be_arrivals(column: Candidate, others: Sequence[Candidate]) -> bool:
+    """Numbers in no order, with no moments that follow them, may be only if there are no clock times."""
     if column.is_range or len(column.known) < 2:
         return False
     if "arrived" in column.roles:
@@ -115,19 +127,19 @@ def _of_counts(candidates: Sequence[Candidate]) -> Iterator[dict[str, Candidate]
 def _holds_periods(column: Candidate) -> bool:
     """Whether it has ranges, or times that are evenly spaced."""
     steps = np.diff(np.unique(column.on_a_line[~np.isnan(column.values)])).round(3)
-    if len(steps) < (1 if column.is_range else 2) or (
-        not column.is_clock and (not column.is_time or column.known.max() > 1e5)
-    ):
+    if column.is_range:
+        return len(steps) > 0
+    if len(steps) < 2 or not column.is_time or (not column.is_clock and column.known.max() > DAY):
         return False
-    is_each_once = np.mean(np.diff(column.known) == 0) < 0.5 or column.is_range
-    return bool(is_each_once and (column.is_range or np.mean(steps == steps.min()) > 0.7))
+    is_each_once = np.mean(np.diff(column.known) == 0) < 0.5  # Customers who came in one minute share it.
+    return bool(is_each_once and np.mean(steps == steps.min()) > MOST)
 
 
 def _ends_periods(column: Candidate, period: Candidate) -> bool:
     """Whether each row of the two columns ends where the next begins."""
     if not (column.is_clock and period.is_clock) or period.is_range or len(column.values) < 2:
         return False
-    return bool(np.mean(column.values[:-1] == period.values[1:]) > 0.7)
+    return bool(np.mean(column.values[:-1] == period.values[1:]) > MOST)
 
 
 def _weighed(columns: dict[str, Candidate], sessions: np.ndarray) -> Reading | None:
@@ -159,10 +171,9 @@ def _at_scale(columns: dict[str, Candidate], scale: float, sessions: np.ndarray)
         return None
 
     # In a log that is shorter than a few services, everything meets everything.
-    is_telling = is_possible.sum() >= FEWEST_TO_TELL and np.ptp(arrived[is_possible]) > 2 * np.median(
-        services[is_possible]
-    )
-    apart = 4 * (np.ptp(arrived[is_possible]) + services[is_possible].sum())  # Each session is on its own.
+    span = np.ptp(arrived[is_possible])
+    is_telling = is_possible.sum() >= FEWEST_TO_TELL and span > 2 * np.median(services[is_possible])
+    apart = 4 * (span + services[is_possible].sum())  # Each session is on its own.
     arrived = arrived - arrived[is_possible].min() + apart * sessions
     rows = np.flatnonzero(is_possible)[arrived[is_possible].argsort(kind="stable")]
     if waits is None:
