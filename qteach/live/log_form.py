@@ -275,7 +275,8 @@ def _in_words(columns: Mapping[str, str]) -> str:
 def _figures(log: Log | Counts) -> str:
     words = f"They came at {shown(log.lam)} per {log.time_unit}"
     if isinstance(log, Log) and log.abandonment:
-        words += f", and {shown(log.abandonment, True)} gave up"
+        share = shown(log.abandonment, True).replace(" ", "\N{NO-BREAK SPACE}")
+        words += f", and {share} gave up"
     return f"{words}."
 
 

@@ -279,6 +279,7 @@ def test_a_damaged_file_gives_a_log_or_a_message_and_never_a_crash(truth, csv_fi
     [
         (["In (hrs),Min", "1355,1", "1358,1", "1404,1"], "format='hhmm'"),
         (["In (a.m.),Min", "9.55,1", "9.58,1", "10.04,1"], "format='h.mm'"),
+        (["In,Min", "9.3,1", "9.4,1", "10.1,1"], "format='h.mm'"),
         (["In,Out", "9:00,9:04", "9:01,9:06"], "do not tell the wait"),
         (["In,Out,Duration (min)", "9:00,9:04,4", "9:01,9:06,5"], "holds the whole stay"),
         (["In,Time in queue (min)", "9:00,0", "9:01,3"], "needs each service’s length"),

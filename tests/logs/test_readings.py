@@ -129,8 +129,8 @@ def test_two_columns_that_could_each_be_the_arrivals_are_asked_about(truth, csv_
         read(csv_file([["Door", "Rope", "Service (s)"], *rows]))
 
 
-@pytest.mark.parametrize("cells", [["1,5", "2", "3,5", "4", "6,5"], ["1,25", "2,5", "3", "4,5", "7,25"]])
-def test_halves_and_quarters_are_not_offered_as_hours_and_minutes(csv_file, read, cells):
+@pytest.mark.parametrize("cells", [["1,5", "2", "3,5", "4", "6,5"], ["1,5", "2,35", "3", "4,1", "7,25"]])
+def test_small_decimals_are_not_offered_as_hours_and_minutes(csv_file, read, cells):
     file = csv_file(["Ankunft;Dauer", *(f"{cell};1,5" for cell in cells)])
     with pytest.raises(ValueError, match="has no unit. Give clock_unit="):
         read(file)

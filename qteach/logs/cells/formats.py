@@ -79,11 +79,8 @@ def _format_of_numbers(column: LogColumn, numbers: dict[str, str], options: Read
         return HOURS  # Nobody pads a plain number with 0.
     if unit_in(column.heading) not in (None, "h"):  # "Hours" may well stand over 1355.
         return PLAIN
-    # Halves, quarters and tenths, such as 1,5, are plain numbers, unless many of them all stop short of .6.
-    is_round = bool((((100 * values).round(6) % 10 == 0) | (values % 0.25 == 0)).all())
-    is_dotted = middle >= 1 and (not is_round or like_sixtieths(values))
     readings = {}
-    if fits and (middle >= 100 or values.max() >= 2300 if is_whole else is_dotted):
+    if fits and (middle >= 100 or values.max() >= 2300 if is_whole else _may_be_dotted(numbers, values)):
         shown = with_colons(numbers[cell], len(numbers[cell]) > 4).replace(".", ":")
         readings = {"hhmm" if is_whole else "h.mm": f"the time {shown}"}
     elif not is_whole and (0 < middle < 1 and values.max() < 1.5 or 40_000 < middle < 60_000):
@@ -92,6 +89,17 @@ def _format_of_numbers(column: LogColumn, numbers: dict[str, str], options: Read
         problem = f"{column.where(cell)} can be read in two ways."
         raise Ambiguity(problem, "format", readings | {PLAIN: "a plain number"})
     return PLAIN
+
+
+def _may_be_dotted(numbers: dict[str, str], values: np.ndarray) -> bool:
+    """Whether numbers that all could be times such as 9.05 are at all likely to be.
+
+    A decimal comma, the small hours and round fractions each speak against it. Two settle it, as in 1,5.
+    """
+    middle = np.median(values)
+    has_comma = any("," in text for text in numbers.values())
+    is_round = bool((((100 * values).round(6) % 10 == 0) | (values % 0.25 == 0)).all())
+    return bool(middle >= 1 and (sum([has_comma, middle < 6, is_round]) < 2 or like_sixtieths(values)))
 
 
 def _unit_of_numbers(

@@ -83,9 +83,8 @@ def customers_of(
         notes.append(f"{rows} only for the arrival: {listed(untimed)}.")
     if has_left.any():
         first = visits.row(order[has_left].min())
-        notes.append(
-            f"{has_left.sum():,} had no service, as in row {first}, and were taken to have given up."
-        )
+        count = f"{has_left.sum():,} in all"
+        notes.append(f"Those with no service, as in row {first}, were taken to have given up: {count}.")
     if waits is not None:
         waits = np.where(is_untimed, math.nan, waits)
     return Customers(

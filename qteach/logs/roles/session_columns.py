@@ -43,7 +43,7 @@ def holds_dates(column: LogColumn) -> bool:
     times = {date_and_time(text)[1] for text in different if date_and_time(text)[0]}
     # Such as 07.01.14. Dates come again, and lie in a year or two.
     endings = {found.last for text in different if (found := stamp(text))}
-    is_like_time = stamp(texts[0]) and (len(different) > len(texts) * MOST or len(endings) > 3)
+    is_like_time = endings and (len(different) > len(texts) * MOST or len(endings) > 3)
     if is_like_time or len(times) > 1:
         return False
     return len(dates(different, None).days) > MOST * len(different)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ....drawing.rounding import round_up
+from ....drawing.rounding import COARSE, round_up
 from ....drawing.text import shown
 from ....logs.counts import Counts
 from ....logs.log import Log
@@ -71,7 +71,7 @@ def first_customers(log: Log) -> Spec:
 
         return _drawn("The first customers", lanes, key, Scale(low, high, step, label, "time of day"))
     unit = SECONDS[log.time_unit]
-    step_of_unit = unit * round_up(least / unit or 1)
+    step_of_unit = unit * round_up(least / unit or 1, COARSE)
     scale = Scale(
         low, high, step_of_unit, lambda seconds: plain(seconds / unit, 9), f"time ({log.time_unit})"
     )
@@ -112,7 +112,11 @@ def first_periods(log: Counts) -> Spec:
         lanes.append(Lane(f"{time(begins)}–{time(ends)}: {shown(rate)}", words, [Mark("service", 0, rate)]))
     top = schedule.peak or 1
     scale = Scale(
-        0, top, round_up(top / MOST_STEPS), lambda rate: plain(rate, 6), f"arrivals per {log.time_unit}"
+        0,
+        top,
+        round_up(top / MOST_STEPS, COARSE),
+        lambda rate: plain(rate, 6),
+        f"arrivals per {log.time_unit}",
     )
     is_all = len(edges) == len(log.edges)
     return _drawn(
