@@ -90,6 +90,16 @@ def log(page, url):
     save("log", drawn(page.locator(".qt-panel", has_text="Which model fits?")))
 
 
+def log_reading(page, url):
+    rows = ["Arrived,Started,Ended", "12:01:05,12:01:05,12:02:10", "12:01:40,12:02:10,12:04:05"]
+    rows += ["12:02:20,-,12:03:30", "12:03:10,12:04:05,12:04:50", "12:05:30,12:05:30,12:06:40"]
+    page.goto(f"{url}your-log.ipynb")
+    file = {"name": "made-up.csv", "mimeType": "text/csv", "buffer": "\n".join(rows).encode()}
+    page.locator("input[type=file]").set_input_files(file)
+    page.locator(".qt-first-rows").wait_for()
+    save("log-reading", page.locator(".qt-logfile"))
+
+
 def lecture(page, _):
     """Two rounds of made-up sketches, the second closer to the truth."""
     rng = random.Random(0)
@@ -109,7 +119,7 @@ def lecture(page, _):
 
 
 def main(names):
-    scenes = {scene.__name__: scene for scene in (course, question, homework, log, lecture)}
+    scenes = {scene.__name__: scene for scene in (course, question, homework, log, log_reading, lecture)}
     notebooks = {name: notebook(name) for name in LABS}
     with served.serve(**notebooks) as server, sync_playwright() as playwright:
         chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")
