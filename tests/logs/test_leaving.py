@@ -247,3 +247,16 @@ def test_an_arrival_at_0_00_00_among_mornings_is_none(truth, csv_file, read):
     real = truth()
     real.check(log := read(csv_file([HEAD, "0:00:00,9:10:00,9:11:00", *real.times()])))
     assert log.skipped == {2: "has '0:00:00' under 'Arrival', which stands for no time"}
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_length_of_0_beside_an_end_of_0_is_one_reading_and_not_two(csv_file, read, seed):
+    real = calls(40, patience=150, seed=seed)
+    served = [one for one in real if one.started is not None]
+    rows = [
+        [clock(arrived), clock(started or 0), clock(ended if started else 0), ended - (started or ended)]
+        for arrived, started, ended in real
+    ]
+    log = read(csv_file([["vru_entry", "ser_start", "ser_exit", "ser_time"], *rows]))
+    assert log.abandonment == pytest.approx(1 - len(served) / len(real))
+    assert log.Wq == pytest.approx(np.mean([one.started - one.arrived for one in served]) / 60)

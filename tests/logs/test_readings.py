@@ -190,3 +190,12 @@ def test_the_servers_can_always_be_set(truth, csv_file, read):
     assert "do not fit one server" in read(file, servers=1).notes[-1]
     with pytest.raises(ValueError, match="servers is 0"):
         read(file, servers=0)
+
+
+@pytest.mark.parametrize(
+    "names", [["t1", "t2", "t3"], ["Time 1", "Time 2", "Out"], ["Q1 (h:mm)", "Q2", "Q3"]]
+)
+def test_names_may_have_numbers_in_them(truth, csv_file, read, names):
+    real = truth()
+    real.check(log := read(csv_file([names, *real.times()])))
+    assert f"started={names[1]!r}" in log.notes[0] and log.skipped == {}

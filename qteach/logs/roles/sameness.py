@@ -32,7 +32,10 @@ def is_same(one: Reading, other: Reading) -> bool:
         return False
     if "wait" not in one.values or "wait" not in other.values:
         return True
-    mine, theirs = (own.values["wait"] / np.nanmean(own.values["service"]) for own in (one, other))
+    served = (one.values["service"] > 0) & (other.values["service"] > 0)  # The others may be 0 in one only.
+    if not served.any():
+        return False
+    mine, theirs = (own.values["wait"][served] / own.values["service"][served].mean() for own in (one, other))
     return not np.mean(np.abs(mine - theirs) > 0.2) > 0.2
 
 

@@ -62,7 +62,8 @@ def is_heading(row: Sequence[str]) -> bool:
     if len(row) > 1 and row[0][:1].isdigit() and row[-1][:1].isdigit():  # As most rows are, and quick to see.
         return False
     if _TWO_FIGURES.search("\0".join(row)):
-        return all(re.match(r"[^\W\d]+ \d\d?$", cell) for cell in row if cell)  # Day 1 beside Day 2.
+        numbered = [cell.strip() for cell in row if re.search(r"\d", cell)]  # Day 1 beside Day 2.
+        return all(cell[0].isalpha() and not _CLOCK.search(cell) for cell in numbered)
     figure = next((cell.strip() for cell in row if re.search(r"\d", cell)), "")
     figure = figure.removesuffix(" 00:00:00")  # A workbook's date.
     if _CLOCK.search(figure):
