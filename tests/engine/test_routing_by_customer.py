@@ -171,3 +171,10 @@ def test_a_lab_has_sliders_for_both():
     lab = qt.Lab(by_size(qt.Exponential(mean=2), 2.5), views=["trace"])
     lab.r_cutoff_fast = 3
     assert lab.model["r"].cutoffs == (3,)
+
+
+def test_a_lone_customer_has_a_size_of_each_band_as_often_as_any_other():
+    nobody, few = (qt.predict(by_size(qt.Exponential(mean=1), 1.5, lam)) for lam in (0, 1e-9))
+    assert nobody.exact and pytest.approx(few.W) == nobody.W and nobody.L == 0
+    for name in ("fast", "slow"):
+        assert pytest.approx(few[name].W) == nobody[name].W

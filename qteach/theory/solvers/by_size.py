@@ -10,7 +10,7 @@ from ...model.model import Model
 from ...model.structure.routes import cutoffs_of
 from ..prediction import Prediction
 from .flows.streams import is_exponential
-from .open import OpenNetwork
+from .open import OpenNetwork, give_a_lone_customers_time
 from .solver import Known, ModelSolver
 
 T = TypeVar("T")
@@ -44,6 +44,8 @@ class SplitBySize(ModelSolver):
         for name, own in parts.items():
             found[name] = _together([found[band.name] for band, _ in own])
         whole.components = {name: found[name] for name in model.components}
+        if not any(generator.time.rate for generator in model.of(Generator)):  # Bands keep their shares.
+            give_a_lone_customers_time(model, whole, self.solve)
         if not all(generator.size.has_sure_moments for generator in split.of(Generator)):
             for part in [whole, *whole.components.values()]:
                 part.exact = False

@@ -1,6 +1,7 @@
 """Theory for an open `Model`: its traffic turned into figures, each with a verdict on how far it holds."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 
 from ...model.distributions import Exponential
@@ -65,18 +66,28 @@ def _allow_for_the_end_of_replays(model: Model, whole: Prediction) -> None:
 def _in_steady_state(model: Model) -> Prediction:
     traffic = Traffic(model)
     whole = _whole(traffic)
-    if not traffic.offered:  # With no arrivals, W is what a lone customer would meet.
-        trickle = model.copy()
-        for generator in model.of(Generator):
-            trickle.set(generator.name, rate=1e-100)
-        lone = of_system(Traffic(trickle))
-        whole.figures = {**whole.figures, "W": lone.W, "Wq": 0.0}
-        if not (lone.exact and len(model.of(Generator)) == 1):
-            whole.exact, whole.note = False, "Nothing arrives. W is roughly what a lone customer would meet."
+    if not traffic.offered:
+        give_a_lone_customers_time(model, whole, lambda trickle: of_system(Traffic(trickle)))
     for name, part in model.components.items():
         is_class = isinstance(part, Generator)
         whole.components[name] = of_class(traffic, name, whole) if is_class else _component(traffic, name)
     return whole
+
+
+def give_a_lone_customers_time(model: Model, whole: Prediction, solve: Callable[[Model], Prediction]) -> None:
+    """With no arrivals, W is that of a trickle of them. That goes for any stations in it too."""
+    trickle = model.copy()
+    for generator in model.of(Generator):
+        trickle.set(generator.name, rate=1e-100)
+    lone = solve(trickle)
+    whole.figures = {**whole.figures, "W": lone.W, "Wq": 0.0}
+    for name, part in model.components.items():
+        if name in whole.components and isinstance(part, Queue | Server):
+            whole[name].figures = {**whole[name].figures, "W": lone[name].W}
+    if not (lone.exact and len(model.of(Generator)) == 1):
+        whole.exact, whole.note = False, "Nothing arrives. W is roughly what a lone customer would meet."
+    elif not whole.exact:
+        whole.exact, whole.note = True, lone.note
 
 
 def _whole(traffic: Traffic) -> Prediction:

@@ -8,6 +8,7 @@ def test_a_chain_is_solved_and_its_states_can_be_picked(page, site, press, start
     press(page, "Skip all questions")
     started(page)
     lab = page.locator(".qt-lab").first
+    lab.scroll_into_view_if_needed()
     lab.get_by_label("Shoppers go by").select_option(label="the shorter line")
     lab.locator(".qt-grid-panel").scroll_into_view_if_needed()
     box = lab.locator(".qt-box", has_text="2, 1")
