@@ -49,7 +49,7 @@ SOLVED = {
     "One queue": [qt.Model.single_queue(1, 1, K=4999), qt.Model.single_queue(1, 1, K=49_999)],
     "A line of 3": [line(3, 68), line(3, 221)],
     "A line of 4": [line(4, 14), line(4, 34)],
-    "A line of 5": [line(5, 6), line(5, 12)],
+    "A line of 5": [line(5, 6)],  # With 50,000 states, the plain solve takes too long to wait for.
 }
 REFUSED = {
     "A line of 8, with 20 places": line(8, 20),
@@ -83,6 +83,8 @@ def beside_scipy(name: str, model: qt.Model, rounds: int) -> list[str]:
         theirs.append(seconds)
         if np.abs(solved.probabilities - expected).sum() > 1e-6:
             sys.exit(f"{name}: the two solutions differ")
+        if seconds > 10:
+            break
     ratio = statistics.median(a / b for a, b in zip(ours, theirs, strict=True))
     medians = (f"{statistics.median(times):.3g}" for times in (ours, theirs))
     return [name, f"{rates.shape[0]:,}", *medians, f"{ratio:.3g}"]

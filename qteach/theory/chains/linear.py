@@ -22,7 +22,7 @@ SHIFT = 1e-11  # It keeps the matrix regular. A chain must forget its start in w
 MOST_PASSES = 40
 AGREEMENT = 1e-9  # Between the shares found from two different guesses, in all.
 SMALL = 2000  # States. So few are eliminated whatever their shape.
-WIDE = 1000  # States at one distance from the first.
+WIDE = 500  # States at one distance from the first. No square grid within the limit has as many.
 MOST_RESTARTS = 30
 
 
