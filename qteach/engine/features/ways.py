@@ -45,8 +45,9 @@ class Way:
         return length
 
     def has_room(self, entity: Entity) -> bool:
-        """Whether a station or exit that it leads to would take this entity in now."""
-        return any(end.has_room(entity) for end in self._open_ends(entity))
+        """Whether a station or exit that it leads to would take this entity in now, or it has none."""
+        ends = self._open_ends(entity)
+        return not ends or any(end.has_room(entity) for end in ends)
 
     def has_fallback(self, entity: Entity) -> bool:
         """Whether one who is sent though it is full may yet be held, be sent on, or find room on arrival."""

@@ -180,8 +180,9 @@ class Way:
         return length
 
     def has_room(self, state: State, job: Job) -> bool:
-        """Whether a station or exit that it leads to would take this job in now."""
-        return any(isinstance(end, Exit) or end.has_room(state[end.slot], job) for end in self.ends[job.kind])
+        """Whether a station or exit that it leads to would take this job in now, or it has none."""
+        ends = self.ends[job.kind]
+        return not ends or any(isinstance(end, Exit) or end.has_room(state[end.slot], job) for end in ends)
 
     def has_fallback(self, job: Job) -> bool:
         """Whether one who is sent though it is full may yet be held, be sent on, or find room on arrival."""
