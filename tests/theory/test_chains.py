@@ -258,3 +258,33 @@ def test_a_model_with_a_memory_is_refused_with_the_cause(name, options, words):
     model.set(name, **options)
     with pytest.raises(ValueError, match=words):
         qt.theory.chain(model)
+
+
+def members(discipline, *sizes):
+    """They never think, and the first class is the most urgent."""
+    model = qt.Model()
+    model.queue("line", discipline=discipline)
+    model.server("desk", rate=1, count=2)
+    model.connect("line", "desk")
+    for place, size in enumerate(sizes, 1):
+        model.population(f"class {place}", size, **{"priority": place} if discipline == "priority" else {})
+        model.connect(f"class {place}", "line")
+    return model
+
+
+@pytest.mark.parametrize("model", [members("lifo", 5), members("lifo", 3, 2), members("priority", 3, 2)])
+def test_members_who_are_never_served_give_no_time_by_littles_law(model):
+    assert math.isnan(qt.predict(model).W)
+    assert qt.simulate(model, customers=2000, seed=1).W.mean == pytest.approx(1.5, abs=0.1)  # And not 5 / 2.
+
+
+def test_a_branch_that_only_leads_back_to_its_router_is_never_full():
+    model = qt.Model()
+    model.generator("door", rate=1)
+    model.router("turns", "wrr")
+    model.delay("round", qt.Exponential(mean=1))
+    model.sink("out")
+    model.connect("door", "turns", "round", "turns", "out")
+    solved = qt.theory.chain(model)
+    assert solved.probabilities @ [state["round"] for state in solved.states] == pytest.approx(1, abs=1e-5)
+    assert qt.simulate(model, customers=2000, seed=1)["round"].throughput.mean == pytest.approx(1, abs=0.05)

@@ -1,6 +1,6 @@
 """Where entities can go in a model."""
 
-from ..kinds import Delay, Generator, Queue, Router, Server, Sink
+from ..kinds import Delay, Generator, Population, Queue, Router, Server, Sink, rules
 from .graph import reachable, reverse
 from .routes import CustomerType, customer_types, weights_for
 from .structure import Structure
@@ -100,3 +100,13 @@ def retrying_among(model: Structure, queue: Queue) -> list[Queue]:
     queues = [one for one in model.of(Queue) if one.name in way]
     is_closed = all(model.links[name] for name in way) and all(one in passing_on for one in queues)
     return queues if is_closed else []
+
+
+def may_be_buried(model: Structure) -> str:
+    """Why some members may never be served again, or nothing. The order of service then changes the means."""
+    for population in model.of(Population):
+        ahead = set() if population.time.mean else reachable(model.paths, population.name)
+        for queue in model.of(Queue):
+            if queue.rule is rules.LIFO and queue.name in ahead:
+                return f"members who do not think may stay at the bottom of {queue.name!r} for ever"
+    return ""

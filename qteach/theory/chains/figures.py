@@ -104,7 +104,18 @@ class _Figures:
                 whole.components[name] = self._predicted({"throughput": rate, "W": W, "L": L})
             else:
                 whole.components[name] = self._predicted({"throughput": self.parts[name, What.EXITED]})
+        if self._starves():
+            for found in [whole, *(whole[queue.name] for queue in self.model.of(Queue))]:
+                if math.isfinite(found.W):
+                    found.figures = {**found.figures, "W": math.nan, "Wq": math.nan}
+                    found.exact = False
+                    found.note += " Some members are never served, so Little's law gives no time."
         return whole
+
+    def _starves(self) -> bool:
+        """Whether some kind is inside, and never leaves."""
+        lives = [self._lives([kind], 1.0) for kind in range(len(self.kinds.types))]
+        return any(one.time and not (one.completed or one.lost or one.gave_up) for one in lives)
 
     def _predicted(self, figures: dict[str, float], lack: str = TOO_LONG) -> Prediction:
         """All that it gives is exact, even if something is missing."""

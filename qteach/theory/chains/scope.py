@@ -5,7 +5,7 @@ from ...model.kinds import Delay, Generator, Population, Queue, Router, Server, 
 from ...model.model import Model
 from ...model.structure.balking import has_memory, remembers
 from ...model.structure.graph import reachable
-from ...model.structure.loops import in_use
+from ...model.structure.loops import in_use, may_be_buried
 from ...model.structure.routes import cutoffs_of
 from ..solvers.solver import Known
 
@@ -55,6 +55,8 @@ def _obstacle(model: Model) -> str:
         return "nobody arrives"
     if len(generators) * (len(cutoffs_of(model)) + 1) * len(model.components) > MOST_PAIRS:
         return "it has too many classes and components"
+    if buried := may_be_buried(model):
+        return buried
     used = in_use(model)
     for part in model.components.values():
         times: list[Distribution | None] = []

@@ -177,7 +177,7 @@ class _Life:
 
         # A wait ends when the customer gives up, or leaves the line for a seat.
         in_line = np.array(
-            [one.server is None and not one.is_held and one.job.impatience != BEGUN for one in tagged]
+            [one.server is None and not one.is_held and one.job.impatience != BEGUN for one in tagged], bool
         )
         impatient = [one.name for one in self.moves.stations if one.settings.patience is not None]
         places = np.array([one.place for one in tagged])

@@ -7,7 +7,7 @@ import numpy as np
 from ...model.kinds import Delay, Generator, Population, Queue, Router, Server, Timed, rules
 from ...model.model import Model
 from ...model.structure.graph import reachable
-from ...model.structure.loops import in_use
+from ...model.structure.loops import in_use, may_be_buried
 from ...model.structure.stalls import refuses
 from ..formulas.mva import ClosedNetwork, ClosedStation, Demand, clockwork, solve
 from ..prediction import Bounds, Prediction
@@ -41,6 +41,9 @@ class ClosedPopulation(ModelSolver):
     def solve(self, model: Model) -> Prediction:
         if len(model.of(Generator)) > 1:
             return unknown_model(model, "No formula: a population shares the model with another class.")
+        places = in_use(model) & {part.name for part in [*model.of(Queue), *model.of(Delay)]}
+        if len(places) == 1 and (buried := may_be_buried(model)):  # With a second, all can be there instead.
+            return unknown_model(model, f"No formula: {buried}.")
         return _Closed(model).prediction()
 
 

@@ -10,7 +10,7 @@ from ...model.distributions import Distribution
 from ...model.kinds import Delay, Generator, Population, Queue, Router, Server, rules
 from ...model.model import Model
 from ...model.structure.graph import reachable
-from ...model.structure.loops import in_use, used_links, used_paths, without_exit
+from ...model.structure.loops import in_use, may_be_buried, used_links, used_paths, without_exit
 from ...model.structure.routes import CustomerType
 from ..formulas import product_form
 from ..formulas.product_form import AtCentre, Centre
@@ -39,7 +39,7 @@ class ProductForm(SlowSolver):
     """Baskett, Chandy, Muntz and Palacios's theorem. Only the means of most times matter."""
 
     def accepts(self, model: Model) -> bool:
-        if KNOWN.refusal(model) or without_exit(model) & in_use(model):
+        if KNOWN.refusal(model) or without_exit(model) & in_use(model) or may_be_buried(model):
             return False
         classes = [one for one in model.of(Generator) if one.time.rate]
         if not classes or any(time.runs_out for _, time in model.times()):
