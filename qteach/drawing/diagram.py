@@ -1,6 +1,8 @@
 """A model as a picture. A lab's scene moves its customers over this same picture."""
 
 import math
+import re
+from collections.abc import Sequence
 from html import escape
 from typing import Any
 
@@ -8,19 +10,24 @@ from ..model.kinds import Component, Population, Queue, Router, Server
 from ..model.model import Model
 from ..model.structure.classes import class_names
 from ..model.structure.graph import reachable
-from .layout import CELL, LETTER, Box, DiagramLayout, Point
+from .layout import CELL, LETTER, Box, DiagramLayout, Layout, Point, body_width
 
 LINE = 'fill="none" stroke="currentColor" stroke-opacity=".5" stroke-width="1.4"'
 OUTLINE = 'stroke-width="1.5" stroke-linejoin="round"'
 SHAPES = ("generator", "population", "queue", "server", "delay", "router", "sink")
 PAPER = "var(--jp-layout-color0, #fff)"
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 class Diagram:
-    def __init__(self, model: Model, width: float = 780) -> None:
-        self.model, self.layout = model, DiagramLayout(model, width)
-        self.index = {name: i for i, name in enumerate(model.components)}
-        self.hues = class_hues(model) or branch_hues(model)
+    """If only a part of the layout's model is `running`, that part is numbered and coloured as if alone."""
+
+    def __init__(self, layout: Layout, running: Model | None = None) -> None:
+        self.layout = layout
+        self.model = model = layout.model
+        running = running or model
+        self.index = {name: i for i, name in enumerate(running.components | model.components)}
+        self.hues = class_hues(running) or branch_hues(running)
         # Where a server is shared, it and its queue are drawn as one pool.
         self.pools = {s.name: q for q in model.of(Queue) if q.rule.shares for s in model.servers(q.name)}
         self.routes = {(a, b): route for (a, b), route in self.layout.routes.items() if b not in self.pools}
@@ -28,15 +35,25 @@ class Diagram:
     def svg(self) -> str:
         layout = self.layout
         drawn = [_pool(layout.boxes[queue.name], layout.boxes[name]) for name, queue in self.pools.items()]
-        drawn += [
-            _arrow(route, self._who_leaves(a) if (a, b) in layout.lost else "")
-            for (a, b), route in self.routes.items()
-        ]
+        for (a, b), route in self.routes.items():
+            arrow = _arrow(route, self._who_leaves(a) if (a, b) in layout.lost else "")
+            drawn.append(f'<g data-route="{self.route_key(a, b)}">{arrow}</g>')
         drawn += [self._component(part, layout.boxes[name]) for name, part in self.model.components.items()]
-        size = f'viewBox="0 0 {layout.width:.0f} {layout.height:.0f}" width="{layout.width:.0f}"'
+        view = f"{layout.left:.0f} {layout.top:.0f} {layout.width:.0f} {layout.height:.0f}"
+        size = f'viewBox="{view}" width="{layout.width:.0f}"'
         style = "max-width:100%;font:12px system-ui,sans-serif;text-anchor:middle;fill:currentColor"
         label = escape(repr(self.model)[1:-1])
         return f'<svg {size} style="{style}" role="img" aria-label="{label}">{"".join(drawn)}</svg>'
+
+    def document(self) -> str:
+        """The picture as a file of its own. Within a page it takes the theme."""
+        alone = "<style>svg:root { background: #fff; color: #1f2328; }</style>"
+        drawing = self.svg().replace("<svg ", '<svg xmlns="http://www.w3.org/2000/svg" ', 1)
+        return NOT_IN_XML.sub(" ", f"{drawing.removesuffix('</svg>')}{alone}</svg>")
+
+    def route_key(self, source: str, target: str) -> str:
+        """What a scene calls a link. The way out of the system leads to -1."""
+        return f"{self.index[source]}>{self.index.get(target, -1)}"
 
     def geometry(self) -> dict[str, Any]:
         """Where customers stand and travel, by the components' positions in the model."""
@@ -53,15 +70,16 @@ class Diagram:
                 "seats": getattr(part, "count", 0),
                 "hue": self.hues.get(name),
             }
-            for name, part in self.model.components.items()
-            for box in [layout.boxes[name]]
+            for name in index
+            for part, box in [(self.model.components[name], layout.boxes[name])]
         ]
         for name, queue in self.pools.items():
             left, box = layout.boxes[queue.name].left, layout.boxes[name]
             slots = [(box.right - CELL * (i + 1), box.y) for i in range(int((box.right - left) // CELL) - 1)]
             parts[index[name]] |= {"kind": "pool", "left": left, "slots": slots, "seats": 0}
-        routes = {f"{index[a]}>{index.get(b, -1)}": route for (a, b), route in self.routes.items()}
-        return {"width": layout.width, "height": layout.height, "parts": parts, "routes": routes}
+        routes = {self.route_key(a, b): route for (a, b), route in self.routes.items()}
+        view = {"left": layout.left, "top": layout.top, "width": layout.width, "height": layout.height}
+        return view | {"parts": parts, "routes": routes}
 
     def _component(self, part: Component, box: Box) -> str:
         hue = self.hues.get(part.name)
@@ -82,7 +100,7 @@ class Diagram:
         live = f'font-size="11" data-caption="{self.index[part.name]}"'
         apart = part.kind in ("router", "sink")
         return (
-            f"<g><title>{escape(f'{part.title}: {details[0]}')}</title>"
+            f'<g data-part="{self.index[part.name]}"><title>{escape(f"{part.title}: {details[0]}")}</title>'
             f'<g style="stroke:{ink};fill:{fill}" {OUTLINE}>{outline}</g>'
             + text(_shortened(part.name, room), -20, 'font-weight="600" font-size="11.5"')
             + text(
@@ -191,7 +209,16 @@ def _arrow(route: list[Point], lost: str) -> str:
 
 def as_picture(model: Model) -> str:
     """What a notebook shows for a model. It is not HTML, in which an export would print an <svg> as text."""
-    # Within a page it takes the theme.
-    alone = "<style>svg:root { background: #fff; color: #1f2328; }</style>"
-    drawing = Diagram(model).svg().replace("<svg ", '<svg xmlns="http://www.w3.org/2000/svg" ', 1)
-    return f"{drawing.removesuffix('</svg>')}{alone}</svg>"
+    return Diagram(DiagramLayout(model, 780)).document()
+
+
+def icon(parts: Sequence[Component]) -> str:
+    """The outlines of some components in a row, for a palette."""
+    drawn = []
+    right = 0.0
+    for part in parts:
+        box = Box(0, 0, left=right + 3)
+        right = box.right = box.left + body_width(part, 40)
+        drawn.append(_body(part, box))
+    size = f'viewBox="0 -18 {right + 3:.0f} 36" aria-hidden="true"'
+    return f'<svg {size} style="stroke:currentColor;fill:{PAPER}" stroke-width="2">{"".join(drawn)}</svg>'

@@ -29,23 +29,40 @@ class Box:
         return (self.left + self.right) / 2
 
 
-class DiagramLayout:
-    def __init__(self, model: Model, width: float) -> None:
+class Layout:
+    """A box for each component and a route for each link, within a rectangle."""
+
+    boxes: dict[str, Box]
+    routes: dict[tuple[str, str], list[Point]]
+    width: float
+    height: float
+    gutter: float  # Between two components' labels.
+    left = 0.0
+    top = 0.0
+
+    def __init__(self, model: Model) -> None:
         self.model = model
+        self.lost = {(queue.name, queue.lost_to) for queue in model.of(Queue) if queue.lost_to is not None}
+
+
+class DiagramLayout(Layout):
+    """It fills the width that it is given."""
+
+    def __init__(self, model: Model, width: float) -> None:
+        super().__init__(model)
         links = model.paths
         order, feedback = flow_order(links)
-        self.lost = {(queue.name, queue.lost_to) for queue in model.of(Queue) if queue.lost_to is not None}
         self.forward = {a: [b for b in links[a] if (a, b) not in feedback] for a in links}
         self.columns = self._columns(order)
         self.boxes = {name: Box(i, 0) for i, column in enumerate(self.columns) for name in column}
         self._spread_rows()
         self._fit(width)
         self._lanes: list[list[list[tuple[float, float]]]] = [[] for _ in self.bands]
-        returns = _returns(model)
+        returns = returning_ends(model)
         pairs = [*((a, b) for a in order for b in links[a]), *returns.items()]
         detours = {(a, b): self._reserve_lane(a, b) for a, b in pairs if not self._direct(a, b)}
         self._stack_bands()
-        self.routes: dict[tuple[str, str], list[Point]] = {}
+        self.routes = {}
         for a, b in pairs:
             route = self._detour(a, b, detours[a, b]) if (a, b) in detours else self._curve(a, b)
             if (a, b) in self.lost:
@@ -99,7 +116,6 @@ class DiagramLayout:
         """Choose the columns' widths and the bands that they wrap into."""
         parts = [[self.model.components[name] for name in column] for column in self.columns]
         count = len(parts)
-        self.gutter: float
         for self.gutter, longest, stretch in [(30, 140, 1), (12, 56, 1.15)]:
             widths = [max(_least_width(part, longest) for part in column) for column in parts]
             spare = width - sum(widths) - self.gutter * (count + 1)
@@ -113,7 +129,7 @@ class DiagramLayout:
         else:  # One width for all, so that a link can run down between the columns of several bands.
             self.gutter, usual = (26, 84) if width >= 600 else (18, 64)
             most = max(int((width - self.gutter) // (usual + self.gutter)), 3)
-            self.bands = _wrap([any(isinstance(part, Server) for part in column) for column in parts], most)
+            self.bands = wrapped([any(isinstance(part, Server) for part in column) for column in parts], most)
             most = max(map(len, self.bands))
             widths = [min(max((width - self.gutter) / most - self.gutter, usual), 150)] * count
         self.band_of = {column: i for i, band in enumerate(self.bands) for column in band}
@@ -124,7 +140,7 @@ class DiagramLayout:
         self.width = max((right for _, right in self.spans), default=0) + self.gutter
         for name, box in self.boxes.items():
             (left, right), part = self.spans[box.column], self.model.components[name]
-            box.room, body = right - left, _body_width(part, right - left)
+            box.room, body = right - left, body_width(part, right - left)
             box.left = right - body if isinstance(part, Queue) and body > 60 else (left + right - body) / 2
             box.right = box.left + body
 
@@ -175,11 +191,7 @@ class DiagramLayout:
         column = end.column if self._clear(start, end, start.row) else start.column + 1
         left, right = self.spans[column - 1][1], self.spans[column][0]
         left = max(left - 12, *(self.boxes[name].right for name in self.columns[column - 1]))
-        bend = [
-            (left + (right - 5 - left) * u, start.y + (end.y - start.y) * u * u * (3 - 2 * u))
-            for u in (i / 12 for i in range(13))
-        ]
-        return [(start.right, start.y), *bend, (end.left, end.y)]
+        return [(start.right, start.y), *bend((left, start.y), (right - 5, end.y)), (end.left, end.y)]
 
     def _from_the_door(self, a: str, b: str, detour: list[Point] | None) -> list[Point]:
         """The lost leave a queue by its open end, clear of the words under it."""
@@ -200,7 +212,14 @@ class DiagramLayout:
         return [(start.right, start.y), (down, start.y), (down, y), (up, y), (up, end.y), (end.left, end.y)]
 
 
-def _returns(model: Model) -> dict[str, str]:
+def bend(start: Point, end: Point) -> list[Point]:
+    """An S between two points, level at both."""
+    (left, before), (right, after) = start, end
+    shares = [i / 12 for i in range(13)]
+    return [(left + (right - left) * u, before + (after - before) * u * u * (3 - 2 * u)) for u in shares]
+
+
+def returning_ends(model: Model) -> dict[str, str]:
     """Each end of the model that only one population reaches, with that population."""
     found = {}
     for name in model.components if model.of(Population) else ():
@@ -222,7 +241,7 @@ def _apart(wishes: list[float]) -> list[float]:
     return [level + i for i, level in enumerate(levels)]
 
 
-def _wrap(has_server: list[bool], most: int) -> list[range]:
+def wrapped(has_server: list[bool], most: int) -> list[range]:
     """Bands of about equal length, none of which parts a server from its queue if it can help it."""
     bands, start, count = [], 0, len(has_server)
     while start < count:
@@ -238,10 +257,11 @@ def _wrap(has_server: list[bool], most: int) -> list[range]:
 def _least_width(part: Component, longest: float) -> float:
     """It does not depend on any rate or limit, so that the picture holds still under a slider."""
     label = 140 if isinstance(part, Router) else max(len(part.name) * LETTER, 76)
-    return max(min(label, longest), 4 * CELL if isinstance(part, Queue) else _body_width(part, longest))
+    return max(min(label, longest), 4 * CELL if isinstance(part, Queue) else body_width(part, longest))
 
 
-def _body_width(part: Component, room: float) -> float:
+def body_width(part: Component, room: float) -> float:
+    """Of a component's outline, which may take up to this much room."""
     if isinstance(part, Queue):
         places = MOST_CELLS if part.all_places is None else part.all_places
         return max(min(places, int(room // CELL)) * CELL, 4)

@@ -32,6 +32,13 @@ class AnyModel(OwnModel):
             raise ValueError(
                 f"Lab needs a Model, a Network, a log, a dict of Models or a function, not {model!r:.60}."
             )
+        self._take_knobs(model, taken, controls)
+        super().__init__(**options)
+
+    def _take_knobs(
+        self, model: Model | dict[str, Model], taken: Collection[str], controls: Iterable[str] | None
+    ) -> None:
+        """Make a control for each knob, and choose which to show."""
         self._first = side_by_side(model)
         self._knobs = knobs(self._first, taken)
         names = None if controls is None else listed(controls, "controls")
@@ -53,7 +60,6 @@ class AnyModel(OwnModel):
         shared_first = sorted(self._asked, key=lambda name: -len(self._knobs[name].systems))
         self._sliders = {name: made for name in shared_first if isinstance(made := self._made[name], Slider)}
         self._usual_views = usual_views(self._first, has_curve=bool(self._sliders))
-        super().__init__(**options)
 
     def _least_important(self, names: list[str]) -> list[str]:
         """All but what sets the load: the sources of work, and then the rates of the busiest servers."""

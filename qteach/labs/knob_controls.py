@@ -15,7 +15,7 @@ def control(lab_knob: LabKnob, models: dict[str, Model], in_rows: bool) -> Contr
     model = models[lab_knob.systems[0]]
     name = lab_knob.component
     system = f"{lab_knob.systems[0]}, " if len(lab_knob.systems) < len(models) else ""
-    made = _by_reach(knob, model.time_unit)
+    made = by_reach(knob, model.time_unit)
     made.note = knob.note
     if knob.row and isinstance(made, Slider):
         made.group = f"{system}{name}: {knob.row}"
@@ -37,7 +37,8 @@ def control(lab_knob: LabKnob, models: dict[str, Model], in_rows: bool) -> Contr
     return made
 
 
-def _by_reach(knob: Knob, time_unit: str) -> Control:
+def by_reach(knob: Knob, time_unit: str) -> Control:
+    """The control alone, as the knob describes it."""
     label = knob.label
     reach = knob.reach
     if isinstance(reach, Names):

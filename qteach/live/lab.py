@@ -92,17 +92,21 @@ class LiveLab(Adjustable):
         self.asked_about = Glance()
         self._predictions: dict[Hashable, Prediction] = {}
         self._variants: dict[str, dict[str, ModelOrNetwork]] = {}
-        own = TOOLBAR | self._own_controls()
-        if any(isinstance(control, RateSlider) for control in own.values()):
-            own["mean_times"] = Switch("Mean times", False, place="bar", shown=self._shows_a_rate)
-        self.views = self._chosen(self._usual_views if views is None else listed(views, "views"), own)
-        of_views = {name: one for name, one in self._controls_of_views().items() if name not in own}
-        super().__init__(own | of_views, None if controls is None else listed(controls, "controls"), settings)
+        every_control = self._take_views(self._usual_views if views is None else listed(views, "views"))
+        super().__init__(every_control, None if controls is None else listed(controls, "controls"), settings)
         for view, run in product(self.views.values(), self.runs):
             if isinstance(view, CustomCurve):
                 view.check(run.theory, self.settings)
         for caveat in dict.fromkeys(caveat for run in self.runs for caveat in run.caveats):
             warn(caveat)
+
+    def _take_views(self, views: Sequence[str | Curve]) -> dict[str, Control]:
+        """Have these. Gives the controls that the lab then needs: the toolbar's, its own and the views'."""
+        own = TOOLBAR | self._own_controls()
+        if any(isinstance(control, RateSlider) for control in own.values()):
+            own["mean_times"] = Switch("Mean times", False, place="bar", shown=self._shows_a_rate)
+        self.views = self._chosen(views, own)
+        return own | {name: one for name, one in self._controls_of_views().items() if name not in own}
 
     def _shows_a_rate(self, _: Settings) -> bool:
         return any(isinstance(self.controls[name], RateSlider) for name in self.exposed)

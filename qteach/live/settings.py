@@ -26,15 +26,19 @@ class Adjustable:
     """`exposed` names the controls at the top. `on_change(name, old, new)` hears of each new value."""
 
     def __init__(self, controls: dict[str, Control], exposed: list[str] | None, first: Settings) -> None:
-        self.controls = controls
-        self.settings: Settings = MappingProxyType({name: one.default for name, one in controls.items()})
         self.errors: dict[str, str] = {}
         self.version = 0  # Counts changes, so that a view can tell when to think again.
         self.on_change: Callable[[str, Any, Any], object] = lambda name, old, new: None
-        self.exposed = self._expose(exposed)
         self._drawn_controls: list[Spec] = []
         self._drawn_version = -1
+        self._take_controls(controls, exposed)
         self.apply(first)
+
+    def _take_controls(self, controls: dict[str, Control], exposed: list[str] | None) -> None:
+        """Have these, each at its default."""
+        self.controls = controls
+        self.settings: Settings = MappingProxyType({name: one.default for name, one in controls.items()})
+        self.exposed = self._expose(exposed)
 
     def _expose(self, names: list[str] | None) -> list[str]:
         """Which controls appear at the top, given those that were asked for."""

@@ -7,7 +7,7 @@ from itertools import combinations, pairwise
 import pytest
 
 import qteach as qt
-from qteach.drawing.diagram import Diagram
+from qteach.drawing.layout import DiagramLayout
 
 
 def test_every_parameter_gets_a_control_whose_range_holds_its_value(screen, clinic):
@@ -134,7 +134,7 @@ def random_model(rng, size):
 def test_no_component_is_covered_by_another_or_crossed_by_a_link(width):
     rng = random.Random(width)
     for size in [4, 8, 15, 30, 30, 30, 60] * 4:
-        layout = Diagram(random_model(rng, size), width).layout
+        layout = DiagramLayout(random_model(rng, size), width)
         assert layout.width <= 1.16 * width
         for a, b in combinations(layout.boxes.values(), 2):
             assert abs(a.y - b.y) > 60 or a.right < b.left or b.right < a.left
@@ -147,7 +147,7 @@ def test_no_component_is_covered_by_another_or_crossed_by_a_link(width):
 
 
 def test_a_model_reads_from_left_to_right(clinic):
-    boxes = Diagram(clinic, 1200).layout.boxes
+    boxes = DiagramLayout(clinic, 1200).boxes
     path = ["patients", "triage queue", "triage", "doctor queue", "doctor", "verdict", "lab queue", "walk"]
     assert all(boxes[a].right < boxes[b].left for a, b in pairwise(path))
 

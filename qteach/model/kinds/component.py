@@ -55,6 +55,7 @@ class Component:
     scheduled: ClassVar[str] = ""  # The option that may be a Schedule.
     by_number: ClassVar[tuple[str, ...]] = ()  # Those that may be a ByNumber.
     keeps_customers: ClassVar[bool] = True
+    usual: ClassVar[Mapping[str, Any]] = {}  # What the builder gives a new one, if no example will do.
 
     def __init_subclass__(cls) -> None:
         if "kind" not in vars(cls):
@@ -159,6 +160,10 @@ class Component:
 
     def cannot_take(self, source: "Component", has_input: bool) -> str:
         """The same, for a link into it."""
+        return ""
+
+    def lacks(self, has_input: bool, has_output: bool) -> str:
+        """The link that it cannot do its job without, in words for a drawing."""
         return ""
 
     def captions(self, model: Surroundings) -> list[str]:

@@ -21,6 +21,7 @@ class Delay(Timed):
     """A stretch that takes time, with room for everyone at once."""
 
     either = ("duration",)
+    usual = {"duration": 1}
     options = (
         Option(
             "duration",

@@ -1,7 +1,7 @@
 """The generator, and the options of the class that its customers make up."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -170,6 +170,7 @@ class Generator(Timed):
     either: ClassVar[tuple[str, ...]] = ("rate", "interarrival")
     scheduled = "rate"
     keeps_customers = False
+    usual: ClassVar[Mapping[str, Any]] = {"rate": 0.8}
     options = (
         Option(
             "rate",
@@ -180,6 +181,8 @@ class Generator(Timed):
             store=_store_rate,
             read=lambda generator: generator.schedule or plain_rate(generator.time),
             knobs=_rate_knobs,
+            label="Arrival rate λ",
+            rate_of="interarrival",
         ),
         Option(
             "interarrival",
@@ -189,6 +192,7 @@ class Generator(Timed):
             default="one of the two is needed",
             store=_store_gaps,
             read=_read_gaps,
+            label="Gaps between arrivals",
         ),
         *CLASS_OPTIONS,
     )
@@ -209,6 +213,9 @@ class Generator(Timed):
 
     def cannot_take(self, source: Component, has_input: bool) -> str:
         return "a generator takes no input. Connect to the component after it"
+
+    def lacks(self, has_input: bool, has_output: bool) -> str:
+        return "" if has_output else "Link it to where its customers go."
 
     def captions(self, model: Surroundings) -> list[str]:
         if self.schedule is not None:

@@ -1,7 +1,7 @@
 """`Option`: all that is known of one option of a component, said once.
 
-The API's checks, the JSON form, a lab's sliders, the notes on what has no effect and the reference's tables
-all read it.
+The API's checks, the JSON form, a lab's sliders, the builder's forms, the notes on what has no effect and the
+reference's tables all read it.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -44,9 +44,12 @@ class Takes:
     """The values that an option takes."""
 
     words: str
-    examples: tuple[Any, ...]  # Classes in them are called "a" and "b". The tests cross every pair.
+    # One of each form at least, since the builder offers the forms that it finds here, and begins with the
+    # first of each. Classes in them are called "a" and "b". The tests cross every pair.
+    examples: tuple[Any, ...]
     check: Callable[[Any, str], Any] = lambda value, what: value  # The value as it is kept, or a ValueError.
     reach: Callable[[Any], Reach] | None = None  # Of the control for a value, if it is to have one.
+    names: Mapping[str, str] | None = None  # If it takes only these, each with the words that explain it.
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,8 @@ class Option:
     read: Callable[[Any], Any] | None = None  # A value that would store the same, or NOT_GIVEN.
     knobs: Callable[[Any, Any], list[Knob]] | None = None  # Given the model. The usual one is from `takes`.
     no_effect: Callable[[Any, Any], str] | None = None  # Given the model: a sentence, if it has none there.
+    label: str = ""  # In a form, if its name will not do.
+    rate_of: str = ""  # The option whose distribution it stretches to a rate.
 
     def fields(self, component: Any, value: Any) -> Fields:
         """What a value changes in a component, or a ValueError that names both."""
@@ -117,7 +122,7 @@ def a_name(explained: Mapping[str, str], *functions: Callable[..., Any]) -> Take
         return one_of(value, what, explained)
 
     words = "a name, or a function" if functions else " or ".join(f'`"{name}"`' for name in explained)
-    return Takes(words, (*explained, *functions), check, lambda _: Names(explained))
+    return Takes(words, (*explained, *functions), check, lambda _: Names(explained), explained)
 
 
 A_FLAG = Takes("`True` or `False`", (True, False), flag)

@@ -45,6 +45,7 @@ class Population(Generator):
 
     either = ("count",)
     scheduled = ""
+    usual = {"count": 4, "think": 4}
     options = (
         Option(
             "count",
@@ -54,6 +55,7 @@ class Population(Generator):
             store=lambda _, value, what: {"members": whole(value, what, least=1, most=MAX_MEMBERS)},
             read=lambda population: population.members,
             knobs=_count_knobs,
+            label="Members N",
         ),
         Option(
             "think",
@@ -64,6 +66,7 @@ class Population(Generator):
             store=_store_think,
             read=lambda population: population.time,
             knobs=_think_knobs,
+            label="Thinking time",
         ),
         *CLASS_OPTIONS,
     )

@@ -247,6 +247,9 @@ class Queue(Component):
             "link is for those whom it loses"
         )
 
+    def lacks(self, has_input: bool, has_output: bool) -> str:
+        return "" if has_output else "It needs a server."
+
     def captions(self, model: Surroundings) -> list[str]:
         habits = []
         if self.patience is not None:

@@ -142,6 +142,7 @@ class Router(Component):
             Takes("a rising list of sizes", ([1.5],), _check_cutoffs),
             unit="bytes",
             knobs=_cutoff_knobs,
+            label="Cut-offs",
             no_effect=_cutoffs_have_no_effect,
         ),
         _for_wrr("skip_full", 'Whether `"wrr"` passes over a branch that is full.'),
@@ -183,6 +184,9 @@ class Router(Component):
 
     def cannot_feed(self, target: Component, outputs: Collection[str]) -> str:
         return ""
+
+    def lacks(self, has_input: bool, has_output: bool) -> str:
+        return "" if has_output else "It needs branches."
 
     def captions(self, model: Surroundings) -> list[str]:
         return [self.rule.name]

@@ -125,6 +125,7 @@ class Server(Timed):
     either = ("rate", "service", "speed")
     scheduled = "count"
     by_number = ("rate", "count")
+    usual = {"rate": 1}
     options = (
         Option(
             "rate",
@@ -134,6 +135,8 @@ class Server(Timed):
             default="one of the three is needed",
             store=_store_rate,
             read=_read_rate,
+            label="Service rate μ",
+            rate_of="service",
         ),
         Option(
             "service",
@@ -147,6 +150,7 @@ class Server(Timed):
             store=_store_service,
             read=_read_service,
             knobs=_service_knobs,
+            label="Service times",
         ),
         Option(
             "speed",
@@ -167,6 +171,7 @@ class Server(Timed):
             store=_store_count,
             read=_read_count,
             knobs=_count_knobs,
+            label="Number of servers c",
         ),
     )
 
@@ -214,6 +219,9 @@ class Server(Timed):
         if has_input:
             return "a server pulls from exactly one queue, and this one has a queue already"
         return ""
+
+    def lacks(self, has_input: bool, has_output: bool) -> str:
+        return "" if has_input else "It needs a queue before it."
 
     def captions(self, model: Surroundings) -> list[str]:
         many = ""

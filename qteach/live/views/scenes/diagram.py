@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 from ....drawing.diagram import Diagram
+from ....drawing.layout import DiagramLayout, Layout
 from ....engine.delay import DelayPart
 from ....engine.entities import COMPLETES, DROPPED, ENTERS, HELD, RETURNS, Cause, Entity, Move, Service
 from ....engine.features.holding import Holding
@@ -58,13 +59,19 @@ class DiagramScene(Scene):
         columns = COLUMNS[len(self.lab.runs)] if width > 900 else 1
         width = (width - 16 * (columns - 1)) / columns
         if self._drawn[0] != (key := (self.run.key, width)):
-            for zoom in ZOOMS if width > 900 else [1]:
-                diagram = Diagram(self.run.model, (width - 2) / zoom)
-                if len(diagram.layout.bands) == 1 and diagram.layout.height * zoom <= TALLEST_ZOOMED:
-                    break
+            layout, zoom = self._layout(width)
+            diagram = Diagram(layout)
             spec = {"kind": "diagram", "title": self.run.name, "zoom": zoom, "svg": diagram.svg()}
             self._drawn = key, spec | diagram.geometry()
         return self._drawn[1]
+
+    def _layout(self, width: float) -> tuple[Layout, float]:
+        """With the most by which it may be enlarged."""
+        for zoom in ZOOMS if width > 900 else [1]:
+            layout = DiagramLayout(self.run.model, (width - 2) / zoom)
+            if len(layout.bands) == 1 and layout.height * zoom <= TALLEST_ZOOMED:
+                break
+        return layout, zoom
 
     def motion(self) -> Spec:
         sim = self.run.sim
