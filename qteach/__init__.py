@@ -37,6 +37,7 @@ _WIDGETS = {
     "ClassifierLab": "labs.classifier",
     "NetworkLab": "labs.network",
     "LogLab": "labs.log",
+    "Builder": "labs.builder.builder",
     "Curve": "live.views.curves.custom",
     "Sandbox": "labs.sandbox",
     "Checks": "widgets.checks",

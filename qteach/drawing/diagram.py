@@ -28,8 +28,13 @@ class Diagram:
         running = running or model
         self.index = {name: i for i, name in enumerate(running.components | model.components)}
         self.hues = class_hues(running) or branch_hues(running)
-        # Where a server is shared, it and its queue are drawn as one pool.
-        self.pools = {s.name: q for q in model.of(Queue) if q.rule.shares for s in model.servers(q.name)}
+        # Where a server is shared, it and its queue are drawn as one pool, if they stand side by side.
+        self.pools = {
+            server.name: queue
+            for queue in model.of(Queue)
+            for server in model.servers(queue.name)
+            if queue.rule.shares and _is_level(layout.routes[queue.name, server.name])
+        }
         self.routes = {(a, b): route for (a, b), route in self.layout.routes.items() if b not in self.pools}
 
     def svg(self) -> str:
@@ -134,6 +139,10 @@ def branch_hues(model: Model) -> dict[str, int]:
             }
             return {name: found[0] % 7 for name, found in owners.items() if len(found) == 1}
     return {}
+
+
+def _is_level(route: list[Point]) -> bool:
+    return len({y for _, y in route}) == 1
 
 
 def _shortened(text: str, room: float) -> str:

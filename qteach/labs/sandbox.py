@@ -17,7 +17,7 @@ MOST_REPORTS = 8
 
 class Tabs(AnyWidget):
     _esm = script("sandbox/static/sandbox.js")
-    _css = styles("sandbox/static/sandbox.css")
+    _css = styles("shared/static/links/links.css", "sandbox/static/sandbox.css")
     groups: Any = List(list(GROUPS.items())).tag(sync=True)
     titles = Dict({key: tab.title for key, tab in LABS.items()}).tag(sync=True)
     reports: Any = List().tag(sync=True)

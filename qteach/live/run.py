@@ -25,6 +25,10 @@ MAX_INSIDE = 20_000
 PIECE = 2000  # Events between two hand-overs to the views.
 
 
+class NothingRuns(ValueError):
+    """A figure was asked of a drawing that is not finished."""
+
+
 class Listener(Protocol):
     def on_moves(self, moves: list[Move]) -> None:
         """The run has moved on."""

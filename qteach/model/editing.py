@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -173,6 +174,13 @@ class EditableStructure(Structure):
         self._declared = renamed({key: renamed(w) if isinstance(w, dict) else w for key, w in declared})
         self._no_policy = frozenset(renamed(dict.fromkeys(self._no_policy)))
         self._change_class_weights(lambda weights: ByClass(renamed(weights)))
+
+    def settle_weights(self, name: str) -> None:
+        """Move the weights that a router was made with to its links, if they fit, so that it can get more."""
+        if name in self._declared:
+            with suppress(ValueError):
+                self.links[name] = {**self.given_weights(name)}
+                del self._declared[name]
 
     def copy(self) -> Self:
         other = copy.copy(self)

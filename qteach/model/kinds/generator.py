@@ -215,7 +215,7 @@ class Generator(Timed):
         return "a generator takes no input. Connect to the component after it"
 
     def lacks(self, has_input: bool, has_output: bool) -> str:
-        return "" if has_output else "Link it to where its customers go."
+        return "" if has_output else "It leads nowhere yet. Add a station, or link it."
 
     def captions(self, model: Surroundings) -> list[str]:
         if self.schedule is not None:

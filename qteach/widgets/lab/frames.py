@@ -10,6 +10,8 @@ from traitlets import Dict
 from ..shared.assets import script, styles
 from .parcel import Parcel
 
+STYLES = ("lab/static/lab.css", "lab/static/scenes/map.css", "lab/static/panels/figure.css")
+
 
 class FrameRequest(TypedDict, total=False):
     """From static/frames.js. `set` has the edited controls, and `do` the presses with their arguments."""
@@ -27,8 +29,8 @@ class FrameRequest(TypedDict, total=False):
 class Framed(AnyWidget):
     """A widget whose picture is a dict of parts. Only the parts that have changed are sent."""
 
-    _esm = script("lab/static/lab.js")
-    _css = styles("lab/static/lab.css", "lab/static/scenes/map.css", "lab/static/panels/figure.css")
+    _esm = script("lab/static/entry.js")
+    _css = styles(*STYLES)
     _first = Dict().tag(sync=True)  # What to show until the first request is answered.
 
     def __init__(self, parcel: Parcel) -> None:

@@ -12,10 +12,11 @@ from traitlets import Bunch
 
 from ...drawing.panels import as_json
 from ...drawing.plots import Size
-from ...live.controls import Settings
+from ...live.controls import Settings, Spec
 from ...live.lab import LiveLab
 from ...live.row import can_pin, shows_a_pin
 from ...live.run import Run
+from ...live.views.view import Scene
 from ...model.inputs.values import one_of, refusal
 from .background import Background
 from .frames import Framed, FrameRequest
@@ -75,7 +76,7 @@ class LabWidget(Framed):
         self._watchers: list[Callable[[], object]] = []
         self._go_back = live.bookmark()
         self._has_been_shown = False
-        self.add_traits(**{name: SettingTrait() for name in live.controls if not self.has_trait(name)})
+        self._add_settings()
         super().__init__(self._painter.parcel)
         self._background = Background(live.worker, self._lock)
         live.on_change = self._announce
@@ -84,6 +85,9 @@ class LabWidget(Framed):
         self._first = self._picture = self._draw()
 
     # Settings.
+
+    def _add_settings(self) -> None:
+        self.add_traits(**{name: SettingTrait() for name in self.settings if not self.has_trait(name)})
 
     @property
     def settings(self) -> Settings:
@@ -275,15 +279,22 @@ class LabWidget(Framed):
             self._has_been_shown = True
             self._go_back = live.bookmark()
         for name, *arguments in request.get("do", ())[:MOST_PRESSES]:
-            if name == "uncover":
-                for question in self._questions:
-                    question.skip()
-            elif name == "leave":
-                self._is_left_alone = True
-            else:
-                live.press(name, *arguments)
-        if not self._covered:
+            self._press(name, *arguments)
+        if self._is_on_show:
             live.play()
+
+    @property
+    def _is_on_show(self) -> bool:
+        return not self._covered
+
+    def _press(self, name: str, *arguments: Any) -> None:
+        if name == "uncover":
+            for question in self._questions:
+                question.skip()
+        elif name == "leave":
+            self._is_left_alone = True
+        else:
+            self._live.press(name, *arguments)
 
     def _draw(self) -> dict[str, Any]:
         if self._covered:
@@ -292,7 +303,7 @@ class LabWidget(Framed):
         scenes = {f"scene {i}": scene for i, scene in enumerate(live.scenes)}
         panels = {f"{name} {i}": one for name, row in live.panels().items() for i, one in enumerate(row)}
         return {
-            **{key: scene.draw() for key, scene in scenes.items()},
+            **{key: self._draw_scene(scene) for key, scene in scenes.items()},
             **{f"{key} motion": scene.motion() for key, scene in scenes.items()},
             **{key: self._painter.paint(key, panel) for key, panel in panels.items()},
             "controls": live.draw_controls(),
@@ -309,6 +320,9 @@ class LabWidget(Framed):
                 "panels": list(panels),
             },
         }
+
+    def _draw_scene(self, scene: Scene) -> Spec:
+        return scene.draw()
 
     def _resend(self) -> None:
         self._painter.resend()

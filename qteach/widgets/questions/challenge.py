@@ -8,6 +8,7 @@ import traitlets
 
 from ...live.controls import PLAYBACK
 from ...live.glance import NAMES, Glance, figure_names
+from ...live.run import NothingRuns
 from ...live.solving import TheoryToCome
 from ...model.inputs.values import one_of, words
 from ..lab.widget import LabWidget
@@ -90,7 +91,7 @@ class Challenge(Card):
         try:
             outcome = self.goal(self.lab)
             met = bool(outcome) and bool(outcome == outcome)
-        except TheoryToCome:
+        except (TheoryToCome, NothingRuns):
             return False
         except Exception as error:  # a teacher's slip must not stop the lab's frames
             asked_none = isinstance(error, AttributeError) and error.name is not None and error.obj is None

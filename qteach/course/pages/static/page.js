@@ -1,10 +1,13 @@
-// Every page: the light or dark theme, and an address that is safe to show on a projector.
+// Every page: the light or dark theme, an address that is safe to show on a projector, and a lab alone.
 (() => {
   const address = new URL(location.href);
   if (address.searchParams.has("token")) {
     address.searchParams.delete("token"); // a cookie holds it from now on
     history.replaceState(null, "", address);
   }
+
+  // A link may ask for its lab with no lesson round it: see frame.css.
+  document.documentElement.classList.toggle("qteach-alone", new URLSearchParams(location.hash.slice(1)).has("alone"));
 
   const prefersDark = matchMedia("(prefers-color-scheme: dark)");
   const themeSwitch = document.getElementById("theme-switch");

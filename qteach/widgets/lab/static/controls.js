@@ -1,7 +1,7 @@
 // Sliders, menus, switches and text boxes. The kernel checks every value; these only pass it on.
 import { html, setText, uniqueName } from "../../shared/static/dom.js";
 
-class Control {
+export class Control {
   constructor(spec, set, onTyping) {
     const id = uniqueName();
     const change = (value) => set(spec.name, this.asSent(value));

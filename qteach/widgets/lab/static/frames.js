@@ -72,6 +72,18 @@ export class FrameClock {
     this.ask();
   }
 
+  // The same, but it replaces the last action if that differs only in its last argument, as in a drag.
+  amend(...action) {
+    const head = (one) => JSON.stringify(one?.slice(0, -1));
+    if (head(this.actions.at(-1)) === head(action)) this.actions.pop();
+    this.act(...action);
+  }
+
+  // The actions that the kernel has not answered yet.
+  get unansweredActions() {
+    return [...(this.flight?.do ?? []), ...this.actions];
+  }
+
   isPending(name) {
     return name in this.edits || name in (this.flight?.set ?? {});
   }

@@ -31,7 +31,8 @@ function arrange(parent, children, keys, picture, make) {
   return made;
 }
 
-function render({ model, el }) {
+// `more({ root, body, clock })` may give `scenes` of other kinds, and a `paint` for other parts of the picture.
+export function showLab(model, el, more = () => ({})) {
   const root = html("div", { class: "qt qt-lab" });
   const stage = html("div", { class: "qt-scenes" });
   const clock = new FrameClock(model, { root, stage, paint, animate, complain });
@@ -72,11 +73,11 @@ function render({ model, el }) {
   const grid = html("div", { class: "qt-panels" });
   const glance = new Table();
   glance.el.className = "qt-glance";
-  const more = html("details", { class: "qt-more" }, html("summary"), controls.place("more"));
+  const folded = html("details", { class: "qt-more" }, html("summary"), controls.place("more"));
   const body = html(
     "div",
     { class: "qt-body" },
-    html("div", { class: "qt-top" }, controls.place("top"), more, glance.el),
+    html("div", { class: "qt-top" }, controls.place("top"), folded, glance.el),
     bar,
     html("div", { class: "qt-watch" }, stage, html("p", { class: "qt-status", role: "status" }, warning, " ", account)),
     grid,
@@ -96,6 +97,7 @@ function render({ model, el }) {
   }
   keepKeys(root);
   el.append(root);
+  const added = more({ root, body, clock });
 
   function paint(parts) {
     Object.assign(picture, parts);
@@ -111,7 +113,7 @@ function render({ model, el }) {
     root.dataset.systems = state.scenes.length;
     const send = (...action) => clock.act(...action);
     const made = [
-      ...arrange(stage, scenes, state.scenes, picture, (spec) => new SCENES[spec.kind](send)),
+      ...arrange(stage, scenes, state.scenes, picture, (spec) => added.scenes?.[spec.kind] ?? new SCENES[spec.kind](send)),
       ...arrange(grid, panels, state.panels, picture, (spec) => new Panel(spec, send, model.widget_manager)),
     ];
     grid.dataset.count = state.panels.filter((key) => !["chain", "grid"].includes(picture[key].kind)).length;
@@ -130,9 +132,9 @@ function render({ model, el }) {
     }
     controls.draw(picture.controls);
     reportShown();
-    const folded = picture.controls.filter(({ place }) => place === "more").length;
-    more.hidden = !folded;
-    setText(more.firstChild, `More controls (${folded})`);
+    const foldedCount = picture.controls.filter(({ place }) => place === "more").length;
+    folded.hidden = !foldedCount;
+    setText(folded.firstChild, `More controls (${foldedCount})`);
     glance.el.hidden = !picture.glance;
     if (picture.glance && "glance" in parts) glance.draw(picture.glance);
     setText(play, state.playing ? "Pause" : "Play");
@@ -141,6 +143,7 @@ function render({ model, el }) {
     setText(time, picture.status.clock);
     setText(warning, picture.status.warning);
     setText(account, picture.status.account);
+    added.paint?.(parts, picture);
   }
 
   function complain(kind) {
@@ -159,8 +162,7 @@ function render({ model, el }) {
   clock.ask(); // Once even if out of sight, so that it has its full height before the reader scrolls to it.
   return () => {
     clock.close();
+    added.close?.();
     for (const child of [...scenes.values(), ...panels.values()]) child.close();
   };
 }
-
-export default { render };

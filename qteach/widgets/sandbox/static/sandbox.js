@@ -1,7 +1,7 @@
 // The sandbox's tabs, and its link.
-import { button, html, keepKeys, setText } from "../../shared/static/dom.js";
+import { button, html, keepKeys } from "../../shared/static/dom.js";
 import { hasCells } from "../../shared/static/host.js";
-import { linkFor } from "./sharing.js";
+import { LinkBox, showAlone } from "../../shared/static/links/linkbox.js";
 
 const PATIENCE = 5000; // milliseconds
 const ADDRESS_PAUSE = 400; // Safari refuses more than about three changes of address a second.
@@ -9,30 +9,6 @@ const CONTENTS = "It holds this lab’s settings, seed and cables. It leaves out
 const SILENT = "The sandbox is not answering, so there is no link to its present settings.";
 
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
-
-// The box that opens under "Copy link". It lies over the lab, so that nothing moves on the projector.
-function linkBox() {
-  const said = html("strong", { role: "status" });
-  const address = html("input", { type: "text", readonly: true, "aria-label": "Link to this lab" });
-  const [reach, contents] = [html("p"), html("p", {}, CONTENTS)];
-  const hide = () => (el.hidden = true);
-  const heading = html("header", {}, said, button("✕", hide, { "aria-label": "Close" }));
-  const el = html("div", { class: "qt-link-box", hidden: true, onkeydown: ({ key }) => key === "Escape" && hide() }, heading, address, reach, contents);
-  return {
-    el,
-    hide,
-    show(title, { link = "", words = "", alone = false } = {}) {
-      el.hidden = false;
-      setText(said, title);
-      setText(reach, words);
-      reach.className = alone ? "qt-error" : "";
-      address.value = link;
-      address.hidden = contents.hidden = !link;
-      address.focus({ preventScroll: true });
-      address.select();
-    },
-  };
-}
 
 // A group shows its tabs while one of them is open. Its own button opens the one that was last used.
 function tabGroup(name, keys, titles, open) {
@@ -54,7 +30,7 @@ function tabGroup(name, keys, titles, open) {
 }
 
 function render({ model, el }) {
-  const box = linkBox();
+  const box = new LinkBox(model.get("hosting"), CONTENTS, copy);
   const reports = html("div", { class: "qt-error", role: "alert" });
   let answer = () => {};
   let addressTimer = null;
@@ -80,16 +56,7 @@ function render({ model, el }) {
   async function copy() {
     const query = await presentQuery();
     if (!query) return box.show(SILENT);
-    const shared = linkFor(query, model.get("hosting"));
-    try {
-      await navigator.clipboard.writeText(shared.link);
-      box.show("Copied.", shared);
-    } catch {
-      // Browsers keep the clipboard from a page that is served over plain HTTP, as in most classrooms.
-      // The older way still works there, on the address that the box selects.
-      box.show("Copy this link:", shared);
-      if (document.execCommand("copy")) box.show("Copied.", shared);
-    }
+    await box.copy(query);
   }
 
   async function open(key) {
@@ -116,16 +83,15 @@ function render({ model, el }) {
   const groups = model.get("groups").map(([name, keys]) => tabGroup(name, keys, model.get("titles"), open));
   const row = html("div", { role: "group", "aria-label": "Labs" }, groups.map((group) => group.el), button("Copy link", copy, { class: "qt-copy" }));
   const root = html("div", { class: "qt qt-tabs" }, row, box.el, reports);
-  const dismiss = ({ target }) => box.el.contains(target) || box.hide();
   keepKeys(root);
   el.append(root);
-  addEventListener("pointerdown", dismiss);
+  showAlone(root);
   model.on("change:query", draw);
   model.on("change:reports", draw);
   model.on("msg:custom", ({ query }) => answer(query));
   draw();
   model.send({ follow: location.search });
-  return () => removeEventListener("pointerdown", dismiss);
+  return () => box.close();
 }
 
 export default { render };

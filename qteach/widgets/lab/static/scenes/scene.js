@@ -21,14 +21,21 @@ export class DiagramScene {
   close() {}
 
   draw(spec) {
-    if (spec.parts.length !== this.spec?.parts.length) [this.dots, this.places, this.script] = [new Map(), {}, null];
+    const kinds = (one) => one?.parts.map(({ kind }) => kind).join();
+    if (kinds(spec) !== kinds(this.spec)) [this.dots, this.places, this.script] = [new Map(), {}, null];
     this.spec = spec;
     setText(this.title, spec.title);
     this.drawing.innerHTML = spec.svg; // drawing/diagram.py has escaped every name in it.
-    this.frame.style.maxWidth = `${spec.width * spec.zoom}px`;
+    this.fit();
     this.captions = [...this.drawing.querySelectorAll("[data-caption]")].map((text) => [text, text.textContent]);
     this.caption();
     this.moving = true;
+  }
+
+  // Sets the `view`: the rectangle of the diagram that is shown.
+  fit() {
+    this.view = this.spec;
+    this.frame.style.maxWidth = `${this.spec.width * this.spec.zoom}px`;
   }
 
   caption() {
@@ -180,7 +187,8 @@ export class DiagramScene {
     [this.painted, this.moving, this.still] = [now, Boolean(this.script), calm()];
 
     const { colours, spec } = this;
-    const pen = freshPen(this.canvas, spec.width, spec.height);
+    const pen = freshPen(this.canvas, this.view.width, this.view.height);
+    pen.translate(-this.view.left, -this.view.top);
     const customer = (dot, [hue, size] = [], usual, left = 1, tallest = TALLEST) => {
       const colour = colours[hue ?? usual ?? "simulation"];
       if (size == null) disc(pen, dot, colour);

@@ -1,5 +1,5 @@
 // An address of this page that somebody else can open. `hosting` is the record of shared/hosting.py.
-import { basePath, hasCells } from "../../shared/static/host.js";
+import { basePath, hasCells } from "../host.js";
 
 const LOOPBACK = /^(localhost|.*\.localhost|127\.[\d.]+|\[::1?\]|0\.0\.0\.0)$/;
 const TOKEN = "Students are asked for the token, which the link leaves out.";

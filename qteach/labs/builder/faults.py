@@ -1,0 +1,58 @@
+"""What a half-built model lacks, and how much of it can run all the same."""
+
+from typing import NamedTuple
+
+from ...model.kinds import Generator
+from ...model.model import Model
+from ...model.structure.graph import reachable
+
+NOBODY_COMES = "Nobody comes here yet."
+NO_SOURCE = "Add a generator or a population, so that customers come."
+NOT_FINISHED = "It runs once the marked parts are mended."
+
+
+class Diagnosis(NamedTuple):
+    """`running` is the part that customers reach, or None if that cannot run."""
+
+    running: Model | None
+    marks: dict[str, str]  # By component.
+    summary: str  # For the line under the drawing.
+
+
+def diagnose(model: Model) -> Diagnosis:
+    """Parts that nobody reaches change no figure, so they do not stop the rest."""
+    paths = model.paths
+    fed = {target for targets in paths.values() for target in targets}
+    lacking = {
+        name: words
+        for name, part in model.components.items()
+        if (words := part.lacks(name in fed, bool(model.links[name])))
+    }
+    sources = [generator.name for generator in model.of(Generator) if generator.name not in lacking]
+    reached = set(sources).union(*(reachable(paths, source) for source in sources))
+    loose = [name for name in model.components if name not in reached]
+    # One mark is enough for a row of loose parts, at its head. A loose loop has no head.
+    heads = [name for name in loose if name not in fed]
+    behind_heads = set().union(*(reachable(paths, head) for head in heads))
+    marks = {name: NOBODY_COMES for name in loose if name not in behind_heads} | lacking
+    if not model.of(Generator):
+        return Diagnosis(None, marks, NO_SOURCE if model.components else "")
+    if not sources or not reached.isdisjoint(lacking):
+        return Diagnosis(None, marks, NOT_FINISHED)
+    running = model.copy()
+    for name in loose:
+        running.remove(name)
+    return Diagnosis(running, marks, "The figures leave out the parts that are faded." if loose else "")
+
+
+def with_refusal(diagnosis: Diagnosis, refusal: str) -> Diagnosis:
+    """After a reader has refused the running part. The mark goes to the first component that it names."""
+    assert diagnosis.running is not None
+    parts = diagnosis.running.components.values()
+    named = {refusal.find(part.title): part.name for part in parts if part.title in refusal}
+    named = named or {
+        refusal.find(repr(part.name)): part.name for part in parts if repr(part.name) in refusal
+    }
+    if not named:
+        return Diagnosis(None, diagnosis.marks, refusal)
+    return Diagnosis(None, diagnosis.marks | {named[min(named)]: refusal}, NOT_FINISHED)

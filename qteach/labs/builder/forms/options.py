@@ -1,0 +1,171 @@
+"""The part of a form for one option, or for those of which a component needs just one."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ....drawing.text import capital
+from ....live.controls import Slider
+from ....model.distributions import Distribution, Exponential
+from ....model.kinds import Component, Generator, Timed
+from ....model.kinds.options import NOT_GIVEN, Option
+from ....model.model import Model
+from ...knob_controls import by_reach
+from .distributions import shape_fields
+from .fields import Field, Slot, menu_field, with_spec
+from .values import DISTRIBUTION, NUMBER, Context, first_value, value_fields, way_of
+
+UNSET = "unset"
+
+
+class Section(NamedTuple):
+    """Some fields that belong together. One that `is_idle` has no effect now, and is folded away."""
+
+    key: str
+    fields: list[Field]
+    about: str = ""
+    warning: str = ""
+    is_idle: bool = False
+
+
+class Way(NamedTuple):
+    """An option, and an example of one way to give it."""
+
+    option: Option
+    example: Any
+
+
+def option_section(model: Model, part: Component, options: Sequence[Option]) -> Section:
+    """`options` are one, or all of the kind's `either`."""
+    option, value = _present(part, options)
+    classes = [generator.name for generator in model.of(Generator)]
+    slot = _slot(model, part, option)
+    if option.takes.names is not None:
+        names = option.takes.names
+        fields = [menu_field(slot, value, {name: name for name in names}, names)]
+    else:
+        fields = _way_fields(model, part, options, classes)
+    if option.rate_of and isinstance(part, Timed):
+        fields += shape_fields(_shape_slot(part, option, value), part.time.with_mean(1))
+    idle = option.no_effect(part, model) if option.no_effect else ""
+    if idle and option.value_in(part) is not NOT_GIVEN:
+        return Section(options[0].name, fields, _about(option), "It has no effect here.", is_idle=True)
+    return Section(options[0].name, fields, _about(option), is_idle=bool(idle))
+
+
+def _present(part: Component, options: Sequence[Option]) -> tuple[Option, Any]:
+    """The option that has been given, and its value. A plain rate is shown as its distribution."""
+    for option in options:
+        value = option.value_in(part)
+        if option.rate_of and way_of(value) == NUMBER:
+            return part.option(option.rate_of), Exponential(value)
+        if value is not NOT_GIVEN:
+            return option, value
+    return options[0], getattr(part, options[0].name)
+
+
+def _ways(options: Sequence[Option], has_classes: bool) -> dict[str, Way]:
+    """Where a distribution will do, it stands for the number that is short for one."""
+    ways = {}
+    for option in options:
+        examples = {way_of(example): example for example in reversed(option.takes.examples)}
+        if option.rate_of or DISTRIBUTION in examples:
+            examples.pop(NUMBER, None)
+        if DISTRIBUTION in examples:
+            examples[DISTRIBUTION] = Exponential(1)
+        for way, example in reversed(examples.items()):
+            if way is not None and (has_classes or not isinstance(example, Mapping)):
+                ways[f"{option.name}: {way}"] = Way(option, example)
+    return dict(sorted(ways.items(), key=lambda pair: not isinstance(pair[1].example, Distribution | int)))
+
+
+def _way_fields(model: Model, part: Component, options: Sequence[Option], classes: list[str]) -> list[Field]:
+    """A menu of the ways to give it, if there are several, and the fields of the present one."""
+    option, value = _present(part, options)
+    slot = _slot(model, part, option)
+    slider = _slider(model, part, option, value)
+    no_limit = _can_be_endless(option)
+    ways = _ways(options, has_classes=len(classes) > 1 or isinstance(value, Mapping))
+    words = {key: _words(way, options) for key, way in ways.items()}
+    if option.name not in part.either and getattr(type(part), option.name, 0) is None and not no_limit:
+        words = {UNSET: option.default or "none", **words}
+    present = UNSET if value is None and not no_limit else f"{option.name}: {way_of(value) or NUMBER}"
+
+    def choose(model: Model, key: str) -> None:
+        if key == UNSET:
+            slot.put(model, None)
+        elif key != present:
+            new = ways[key]
+            old = value if new.option is option or _are_rates(option, new.option) else None
+            _slot(model, part, new.option).put(model, first_value(new.example, old, classes))
+
+    fields = []
+    if len(words) > 1 or isinstance(value, Distribution):
+        menu = menu_field(Slot(f"{options[0].name}/way", slot.label, choose), present, words)
+        heading = {"name": menu.spec["name"], "kind": "heading", "text": slot.label}
+        fields.append(menu if len(words) > 1 else Field(heading, choose))
+    if present != UNSET:
+        rate_label = next((_label(other) for other in options if other.rate_of == option.name), "")
+        context = Context(model.time_unit, classes, no_limit, rate_label, slider)
+        own = value_fields(slot, value, context)
+        is_named_above = bool(fields) and own[0].spec["name"] == slot.key
+        fields += [with_spec(own[0], is_repeat=True), *own[1:]] if is_named_above else own
+    return fields
+
+
+def _can_be_endless(option: Option) -> bool:
+    """As its examples by class show."""
+    return any(isinstance(example, Mapping) and None in example.values() for example in option.takes.examples)
+
+
+def _are_rates(old: Option, new: Option) -> bool:
+    """Whether one of the two is the rate of the other's distribution."""
+    return old.rate_of == new.name or new.rate_of == old.name
+
+
+def _words(way: Way, options: Sequence[Option]) -> str:
+    words = str(way_of(way.example))
+    if len(options) == 1 or isinstance(way.example, Distribution | Mapping):
+        return words
+    return f"a {way.option.name}" if words == NUMBER else f"a {way.option.name} {words}"
+
+
+def _label(option: Option) -> str:
+    return option.label or capital(option.name.replace("_", " "))
+
+
+def _about(option: Option) -> str:
+    """Its first sentence, since the others are for programs. A label of its own says as much."""
+    if option.label and not option.no_effect:
+        return ""
+    return option.about.partition(". ")[0].removesuffix(".").replace("`", "") + "."
+
+
+def _slot(model: Model, part: Component, option: Option) -> Slot:
+    def put(model: Model, value: Any) -> None:
+        if option.rate_of and isinstance(part, Timed):  # Any other way of giving the times must go first.
+            model.set(part.name, **{option.rate_of: _shape_of(part)})
+        model.set(part.name, **{option.name: value})
+
+    return Slot(option.name, _label(option), put, option.unit.format(time=model.time_unit))
+
+
+def _shape_of(part: Timed) -> Distribution:
+    return part.time.with_mean(1) if part.time.unit_mean else Exponential(1)
+
+
+def _shape_slot(part: Timed, rate: Option, value: Any) -> Slot:
+    """For the shape of times whose rate varies."""
+
+    def put(model: Model, shape: Distribution) -> None:
+        model.set(part.name, **{rate.rate_of: shape})
+        model.set(part.name, **{rate.name: value})
+
+    return Slot(rate.rate_of, _label(part.option(rate.rate_of)), put)
+
+
+def _slider(model: Model, part: Component, option: Option, value: Any) -> Slider | None:
+    """The one that a lab would give it."""
+    for knob in option.knobs_of(part, model):
+        if knob.value == value and isinstance(made := by_reach(knob, model.time_unit), Slider):
+            return made
+    return None
