@@ -68,6 +68,7 @@ class GeneratorPart(TimedPart):
         if self.renews:
             self.next_birth = birth = (now + self.scale * next(self.draws), next(self.tickets), self, None)
             heappush(self.heap, birth)
+        size = self.fixed_size or self.size.scale * next(self.sizes)  # First, since sizes can run out.
         self.generated += 1
         run = self.run
         entity_type = self.entity_type
@@ -76,7 +77,7 @@ class GeneratorPart(TimedPart):
         entity.source = self
         entity.born = now
         entity.waited = entity.worked = 0.0
-        entity.size = self.fixed_size or self.size.scale * next(self.sizes)
+        entity.size = size
         if self.points.birth:
             for hook in self.points.birth:
                 hook(entity, now)

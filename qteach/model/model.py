@@ -122,7 +122,7 @@ class Model(EditableStructure):
                 options["weights"] = self._declared[name]
             if isinstance(part, Router):
                 has_weights = name in self._declared or any(w is not None for w in self.links[name].values())
-                if name not in self._no_policy or has_weights or options.get("policy"):
+                if name not in self._no_policy or has_weights or part.cutoffs or options.get("policy"):
                     options["policy"] = part.policy
             components.append(saving.SavedComponent(part.kind, name, options))
         links = [saving.SavedLink(a, b, w) for a, outputs in self.links.items() for b, w in outputs.items()]

@@ -1,6 +1,6 @@
 """The lab of a drawing. It takes whatever model is drawn, and keeps its run going if it can."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from types import MappingProxyType
 from typing import Any
@@ -110,13 +110,22 @@ class DrawnLab(AnyModel):
     def take(self, model: Model) -> None:
         """Run this model from now on, or raise ValueError and change nothing."""
         checked = model.checked()
-        has_same_unit = checked.time_unit == self.runs[0].model.time_unit
-        changes = self._as_changes(checked) if has_same_unit else None
+        # A run that has stopped by itself may have done so in the middle of an event.
+        can_go_on = checked.time_unit == self.runs[0].model.time_unit and not self._has_stopped
+        changes = self._as_changes(checked) if can_go_on else None
         if changes:
             self.apply(changes)
         elif changes is None:
             Simulation(checked, replication=0)  # It refuses what the engine cannot run.
-            self._declare(checked, afresh=not has_same_unit)
+            self._declare(checked, afresh=not can_go_on)
+
+    def _move(self, motion: Callable[[], object]) -> None:
+        super()._move(motion)
+        self._has_stopped = self._has_stopped or bool(self.playback.message)
+
+    def _start(self, systems: Any, day: int = 0) -> None:
+        super()._start(systems, day)
+        self._has_stopped = False
 
     def _as_changes(self, model: Model) -> dict[str, Any] | None:
         """The moves of its present sliders that would give the model, if there are any."""

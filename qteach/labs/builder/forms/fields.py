@@ -1,5 +1,6 @@
 """A field of a form, and the plain ones: a number, a list of numbers, a menu, a switch, a text, a button."""
 
+import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -69,7 +70,10 @@ def number_field(
 
 def time_field(slot: Slot, value: float, slider: Slider | None = None) -> Field:
     """It may be typed in another unit than the slot's, as in "20 s"."""
-    return with_spec(_field(slot, Duration(slot.label, value, slot.unit), slider), text=f"{value:.6g}")
+    field = _field(slot, Duration(slot.label, value, slot.unit), slider)
+    if value == math.inf:
+        return with_spec(field, value=None, text="∞")
+    return with_spec(field, text=f"{value:.6g}")
 
 
 def menu_field(
