@@ -62,7 +62,7 @@ class PlacedLayout(Layout):
     def _way_round(self, start: Box, end: Box, is_lost: bool) -> list[Point]:
         down = _door(start) if is_lost else max(start.right + STUB, start.x + 52)
         up = min(end.left - STUB - 4, end.x - 58)
-        level = self._free_lane(min(down, up), max(down, up), start.y + BELOW + 4)
+        level = self._free_lane(min(down, up), max(down, up), start.y + BELOW + LANE)
         first = [(down, start.y)] if is_lost else [(start.right, start.y), (down, start.y)]
         return [*first, (down, level), (up, level), (up, end.y), (end.left, end.y)]
 
@@ -71,7 +71,7 @@ class PlacedLayout(Layout):
         taken = [(y - LANE, y + LANE) for start, end, y in self._lanes if start <= right and left <= end]
         for box in self.boxes.values():
             if box.x - box.room / 2 < right and left < box.x + box.room / 2:
-                taken.append((box.y - ABOVE + 2, box.y + BELOW + 4))
+                taken.append((box.y - ABOVE + 2, box.y + BELOW + LANE))
         for top, bottom in sorted(taken):
             if top < level < bottom:
                 level = bottom

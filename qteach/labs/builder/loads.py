@@ -33,12 +33,17 @@ def loads(lab: LiveLab) -> dict[str, Load]:
     found = {}
     for queue in stations:
         for server in run.model.links[queue]:
-            if busy := _busy(lab, server):
+            if _is_overloaded(lab, queue):
+                found[server] = Load(1, "overloaded", queue in bottlenecks)
+            elif busy := _busy(lab, server):
                 words = f"{'' if busy.is_exact else '≈ '}{_percent(busy.mean)} % busy"
-                if busy.is_exact and not run.theory[queue].stable and busy.mean > 1 - TIE:
-                    words = "overloaded"
                 found[server] = Load(round(min(busy.mean, 1), 3), words, queue in bottlenecks)
     return found
+
+
+def _is_overloaded(lab: LiveLab, queue: str) -> bool:
+    theory = lab.runs[0].theory[queue]
+    return not lab.settings["hide_theory"] and not theory.stable and theory.utilisation > 1 - TIE
 
 
 def _percent(share: float) -> str:

@@ -215,7 +215,7 @@ class Generator(Timed):
         return "a generator takes no input. Connect to the component after it"
 
     def lacks(self, has_input: bool, has_output: bool) -> str:
-        return "" if has_output else "It leads nowhere yet. Add a station, or link it."
+        return "" if has_output else "Add a station after it, or link it to one."
 
     def captions(self, model: Surroundings) -> list[str]:
         if self.schedule is not None:
@@ -228,4 +228,4 @@ class Generator(Timed):
             standing = f", weight {self.weight:g}"
         rate = f"λ = {plain(self.time.rate, 4)}"
         per_time = f"{rate}/{model.time_unit}"
-        return [per_time + standing, per_time, rate, rate.replace(" = ", "=")]
+        return [per_time + standing, rate + standing, per_time, rate, rate.replace(" = ", "=")]

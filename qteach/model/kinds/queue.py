@@ -259,7 +259,10 @@ class Queue(Component):
         if self.holds:
             habits.append("holds")
         rooms = self._room_captions(model)
-        return [*(", ".join([room, *habits]) for room in rooms if habits), *rooms]
+        wordings = [", ".join([room, *habits]) for room in rooms if habits]
+        if habits and self.waiting_places is None and self.rule is FIFO:
+            wordings.append(", ".join(habits))
+        return [*wordings, *rooms]
 
     def _room_captions(self, model: Surroundings) -> list[str]:
         places = self.waiting_places

@@ -80,7 +80,7 @@ def scale_fields(slot: Slot, law: Distribution, is_time: bool, rate_label: str) 
 
 
 def _rounded(field: Field) -> Field:
-    return with_spec(field, value=float(f"{field.spec['value']:.12g}"), text=f"{field.spec['value']:.6g}")
+    return with_spec(field, text=f"{field.spec['value']:.5g}")
 
 
 def heights(law: Distribution) -> list[float]:

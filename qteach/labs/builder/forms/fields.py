@@ -73,7 +73,7 @@ def time_field(slot: Slot, value: float, slider: Slider | None = None) -> Field:
     field = _field(slot, Duration(slot.label, value, slot.unit), slider)
     if value == math.inf:
         return with_spec(field, value=None, text="∞")
-    return with_spec(field, text=f"{value:.6g}")
+    return with_spec(field, text=f"{value:.5g}")
 
 
 def menu_field(
@@ -103,6 +103,15 @@ def button_field(slot: Slot, words: str) -> Field:
     return Field({"name": slot.key, "kind": "button", "label": slot.title, "text": words}, slot.put)
 
 
+def heading_field(key: str, words: str) -> Field:
+    """It names the fields after it."""
+
+    def refuse(*_: object) -> None:
+        raise ValueError("A heading takes no value.")
+
+    return Field({"name": key, "kind": "heading", "text": words}, refuse)
+
+
 def numbers_field(slot: Slot, values: Sequence[float]) -> Field:
     """Several numbers in one box."""
     reading = replace(slot, put=lambda model, text: slot.put(model, typed_numbers(text, slot.title)))
@@ -119,9 +128,9 @@ def typed_numbers(text: str, what: str) -> list[float]:
     ([1.5, 2.5], [1.0, 2.0, 3.0], [0.5, 2.0])
     """
     bare = text.strip().strip("[]()")
-    if re.fullmatch(r"\d+,\d+", bare):
+    if re.fullmatch(r"\d+,\d+", bare) or re.search(r"\d,\d{3}\.\d", bare):
         raise ValueError(
-            f"{what}: {bare:.30} may be one number or two. Put a point or a space for the comma."
+            f"{what}: {bare:.30} can be read in two ways. Put spaces between numbers, and no comma."
         )
     commas_divide = "." in bare or not re.search(r"[\s;]", bare)
     words = [word.rstrip(",") for word in re.split(r"[\s;,]+" if commas_divide else r"[\s;]+", bare)]

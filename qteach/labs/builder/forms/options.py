@@ -11,7 +11,7 @@ from ....model.kinds.options import NOT_GIVEN, Option
 from ....model.model import Model
 from ...knob_controls import by_reach
 from .distributions import shape_fields
-from .fields import Field, Slot, menu_field, with_spec
+from .fields import Field, Slot, heading_field, menu_field, with_spec
 from .values import DISTRIBUTION, NUMBER, Context, first_value, value_fields, way_of
 
 UNSET = "unset"
@@ -45,7 +45,8 @@ def option_section(model: Model, part: Component, options: Sequence[Option]) -> 
     else:
         fields = _way_fields(model, part, options, classes)
     if option.rate_of and isinstance(part, Timed):
-        fields += shape_fields(_shape_slot(part, option, value), part.time.with_mean(1))
+        shape = _shape_slot(part, option, value)
+        fields += [heading_field(shape.key, shape.label), *shape_fields(shape, _shape_of(part))]
     idle = option.no_effect(part, model) if option.no_effect else ""
     if idle and option.value_in(part) is not NOT_GIVEN:
         return Section(options[0].name, fields, _about(option), "It has no effect here.", is_idle=True)
@@ -100,9 +101,10 @@ def _way_fields(model: Model, part: Component, options: Sequence[Option], classe
 
     fields = []
     if len(words) > 1 or isinstance(value, Distribution):
-        menu = menu_field(Slot(f"{options[0].name}/way", slot.label, choose), present, words)
-        heading = {"name": menu.spec["name"], "kind": "heading", "text": slot.label}
-        fields.append(menu if len(words) > 1 else Field(heading, choose))
+        way = Slot(f"{options[0].name}/way", slot.label, choose)
+        fields.append(
+            menu_field(way, present, words) if len(words) > 1 else heading_field(way.key, way.label)
+        )
     if present != UNSET:
         rate_label = next((_label(other) for other in options if other.rate_of == option.name), "")
         context = Context(model.time_unit, classes, no_limit, rate_label, slider)

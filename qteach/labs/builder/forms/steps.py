@@ -21,10 +21,10 @@ def schedule_fields(slot: Slot, schedule: Schedule, time_unit: str) -> list[Fiel
     following = last + (last / max(len(schedule.values) - 1, 1) or 10)
     if schedule.period is not None and following >= schedule.period:
         following = (last + schedule.period) / 2
-    period = slot.part("period", "Repeats every", lambda new: Schedule(schedule.values, new), time_unit)
+    period = slot.part("period", "Period", lambda new: Schedule(schedule.values, new), time_unit)
     return [
         *_rows(slot, schedule.values, with_steps, f"From time ({time_unit})", following),
-        with_spec(number_field(period, schedule.period, no_limit=True), note="∞ for never"),
+        with_spec(number_field(period, schedule.period, no_limit=True), note="∞ for none"),
     ]
 
 

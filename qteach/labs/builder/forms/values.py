@@ -10,7 +10,16 @@ from ....model.distributions import Distribution
 from ....model.kinds import ByNumber
 from ....model.times.schedule import Schedule
 from .distributions import scale_fields, shape_fields
-from .fields import Field, Slot, button_field, number_field, numbers_field, switch_field, text_field
+from .fields import (
+    Field,
+    Slot,
+    button_field,
+    heading_field,
+    number_field,
+    numbers_field,
+    switch_field,
+    text_field,
+)
 from .steps import by_number_fields, schedule_fields
 
 NUMBER, DISTRIBUTION, BY_CLASS = "a number", "a distribution", "by class"
@@ -72,13 +81,9 @@ def _class_fields(slot: Slot, values: Mapping[str, Any], context: Context) -> li
             fields.append(button_field(first, f"Give {name} a value"))
             continue
         if isinstance(values[name], Distribution):
-            fields.append(Field({"name": own.key, "kind": "heading", "text": f"For {name}"}, _no_change))
+            fields.append(heading_field(own.key, f"For {name}"))
         fields += value_fields(own, values[name], context)
     return fields
-
-
-def _no_change(*_: object) -> None:
-    raise ValueError("A heading takes no value.")
 
 
 def first_value(example: Any, old: Any, classes: Sequence[str]) -> Any:

@@ -17,8 +17,8 @@ function editor(model, { root, body, clock }) {
   const keeper = new Keeper(model, root, questions);
   const tools = new Tools(model, clock, questions, scene.viewport);
   const message = html("p", { class: "qt-message", role: "alert" });
-  const news = html("p", { class: "qt-unseen", role: "status" });
-  const summary = html("p", { class: "qt-summary" });
+  const news = html("p", { class: "qt-spoken", role: "status" });
+  const summary = html("p", { class: "qt-diagnosis" });
   const blank = html(
     "div",
     { class: "qt-blank" },
@@ -30,6 +30,7 @@ function editor(model, { root, body, clock }) {
   body.prepend(tools.el);
   root.classList.add("qt-builder");
   root.addEventListener("keydown", (event) => gestures.shortcut(event));
+  const glance = root.querySelector(".qt-glance");
   let fits = null;
 
   function paint(parts, picture) {
@@ -39,6 +40,9 @@ function editor(model, { root, body, clock }) {
     root.toggleAttribute("data-locked", state.is_locked);
     root.toggleAttribute("data-running", state.is_running);
     root.querySelector(".qt-bar").inert = !state.is_running;
+    // A phone's figures stand under what changes them, and must not push the canvas down when they come.
+    const glancePlace = root.querySelector(state.is_locked ? ".qt-top" : ".qt-watch");
+    if (glance.parentElement !== glancePlace) glancePlace.append(glance);
     if (state.is_locked) return;
     tools.draw(state);
     form.draw(picture.form);

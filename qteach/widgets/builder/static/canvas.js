@@ -132,7 +132,7 @@ export class DrawingScene extends DiagramScene {
     this.thread.setAttribute("d", thread ? pathOf([thread.start, thread.end].map(({ x, y }) => [x, y])) : "");
     const isKnown = thread && this.form.picked.join("\n") === thread.name;
     const targets = new Set(isKnown ? this.form[thread.isForTheLost ? "lost_targets" : "targets"] : []);
-    for (const [name, { el }] of this.handles) el.classList.toggle("qt-target", targets.has(name));
+    for (const [name, { el }] of this.handles) el.classList.toggle("qt-linkable", targets.has(name));
   }
 
   showPicked(form, isRedrawn = false) {

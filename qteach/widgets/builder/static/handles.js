@@ -9,7 +9,8 @@ function wrapped(words) {
 }
 
 function port(sort, title) {
-  return svg("g", { class: "qt-port", "data-port": sort }, svg("title", {}, title), svg("circle", { r: 15 }), svg("circle", { r: 5.5 }));
+  const sign = [svg("circle", { r: 7.5 }), svg("path", { d: "M-3.5 0H3.5M0.5 -3l3 3l-3 3" })];
+  return svg("g", { class: "qt-port", "data-port": sort }, svg("title", {}, title), svg("circle", { r: 15 }), sign);
 }
 
 export class Handle {
@@ -17,10 +18,12 @@ export class Handle {
     this.body = svg("rect", { class: "qt-grip", y: -34, rx: 9 });
     this.port = port("out", "Drag to another component, to link them");
     this.lostPort = port("lost", "Drag to where those go whom this queue loses");
-    this.mark = svg("g", { class: "qt-mark" });
+    this.mark = svg("g", { class: "qt-lack" });
     this.words = svg("text", { y: 41 });
     this.bar = svg("rect", { x: -22, y: 45, height: 3, rx: 1.5 });
-    this.load = svg("g", { class: "qt-load" }, this.words, svg("rect", { x: -22, y: 45, width: 44, height: 3, rx: 1.5, opacity: 0.2 }), this.bar);
+    this.tag = svg("text", { y: -32 }, "bottleneck");
+    const track = svg("rect", { x: -22, y: 45, width: 44, height: 3, rx: 1.5, opacity: 0.2 });
+    this.load = svg("g", { class: "qt-load" }, this.tag, this.words, track, this.bar);
     this.el = svg("g", { class: "qt-handle", tabindex: 0, role: "button" }, this.body, this.load, this.mark, this.port, this.lostPort);
   }
 
@@ -35,7 +38,7 @@ export class Handle {
     this.body.setAttribute("width", 2 * reach);
     this.body.setAttribute("height", spec.mark ? 67 : 86);
     this.port.setAttribute("transform", `translate(${reach} 0)`);
-    this.lostPort.setAttribute("transform", `translate(${-reach} 18)`);
+    this.lostPort.setAttribute("transform", `translate(${-reach} ${spec.mark ? 20 : 44}) rotate(90)`);
     this.port.toggleAttribute("hidden", !spec.has_port);
     this.lostPort.toggleAttribute("hidden", !spec.has_lost_port);
     this.place(spec);
@@ -53,10 +56,11 @@ export class Handle {
 
   showLoad([share, words, isBottleneck] = []) {
     const said = isBottleneck ? `bottleneck: ${words}` : (words ?? "");
-    if (said === this.words.textContent && this.loadOf === this.spec) return;
-    this.loadOf = this.spec;
+    if (said === this.said && this.loadOf === this.spec) return;
+    Object.assign(this, { said, loadOf: this.spec });
+    this.tag.toggleAttribute("hidden", !isBottleneck);
     this.load.toggleAttribute("hidden", !words);
-    setText(this.words, said);
+    setText(this.words, words ?? "");
     this.bar.setAttribute("width", 44 * (share ?? 0));
     this.el.classList.toggle("qt-bottleneck", Boolean(isBottleneck) || words === "overloaded");
     this.el.setAttribute("aria-label", [this.spec.label, said].filter(Boolean).join(". "));

@@ -1,7 +1,8 @@
 // The rectangle of a drawing that its canvas shows. It follows the drawing until a hand pans or zooms.
 
 const [SMALLEST, LARGEST_FITTED, LARGEST] = [0.1, 1.25, 3];
-const MARGIN = 16; // pixels
+const MARGIN = 10; // pixels
+const FOOT = 26; // kept clear for the buttons there
 const clamped = (scale, most) => Math.min(Math.max(scale, SMALLEST), most);
 
 export class Viewport {
@@ -58,10 +59,10 @@ export class Viewport {
   fitAgain() {
     const bounds = this.#bounds;
     if (!bounds) return;
-    const room = (side) => (this.#size[side] - 2 * MARGIN) / bounds[side];
-    this.scale = clamped(Math.min(room("width"), room("height")), LARGEST_FITTED);
+    const [width, height] = [this.#size.width - 2 * MARGIN, this.#size.height - 2 * MARGIN - FOOT];
+    this.scale = clamped(Math.min(width / bounds.width, height / bounds.height), LARGEST_FITTED);
     this.left = bounds.left + (bounds.width - this.width) / 2;
-    this.top = bounds.top + (bounds.height - this.height) / 2;
+    this.top = bounds.top + (bounds.height - this.height + FOOT / this.scale) / 2;
     this.#isFollowing = true;
     this.changed();
   }
