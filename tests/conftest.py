@@ -24,6 +24,17 @@ ROOT = Path(__file__).parents[1]
 PATIENCE = 60  # seconds: a bound for a hung test on a busy machine, not a measure of speed
 SLOW_TIMEOUT = 1800  # seconds; pyproject.toml has the limit for the other tests
 HARMLESS_ERRORS = ["getter for the shared module", "<rect> attribute .* negative value"]
+HOLDING = """window.held = null;
+window.WebSocket = class extends WebSocket {
+  constructor(...details) {
+    super(...details);
+    this.addEventListener("message", (event) => {
+      if (!window.held) return;
+      event.stopImmediatePropagation();
+      window.held.push([this, event.data]);
+    });
+  }
+};"""
 
 
 def pytest_collection_modifyitems(items):
@@ -342,6 +353,41 @@ def new_page(browser, allowed_errors):
 def page(new_page):
     """A 1280×800 page, checked as `new_page` describes."""
     return new_page()
+
+
+class SlowLine:
+    """Delays what a served page hears from its kernel. Make it before the page opens."""
+
+    def __init__(self, page):
+        self._page = page
+        page.add_init_script(HOLDING)
+
+    def hold(self):
+        self._page.evaluate("window.held = []")
+
+    def wait_for(self, text):
+        """Until a message with this text is held."""
+        has_it = "(text) => held.some(([, data]) => new TextDecoder().decode(data).includes(text))"
+        self._page.wait_for_function(has_it, arg=text, polling=50)
+
+    def release(self):
+        """Each message comes in a task of its own, as it would from the network."""
+        self._page.evaluate("""async () => {
+            while (held.length) {
+              const [[socket, data], ...rest] = held;
+              held = null;
+              socket.dispatchEvent(new MessageEvent("message", { data }));
+              held = rest;
+              await new Promise((done) => setTimeout(done));
+            }
+            held = null;
+        }""")
+
+
+@pytest.fixture(scope="session")
+def slow_line():
+    """`slow_line(page)` is a `SlowLine`."""
+    return SlowLine
 
 
 @pytest.fixture

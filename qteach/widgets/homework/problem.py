@@ -79,13 +79,14 @@ class Problem(VBox):
             child.close()
         super().close()
 
-    def _pose(self, student: str) -> dict[str, Any]:
-        """Show the problem to this student, or to nobody yet. Gives what the page now knows of it."""
+    def _pose(self, student: str, typed: str = "") -> dict[str, Any]:
+        """Show it to the student who `typed` that id, or to nobody yet. Gives what the page now knows."""
         task = self.task
         posed = {"sheet": task.sheet, "id": task.id, "number": self._number, "kind": task.kind}
         posed |= {"points": task.points, "unit": task.unit, "longest": LONGEST_TEXT, "student": student}
         if student:
             self._numbers = task.numbers(student)
+            posed["typed"] = typed
             posed["text"] = filled(task.text, self._numbers)
             posed["choices"] = [filled(choice, self._numbers) for choice in task.choices]
         if isinstance(task, lab_task.LabTask):

@@ -83,7 +83,7 @@ class Homework(Hosted):
             self._problems[task.id].close()
         self._problems[task.id] = Problem(task, number)
         self._set_in[task.id] = running_cell()
-        self._problems[task.id]._pose(self._issued["student"])
+        self._problems[task.id]._pose(self._issued["student"], self._issued["typed"])
         self._issued = self._issued | {"problems": [one._card.posed for one in self._problems.values()]}
         return self._problems[task.id]
 
@@ -93,7 +93,7 @@ class Homework(Hosted):
         fault = ""
         try:
             student = student_id(change.new) if change.new else ""
-            problems = [one._pose(student) for one in self._problems.values()]
+            problems = [one._pose(student, change.new) for one in self._problems.values()]
         except Exception as error:  # A teacher's lab may fail in any way for these numbers.
             fault = str(error)
             if student:

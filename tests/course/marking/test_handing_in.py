@@ -69,15 +69,37 @@ def test_a_value_that_the_kernel_has_not_heard_is_handed_in_and_kept(
     expect(page.get_by_text("Look again at problem 4")).to_be_visible()
 
 
-def test_erasing_leaves_nothing_of_the_student(page, serve, teachers_sheet):
+def test_erasing_leaves_nothing_of_the_student_though_the_kernel_answers_late(
+    page, serve, teachers_sheet, slow_line
+):
+    def move_the_lab_and_erase():
+        room = begin(page)
+        expect(room).to_have_value("2")
+        line.hold()
+        room.fill("15")
+        room.press("Enter")
+        line.wait_for("moved_by")
+        press(page, "Erase my answers")
+        press(page, "Erase")
+
+    line = slow_line(page)
     page.emulate_media(reduced_motion="reduce")
     page.goto(serve(teachers_sheet.parent) + "sheet.ipynb")
-    begin(page).fill("15")
-    press(page, "Erase my answers")
-    press(page, "Erase")
+    move_the_lab_and_erase()
+    line.release()
     expect(page.get_by_role("textbox", name="Your student id")).to_have_value("")
     expect(page.locator(".qt-lab")).to_have_count(0)
-    assert page.evaluate("localStorage.length") == 0 and "AB123" not in page.inner_text("body")
+    assert page.evaluate("Object.keys(localStorage)") == [] and "AB123" not in page.inner_text("body")
+
+    # The next student does not wait for the kernel, and finds no box that is still the last one's.
+    move_the_lab_and_erase()
+    expect(page.locator(".qt-problem :is(input, textarea)")).to_have_count(0)
+    expect(page.get_by_label("Your name")).to_have_count(0)
+    page.get_by_role("textbox", name="Your student id").fill("CD456")
+    press(page, "Show my problems")
+    line.release()
+    expect(page.get_by_text("These are the problems for CD456.")).to_be_visible()
+    assert page.evaluate("Object.values(localStorage)") == ["CD456"]
 
 
 def test_in_a_frame_that_blocks_downloads_the_answers_go_as_text(

@@ -202,6 +202,28 @@ def test_version_1_is_restored_and_starting_over_erases_this_lesson_alone(page, 
     assert (entries(page), stored(page, "qteach-answers:/other.ipynb")) == ([], "kept")
 
 
+@pytest.mark.parametrize("where", ["this tab", "another tab"])
+def test_a_mark_that_comes_after_starting_over_is_not_stored(page, site, slow_line, where):
+    line = slow_line(page)
+    visit(page, site)
+    eraser = page
+    if where == "another tab":
+        eraser = page.context.new_page()
+        visit(eraser, site)
+    line.hold()
+    page.get_by_label("Doubles").check()
+    press(page, "Lock in my answer")
+    line.wait_for("Mind the spare.")
+    # The button is held back with the rest of the lesson, since the first question is open.
+    eraser.locator(".qt-answers button", has_text="Erase").dispatch_event("click")
+    page.wait_for_function("key => !localStorage[key].includes('locked')", arg=KEY)
+    line.release()
+    expect(page.get_by_label("Doubles")).not_to_be_checked()
+    press(page.locator(".qt-question").first, "Skip")
+    expect(page.get_by_text("Kernel: 1 done")).to_be_attached()
+    assert [entry["status"] for entry in entries(page)] == ["skipped"]
+
+
 @pytest.mark.parametrize("foreign", ['{"version": 2, "answers": {}}', '{"version": 1, "answ'])
 def test_stored_data_that_cannot_be_read_is_left_alone(page, site, foreign):
     visit(page, site, foreign)

@@ -124,7 +124,11 @@ function render({ model, el }) {
   const root = html("div", { class: "qt qt-card qt-problem" }, box);
   let field = null;
 
+  // The kernel hears late that an id has been erased or changed. Nothing may be stored under it meanwhile.
+  const isCurrent = (posed) => Boolean(posed.student) && posed.typed === store.typed;
+
   function draw() {
+    if (isCurrent(model.get("posed")) !== Boolean(field)) return pose();
     const { student, id } = model.get("posed");
     field?.draw(store.work(student).answers[id]);
   }
@@ -133,12 +137,12 @@ function render({ model, el }) {
     const posed = model.get("posed");
     const label = html("p", { class: "qt-card-label", id: uniqueName() }, heading(posed));
     box.setAttribute("aria-labelledby", label.id);
-    if (!posed.student) {
+    if (!isCurrent(posed)) {
       field = null;
       return box.replaceChildren(label, html("p", { class: "qt-aside" }, "This appears when you have given your id at the top of the sheet."));
     }
     const text = html("p", { class: "qt-card-text", id: uniqueName() }, richTask(posed.text, posed.maths));
-    const save = (entry) => store.change(posed.student, (work) => (work.answers[posed.id] = { ...entry, text: posed.text }));
+    const save = (entry) => isCurrent(posed) && store.change(posed.student, (work) => (work.answers[posed.id] = { ...entry, text: posed.text }));
     field = FIELDS[posed.kind]({ posed, model, save, labelledBy: text.id });
     box.replaceChildren(label, text, ...field.parts);
     draw();

@@ -186,7 +186,7 @@ function render({ model, el }) {
     const others = [...store.views].filter((view) => view !== root && view.isConnected);
     const isAbove = (view) => view.compareDocumentPosition(root) & Node.DOCUMENT_POSITION_FOLLOWING;
     const [isFirst, isLast] = [!others.some(isAbove), others.every(isAbove)];
-    const isReady = isLast && issued.student !== "";
+    const isReady = isLast && issued.student !== "" && issued.typed === store.typed;
     show(id.element, isFirst, "afterbegin");
     show(handIn.element, isReady, "beforeend");
     show(waiting, !isFirst && !isReady, "beforeend");

@@ -51,8 +51,8 @@ class SheetAnswers extends Store {
   }
 
   erase(student) {
+    this.typed = ""; // First, since a problem stores nothing once the id has gone.
     this.write(`${this.#key}#${student}`, "");
-    this.typed = "";
     this.announce("erased");
   }
 }

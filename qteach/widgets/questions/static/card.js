@@ -240,7 +240,7 @@ export class PredictionCard extends Card {
   async #markAgain(request) {
     const before = this.entry;
     const reply = await this.ask(request);
-    if (!reply.problem && this.entry?.at === before.at) this.save(reply);
+    if (!reply.problem && this.closed && this.entry.at === before.at) this.save(reply);
   }
 
   // `restore(draft)` puts stored work back, and `request(work, closed)` is what the kernel is asked about it.

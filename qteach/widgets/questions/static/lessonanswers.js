@@ -85,6 +85,13 @@ class LessonAnswers extends Store {
     this.#change((record) => Object.assign(record, { name: "", answers: {}, drafts: {} }), "cleared");
   }
 
+  // If that tab has started over, a mark that is on its way to this one must not be stored.
+  followOtherTab() {
+    const wasEmpty = this.isEmpty;
+    this.reload();
+    this.announce(this.isEmpty && !wasEmpty ? "cleared" : undefined);
+  }
+
   // What we cannot read may be a newer version's work, so we leave it alone and use a spare key.
   reload() {
     if (!this.saving) return;

@@ -10,14 +10,13 @@ export class Store {
   #watchers = new Set();
 
   constructor() {
-    addEventListener("storage", () => {
-      this.reload(); // Another tab has changed something.
-      this.announce();
-    });
+    addEventListener("storage", () => this.followOtherTab());
   }
 
-  // For a store that keeps a copy of what it has read.
-  reload() {}
+  // Another tab has changed something. A store that keeps a copy of what it has read must read again.
+  followOtherTab() {
+    this.announce();
+  }
 
   // The text under `key`, or null.
   read(key) {
