@@ -39,7 +39,7 @@ def write_export(notebook: Path, students: int, export: Path) -> None:
         (sheet,) = (widget for widget in widgets if isinstance(widget, Homework))
     tasks = sheet.tasks()
     (lab,) = (task.new_lab(task.variation.first) for task in tasks if isinstance(task, LabTask))
-    settings, rng = list(standing(lab).settings), random.Random(1)
+    settings, rng = list(standing(lab).answer), random.Random(1)
     with zipfile.ZipFile(export, "w", zipfile.ZIP_DEFLATED) as archive:
         for n in range(students):
             data = {"version": 1, "sheet": sheet.title, "student": f"s{n}"}

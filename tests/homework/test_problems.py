@@ -131,7 +131,7 @@ def test_what_is_handed_in_of_a_lab_makes_the_same_system_again(sheet, make, mov
     lab.set(**moves)
     problem = sheet.problem("Match it.", lab=make)
     problem.key(lambda marked: marked.model.key() == lab.model.key() != before)
-    assert problem.mark("a", standing(lab).settings).points == 1
+    assert problem.mark("a", standing(lab).answer).points == 1
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from ...live.controls import Spec
 from ...live.run import NothingRuns, Run
 from ...live.views.view import Scene
 from ...model.model import Model
+from ...widgets.homework.lab_task import Standing
 from ...widgets.lab.frames import STYLES, FrameRequest
 from ...widgets.lab.stored_picture import Bundle
 from ...widgets.questions.challenge_keys import new_key
@@ -25,6 +26,7 @@ from .loads import loads
 from .palette import draw_palette
 from .project import Project
 from .requests import Requests
+from .words import in_words
 
 
 class Builder(Lab):
@@ -104,8 +106,7 @@ class Builder(Lab):
 
     def _refuse_unless_running(self) -> None:
         if not self._project.is_running:
-            marks = [f"{name}: {words}" for name, words in self._project.diagnosis.marks.items()]
-            raise NothingRuns(" ".join(["The drawing cannot run yet.", *marks[:3]]))
+            raise NothingRuns(self._project.diagnosis.why_not)
 
     def set(self, **settings: Any) -> None:
         if not all(map(self.has_trait, settings)):
@@ -133,6 +134,25 @@ class Builder(Lab):
             self._project.follow()
             super()._refresh()
 
+    # For homework: see `AnswerBuilder`.
+
+    def _keep_nothing(self) -> None:
+        self._key = ""
+
+    def _standing(self) -> Standing:
+        with self._lock:
+            drawing = self._project.bench.drawing
+            data = documents.as_data(Document(drawing))
+            return Standing(data, in_words(drawing.model), self._project.diagnosis.why_not)
+
+    def _open_data(self, data: object) -> None:
+        drawing = documents.from_data(data).drawing
+        self._change(lambda: self._project.bench.open(drawing, "Your answer is back."))
+
+    def _running_model(self) -> Model | None:
+        running = self._project.diagnosis.running
+        return running and running.copy()
+
     # Frames.
 
     @property
@@ -141,8 +161,11 @@ class Builder(Lab):
 
     def _carry_out(self, request: FrameRequest) -> None:
         self._requests.replies = {}
+        before = self._project.bench.drawing
         super()._carry_out(request)
         self._project.follow()
+        if self._project.bench.drawing is not before:
+            self._notify()  # A sheet must hear of an edit before the page takes it as done.
 
     def _press(self, name: str, *arguments: Any) -> None:
         self._project.follow()

@@ -41,6 +41,7 @@ class DrawnLab(AnyModel):
     def __init__(self, model: Model, taken: Collection[str]) -> None:
         self.places: Places | None = None
         self._taken = taken
+        self._has_stopped = False
         self._pinned_knobs: object = None
         super().__init__(model, taken=taken, controls=[], views=_views_for(model))
 

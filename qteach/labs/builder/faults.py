@@ -18,6 +18,14 @@ class Diagnosis(NamedTuple):
     marks: dict[str, str]  # By component.
     summary: str  # For the line under the drawing.
 
+    @property
+    def why_not(self) -> str:
+        """Why nothing runs, for those who do not see the marks."""
+        if self.running is not None:
+            return ""
+        marks = [f"{name}: {words}" for name, words in self.marks.items()][:3]
+        return " ".join(["The drawing cannot run yet.", *(marks or [self.summary])]).strip()
+
 
 def diagnose(model: Model) -> Diagnosis:
     """Parts that nobody reaches change no figure, so they do not stop the rest."""

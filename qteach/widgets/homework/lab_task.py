@@ -15,17 +15,19 @@ _UNRECORDED = ("cable", "scene")
 
 
 class Standing(NamedTuple):
-    """How a lab's main controls stand: as data, and in words."""
+    """What a student would hand in of a lab: as data, and in words. A `fault` says why it will not do."""
 
-    settings: dict[str, Any]
+    answer: dict[str, Any]
     words: str
+    fault: str = ""
 
 
 def standing(lab: LabWidget) -> Standing:
     """What a student hands in of a lab."""
     names = lab._live.main_controls()
     settings = json.loads(json.dumps({name: lab.settings[name] for name in names}))
-    return Standing(settings, ", ".join(lab._live.describe(lab.settings, names)))
+    fault = "Repair the cables. A cut cannot be handed in." if getattr(lab, "cuts", None) else ""
+    return Standing(settings, ", ".join(lab._live.describe(lab.settings, names)), fault)
 
 
 def apply(lab: LabWidget, answer: object) -> None:
@@ -36,13 +38,6 @@ def apply(lab: LabWidget, answer: object) -> None:
         lab.set(**{name: value for name, value in answer.items() if name in lab._live.exposed})
     except (ValueError, TypeError) as fault:
         raise Unreadable(str(fault)[:200]) from None
-
-
-def apply_what_is_good(lab: LabWidget, answer: object) -> None:
-    """The same, but a setting that is refused is left out."""
-    for name, value in answer.items() if isinstance(answer, dict) else ():
-        with suppress(Unreadable):
-            apply(lab, {name: value})
 
 
 class LabTask(HomeworkTask):
@@ -71,6 +66,20 @@ class LabTask(HomeworkTask):
                 f"There must be one at least, and {' and '.join(_UNRECORDED)} cannot be handed in."
             )
         return lab
+
+    def standing(self, lab: LabWidget) -> Standing:
+        """What a student hands in of it."""
+        return standing(lab)
+
+    def restore(self, lab: LabWidget, answer: object) -> None:
+        """Set an answer again. If a value is refused, such as one that was half typed, the others are set."""
+        try:
+            apply(lab, answer)
+        except Unreadable:
+            for name, value in answer.items() if isinstance(answer, dict) else ():
+                with suppress(Unreadable):
+                    apply(lab, {name: value})
+            raise
 
     def _take_key(self, answer: object, **_: Any) -> None:
         if not callable(answer):

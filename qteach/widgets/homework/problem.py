@@ -12,7 +12,8 @@ from ...homework.variation import Numbers
 from ...homework.wording import filled
 from ..shared.assets import script, styles
 from ..shared.hosted import Hosted, with_maths
-from . import lab_task
+from .build_task import BuildTask
+from .lab_task import LabTask
 
 
 class ProblemCard(Hosted):
@@ -58,9 +59,10 @@ class Problem(VBox):
         """Say what is right. Call it in a cell tagged "key", which no student receives.
 
         `answer` is a number, a choice or a list of choices, or a function of the varied names that gives
-        one. For a lab it is a goal: a function of the lab, and then of any of those names. A number is
-        right within the fraction `tolerance`, 0.02 unless given, and `mistakes` maps wrong numbers, or
-        functions that give them, to feedback. `explain` goes on each student's feedback page.
+        one. For a lab or a builder it is a goal: a function of the lab or of the model, and then of any of
+        those names. A number is right within the fraction `tolerance`, 0.02 unless given, and `mistakes`
+        maps wrong numbers, or functions that give them, to feedback. `explain` goes on each student's
+        feedback page.
         """
         options = {"tolerance": tolerance, "mistakes": mistakes}
         self.task.set_key(answer, explain, **{name: one for name, one in options.items() if one is not None})
@@ -70,7 +72,7 @@ class Problem(VBox):
         return self.task.numbers(student)
 
     def mark(self, student: str, answer: object) -> Marked:
-        """Try the key on typed text, a list of the places of choices from 0, or a dict of settings."""
+        """Try the key on typed text, a list of the places of choices from 0, settings or a model."""
         return self.task.mark(student, answer)
 
     def close(self) -> None:
@@ -89,7 +91,7 @@ class Problem(VBox):
             posed["typed"] = typed
             posed["text"] = filled(task.text, self._numbers)
             posed["choices"] = [filled(choice, self._numbers) for choice in task.choices]
-        if isinstance(task, lab_task.LabTask):
+        if isinstance(task, LabTask | BuildTask):
             self._replace_lab(task.new_lab(self._numbers) if student else None)
         self._card.posed = with_maths(posed)
         return self._card.posed
@@ -114,17 +116,16 @@ class Problem(VBox):
         self._card.standing = self._standing() | {"moved_by": moved_by}
 
     def _standing(self) -> dict[str, Any]:
-        now = lab_task.standing(self._lab)
-        fault = "Repair the cables. A cut cannot be handed in." if self._lab.cuts else ""
-        return {"answer": now.settings, "words": now.words, "fault": fault}
+        assert isinstance(self.task, LabTask | BuildTask)
+        return self.task.standing(self._lab)._asdict()
 
     def _restore_lab(self, told: dict[str, Any]) -> None:
+        assert isinstance(self.task, LabTask | BuildTask)
         self._is_restoring = True
         try:
-            lab_task.apply(self._lab, told["answer"])
-        except Unreadable as fault:  # Such as a value that was only half typed. The good ones go back.
+            self.task.restore(self._lab, told["answer"])
+        except Unreadable as fault:
             self._card.reading = told | {"words": "", "fault": str(fault)}
-            lab_task.apply_what_is_good(self._lab, told["answer"])
         finally:
             self._is_restoring = False
         self._report_lab(moved_by="")

@@ -12,6 +12,7 @@ from ...model.inputs.values import flag, words
 from ..shared.assets import script, styles
 from ..shared.cells import CellRun, running_cell
 from ..shared.hosted import Hosted
+from .build_task import BuildTask
 from .lab_task import LabTask
 from .problem import Problem
 
@@ -61,16 +62,19 @@ class Homework(Hosted):
         choices: Sequence[str] | None = None,
         several: bool = False,
         lab: Callable[..., Any] | None = None,
+        build: Callable[..., Any] | None = None,
         free_text: bool = False,
     ) -> Problem:
-        """Add a problem. Its answer is a number, unless it has `choices`, a `lab` or `free_text`.
+        """Add a problem. Its answer is a number, unless it has `choices`, a `lab`, `build` or `free_text`.
 
         `vary` gives a list of values for each `{name}` in the text, or is a list of dicts of values that
         go together. With `several`, any number of choices can be ticked. `lab` is a function of the varied
-        names that makes a lab, whose main controls are the answer.
+        names that makes a lab, whose main controls are the answer. `build` is one that makes a `Builder`,
+        whose model is the answer.
         """
         statement = Statement(self.title, text, vary, points)
-        task = _task(statement, unit, choices, flag(several, "several"), lab, flag(free_text, "free_text"))
+        several, free_text = flag(several, "several"), flag(free_text, "free_text")
+        task = _task(statement, unit, choices, several, lab, build, free_text)
         if task.id in self._problems and not running_cell().repeats(self._set_in[task.id]):
             raise ValueError(
                 f"The sheet already has the problem {task.text!r:.60}. Word this one otherwise. "
@@ -104,12 +108,13 @@ class Homework(Hosted):
 
 
 def _task(
-    statement: Statement, unit: str, choices: Any, several: bool, lab: Any, free_text: bool
+    statement: Statement, unit: str, choices: Any, several: bool, lab: Any, build: Any, free_text: bool
 ) -> HomeworkTask:
     given = {
         "unit": unit != "",
         "choices": choices is not None,
         "lab": lab is not None,
+        "build": build is not None,
         "free_text": free_text,
     }
     named = [name for name, is_given in given.items() if is_given]
@@ -121,4 +126,6 @@ def _task(
         return ChoiceTask(statement, choices, several)
     if lab is not None:
         return LabTask(statement, lab)
+    if build is not None:
+        return BuildTask(statement, build)
     return TextTask(statement) if free_text else NumberTask(statement, unit)

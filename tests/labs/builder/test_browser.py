@@ -103,7 +103,7 @@ def draw_the_router(page, from_python):
     press(page, "Show as Python")
     model = from_python(page.get_by_role("textbox", name="The model as Python").input_value())
     page.keyboard.press("Escape")
-    assert model.weights("router") == {"queue": 3, "queue 2": 1} and qt.predict(model).W == pytest.approx(1)
+    assert model.weights("router") == {"queue": 3, "queue 2": 1} and pytest.approx(1) == qt.predict(model).W
     with page.expect_download() as saved:
         press(page, "Save")
     assert json.loads(saved.value.path().read_bytes())["model"] == model.to_dict()

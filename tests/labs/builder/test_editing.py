@@ -67,7 +67,7 @@ def test_a_new_value_keeps_the_run_and_its_chart_going(hand, picked, label, valu
     hand.fill(label, value)
     assert hand.builder.model.to_dict() != mm1().to_dict()
     assert hand.builder.sim is sim and sim.now == 100 and hand.builder._live.rows["trace"] is trace
-    assert hand.builder.theory.L == pytest.approx(qt.predict(hand.builder.model).L, nan_ok=True)
+    assert pytest.approx(qt.predict(hand.builder.model).L, nan_ok=True) == hand.builder.theory.L
 
 
 def test_the_curve_follows_an_edit_that_no_slider_could_make(hand):
@@ -97,7 +97,7 @@ def test_a_setting_of_the_lab_is_an_edit_of_the_drawing(hand):
     hand.builder.lab.server_rate = 2
     assert hand.builder.model["server"].time.rate == 2 and "μ = 2" in hand.parts["scene 0"]["svg"]
     hand.do("undo")
-    assert hand.builder.server_rate == 1 and hand.builder.theory.W == pytest.approx(5)
+    assert hand.builder.server_rate == 1 and pytest.approx(5) == hand.builder.theory.W
     with pytest.raises(AttributeError):
         _ = hand.builder.teller_rate
 
@@ -157,7 +157,7 @@ def test_with_theory_hidden_the_loads_are_measured_and_a_tie_has_no_bottleneck(h
     hand.builder.set(hide_theory=True, processor_rate=5, disk_rate=10 / 3)
     assert hand.parts["loads"] == {}
     study = hand.builder._live.long_runs(hand.builder._live.runs[0])
-    while not hand.parts["loads"].keys() == {"processor", "disk"}:
+    while hand.parts["loads"].keys() != {"processor", "disk"}:
         study.step()
         hand.screen.ask()
     for share, words, is_bottleneck in hand.parts["loads"].values():

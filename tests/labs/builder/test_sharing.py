@@ -37,7 +37,7 @@ def altered(**changes):
 
 def is_the_sample(hand):
     builder = hand.builder
-    assert not hand.refusal and builder.theory.W == pytest.approx(1) and hand.places["slow ☕"] == (450, 150)
+    assert not hand.refusal and pytest.approx(1) == builder.theory.W and hand.places["slow ☕"] == (450, 150)
     assert (builder.seed, builder.against) == (7, "fast_rate") and builder._live.exposed == ["jobs_rate"]
     return True
 
@@ -108,7 +108,7 @@ def test_a_bad_file_or_link_is_explained_and_leaves_the_drawing_alone(hand, cont
     for attempt in (hand.open_file, lambda text: hand.do("open", "link", link_to(text.encode()))):
         attempt(content)
         assert BAD_FILES[content] in hand.refusal and "as it was" in hand.refusal
-        assert not hand.parts["editor"]["can_undo"] and hand.builder.theory.W == pytest.approx(1)
+        assert not hand.parts["editor"]["can_undo"] and pytest.approx(1) == hand.builder.theory.W
 
 
 def test_no_cut_or_changed_letter_of_a_link_gives_another_drawing(hand):

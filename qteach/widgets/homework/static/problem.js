@@ -74,11 +74,13 @@ function textField({ posed, save, labelledBy }) {
 }
 
 // The answer follows the lab's controls as the student sees them, even where the kernel has not heard yet.
+// A drawing is taken as the kernel has it, and the sheet waits for edits that are on their way.
 function labField({ posed, model, save }) {
   const { student } = posed;
+  const isDrawing = posed.kind === "build";
   const state = html("p", { role: "status", tabindex: "-1" });
   const fault = html("p", { class: "qt-card-problem qt-error", role: "alert" });
-  const keep = button("Answer with the settings as they are", () => (take(), state.focus({ preventScroll: true })));
+  const keep = button(isDrawing ? "Answer with the drawing as it is" : "Answer with the settings as they are", () => (take(), state.focus({ preventScroll: true })));
   const row = html("div", { class: "qt-row" }, keep);
   let known; // The answer that the lab was last known to stand at.
 
@@ -107,16 +109,23 @@ function labField({ posed, model, save }) {
     }
     const heard = model.get("reading"); // Of stored settings that the lab would not take.
     if (isKept && heard.fault && !entry.fault && same(heard.answer, entry.answer)) return save({ ...entry, fault: heard.fault });
-    setText(state, isKept ? `Your answer: ${entry.words}. It follows the lab, so leave that where you want it.` : "Set the lab below. Its settings are your answer.");
-    setText(fault, entry?.fault ?? "");
+    const standing = model.get("standing");
+    if (isDrawing && isKept && !entry.words && same(standing.answer, entry.answer)) return take(); // It came from a file.
+    if (isDrawing) setText(state, isKept ? "Your answer is the drawing below, as you leave it." : "Draw your answer below.");
+    else setText(state, isKept ? `Your answer: ${entry.words}. It follows the lab, so leave that where you want it.` : "Set the lab below. Its settings are your answer.");
+    // A builder marks its own faults. Here they would come and go, and move the canvas under the hand.
+    setText(fault, isDrawing && entry?.fault === standing.fault ? "" : (entry?.fault ?? ""));
     row.hidden = isKept;
   }
 
-  const follow = () => model.get("standing").moved_by === student && take();
+  function follow() {
+    if (model.get("standing").moved_by === student) take();
+  }
+  if (isDrawing) return { parts: [html("div", { class: "qt-drawn" }, state, row), fault], draw, follow };
   return { parts: [state, fault, row], draw, follow, see };
 }
 
-const FIELDS = { number: numberField, choice: choiceField, choices: choiceField, text: textField, lab: labField };
+const FIELDS = { number: numberField, choice: choiceField, choices: choiceField, text: textField, lab: labField, build: labField };
 
 function render({ model, el }) {
   const store = sheetStoreFor(model, model.get("posed").sheet);
@@ -150,7 +159,7 @@ function render({ model, el }) {
 
   model.on("change:posed", pose);
   model.on("change:reading", draw);
-  model.on("change:standing", () => field?.follow?.());
+  model.on("change:standing", () => (field?.follow?.(), draw()));
   const seeLab = ({ target, detail }) => target.closest(".qt-problem-holder")?.contains(root) && field?.see?.(detail);
   addEventListener("qt-shown", seeLab);
   keepKeys(root);

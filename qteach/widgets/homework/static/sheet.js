@@ -33,9 +33,9 @@ function progress({ problems }, work) {
 // Puts a file's answers to these problems into the student's work.
 function take(work, data, problems) {
   work.name ||= typeof data.name === "string" ? data.name : "";
-  for (const { id, text } of problems) {
+  for (const { id, text, kind } of problems) {
     const answer = data.answers[id];
-    const words = isObject(answer) && { words: Object.entries(answer).map((pair) => pair.join(" = ")).join(", ") };
+    const words = kind === "lab" && isObject(answer) && { words: Object.entries(answer).map((pair) => pair.join(" = ")).join(", ") };
     work.answers[id] = { answer, text, ...words };
   }
 }
@@ -127,6 +127,18 @@ function handInPart(model, store) {
   });
   let saved = null; // The work as it was last downloaded.
 
+  // An edit of a drawing is in the work only once the kernel has answered it.
+  async function saveWhenHeard() {
+    if (document.activeElement?.matches(".qt-builder input")) document.activeElement.blur(); // A tap does not, on iOS.
+    const isAhead = () => document.querySelector(".qt-problem-holder .qt-builder[data-editing]");
+    if (!isAhead()) return save();
+    const pause = () => new Promise((resolve) => setTimeout(resolve, 100));
+    for (let tries = 0; isAhead() && tries < 50; tries++) await pause();
+    await pause();
+    save();
+    if (isAhead()) news.append(html("span", { class: "qt-error" }, " Your drawing is not answering, so the file may lack its last change."));
+  }
+
   function save() {
     if (pythonIs() === "starting") return report(news, "The sheet is still opening. Try again in a moment.", true);
     const [title, issued, work] = [model.get("_title"), model.get("_issued"), store.work(student())];
@@ -148,7 +160,7 @@ function handInPart(model, store) {
 
   const erase = button("Erase my answers", () => confirm(true), { class: "qt-link" });
   const keep = button("Keep them", () => confirm(false));
-  const actions = html("div", { class: "qt-row" }, button("Download my answers", save, { class: "qt-primary" }), erase);
+  const actions = html("div", { class: "qt-row" }, button("Download my answers", saveWhenHeard, { class: "qt-primary" }), erase);
   const question = html("div", { class: "qt-row", hidden: true, role: "alert" },
     html("span", {}, "Erase your id and your answers from this browser?"),
     button("Erase", () => (confirm(false), store.erase(student())), { class: "qt-error" }), keep);

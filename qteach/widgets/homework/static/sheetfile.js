@@ -16,7 +16,7 @@ function facts(entry, posed = {}) {
   if (typeof entry.answer === "string") {
     return { Answer: entry.answer, "Read as": entry.words !== entry.answer && entry.words, Fault: entry.fault };
   }
-  if (!posed.choices?.length || !Array.isArray(entry.answer)) return { Answer: entry.words };
+  if (!posed.choices?.length || !Array.isArray(entry.answer)) return { Answer: entry.words ?? "A drawing", Fault: posed.kind === "build" && entry.fault };
   return { Answer: entry.answer.map((place) => html("div", {}, rich(posed.choices[place], posed.maths))) };
 }
 
