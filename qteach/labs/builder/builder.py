@@ -164,6 +164,7 @@ class Builder(Lab):
         before = self._project.bench.drawing
         super()._carry_out(request)
         self._project.follow()
+        self._project.lab.is_just_edited = self._project.bench.model is not before.model
         if self._project.bench.drawing is not before:
             self._notify()  # A sheet must hear of an edit before the page takes it as done.
 
@@ -178,10 +179,10 @@ class Builder(Lab):
             return super()._draw()
         project = self._project
         parts = super()._draw() if project.is_running else self._canvas.without_a_run()
-        if project.is_running and not project.is_locked:
-            parts["loads"] = loads(project.lab)
-        else:
-            parts["loads"] = {}
+        if project.lab.is_just_edited:  # The page must come back for what has been put off.
+            project.lab.is_just_edited = False
+            parts["state"] |= {"busy": True, "hurried": True}
+        parts["loads"] = loads(project.lab) if project.is_running and not project.is_locked else {}
         return parts | self._canvas.parts() | {"replies": self._requests.replies}
 
     def _draw_scene(self, scene: Scene) -> Spec:

@@ -10,7 +10,6 @@ from ...drawing.placed import PlacedLayout, Places
 from ...engine.simulation import Simulation
 from ...live.controls import Number, Settings, Slider
 from ...live.row import Pinned, ViewRow
-from ...live.views.curves.chooser import ChosenCurve
 from ...live.views.scenes.diagram import ZOOMS, DiagramScene
 from ...live.views.view import Scene, View
 from ...model.kinds import Generator
@@ -18,6 +17,7 @@ from ...model.model import Model
 from ...model.structure.classes import class_names
 from ..any_model import AnyModel
 from ..knobs import knobs
+from .curve import PatientCurve
 
 SMALLEST_ZOOM = 0.8  # A locked drawing that would have to shrink more is laid out anew.
 LEAST_OF_RANGE = 0.05  # A value under this share of its slider's range gets a new slider.
@@ -40,6 +40,7 @@ class DrawnLab(AnyModel):
 
     def __init__(self, model: Model, taken: Collection[str]) -> None:
         self.places: Places | None = None
+        self.is_just_edited = False  # While the frame is drawn that answers an edit.
         self._taken = taken
         self._has_stopped = False
         self._pinned_knobs: object = None
@@ -52,7 +53,7 @@ class DrawnLab(AnyModel):
 
         names = sorted(self._knobs, key=importance)
         sliders = {name: made for name in names if isinstance(made := self._made[name], Slider)}
-        curve = ChosenCurve([self._first[""]], sliders) if sliders else None
+        curve = PatientCurve([self._first[""]], sliders) if sliders else None
         return super()._catalogue() | ({"curve": curve} if curve else {})
 
     def _chosen(self, wanted: Any, controls: Any) -> dict[str, View]:

@@ -81,6 +81,21 @@ def test_the_curve_follows_an_edit_that_no_slider_could_make(hand):
         assert len(points) > 5 and all(y == pytest.approx(1 + waiting * x / (1 - x)) for x, y in points)
 
 
+def test_a_large_models_readout_comes_first_and_no_old_curve_stands_beside_it(hand, clinic):
+    clinic.delay("door", 0.1)
+    clinic.disconnect("patients", "triage queue")
+    clinic.connect("patients", "door", "triage queue")
+    hand = hand(clinic)
+    hand.pick("doctor")
+    hand.fill("Service times: Service rate", "2")
+    W = qt.predict(hand.builder.model).W
+    assert hand.theory("Time in system") == f"{W:.2f}"
+    assert hand.screen.panel("curve")["series"] == [] and hand.parts["state"]["busy"]
+    hand.screen.ask()
+    curve = hand.screen.series("curve", "theory")
+    assert curve["y"][curve["x"].index(2)] == pytest.approx(W)
+
+
 def test_any_number_can_be_the_x_axis(hand):
     hand = hand(GALLERY["M/M/1/K"].model())
     offered = {name for name, *_ in hand.screen.control("against")["options"]}
