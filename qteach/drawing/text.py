@@ -49,7 +49,8 @@ def _outwards(value: float, digits: int, rounded: Callable[[float], int]) -> str
     if not value:
         return "0"
     step = min(10.0 ** (math.floor(math.log10(value)) - digits + 1), 1 if value < 1e9 else math.inf)
-    return shown(rounded(value / step) * step, digits=digits)
+    # A share of 100 % that is a hair over, from the sums behind it, must not become 101.
+    return shown(rounded(round(value / step, 9)) * step, digits=digits)
 
 
 def shown_estimate(estimate: Estimate | None, percent: bool = False) -> Cell:
