@@ -46,10 +46,10 @@ def notebook(name):
     return "\n".join([LABS[name], "lab.playing = False", "lab.speed = 4", run, "lab.settle()", "lab"])
 
 
-def save(name, subject):
+def save(name, subject, folder=DOCS / "pictures"):
     """With a margin, and with a palette that keeps the file small."""
     picture = ImageOps.expand(Image.open(io.BytesIO(subject.screenshot())).convert("RGB"), 12, "white")
-    picture.quantize(128, Image.Quantize.FASTOCTREE).save(DOCS / f"pictures/{name}.png", optimize=True)
+    picture.quantize(128, Image.Quantize.FASTOCTREE).save(folder / f"{name}.png", optimize=True)
 
 
 def drawn(part):
@@ -64,6 +64,29 @@ def course(page, url):
     page.goto(url)
     page.wait_for_timeout(6000)
     save("course", page)
+
+
+def builder(page, url):
+    """By the steps in its page of the manual. It goes with the course, whose front page shows it."""
+
+    def fill(label, text):
+        page.get_by_role("textbox", name=label).fill(text)
+        page.keyboard.press("Enter")
+
+    page.set_viewport_size({"width": 1240, "height": 900})
+    page.goto(f"{url}build.ipynb")
+    room.press(page, "Add a generator")
+    fill("Arrival rate", "2")
+    room.press(page, "Add a router")
+    room.press(page, "Add a station")
+    fill("Service rate", "3")
+    router = page.locator('.qt-handle[data-name="router"] .qt-grip')
+    router.click()
+    fill("Weight to queue", "3")
+    room.press(page, "Add a station")
+    router.click()
+    page.wait_for_timeout(40_000)
+    save("builder", drawn(page.locator(".qt-builder")), DOCS.parent / "lessons/figures")
 
 
 def question(page, url):
@@ -119,7 +142,8 @@ def lecture(page, _):
 
 
 def main(names):
-    scenes = {scene.__name__: scene for scene in (course, question, homework, log, log_reading, lecture)}
+    of_pages = (builder, course, question, homework, log, log_reading, lecture)
+    scenes = {scene.__name__: scene for scene in of_pages}
     notebooks = {name: notebook(name) for name in LABS}
     with served.serve(**notebooks) as server, sync_playwright() as playwright:
         chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")

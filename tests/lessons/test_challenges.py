@@ -122,7 +122,7 @@ STEPS = {
         ]
     ],
     "13": [[{"detection_delay": 2}], [{"routing": "adaptive"}, {"smoothing": 0.9}]],
-    "14": [[]],
+    "14": [[], []],
     "15": [[*({"discipline": name} for name in ("priority", "preemptive", "priority")), {"lam": 0.98}]],
     "16": [[{"discipline": name, "scv": scv} for scv in (1, 10) for name in ("sjf", "srpt", "ps", "fifo")]],
     "17": [[{"download": 1.5}, {"discipline": "round-robin"}, {"discipline": "wfq"}, {"call": 1}]],

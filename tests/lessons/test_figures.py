@@ -384,6 +384,18 @@ def test_your_own_system(figures):
     says("It takes a speed of 1.9 or more. Twice the speed gives {} minutes", replayed(speed=2))
     says("busy just {} %", lam / mu / 2)
 
+    says("an arrival rate of {}.", lam)
+    says("a service rate of {},", mu)
+    drawn = station(qt.Exponential(1.05), qt.Gamma(1 / 1.5, 0.11))
+    says("an scv of {}. Theory now promises a wait of only {} minutes", scv, qt.predict(drawn).Wq)
+    calm = (len(log) - rush) / 200
+    says(
+        "Give it {} from time 0, {} from time 5 and {} from time 15, with a period of 60",
+        calm,
+        rush / 40,
+        calm,
+    )
+
 
 def test_a_changed_or_unchecked_number_is_caught(figures):
     says = figures(text="W is 0.25 s, and 12.2 % are lost.")

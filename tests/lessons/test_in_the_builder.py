@@ -32,7 +32,8 @@ def test_each_opens_runs_and_comes_back_equal_by_file_link_and_code(lesson):
         by_file = documents.from_file(documents.as_text(document, indent=1)).drawing.model
         by_link = documents.from_link(documents.as_fragment(document)).drawing.model
         for again in (builder.model, names["model"], by_file, by_link):
-            assert again.to_dict() == data and again.checked().key() == model.checked().key()
+            assert again.to_dict() == data
+            assert not model.components or again.checked().key() == model.checked().key()
         if model.components:
             assert builder.lab.sim.model.key() == model.checked().key()
         for name in model.components:
