@@ -113,6 +113,15 @@ class Builder(Lab):
             self._refuse_unless_running()
         super().set(**settings)
 
+    def advance(self, duration: float) -> None:
+        self._refuse_unless_running()
+        super().advance(duration)
+
+    @property
+    def figures(self) -> Any:
+        self._refuse_unless_running()
+        return super().figures
+
     def snapshot(self, view: str | None = None) -> Any:
         self._refuse_unless_running()
         return super().snapshot(view)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote
 
-from ...model.inputs.values import one_of
+from ...model.inputs.values import number, one_of
 from ...model.model import Model
 from .drawing import Drawing, checked_place
 
@@ -50,7 +50,7 @@ def from_data(data: Any) -> Document:
         raise ValueError("It holds no drawing. Choose a file that the builder has saved.")
     if "components" in data:
         return Document(Drawing(_model(data)))
-    if data.get("version") != VERSION:
+    if number(data.get("version"), "The drawing's version") != VERSION:
         raise _other_version(data.get("version"))
     for key in data:
         one_of(key[:30], "A key of the drawing", KEYS)

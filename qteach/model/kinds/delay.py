@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..distributions import Exponential
 from ..figures.digits import plain
 from .component import Surroundings, Timed
-from .knobs import Knob, RoundRange, mean_knob
+from .knobs import Knob, RoundRange, gamma_knobs, mean_knob
 from .options import Option, Takes, ending_time
 
 
@@ -13,7 +13,8 @@ def _duration_knobs(delay: "Delay", model: Surroundings) -> list[Knob]:
     if not delay.time.unit_mean:
         return []
     label = f"duration ({model.time_unit})"
-    return [mean_knob("duration", "time", label, delay.time, RoundRange(3 * delay.time.mean or 1, zero=True))]
+    mean = mean_knob("duration", "time", label, delay.time, RoundRange(3 * delay.time.mean or 1, zero=True))
+    return [mean, *gamma_knobs("duration", "time", delay.time)]
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from ..distributions import Distribution, Gamma
@@ -107,6 +107,16 @@ def scv_knobs(word: str, option: str, field: str, time: Distribution, label: str
 def variability_knobs(option: str, time: Distribution) -> list[Knob]:
     """For the scv of a component's own times."""
     return scv_knobs("scv", option, "time", time, "variability scv", "0 clockwork, 1 exponential")
+
+
+def gamma_knobs(option: str, field: str, time: Distribution) -> list[Knob]:
+    """For the scv of any other times, if they were given one."""
+    if type(time) is not Gamma:
+        return []
+    (knob,) = scv_knobs(
+        f"{option}_scv", option, field, time, f"scv of {option}", "0 clockwork, 1 exponential"
+    )
+    return [replace(knob, usual=False)]
 
 
 def schedule_knobs(option: str, schedule: Schedule, label: str, row: str, reach: Reach) -> list[Knob]:

@@ -9,7 +9,7 @@ from ..figures.digits import plain
 from ..inputs.values import MAX_MEMBERS, number, whole
 from .component import Component, Surroundings
 from .generator import CLASS_OPTIONS, Generator
-from .knobs import Count, Knob, RoundRange, mean_knob
+from .knobs import Count, Knob, RoundRange, gamma_knobs, mean_knob
 from .options import Fields, Option, Takes, ending_time
 from .server import Server
 
@@ -33,7 +33,8 @@ def _think_knobs(population: "Population", model: Surroundings) -> list[Knob]:
     service = sum(server.time.mean for server in model.of(Server))
     reach = RoundRange(3 * population.time.mean or 10 * service or 1, zero=True)
     label = f"mean thinking ({model.time_unit})"
-    return [mean_knob("think", "time", label, population.time, reach, sets_load=True)]
+    mean = mean_knob("think", "time", label, population.time, reach, sets_load=True)
+    return [mean, *gamma_knobs("think", "time", population.time)]
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from ..figures.digits import plain
 from ..inputs.values import MAX_PLACES, limit, number
 from .by_number import ByNumber
 from .component import Component, Surroundings
-from .knobs import Count, Knob, Names, RoundRange, Steps, by_number_knobs, mean_knob
+from .knobs import Count, Knob, Names, RoundRange, Steps, by_number_knobs, gamma_knobs, mean_knob
 from .options import ByClass, Fields, Option, Takes, a_name, by_class
 from .rules import DISCIPLINE_WORDS, FIFO, SHARING, Discipline, Named, discipline_of
 from .server import Server
@@ -71,7 +71,8 @@ def _patience_knobs(queue: "Queue", model: Surroundings) -> list[Knob]:
     if queue.patience is None:
         return []
     label = f"mean patience ({model.time_unit})"
-    return [mean_knob("patience", "patience", label, queue.patience, RoundRange(5 * queue.patience.mean))]
+    mean = mean_knob("patience", "patience", label, queue.patience, RoundRange(5 * queue.patience.mean))
+    return [mean, *gamma_knobs("patience", "patience", queue.patience)]
 
 
 def _patience_has_no_effect(queue: "Queue", model: Surroundings) -> str:

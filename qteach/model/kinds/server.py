@@ -1,7 +1,7 @@
 """The server."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..distributions import Distribution, Exponential, Fixed, Gamma
@@ -49,6 +49,15 @@ def _rate_knob(time: Distribution, model: Surroundings, branch: str = "") -> Kno
     return Knob("rate", label, rate, Rate(2 * rate, "service"), options, branch=branch, sets_load=True)
 
 
+def _class_scv_knob(name: str, time: Distribution) -> Knob:
+    def options(server: Server, scv: float) -> Fields:
+        assert server.class_times is not None
+        return {"service": {name: Gamma(server.class_times[name].mean, scv)}}
+
+    (knob,) = variability_knobs("service", time)
+    return replace(knob, label=f"scv for {name}", options=options, branch=name, usual=False)
+
+
 def _store_service(server: "Server", value: Any, what: str) -> Fields:
     if isinstance(value, Mapping):
         return _NO_TIMES | {"class_times": by_class(server.class_times, value, what, ending_time)}
@@ -65,7 +74,9 @@ def _read_service(server: "Server") -> Any:
 
 def _service_knobs(server: "Server", model: Surroundings) -> list[Knob]:
     if server.class_times is not None:
-        return [_rate_knob(time, model, name) for name, time in server.class_times.items() if time.mean]
+        rates = [_rate_knob(time, model, name) for name, time in server.class_times.items() if time.mean]
+        gammas = {name: time for name, time in server.class_times.items() if type(time) is Gamma}
+        return rates + [_class_scv_knob(name, time) for name, time in gammas.items()]
     if server.speed is not None or not server.time.mean:
         return []
     if (rates := server.rate_by_number) is not None:

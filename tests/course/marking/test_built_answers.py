@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 
 import qteach as qt
 
-POSED = """pool = sheet.problem("With λ = {lam} and servers of rate 1, get W under 1.5 s.", vary={"lam": [2, 2.5]},
-    build=qt.Builder)
+POSED = """pool = sheet.problem("With λ = {lam} and servers of rate 1, get W under 1.5 s.",
+    vary={"lam": [2, 2.5]}, build=qt.Builder)
 pool"""
 KEY = """def is_good(model, lam):
     rates = [part.get("rate") for part in model.to_dict()["components"] if part["kind"] == "server"]

@@ -107,6 +107,24 @@ def test_any_number_can_be_the_x_axis(hand):
     assert hand.builder.settings["against"] == "buffer_waiting_places"
 
 
+def test_so_can_the_scv_of_any_gamma_time(hand):
+    model = qt.Model()
+    model.population("a", count=2, think=qt.Gamma(3, 0.5))
+    model.generator("b", rate=0.1)
+    model.queue("q", patience=qt.Gamma(2, 0.5))
+    model.server("s", service={"a": qt.Gamma(1, 0.5), "b": qt.Fixed(1)})
+    model.delay("d", qt.Gamma(4, 0.5))
+    model.connect("a", "q", "s", "d")
+    model.connect("b", "q")
+    hand = hand(model)
+    scvs = {"a_think_scv": 2, "q_patience_scv": 3, "s_scv_a": 4, "d_duration_scv": 5}
+    assert scvs.keys() <= {name for name, *_ in hand.screen.control("against")["options"]}
+    hand.builder.set(**scvs)
+    model = hand.builder.model
+    times = [model["a"].time, model["q"].patience, model["s"].class_times["a"], model["d"].time]
+    assert times == [qt.Gamma(3, 2), qt.Gamma(2, 3), qt.Gamma(1, 4), qt.Gamma(4, 5)]
+
+
 def test_a_setting_of_the_lab_is_an_edit_of_the_drawing(hand):
     hand = hand(mm1())
     hand.builder.lab.server_rate = 2

@@ -169,5 +169,6 @@ def _slider(model: Model, part: Component, option: Option, value: Any) -> Slider
     """The one that a lab would give it."""
     for knob in option.knobs_of(part, model):
         if knob.value == value and isinstance(made := by_reach(knob, model.time_unit), Slider):
+            made.unlimited = _can_be_endless(option)  # Elsewhere, no value is a way of its own in the menu.
             return made
     return None
