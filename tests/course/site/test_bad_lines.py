@@ -13,11 +13,17 @@ FINISH_ANIMATIONS = """document.getAnimations()
 
 
 @pytest.fixture
-def cut_short(course_site):
-    """`cut_short(before, hang)` is the lesson's address on a host that sends it up to the text `before`."""
-    hosts, test_has_ended = [], threading.Event()
+def hang_up():
+    """`hang_up.set()` drops the line on which the page has stalled."""
+    return threading.Event()
 
-    def start(before, hang):
+
+@pytest.fixture
+def cut_short(course_site, hang_up):
+    """`cut_short(before)` is the lesson's address on a host that sends it up to the text `before`."""
+    hosts = []
+
+    def start(before):
         class Host(SimpleHTTPRequestHandler):
             def do_GET(self):
                 if not self.path.endswith(LESSON):
@@ -28,14 +34,14 @@ def cut_short(course_site):
                 self.send_header("Content-Length", str(len(whole)))
                 self.end_headers()
                 self.wfile.write(whole[: whole.index(before.encode())])
-                return hang and test_has_ended.wait()
+                return hang_up.wait()
 
         hosts.append(ThreadingHTTPServer(("127.0.0.1", 0), partial(Host, directory=course_site)))
-        threading.Thread(target=hosts[-1].serve_forever).start()
+        threading.Thread(target=hosts[-1].serve_forever, args=[0.05]).start()
         return f"http://127.0.0.1:{hosts[-1].server_port}/{LESSON}"
 
     yield start
-    test_has_ended.set()
+    hang_up.set()
     for host in hosts:
         host.shutdown()
         host.server_close()
@@ -52,21 +58,23 @@ def check_covered(page):
         page.locator(".qteach-pending:not([open]) summary").first.click()
 
 
-@pytest.mark.parametrize("hang", [False, True], ids=["dropped", "stalled"])
-def test_a_page_that_is_cut_in_mid_download(page, cut_short, allowed_errors, hang):
+@pytest.mark.parametrize("is_dropped", [True, False], ids=["dropped", "stalled"])
+def test_a_page_that_is_cut_in_mid_download(page, cut_short, hang_up, allowed_errors, is_dropped):
     allowed_errors.append("ERR_CONTENT_LENGTH_MISMATCH")
-    page.goto(cut_short('"texts":', hang), wait_until="commit")
+    page.goto(cut_short('"texts":'), wait_until="commit")
     expect(page.get_by_text("Loading the lesson")).to_be_in_viewport()
-    if hang:
-        check_covered(page)
-    else:  # Chromium may throw away what it has not yet laid out.
-        page.evaluate(FINISH_ANIMATIONS)
-        expect(page.locator("h2", has_text="Explain")).to_be_hidden()
+    if is_dropped:
+        # Not before it has been read: when a line drops, Chromium throws away what it has not yet parsed.
+        expect(page.locator("#qteach-plan")).to_be_attached()
+        with page.expect_event("requestfailed", lambda request: request.url.endswith(LESSON)):
+            hang_up.set()
+        expect(page.get_by_text("Loading the lesson")).to_be_in_viewport()
+    check_covered(page)
     expect(page.get_by_role("link", name="Stuck? Reload")).to_be_visible()
 
 
 def test_it_says_so_before_any_other_file_is_asked_for(page, cut_short):
-    page.goto(cut_short('<link rel="stylesheet"', hang=True), wait_until="commit")
+    page.goto(cut_short('<link rel="stylesheet"'), wait_until="commit")
     expect(page.get_by_text("Loading the lesson")).to_be_in_viewport()
 
 
