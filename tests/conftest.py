@@ -390,6 +390,12 @@ def slow_line():
     return SlowLine
 
 
+@pytest.fixture(params=["short", pytest.param("full", marks=pytest.mark.slow)])
+def sized(request):
+    """`sized(short, full)` is the first in the default run. The test runs again as slow, with the second."""
+    return lambda short, full: short if request.param == "short" else full
+
+
 @pytest.fixture
 def by_formulas():
     """As `predict`, but without the slow solvers, which would fill in what the formulas leave open."""

@@ -34,24 +34,24 @@ def departures(model):
 
 
 @pytest.mark.parametrize("discipline", ["fifo", "lifo", "ps", "preemptive", "wfq"])
-def test_a_rate_by_number_gives_the_birth_death_chain(discipline):
+def test_a_rate_by_number_gives_the_birth_death_chain(discipline, sized):
     rates = qt.ByNumber({0: 1.5, 3: 3})
     model = qt.Model.single_queue(lam=2, mu=rates)
     model.set("queue", discipline=discipline)
     p = shares(lambda n: 2, rates.at)
-    result = qt.simulate(model, customers=5000, seed=1)
+    result = qt.simulate(model, customers=sized(2500, 5000), seed=1)
     assert p @ np.arange(len(p)) == pytest.approx(2.956522, abs=1e-6)
     assert covers(result.L, 2.956522) and covers(result["server"].utilisation, 1 - p[0])
 
 
 @pytest.mark.parametrize("discipline", ["fifo", "ps", "las"])
-def test_a_count_by_number_gives_the_chain_and_utilisation_is_of_those_on_duty(discipline):
+def test_a_count_by_number_gives_the_chain_and_utilisation_is_of_those_on_duty(discipline, sized):
     counts = qt.ByNumber({0: 1, 3: 2, 6: 3})
     model = qt.Model.single_queue(lam=2, mu=1, c=counts)
     model.set("queue", discipline=discipline)
     p = shares(lambda n: 2, counts.at)
     on_duty = p @ [counts.at(n) for n in range(len(p))]
-    result = qt.simulate(model, customers=5000, seed=1)
+    result = qt.simulate(model, customers=sized(2500, 5000), seed=1)
     assert covers(result.L, p @ np.arange(len(p))) and covers(result["server"].utilisation, 2 / on_duty)
 
 

@@ -16,8 +16,8 @@ def station(count=1, **server):
 @pytest.mark.parametrize(
     ("service", "W"), [(qt.Gamma(1, 4), 4.422), (qt.Exponential(1), 5), (qt.Fixed(1), 15)]
 )
-def test_the_mean_time_is_that_of_theory(service, W):
-    found = qt.simulate(station(service=service), 12_000, 10, seed=1).W
+def test_the_mean_time_is_that_of_theory(service, W, sized):
+    found = qt.simulate(station(service=service), sized(5000, 12_000), 10, seed=1).W
     assert abs(found.mean - W) < 1.5 * (found.high - found.mean) < 0.3 * W
 
 

@@ -356,17 +356,18 @@ def disagreements(model, seed):
     return claimed, wrong
 
 
-@pytest.mark.parametrize("group", range(6))
+@pytest.mark.parametrize("group", [0, 1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, 6))])
 def test_wherever_predict_is_exact_simulation_agrees(group):
     assert all_claims(random_model, range(10 * group, 10 * group + 10)) > 80
 
 
-def test_also_with_classes_and_disciplines():
-    assert all_claims(random_classes, range(12)) > 80
+def test_also_with_classes_and_disciplines(sized):
+    assert all_claims(random_classes, range(sized(6, 12))) > sized(40, 80)
 
 
-def test_also_with_leaving_holding_and_members():
-    assert all_claims(partial(random_operations, share=0.3, timed=False), range(24)) > 80
+def test_also_with_leaving_holding_and_members(sized):
+    make = partial(random_operations, share=0.3, timed=False)
+    assert all_claims(make, range(sized(12, 24))) > sized(40, 80)
 
 
 def all_claims(make, seeds):

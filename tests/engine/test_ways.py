@@ -28,8 +28,8 @@ def two_branches(policy, delay=None, places=None, lam=1.6, **options):
 
 
 @pytest.mark.parametrize("policy", ["shortest-queue", least])
-def test_a_short_delay_does_not_hide_the_station_behind_it(policy):
-    W = qt.simulate(two_branches(policy, delay=0.001), customers=30_000, seed=1).W
+def test_a_short_delay_does_not_hide_the_station_behind_it(policy, sized):
+    W = qt.simulate(two_branches(policy, delay=0.001), customers=sized(8000, 30_000), seed=1).W
     assert W.low < 2.957 < W.high < 3.3  # The Markov chain of two queues gives 2.956.
 
 

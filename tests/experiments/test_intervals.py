@@ -35,11 +35,13 @@ def test_an_interval_widens_as_a_test_comes_near_to_failing():
 
 
 @pytest.mark.parametrize(("rho", "customers"), [(0.5, 1000), (0.9, 20_000)])
-def test_long_enough_runs_are_reliable_and_cover_the_truth(rho, customers):
-    """Coverage is near 95 %, so 90 % of 300 is about four standard errors below."""
-    trusted = [e for e in estimates(mm1(rho), customers, 300) if e.reliable]
-    assert len(trusted) >= 290
-    assert 0.9 <= np.mean([e.low <= 1 / (1 - rho) <= e.high for e in trusted]) < 0.995
+def test_long_enough_runs_are_reliable_and_cover_the_truth(rho, customers, sized):
+    """Coverage is near 95 %. Four standard errors below is 90 % of 300 runs, and 86 % of 100."""
+    seeds = sized(100, 300) if rho == 0.9 else 300
+    trusted = [e for e in estimates(mm1(rho), customers, seeds) if e.reliable]
+    assert len(trusted) >= seeds * 29 // 30
+    least = {100: 0.86, 300: 0.9}[seeds]
+    assert least <= np.mean([e.low <= 1 / (1 - rho) <= e.high for e in trusted]) < 0.995
 
 
 @pytest.mark.parametrize(

@@ -54,8 +54,8 @@ def test_a_service_level_that_nobody_missed_is_not_called_certain():
 
 
 @pytest.mark.parametrize(("lam", "mu", "c", "gone"), [(5, 0.5, 10, 0.125110), (48, 1, 50, 0.030912)])
-def test_erlang_a(lam, mu, c, gone):
-    result = qt.simulate(station(lam, mu, c, patience=qt.Exponential(0.5)), 40_000, seed=1)
+def test_erlang_a(lam, mu, c, gone, sized):
+    result = qt.simulate(station(lam, mu, c, patience=qt.Exponential(0.5)), sized(20_000, 40_000), seed=1)
     exact = qt.theory.erlang_a(lam, mu, c, 0.5)
     assert near(result.abandonment, gone) and near(result.Lq, exact.Lq) and near(result.Wq, exact.Wq)
     assert near(result.service_level(0.2), exact.service_level(0.2)) and result.blocking.high == 0
@@ -143,8 +143,10 @@ def test_being_held_in_a_delay_is_waiting():
 
 
 @pytest.mark.parametrize(("places", "rate"), [(0, 2 / 3), (2, 4 / 5)])
-def test_a_line_with_little_room(places, rate):
-    result = qt.simulate(pair(8, [1, 1], waiting_places=places, when_full="hold"), 10_000, seed=1)
+def test_a_line_with_little_room(places, rate, sized):
+    result = qt.simulate(
+        pair(8, [1, 1], waiting_places=places, when_full="hold"), sized(3000, 10_000), seed=1
+    )
     first = result["server 0"]
     assert near(result.throughput, rate) and near(first.utilisation, rate) and near(first.stalled, 1 - rate)
     assert first.L.mean == pytest.approx(1) and result["queue 1"].blocking == qt.Estimate(0, 0, 0, True)
@@ -155,8 +157,8 @@ def test_a_line_with_little_room(places, rate):
 RUSH = qt.Schedule({0: 0.5, 60: 1.5, 90: 0.5})
 
 
-def test_the_rush_hour():
-    day = qt.simulate(station(RUSH, 1), horizon=240, replications=400, seed=1)
+def test_the_rush_hour(sized):
+    day = qt.simulate(station(RUSH, 1), horizon=240, replications=sized(200, 400), seed=1)
     assert near(day.L, 3.652)
     table = day.over_time(interval=10)
     assert table.index.tolist() == list(range(10, 250, 10))

@@ -62,7 +62,7 @@ SOLUTIONS = {
 
 
 @pytest.mark.parametrize("name", SOLUTIONS)
-def test_the_right_answers_get_full_marks_and_near_misses_get_none(name):
+def test_the_right_answers_get_full_marks_and_near_misses_get_none(name, sized):
     with widgets_of(LESSONS / f"homework/{name}.ipynb") as widgets:
         *problems, free_text = [widget for widget in widgets if isinstance(widget, Problem)]
         assert free_text.mark("a", "Because.").points is None
@@ -70,7 +70,7 @@ def test_the_right_answers_get_full_marks_and_near_misses_get_none(name):
         students = {str(with_lab.numbers(f"s{n}")): f"s{n}" for n in range(100)}
         assert not any(with_lab.mark(student, {}).points for student in students.values()), "an untouched lab"
         for problem, solve in zip(problems, SOLUTIONS[name], strict=True):
-            for student in (f"s{n}" for n in range(5 if problem.task.kind == "lab" else 60)):
+            for student in (f"s{n}" for n in range(sized(2, 5) if problem.task.kind == "lab" else 60)):
                 answer = solve(**problem.numbers(student))
                 assert problem.mark(student, answer).points == problem.task.points, (problem, student)
                 for setting, value in answer.items() if isinstance(answer, dict) else ():

@@ -49,8 +49,11 @@ class Screen:
 
 
 @pytest.fixture
-def screen():
+def screen(monkeypatch):
     """`screen(lab)` is a paused lab as a browser would have it."""
+    # Each frame works on the long runs for a set time. A test that needs their figures asks for them.
+    monkeypatch.setattr("qteach.live.backoff.TURN", 0.002)
+    monkeypatch.setattr("qteach.live.lab.SLICE", 0.002)
     return Screen
 
 

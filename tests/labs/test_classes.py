@@ -90,9 +90,9 @@ def test_the_comparison_gives_every_discipline_the_same_work(screen):
 
 
 @pytest.mark.parametrize("places", [None, 3, {"urgent": 0, "routine": 4}])
-def test_the_screen_keeps_count_through_any_changes(screen, places):
+def test_the_screen_keeps_count_through_any_changes(screen, places, sized):
     shown, rng = screen(qt.Lab(ward(places=places), views=VIEWS[:5], urgent_rate=0.7)), random.Random(1)
-    for _ in range(20):
+    for _ in range(sized(10, 20)):
         shown.type(line_discipline=rng.choice(DISCIPLINES), doctor_count=rng.choice([1, 1, 2]))
         shown.lab._live.watch_for(2)
         shown.press("step")

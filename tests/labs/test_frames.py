@@ -153,14 +153,10 @@ def shake(shown, tick, rng, times):
 
 
 @pytest.mark.parametrize("key", LABS)
-def test_every_lab_survives_random_use(screen, tick, monkeypatch, key):
-    monkeypatch.setattr("qteach.live.refining.SLICE", 0.004)
-    monkeypatch.setattr(machinery, "SLICE", 0.004)
-    shake(screen(LABS[key].build()), tick, random.Random(key), 14)
+def test_every_lab_survives_random_use(screen, tick, key, sized):
+    shake(screen(LABS[key].build()), tick, random.Random(key), sized(6, 14))
 
 
-def test_every_view_survives_random_use_on_any_model(screen, tick, monkeypatch, clinic):
-    monkeypatch.setattr("qteach.live.refining.SLICE", 0.004)
-    monkeypatch.setattr(machinery, "SLICE", 0.004)
+def test_every_view_survives_random_use_on_any_model(screen, tick, clinic, sized):
     for model in (clinic, qt.Model.single_queue(lam=3, mu=2, c=2, K=6)):
-        shake(screen(qt.Lab(model, views=[*EVERY_VIEW, "curve"])), tick, random.Random(1), 14)
+        shake(screen(qt.Lab(model, views=[*EVERY_VIEW, "curve"])), tick, random.Random(1), sized(6, 14))

@@ -68,7 +68,9 @@ def test_a_link_that_cannot_be_understood_opens_the_first_lab_untouched(query, c
     assert sandbox.lab.lam == 8 and cause in sandbox.reports[0]
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize(
+    "seed", [*range(4), *(pytest.param(n, marks=pytest.mark.slow) for n in range(4, 12))]
+)
 def test_a_link_restores_a_network_with_its_cuts_and_single_cables(seed):
     rng = random.Random(seed)
     original = opened(f"?lab=network&scene={rng.choice(['two-paths', 'backbone', 'data-centre'])}")

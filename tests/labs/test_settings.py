@@ -52,7 +52,7 @@ def test_a_typed_value_means_the_same_however_it_is_written(screen, text):
     ],
 )
 def test_bad_input_is_a_line_beside_its_control_and_changes_nothing(screen, name, value, cause):
-    shown = screen(qt.BufferLab())
+    shown = screen(qt.BufferLab(charts="svg"))
     shown.lab.advance(5)
     before, sim = dict(shown.lab.settings), shown.lab.sim
     shown.type(**{name: value})

@@ -1,6 +1,7 @@
 """What labs say: labels that name their station, and hints that can be followed."""
 
 import re
+from itertools import product
 
 import pytest
 
@@ -34,10 +35,9 @@ def test_a_marker_names_the_cable_or_branch_but_not_a_lone_station(screen):
 
 
 @pytest.mark.parametrize("key", LABS)
-@pytest.mark.parametrize("typed", ["many", "10²", "1,500", "50,000"])
-def test_every_box_accepts_what_its_hint_suggests(key, typed):
-    live = LABS[key].build()._live
-    for name in live.shown_controls():
+def test_every_box_accepts_what_its_hint_suggests(key):
+    live = LABS[key].build(charts="svg")._live
+    for name, typed in product(live.shown_controls(), ["many", "10²", "1,500", "50,000"]):
         control = live.controls[name]
         if isinstance(control, Number):
             with pytest.raises(ValueError, match="Type ") as refusal:

@@ -199,12 +199,12 @@ def test_the_steps_of_the_experiment_meet_no_challenge(lesson):
 
 
 @pytest.mark.parametrize(("number", "place"), WORDS)
-def test_a_typed_value_between_two_steps_is_judged_by_the_words(notebook, number, place):
+def test_a_typed_value_between_two_steps_is_judged_by_the_words(notebook, number, place, sized):
     challenge = challenges_of(notebook(number))[place]
     name, meets_words = WORDS[number, place]
     assert challenge.solve()
     right, step = challenge.lab.settings[name], challenge.lab._live.controls[name].step
-    for tenths in range(-15, 16):
+    for tenths in sized([-15, -10, -6, -5, -4, -1, 0, 1, 4, 5, 6, 10, 15], range(-15, 16)):
         typed = f"{abs(right + tenths * step / 10):.9g}"
         challenge.lab._live.apply({name: typed})
         assert challenge.met == bool(meets_words(float(typed), challenge.lab)), typed

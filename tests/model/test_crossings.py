@@ -13,6 +13,7 @@ import pytest
 import qteach as qt
 from qteach.engine.features.holding import Deadlock
 from qteach.model.kinds import KINDS
+from qteach.theory.chains import solving
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(has a priority|could hold|patience runs out)")
 
@@ -119,7 +120,11 @@ def outcome(seed, pair):
 
 
 @pytest.mark.parametrize("group", range(GROUPS))
-def test_every_pair_of_options_is_refused_by_name_or_keeps_the_laws_and_survives_json(group):
+def test_every_pair_of_options_is_refused_by_name_or_keeps_the_laws_and_survives_json(
+    group, sized, monkeypatch
+):
+    # A few of these models have chains that take many seconds to solve or to give up.
+    monkeypatch.setattr(solving, "MOST_STATES", sized(1000, solving.MOST_STATES))
     outcomes = [outcome(seed, PAIRS[seed]) for seed in range(group, len(PAIRS), GROUPS)]
     assert outcomes.count("ran") > 0.8 * len(outcomes)
 

@@ -134,8 +134,8 @@ EXACT = {
 
 
 @pytest.mark.parametrize("case", EXACT)
-def test_every_figure_of_every_class_is_exact_and_simulation_agrees(case):
-    theory, result = qt.predict(EXACT[case]), qt.simulate(EXACT[case], 7000, seed=2)
+def test_every_figure_of_every_class_is_exact_and_simulation_agrees(case, sized):
+    theory, result = qt.predict(EXACT[case]), qt.simulate(EXACT[case], sized(3500, 7000), seed=2)
     assert theory.exact and all(part.exact for part in theory.components.values()), theory.note
     assert pickle.loads(pickle.dumps(theory)).W == theory.W
     for (*where, value), (*_, found) in zip(sorted(theory.rows()), sorted(result.rows()), strict=True):

@@ -1,6 +1,6 @@
 """Random small models, over every option that the chain takes. The chain, the engine and the formulas agree.
 
-With QTEACH_RANDOM_CHAINS=3000 in the environment, it draws that many in place of the usual few.
+With QTEACH_RANDOM_CHAINS=3000 in the environment, the slow tests draw that many in place of the usual few.
 """
 
 import math
@@ -182,7 +182,9 @@ def check(seed):
     return True, compare_with_formulas(model, chain), compare_with_runs(model, chain, seed)
 
 
-@pytest.mark.parametrize("first", range(0, COUNT, 24))
+@pytest.mark.parametrize(
+    "first", [0, *(pytest.param(first, marks=pytest.mark.slow) for first in range(24, COUNT, 24))]
+)
 def test_runs_and_formulas_agree_with_the_chain(first):
     solved, compared, covered = zip(*map(check, range(first, first + 24)), strict=True)
     assert sum(solved) >= 6 and sum(compared) > 0
