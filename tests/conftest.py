@@ -24,6 +24,8 @@ ROOT = Path(__file__).parents[1]
 PATIENCE = 60  # seconds: a bound for a hung test on a busy machine, not a measure of speed
 SLOW_TIMEOUT = 1800  # seconds; pyproject.toml has the limit for the other tests
 HARMLESS_ERRORS = ["getter for the shared module", "<rect> attribute .* negative value"]
+# As in qteach's own command, jsonschema is spared a grammar that takes two seconds to build.
+JUPYTERLAB = "import sys; sys.modules['rfc3987_syntax'] = None; from jupyterlab.labapp import main; main()"
 HOLDING = """window.held = null;
 window.WebSocket = class extends WebSocket {
   constructor(...details) {
@@ -172,7 +174,7 @@ class Servers:
         notices.parent.mkdir(parents=True)
         notices.write_text(json.dumps({"fetchNews": "false", "checkForUpdates": False}))
         command = [
-            *[sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1"],
+            *[sys.executable, "-c", JUPYTERLAB, "--no-browser", "--allow-root", "--ip=127.0.0.1"],
             f"--port={_free_port()}",
             f"--ServerApp.root_dir={Path(folder).resolve()}",
             f"--IdentityProvider.token={token}",
@@ -214,6 +216,23 @@ def servers(tmp_path_factory):
 def module_servers(tmp_path_factory):
     """Servers that a module's tests share: `module_servers.serve(...)`, `module_servers.jupyterlab(...)`."""
     yield from _servers(tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def session_servers(tmp_path_factory):
+    yield from _servers(tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def served_course(session_servers):
+    """The bundled course, for every test that leaves the server as it was."""
+    return session_servers.serve()
+
+
+@pytest.fixture(scope="session")
+def light_course(session_servers):
+    """The same with the quicker renderer."""
+    return session_servers.serve(None, "--charts", "svg")
 
 
 @pytest.fixture
@@ -312,12 +331,15 @@ def allowed_errors():
 
 
 @pytest.fixture
-def new_page(browser, allowed_errors):
+def new_page(browser, allowed_errors, request):
     """`new_page(**context_options)` is a page in a browser profile of its own.
 
     The test fails if a page logs an unexpected error or asks an outside host for anything.
+    To spare the processor, the page asks for reduced motion unless the test is marked `with_motion`.
     """
     contexts, errors, outside = [], [], []
+    motion = "no-preference" if request.node.get_closest_marker("with_motion") else "reduce"
+    usual = {"viewport": {"width": 1280, "height": 800}, "reduced_motion": motion}
 
     def note_message(message):
         if message.type == "error":
@@ -329,7 +351,7 @@ def new_page(browser, allowed_errors):
             outside.append(request.url)
 
     def open_page(**options):
-        context = browser.new_context(**{"viewport": {"width": 1280, "height": 800}, **options})
+        context = browser.new_context(**usual | options)
         context.set_default_timeout(PATIENCE * 1000)
         context.on("console", note_message)
         context.on("weberror", lambda failure: errors.append(f"{failure.error}\n{failure.error.stack}"))

@@ -9,8 +9,8 @@ slow = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
-def site(module_servers):
-    return module_servers.serve()
+def site(served_course):
+    return served_course
 
 
 # The default run has the oldest Firefox here, and the current one on the static site.

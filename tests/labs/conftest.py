@@ -65,9 +65,9 @@ def charts(request):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The default run tries what does not concern the charts with one renderer only."""
+    """The default run tries what does not concern the charts with the quicker renderer only."""
     for item in items:
-        if item.get_closest_marker("not_about_charts") and item.callspec.params["charts"] == "svg":
+        if item.get_closest_marker("not_about_charts") and item.callspec.params["charts"] == "bqplot":
             item.add_marker(pytest.mark.slow)
 
 

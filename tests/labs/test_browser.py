@@ -161,6 +161,7 @@ def plays_follows_a_slider_and_pauses(page, charts):
     expect(page.locator(".qt-account")).to_contain_text("No. ")
 
 
+@pytest.mark.with_motion
 def test_a_served_lab_plays_follows_a_slider_and_pauses(page, site, charts):
     show(page, f"{site}mm1.ipynb")
     lab = page.locator(".qt-lab").bounding_box()
@@ -170,6 +171,7 @@ def test_a_served_lab_plays_follows_a_slider_and_pauses(page, site, charts):
 
 @pytest.mark.not_about_charts
 @pytest.mark.slow
+@pytest.mark.with_motion
 def test_in_stock_voila_too(page, servers, folder, free_port, charts, allowed_errors):
     allowed_errors.append("fontawesome-free")  # Its own template asks for this, in vain.
     options = ["--no-browser", "--Voila.ip=127.0.0.1", f"--port={free_port()}"]
@@ -179,6 +181,7 @@ def test_in_stock_voila_too(page, servers, folder, free_port, charts, allowed_er
 
 
 @pytest.mark.not_about_charts
+@pytest.mark.with_motion
 def test_in_jupyterlab_too_and_running_the_cell_again_leaves_one_loop_and_a_restart_is_noticed(
     page, jupyterlab, folder, wait_for, charts, monkeypatch, allowed_errors
 ):
@@ -213,10 +216,11 @@ def test_in_jupyterlab_too_and_running_the_cell_again_leaves_one_loop_and_a_rest
     expect(page.locator(".qt-body")).to_have_attribute("inert", "")
 
 
-def test_where_bqplot_does_not_come_up_the_light_renderer_draws(page, serve, folder, allowed_errors):
+@pytest.mark.parametrize("charts", ["bqplot"], indirect=True)
+def test_where_bqplot_does_not_come_up_the_light_renderer_draws(page, site, allowed_errors):
     allowed_errors.append("bqplot|bqscales|Failed to load resource|^Event .*voila")
     page.context.route(re.compile("/extensions/bq(plot|scales)/"), lambda route: route.abort())
-    page.goto(serve(folder) + "axis.ipynb")
+    page.goto(site + "axis.ipynb")
     curve = page.locator(".qt-stand-in [data-role=theory]")
     expect(curve).to_be_visible()
     before = curve.inner_html()
@@ -228,6 +232,7 @@ def test_where_bqplot_does_not_come_up_the_light_renderer_draws(page, serve, fol
 
 
 @pytest.mark.not_about_charts
+@pytest.mark.with_motion
 def test_a_lab_out_of_sight_asks_for_nothing_and_then_goes_on(page, site, wait_for):
     page.add_init_script(f"({SPY})()")
     show(page, f"{site}mm1.ipynb")
@@ -242,6 +247,7 @@ def test_a_lab_out_of_sight_asks_for_nothing_and_then_goes_on(page, site, wait_f
         wait_for(lambda: quiet(page))
 
 
+@pytest.mark.with_motion
 def test_drops_are_seen_bad_text_is_explained_and_charts_are_saved(page, site, wait_for):
     show(page, f"{site}buffer.ipynb")
     wait_for(lambda: page.locator(".qt-stage canvas").evaluate(RED_PIXELS), "a lost customer")
@@ -286,6 +292,7 @@ def test_points_show_their_values_and_an_axis_turns_logarithmic(page, site, char
 
 
 @pytest.mark.not_about_charts
+@pytest.mark.with_motion
 def test_a_weight_dragged_to_zero_in_mid_run_stops_that_branch(page, site):
     show(page, f"{site}router.ipynb")
     arrived = page.locator('[data-count="arrived"] b')
@@ -315,7 +322,7 @@ def test_names_stay_text_on_the_page_and_in_a_spreadsheet(page, site):
     )
 
 
-@pytest.mark.not_about_charts
+@pytest.mark.parametrize("charts", ["bqplot", pytest.param("svg", marks=pytest.mark.slow)], indirect=True)
 def test_on_a_phone_nothing_overflows_and_reduced_motion_starts_paused(new_page, site):
     page = new_page(viewport={"width": 390, "height": 800}, reduced_motion="reduce", color_scheme="dark")
     show(page, f"{site}router.ipynb")
@@ -328,8 +335,7 @@ def test_on_a_phone_nothing_overflows_and_reduced_motion_starts_paused(new_page,
 
 
 @pytest.mark.not_about_charts
-def test_everyone_inside_is_drawn_also_those_who_step_up_from_a_queue(new_page, site):
-    page = new_page(reduced_motion="reduce")
+def test_everyone_inside_is_drawn_also_those_who_step_up_from_a_queue(page, site):
     page.add_init_script(COUNT_DOTS)
     page.goto(f"{site}busy.ipynb")
     for step in range(1, 21):
@@ -341,8 +347,7 @@ def test_everyone_inside_is_drawn_also_those_who_step_up_from_a_queue(new_page, 
 
 
 @pytest.mark.not_about_charts
-def test_the_scene_shows_class_size_interruption_and_sharing(new_page, site, wait_for):
-    page = new_page(reduced_motion="reduce")
+def test_the_scene_shows_class_size_interruption_and_sharing(page, site, wait_for):
     page.add_init_script(KEEP_BLOCKS)
     show(page, site + "classes.ipynb")
     expect(page.get_by_role("rowheader", name="Wq of <b>slow</b>")).to_be_visible()

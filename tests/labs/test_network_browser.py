@@ -58,7 +58,7 @@ def test_a_click_cuts_a_cable_and_another_repairs_it(page, site, wait_for):
 
 
 @pytest.mark.not_about_charts
-def test_the_keyboard_cuts_and_every_scene_fits_the_screen(page, site):
+def test_the_keyboard_cuts_and_every_scene_fits_the_screen_with_its_whole_readout(page, site):
     page.goto(site + "scenes.ipynb")
     page.get_by_role("button", name="Pin this curve").focus()
     for key in ("Tab", "ArrowRight", "Enter"):
@@ -74,12 +74,16 @@ def test_the_keyboard_cuts_and_every_scene_fits_the_screen(page, site):
         expect(cable(page, name)).to_be_attached()
         lab, chart = (page.locator(part).first.bounding_box() for part in (".qt-lab", ".qt-chart"))
         assert chart["y"] + chart["height"] - lab["y"] < 800
+    expect(page.get_by_role("row", name="W, leaf 4")).to_be_attached()
+    readout = page.locator(".qt-panel .qt-scroll")
+    assert readout.evaluate("(table) => table.scrollHeight <= table.clientHeight")
 
     page.set_viewport_size({"width": 390, "height": 800})
     page.wait_for_function("document.querySelector('.qt-map svg').viewBox.baseVal.width < 390")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
 
+@pytest.mark.not_about_charts
 def test_the_edges_of_stacked_bars_are_not_saved_as_an_interval(page, site):
     page.goto(site + "own.ipynb")
     with page.expect_download() as saved:
@@ -103,12 +107,3 @@ def test_every_cable_is_cut_by_a_click_at_its_middle_and_repaired_by_one_on_its_
         expect(page.locator(".qt-cut")).to_have_attribute("data-name", one.get_attribute("data-name"))
         page.mouse.click(x + 6, y - 6)
         expect(page.locator(".qt-cut")).to_have_count(0)
-
-
-@pytest.mark.not_about_charts
-def test_the_data_centre_shows_its_whole_readout(page, site):
-    page.goto(site + "scenes.ipynb")
-    page.get_by_label("Scene").select_option("a data centre")
-    expect(page.get_by_role("row", name="W, leaf 4")).to_be_attached()
-    readout = page.locator(".qt-panel .qt-scroll")
-    assert readout.evaluate("(table) => table.scrollHeight <= table.clientHeight")

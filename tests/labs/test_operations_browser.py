@@ -3,9 +3,8 @@
 from playwright.sync_api import expect
 
 
-def test_staff_can_be_dragged_and_a_stalled_server_is_marked(page, servers):
-    site = servers.serve()
-    page.goto(site + "sandbox.ipynb?v=1&lab=rush")
+def test_staff_can_be_dragged_and_a_stalled_server_is_marked(page, light_course):
+    page.goto(light_course + "sandbox.ipynb?v=1&lab=rush")
     inside = page.get_by_role("row", name="Number in system").locator("td").last
     expect(inside).to_have_text("3.65")
     fader = page.locator('[data-name="staff_count_60"] input[type=range]')

@@ -18,8 +18,8 @@ BINDER = {
 
 
 @pytest.fixture(scope="module")
-def site(module_servers):
-    return module_servers.serve(None, "--charts", "svg")
+def site(light_course):
+    return light_course
 
 
 def press(page, name):
@@ -40,7 +40,7 @@ def copy_link(page):
     return page.get_by_label("Link to this lab").input_value()
 
 
-def test_every_tab_has_its_sliders_scene_and_first_chart_on_a_projector(page, serve):
+def test_every_tab_has_its_sliders_scene_and_first_chart_on_a_projector(page, served_course):
     def check():
         expect(page.locator(".qt-lab .bqplot.figure").first).to_be_visible()
         for part in (".qt-controls", ".qt-scenes", ".qt-chart"):
@@ -49,7 +49,7 @@ def test_every_tab_has_its_sliders_scene_and_first_chart_on_a_projector(page, se
         assert page.locator(".qt-heading > *, .qt-scroll").evaluate_all(CUT_OFF) == []
         assert page.evaluate("scrollY") == 0
 
-    page.goto(serve() + "sandbox.ipynb")
+    page.goto(served_course + "sandbox.ipynb")
     page.get_by_label("Hide theory").check()
     tabs = [(group, key) for group, keys in GROUPS.items() for key in keys]
     assert sorted(key for _, key in tabs) == sorted(LABS)
@@ -68,6 +68,7 @@ def test_every_tab_has_its_sliders_scene_and_first_chart_on_a_projector(page, se
             check()
 
 
+@pytest.mark.with_motion
 def test_a_link_has_what_was_just_typed_and_a_reload_keeps_it(new_page, site):
     page = new_page(permissions=["clipboard-read", "clipboard-write"])
     page.goto(site + "sandbox.ipynb?theme=dark")

@@ -13,14 +13,13 @@ PROSE = ".qteach-prose"
 
 
 @pytest.fixture(scope="module")
-def light(module_servers, lessons_folder):
-    """Served with the quicker renderer."""
-    return module_servers.serve(lessons_folder, "--charts", "svg")
+def light(light_course):
+    return light_course
 
 
 @pytest.fixture(scope="module")
-def served(module_servers, lessons_folder):
-    return module_servers.serve(lessons_folder)
+def served(served_course):
+    return served_course
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +59,6 @@ def visits(host, numbers, *marks):
     indirect=["either"],
 )
 def test_lessons_open_with_their_maths_labs_pictures_and_links(page, either, notebook, numbers):
-    page.emulate_media(reduced_motion="reduce")  # Paused labs spare the processor.
     for lesson in map(notebook, numbers):
         print(lesson.path.name)  # pytest shows it when the test fails
         page.goto(either + lesson.path.stem + either.suffix)
@@ -125,6 +123,7 @@ def test_the_front_page_needs_no_kernel_and_lists_every_notebook(page, either, n
     assert set(addresses) == {either + path.stem + either.suffix for path in others}
 
 
+@pytest.mark.with_motion
 def test_the_front_page_opens_with_a_live_queue_and_no_python(page, either):
     asked = []
     page.on("request", lambda request: asked.append(request.url))
@@ -147,6 +146,7 @@ def test_the_front_page_opens_with_a_live_queue_and_no_python(page, either):
     assert pytest.approx(3, abs=0.1) == L
 
 
+@pytest.mark.with_motion
 def test_a_student_works_a_lesson_from_prediction_to_hand_in(page, either, tmp_path):
     page.goto(f"{either}02-delay-and-load{either.suffix}")
     lab = page.locator(".qt-lab")
@@ -232,7 +232,6 @@ def test_a_challenge_ticks_only_once_it_is_read_and_start_over_undoes_the_lesson
 
 
 def test_lesson_20s_second_challenge_waits_for_its_first(page, light):
-    page.emulate_media(reduced_motion="reduce")
     open_lesson(page, light, "20-rush-hour.ipynb")
     first, second = page.locator(".qt-challenge").all()
     second.scroll_into_view_if_needed()

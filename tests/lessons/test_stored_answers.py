@@ -18,11 +18,9 @@ DOWNLOAD = HERE / "download-v1.html"
 
 @pytest.fixture(params=["served", "static"])
 def course(request, servers):
-    return (
-        servers.serve(None, "--charts", "svg")
-        if request.param == "served"
-        else servers.host(request.getfixturevalue("course_site"))
-    )
+    if request.param == "served":
+        return request.getfixturevalue("light_course")
+    return servers.host(request.getfixturevalue("course_site"))
 
 
 def press(page, name):
@@ -40,7 +38,6 @@ def check(page):
 
 
 def test_from_storage_and_from_a_file(page, course, lessons_folder, tmp_path):
-    page.emulate_media(reduced_motion="reduce")
     page.goto(course)
     key = f"qteach-answers:{unquote(urlsplit(course).path)}15-priorities.ipynb"
     page.evaluate("(stored) => Object.assign(localStorage, stored)", {key: STORED})

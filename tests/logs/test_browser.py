@@ -28,8 +28,8 @@ def enter(lab, name, value):
     lab.page.keyboard.press("Enter")
 
 
-def test_a_student_goes_from_a_file_to_a_what_if_in_lesson_14(page, serve, truth, csv_file, workbook):
-    page.goto(serve() + "14-your-own-system.ipynb")
+def test_a_student_goes_from_a_file_to_a_what_if_in_lesson_14(page, light_course, truth, csv_file, workbook):
+    page.goto(light_course + "14-your-own-system.ipynb")
     page.get_by_label("About 6 minutes").check()
     page.get_by_role("button", name="Lock in my answer").click()
     card = page.locator(".qt-logfile")

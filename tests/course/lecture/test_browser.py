@@ -106,6 +106,7 @@ def saved_rows(lectern):
     return list(csv.DictReader(download.value.path().read_text(encoding="utf-8-sig").splitlines()))
 
 
+@pytest.mark.with_motion
 def test_a_lectern_and_three_phones_go_through_two_rounds_of_a_sketch(page, url, new_phone):
     page.goto(in_hall(url.lectern))
     assert page.url == in_hall(url) and "lectern" not in page.evaluate("document.cookie")

@@ -41,7 +41,6 @@ def course(request, teachers_sheet, servers, need, tmp_path):
 def test_a_student_works_a_sheet_and_it_is_marked(page, course, problems, mark, tmp_path):
     received = []
     page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: received.append(str(frame))))
-    page.emulate_media(reduced_motion="reduce")
     if course.suffix == ".ipynb":
         page.goto(f"{course}sheet.ipynb")
         begin(page, "AB123")
@@ -98,7 +97,6 @@ def test_a_student_works_a_sheet_and_it_is_marked(page, course, problems, mark, 
 
 def test_stored_work_and_a_file_of_version_1_open_whole(page, serve, teachers_sheet, tmp_path):
     stored = json.loads((HERE / "stored-v1.json").read_text(encoding="utf-8"))
-    page.emulate_media(reduced_motion="reduce")
     site = serve(teachers_sheet.parent)
     page.goto(site)
     page.evaluate("(stored) => Object.assign(localStorage, stored)", stored)
@@ -135,7 +133,6 @@ def test_stored_work_and_a_file_of_version_1_open_whole(page, serve, teachers_sh
 @pytest.mark.slow
 def test_each_example_sheet_starts_on_the_courses_site(page, servers, course_site):
     site = servers.host(course_site)
-    page.emulate_media(reduced_motion="reduce")
     page.goto(f"{site}homework/")
     sheets = page.locator("main li a").evaluate_all("all => all.map((a) => a.href)")
     assert len(sheets) == 3

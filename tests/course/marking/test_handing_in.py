@@ -39,7 +39,6 @@ def test_a_value_that_the_kernel_has_not_heard_is_handed_in_and_kept(
     page, serve, teachers_sheet, marked, allowed_errors
 ):
     allowed_errors.append("WebSocket|Failed to load resource|Cannot send")
-    page.emulate_media(reduced_motion="reduce")
     page.goto(serve(teachers_sheet.parent) + "sheet.ipynb")
     room = begin(page)
     room.fill("15")
@@ -83,7 +82,6 @@ def test_erasing_leaves_nothing_of_the_student_though_the_kernel_answers_late(
         press(page, "Erase")
 
     line = slow_line(page)
-    page.emulate_media(reduced_motion="reduce")
     page.goto(serve(teachers_sheet.parent) + "sheet.ipynb")
     move_the_lab_and_erase()
     line.release()
@@ -113,7 +111,6 @@ def test_in_a_frame_that_blocks_downloads_the_answers_go_as_text(
     (tmp_path / "platform/index.html").write_text(
         f'<iframe sandbox="{SANDBOX}" src="{site}sheet.html" width=900 height=760>'
     )
-    page.emulate_media(reduced_motion="reduce")
     page.goto(servers.host(tmp_path / "platform"))
     sheet = page.frame_locator("iframe")
     begin(sheet).fill("30")

@@ -86,9 +86,9 @@ def test_a_page_whose_other_files_do_not_come(page, site, allowed_errors, lost):
     check_covered(page)
 
 
-def test_a_served_page_whose_widgets_do_not_come(page, serve, allowed_errors):
+def test_a_served_page_whose_widgets_do_not_come(page, light_course, allowed_errors):
     allowed_errors.append("Failed to load resource")
     page.context.route("**/voila.js", lambda route: route.abort())
-    page.goto(serve() + "02-delay-and-load.ipynb")
+    page.goto(light_course + "02-delay-and-load.ipynb")
     page.evaluate("document.body.classList.remove('qteach-loading')")  # As it does after twenty seconds.
     check_covered(page)

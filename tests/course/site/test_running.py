@@ -38,7 +38,6 @@ figures = [[e.mean, e.low, e.high, e.reliable] for r in results for e in (r.W, r
 
 @pytest.fixture
 def lesson(page, site, press):
-    page.emulate_media(reduced_motion="reduce")
     page.goto(site + LESSON)
     press(page, "Skip all questions")
     return page
@@ -160,7 +159,6 @@ def test_a_forced_stop_keeps_a_log_and_its_columns_or_says_that_python_is_gone(
 
     allowed_errors.append("Failed to load resource")
     (tmp_path / "log.csv").write_text("arrived,service_minutes,second\n09:00,1,2\n09:05,1,3\n09:09,1,2\n")
-    page.emulate_media(reduced_motion="reduce")
     page.goto(site + "14-your-own-system.html")
     press(page, "Skip all questions")
     started(page)

@@ -1,5 +1,6 @@
 """Formulas in each kind of card, on the page and in the file that is handed in."""
 
+import pytest
 from playwright.sync_api import expect
 
 CELLS = [
@@ -11,10 +12,20 @@ qt.Question(r"At $5 or $10, with $\lambda = 8$, what is $W_q$?",
     r"""qt.Challenge(qt.MM1Lab(charts="svg"), "Get $W < 1$.", lambda lab: False, hint=r"Raise $\mu$.")""",
     "qt.Answers()",
 ]
+LONG = " + ".join(f"p_{{{n}}}" for n in range(30))
+LONG_QUESTION = f'qt.Question("${LONG}$?", {{"${LONG}$": "", "No": "$${LONG}$$"}}, answer="${LONG}$")'
 
 
-def test_formulas_are_typeset_and_prices_are_not(page, serve, write_notebook, tmp_path):
-    page.goto(serve(write_notebook(tmp_path / "maths.ipynb", CELLS).parent) + "maths.ipynb")
+@pytest.fixture(scope="module")
+def site(module_servers, tmp_path_factory, write_notebook):
+    folder = tmp_path_factory.mktemp("formulas")
+    write_notebook(folder / "maths.ipynb", CELLS)
+    write_notebook(folder / "long.ipynb", [f"import qteach as qt\n{LONG_QUESTION}", "qt.Answers()"])
+    return module_servers.serve(folder, "--charts", "svg")
+
+
+def test_formulas_are_typeset_and_prices_are_not(page, site, tmp_path):
+    page.goto(site + "maths.ipynb")
     question = page.locator(".qt-question")
     expect(question.locator(".qt-card-text")).to_contain_text("At $5 or $10, with λ=8, what is Wq?")
     question.locator(".qt-option", has=page.locator("msqrt")).click()
@@ -32,12 +43,9 @@ def test_formulas_are_typeset_and_prices_are_not(page, serve, write_notebook, tm
     expect(page.locator("math")).to_have_count(9)
 
 
-def test_a_long_formula_stays_on_a_phones_screen(new_page, serve, write_notebook, tmp_path):
-    long = " + ".join(f"p_{{{n}}}" for n in range(30))
-    question = f'qt.Question("${long}$?", {{"${long}$": "", "No": "$${long}$$"}}, answer="${long}$")'
-    write_notebook(tmp_path / "long.ipynb", [f"import qteach as qt\n{question}", "qt.Answers()"])
+def test_a_long_formula_stays_on_a_phones_screen(new_page, site, tmp_path):
     page = new_page(viewport={"width": 390, "height": 800})
-    page.goto(serve(tmp_path) + "long.ipynb")
+    page.goto(site + "long.ipynb")
     page.get_by_label("No", exact=True).check()
     page.get_by_role("button", name="Lock in").click()
     expect(page.locator(".qt-outcome math")).to_have_count(2)

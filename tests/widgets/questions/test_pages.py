@@ -82,6 +82,7 @@ def hand_in(page, tmp_path):
     return tab
 
 
+@pytest.mark.with_motion
 def test_a_student_works_the_lesson_and_hands_it_in_after_the_kernel_dies(
     page, site, tmp_path, allowed_errors
 ):
