@@ -64,6 +64,9 @@ pen.fillRect = function (...box) {
   this.outline = null;
   fillRect.apply(this, box);
 };"""
+TWO_PAINTS = (
+    "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(done))))"
+)
 RED_PIXELS = """(canvas) => {
   const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
   return data.some((value, i) => i % 4 === 0 && value > 170 && data[i + 1] < 70 && data[i + 3] > 200);
@@ -133,7 +136,7 @@ def quiet(page):
     return page.evaluate("asked")
 
 
-def plays_follows_a_slider_and_pauses(page, charts):
+def plays_follows_a_slider_and_pauses(page, charts, wait_for):
     trace = line(page, "running mean")
     expect(trace).to_have_attribute("d", re.compile("L"))
     expect(trace).not_to_have_attribute("d", trace.get_attribute("d"))
@@ -149,35 +152,40 @@ def plays_follows_a_slider_and_pauses(page, charts):
         page.keyboard.press("ArrowRight")
     expect(theory_cell(page, "Time in system")).to_have_text("1.00")
     expect(law).not_to_have_attribute("d", before)
-    assert place(marker) != start
+    wait_for(lambda: place(marker) != start, "the marker to move")
 
     page.get_by_role("button", name="Pause").click()
     expect(page.get_by_role("button", name="Play")).to_be_visible()
-    page.wait_for_timeout(300)
-    stopped = page.locator(".qt-clock").inner_text(), trace.get_attribute("d")
-    page.wait_for_timeout(700)
-    assert (page.locator(".qt-clock").inner_text(), trace.get_attribute("d")) == stopped
+    stopped = page.locator(".qt-clock").inner_text()
+
+    def stands_still():
+        drawn = trace.get_attribute("d")
+        page.wait_for_timeout(700)
+        return trace.get_attribute("d") == drawn
+
+    wait_for(stands_still, "the last frame to be drawn")
+    assert page.locator(".qt-clock").inner_text() == stopped
     page.get_by_role("button", name="Step").click()
     expect(page.locator(".qt-account")).to_contain_text("No. ")
 
 
 @pytest.mark.with_motion
-def test_a_served_lab_plays_follows_a_slider_and_pauses(page, site, charts):
+def test_a_served_lab_plays_follows_a_slider_and_pauses(page, site, charts, wait_for):
     show(page, f"{site}mm1.ipynb")
     lab = page.locator(".qt-lab").bounding_box()
     assert lab["height"] <= 800 and lab["width"] > 1000
-    plays_follows_a_slider_and_pauses(page, charts)
+    plays_follows_a_slider_and_pauses(page, charts, wait_for)
 
 
 @pytest.mark.not_about_charts
 @pytest.mark.slow
 @pytest.mark.with_motion
-def test_in_stock_voila_too(page, servers, folder, free_port, charts, allowed_errors):
+def test_in_stock_voila_too(page, servers, folder, free_port, charts, allowed_errors, wait_for):
     allowed_errors.append("fontawesome-free")  # Its own template asks for this, in vain.
     options = ["--no-browser", "--Voila.ip=127.0.0.1", f"--port={free_port()}"]
     command = [sys.executable, "-m", "voila", folder / "mm1.ipynb", *options]
     url = servers.start(command, r"http://127\.0\.0\.1:\d+/", env={"QTEACH_CHARTS": charts})
-    plays_follows_a_slider_and_pauses(show(page, url), charts)
+    plays_follows_a_slider_and_pauses(show(page, url), charts, wait_for)
 
 
 @pytest.mark.not_about_charts
@@ -194,7 +202,7 @@ def test_in_jupyterlab_too_and_running_the_cell_again_leaves_one_loop_and_a_rest
     )
     run = "jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)"
     page.evaluate(run)
-    plays_follows_a_slider_and_pauses(page, charts)
+    plays_follows_a_slider_and_pauses(page, charts, wait_for)
     (first,) = set(page.evaluate("asked"))
     page.get_by_role("button", name="Play").click()
     page.evaluate(run)
@@ -241,7 +249,7 @@ def test_a_lab_out_of_sight_asks_for_nothing_and_then_goes_on(page, site, wait_f
         ("lab.style.marginTop = '2000px'", "lab.style.marginTop = ''"),
     ]:
         page.locator(".qt-lab").evaluate(f"(lab) => {{ {hide}; scrollTo(0, 0); }}")
-        page.wait_for_timeout(300)
+        page.evaluate(TWO_PAINTS)  # The lab hears that it is out of sight only after a paint.
         assert quiet(page) == []
         page.locator(".qt-lab").evaluate(f"(lab) => {{ {undo}; }}")
         wait_for(lambda: quiet(page))
@@ -271,7 +279,7 @@ def test_drops_are_seen_bad_text_is_explained_and_charts_are_saved(page, site, w
     assert saved.value.path().read_bytes()[1:4] == b"PNG" and saved.value.path().stat().st_size > 20_000
 
 
-def test_points_show_their_values_and_an_axis_turns_logarithmic(page, site, charts):
+def test_points_show_their_values_and_an_axis_turns_logarithmic(page, site, charts, wait_for):
     chart = show(page, f"{site}log.ipynb").get_by_role("region", name="Blocking against load")
     expect(chart.get_by_text("upper bound").first).to_be_visible()
     expect(dots(chart).nth(15)).to_be_attached()
@@ -288,7 +296,8 @@ def test_points_show_their_values_and_an_axis_turns_logarithmic(page, site, char
     box(page, "K").fill("3")
     box(page, "K").press("Enter")
     expect(chart.locator(".qt-chart").get_by_text("pinned: K = 10").first).to_be_visible()
-    assert line(chart, "pinned").get_attribute("d") != line(chart, "theory").get_attribute("d")
+    pinned, theory = line(chart, "pinned"), line(chart, "theory")
+    wait_for(lambda: pinned.get_attribute("d") != theory.get_attribute("d"), "the new curve")
 
 
 @pytest.mark.not_about_charts
@@ -328,7 +337,7 @@ def test_on_a_phone_nothing_overflows_and_reduced_motion_starts_paused(new_page,
     show(page, f"{site}router.ipynb")
     expect(page.get_by_role("button", name="Play")).to_be_visible()
     page.wait_for_function("document.querySelector('.qt-stage svg').viewBox.baseVal.width < 450")
-    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    page.wait_for_function("document.documentElement.scrollWidth <= 390")
     assert page.locator(".qt-chart").bounding_box()["width"] > 340
     assert page.locator(".qt-lab").evaluate("(lab) => getComputedStyle(lab).color") == "rgb(225, 228, 232)"
     expect(page.locator(".qt-chart :is(.qt-axis, .axislabel)").last).to_have_css("fill", "rgb(225, 228, 232)")
@@ -382,6 +391,8 @@ def test_an_axis_that_grows_labels_its_new_ticks_rightly(page, servers, folder, 
         box(page, "mu").fill(mu)
         box(page, "mu").press("Enter")
         expect(page.locator(".qt-stage")).to_contain_text(f"μ = {mu}/s")
-        page.wait_for_timeout(300)
-        ticks = page.locator(".tick text").evaluate_all("all => all.map((e) => [e.__data__, e.textContent])")
-        assert len(ticks) > 8 and [(value, text) for value, text in ticks if float(text) != value] == []
+        page.wait_for_timeout(300)  # Or the old ticks would pass for the new.
+        page.wait_for_function("""() => {
+            const ticks = [...document.querySelectorAll(".tick text")];
+            return ticks.length > 8 && ticks.every((tick) => parseFloat(tick.textContent) === tick.__data__);
+        }""")

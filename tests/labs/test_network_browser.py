@@ -60,6 +60,7 @@ def test_a_click_cuts_a_cable_and_another_repairs_it(page, site, wait_for):
 @pytest.mark.not_about_charts
 def test_the_keyboard_cuts_and_every_scene_fits_the_screen_with_its_whole_readout(page, site):
     page.goto(site + "scenes.ipynb")
+    expect(cable(page, "A–C")).to_be_visible()
     page.get_by_role("button", name="Pin this curve").focus()
     for key in ("Tab", "ArrowRight", "Enter"):
         page.keyboard.press(key)
@@ -80,7 +81,7 @@ def test_the_keyboard_cuts_and_every_scene_fits_the_screen_with_its_whole_readou
 
     page.set_viewport_size({"width": 390, "height": 800})
     page.wait_for_function("document.querySelector('.qt-map svg').viewBox.baseVal.width < 390")
-    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    page.wait_for_function("document.documentElement.scrollWidth <= 390")
 
 
 @pytest.mark.not_about_charts

@@ -40,11 +40,11 @@ def copy_link(page):
     return page.get_by_label("Link to this lab").input_value()
 
 
-def test_every_tab_has_its_sliders_scene_and_first_chart_on_a_projector(page, served_course):
+def test_every_tab_has_its_sliders_scene_and_first_chart_on_a_projector(page, served_course, wait_for):
     def check():
         expect(page.locator(".qt-lab .bqplot.figure").first).to_be_visible()
         for part in (".qt-controls", ".qt-scenes", ".qt-chart"):
-            area = page.locator(part).first.bounding_box()
+            area = wait_for(page.locator(part).first.bounding_box, part)  # It has none while it is replaced.
             assert area["y"] + area["height"] <= 800, (page.url, part)
         assert page.locator(".qt-heading > *, .qt-scroll").evaluate_all(CUT_OFF) == []
         assert page.evaluate("scrollY") == 0
@@ -98,7 +98,8 @@ def test_a_link_is_copied_over_plain_http_from_a_named_host(page, site, allowed_
     expect(page.locator(".qt-link-box")).to_contain_text("Copied.")
     box(page, "K").fill("")
     page.keyboard.press("ControlOrMeta+v")
-    assert box(page, "K").input_value() == link and link.startswith(named)
+    expect(box(page, "K")).to_have_value(link)
+    assert link.startswith(named)
     page.goto(link)
     expect(box(page, "K")).to_have_value("25")
 

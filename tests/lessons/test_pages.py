@@ -93,9 +93,8 @@ def check_page(page, site, lesson):
     page.get_by_role("button", name="Skip all questions").first.click()
     expect(page.get_by_role("heading", name="Summary")).to_be_visible()
     expect(page.locator(".qteach-later")).to_have_count(0)
-    labs = page.locator(".qt-lab").all()
-    assert labs
-    for lab in labs:
+    expect(page.locator(".qt-lab").first).to_be_attached()
+    for lab in page.locator(".qt-lab").all():
         lab.scroll_into_view_if_needed()  # It draws only while it is in view.
         expect(lab.locator(".qt-panel").first).to_be_visible()
     expect(page.locator("mjx-container[display=true]")).to_have_count(lesson.prose.count("$$") // 2)
@@ -195,8 +194,15 @@ def enter(page, name, value):
     box.press("Enter")
 
 
+def read(challenge):
+    """A challenge counts as read only once the page has been painted with it in view."""
+    challenge.scroll_into_view_if_needed()
+    expect(challenge).to_be_in_viewport(ratio=0.6)
+
+
 def open_lesson(page, light, name):
     page.goto(light + name)
+    expect(page.locator(".qt-answers")).to_be_attached()  # Only the questions that are there are skipped.
     press(page, "Skip all questions")
     page.locator(".qt-lab").first.scroll_into_view_if_needed()
 
@@ -206,8 +212,8 @@ def test_a_challenge_ticks_only_once_it_is_read_and_start_over_undoes_the_lesson
     first, second = (page.locator(".qt-challenge").nth(place) for place in (0, 1))
     enter(page, "lam", "6")
     expect(first).to_contain_text("on the way to something else")
-    first.scroll_into_view_if_needed()
-    second.scroll_into_view_if_needed()
+    read(first)
+    read(second)
 
     press(first, "Go to the lab")
     enter(page, "lam", "12")
@@ -233,12 +239,12 @@ def test_a_challenge_ticks_only_once_it_is_read_and_start_over_undoes_the_lesson
 
 def test_lesson_20s_second_challenge_waits_for_its_first(page, light):
     open_lesson(page, light, "20-rush-hour.ipynb")
-    first, second = page.locator(".qt-challenge").all()
-    second.scroll_into_view_if_needed()
+    first, second = (page.locator(".qt-challenge").nth(place) for place in (0, 1))
+    read(second)
     assert "60–90" not in second.inner_text()
     enter(page, "cashiers_count_90", "2")
     page.wait_for_timeout(1500)
-    first.scroll_into_view_if_needed()
+    read(first)
     for name, value in {"cashiers_count_90": "1", "cashiers_count_60": "2"}.items():
         enter(page, name, value)
     expect(first).to_contain_text("on duty 30–60 = 1, on duty 60–90 = 2")

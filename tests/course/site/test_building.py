@@ -82,11 +82,11 @@ def test_a_teachers_folder_works_as_a_site(page, servers, own_folder, started, p
     site = servers.host(own_folder / "site")
     page.goto(site)
     page.get_by_role("link", name="Tea &").click()
-    assert page.url == site + quote("week 1/café #1.html")
+    expect(page).to_have_url(site + quote("week 1/café #1.html"))
     expect(page.get_by_role("heading", name="Tea & toast")).to_be_visible()
     expect(page.locator(".qteach-prose").first).to_contain_text("It costs $5, $x$ is code")
     expect(page.locator("mjx-container")).to_have_count(2)
-    assert page.get_by_alt_text("dot").evaluate("(img) => img.naturalWidth") == 1
+    expect(page.get_by_alt_text("dot")).to_have_js_property("naturalWidth", 1)
     started(page)
     expect(page.locator(".qteach-printed").first).to_have_text("gaps: 1 2 3")
     expect(page.locator(".qteach-printed").nth(1)).to_have_text(re.compile(r"^0\.\d+$|e-"))
@@ -106,7 +106,7 @@ def test_a_teachers_folder_works_as_a_site(page, servers, own_folder, started, p
     expect(page.get_by_label("Python code").first).to_have_value("answer = 0")
     expect(page.get_by_label("Python code").last).to_have_value("answer = 1")
     page.get_by_role("link", name="Back").click()
-    assert page.url == f"{site}plain.html#The-end"
+    expect(page).to_have_url(f"{site}plain.html#The-end")
     expect(page.locator(":target")).to_contain_text("The end")
     expect(page.get_by_text("A visit costs $5 and a doctor $90.")).to_be_visible()
 

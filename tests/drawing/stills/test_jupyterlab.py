@@ -44,7 +44,8 @@ def test_the_stored_picture_follows_the_lab(page, jupyterlab, tmp_path, write_no
     expect(keys).to_have_count(2)
     before = keys.all_inner_texts()
     page.evaluate("jupyterapp.commands.execute('notebook:run-cell')")
-    assert len(set(before)) == 2 and keys.all_inner_texts() == before
+    expect(keys).to_have_text(before)
+    assert len(set(before)) == 2
 
     first = picture.get_attribute("src")
     room = page.get_by_role("textbox", name="Room K")
@@ -53,6 +54,7 @@ def test_the_stored_picture_follows_the_lab(page, jupyterlab, tmp_path, write_no
     room.press("Enter")
     page.mouse.move(5, 5)
     expect(picture).not_to_have_attribute("src", first)
+    page.wait_for_function(f"JSON.stringify({NOTEBOOK}.model.toJSON()).includes('K=17')", polling=100)
     page.evaluate(f"{NOTEBOOK}.context.save()")
     outputs = json.loads((tmp_path / "mine.ipynb").read_text(encoding="utf-8"))["cells"][1]["outputs"]
     assert "K=17" in "".join(outputs[1]["data"]["text/plain"])
