@@ -169,6 +169,8 @@ def plays_follows_a_slider_and_pauses(page, charts, wait_for):
     expect(page.locator(".qt-account")).to_contain_text("No. ")
 
 
+# With the light renderer, the default run takes the same steps in JupyterLab.
+@pytest.mark.parametrize("charts", ["bqplot", pytest.param("svg", marks=pytest.mark.slow)], indirect=True)
 @pytest.mark.with_motion
 def test_a_served_lab_plays_follows_a_slider_and_pauses(page, site, charts, wait_for):
     show(page, f"{site}mm1.ipynb")

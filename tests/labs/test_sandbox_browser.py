@@ -118,6 +118,7 @@ def test_a_rate_is_set_by_its_mean_time(page, site):
     expect(box(page, "mu")).to_have_value("20")
 
 
+@pytest.mark.slow  # The default run has a cut by a click, a copied link, and a link with cuts.
 def test_a_student_opens_the_network_that_the_teacher_has_cut(page, site):
     page.goto(site + "sandbox.ipynb?lab=network")
     expect(theory(page, "Delay W")).to_contain_text("0.432")

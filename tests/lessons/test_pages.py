@@ -145,6 +145,8 @@ def test_the_front_page_opens_with_a_live_queue_and_no_python(page, either):
     assert pytest.approx(3, abs=0.1) == L
 
 
+# Served, it is worked in Firefox too, and .ci/run has it in its sample for the oldest dependencies.
+@pytest.mark.parametrize("either", [pytest.param("served", marks=pytest.mark.slow), "static"], indirect=True)
 @pytest.mark.with_motion
 def test_a_student_works_a_lesson_from_prediction_to_hand_in(page, either, tmp_path):
     page.goto(f"{either}02-delay-and-load{either.suffix}")
