@@ -29,8 +29,8 @@ def test_every_tab_can_pin_with_theory_and_without(screen, key):
         work_until(shown, lambda: shown.parts["state"]["pinnable"])
         shown.press("pin")
         assert shown.parts["state"]["pinned"] and pins(shown)
-        # The first point of a curve to come in may be a blocking of 0.
-        assert all(any(y is not None for y in one["y"]) for one in pins(shown))
+        # The first point of a curve to come in may be only an upper bound, where no loss was seen.
+        assert all(any(one["y"]) or any(one["high"] or ()) for one in pins(shown))
         shown.press("pin")
         assert not shown.parts["state"]["pinned"] and not pins(shown)
 
