@@ -31,6 +31,7 @@ window.WebSocket = class extends WebSocket {
   constructor(...details) {
     super(...details);
     this.addEventListener("message", (event) => {
+      if (window.cue && new TextDecoder().decode(event.data).includes(cue)) [cue, held] = [null, []];
       if (!window.held) return;
       event.stopImmediatePropagation();
       window.held.push([this, event.data]);
@@ -384,13 +385,12 @@ class SlowLine:
         self._page = page
         page.add_init_script(HOLDING)
 
-    def hold(self):
-        self._page.evaluate("window.held = []")
-
-    def wait_for(self, text):
-        """Until a message with this text is held."""
-        has_it = "(text) => held.some(([, data]) => new TextDecoder().decode(data).includes(text))"
-        self._page.wait_for_function(has_it, arg=text, polling=50)
+    @contextlib.contextmanager
+    def hold_from(self, text):
+        """Hold the message with this text that the block brings about, and all that follow it."""
+        self._page.evaluate("(text) => (window.cue = text)", text)
+        yield
+        self._page.wait_for_function("window.held", polling=50)
 
     def release(self):
         """Each message comes in a task of its own, as it would from the network."""

@@ -74,10 +74,9 @@ def test_erasing_leaves_nothing_of_the_student_though_the_kernel_answers_late(
     def move_the_lab_and_erase():
         room = begin(page)
         expect(room).to_have_value("2")
-        line.hold()
-        room.fill("15")
-        room.press("Enter")
-        line.wait_for("moved_by")
+        with line.hold_from("moved_by"):
+            room.fill("15")
+            room.press("Enter")
         press(page, "Erase my answers")
         press(page, "Erase")
 

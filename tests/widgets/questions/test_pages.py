@@ -211,10 +211,9 @@ def test_a_mark_that_comes_after_starting_over_is_not_stored(page, site, slow_li
     if where == "another tab":
         eraser = page.context.new_page()
         visit(eraser, site)
-    line.hold()
     page.get_by_label("Doubles").check()
-    press(page, "Lock in my answer")
-    line.wait_for("Mind the spare.")
+    with line.hold_from("Mind the spare."):
+        press(page, "Lock in my answer")
     # The button is held back with the rest of the lesson, since the first question is open.
     eraser.locator(".qt-answers button", has_text="Erase").dispatch_event("click")
     page.wait_for_function("key => !localStorage[key].includes('locked')", arg=KEY)
