@@ -128,14 +128,15 @@ def orders(rows):
 @pytest.mark.parametrize("form", DATES)
 @pytest.mark.parametrize("openings", [THREE_DAYS, EVENINGS], ids=["days", "evenings"])
 @pytest.mark.parametrize("changes_at_midnight", [True, False])
-def test_sessions_by_a_column_of_dates(truth, csv_file, read, form, openings, changes_at_midnight):
+def test_sessions_by_a_column_of_dates(truth, csv_file, read, form, openings, changes_at_midnight, sized):
     real = truth(openings, servers=2)
 
     def before(one):
         day = one.arrived if changes_at_midnight else dt.datetime.fromisoformat(openings[one.session])
         return DATES[form](day), one.server
 
-    for rows in orders(real.times(CLOCKS["dots"], before)):
+    every = as_logged, _, shuffled, _ = list(orders(real.times(CLOCKS["dots"], before)))
+    for rows in sized([as_logged, shuffled], every):
         file = csv_file([["Tanggal", "Loket", "Kedatangan", "Mulai", "Selesai"], *rows], ";")
         real.check(read(file, arrived="kedatangan", started="mulai", ended="selesai", session="tanggal"))
         real.check(read(file))
