@@ -75,7 +75,6 @@ def test_a_student_draws_reloads_and_hands_in_an_edit_that_is_still_on_its_way(
         page.keyboard.press("Enter")
 
     line = slow_line(page)
-    page.emulate_media(reduced_motion="reduce")
     page.goto(serve(sheet.parent) + "sheet.ipynb")
     fill("Your student id", "AB123")
     page.get_by_role("button", name="Add a generator").click()
@@ -87,10 +86,9 @@ def test_a_student_draws_reloads_and_hands_in_an_edit_that_is_still_on_its_way(
     page.reload()
     page.locator('.qt-handle[data-name="server"] .qt-grip').click()
     page.get_by_role("textbox", name="Number of servers").fill("4")
-    line.hold()
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download my answers").dispatch_event("click")
-        line.wait_for("count 4")
+        with line.hold_from("count 4"):
+            page.get_by_role("button", name="Download my answers").dispatch_event("click")
         line.release()
     download.value.save_as(tmp_path / "in/handin.html")
     (row,) = mark(tmp_path / "in", sheet)

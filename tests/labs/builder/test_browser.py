@@ -22,8 +22,8 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def served(module_servers, folder):
-    return module_servers.serve(folder) + PAGE.name
+def served(light_course):
+    return light_course + PAGE.name
 
 
 def settle(page):
@@ -32,7 +32,6 @@ def settle(page):
 
 
 def show(page, url):
-    page.emulate_media(reduced_motion="reduce")  # So it starts paused, which spares the machine.
     page.goto(url)
     return settle(page)
 
@@ -109,7 +108,8 @@ def draw_the_router(page, from_python):
     assert json.loads(saved.value.path().read_bytes())["model"] == model.to_dict()
 
 
-def test_served_a_router_is_drawn_kept_and_sent_as_a_link(served, page, new_page, from_python):
+def test_served_a_router_is_drawn_kept_and_sent_as_a_link(served_course, page, new_page, from_python):
+    served = served_course + PAGE.name
     draw_the_router(show(page, served), from_python)
     picture = drawn(page)
     fill(page, "Seed", "77")
@@ -157,7 +157,6 @@ def test_on_the_site_too_and_a_locked_lab_stands_alone_in_a_frame(
 def test_in_jupyterlab_too_where_its_keys_are_its_own(page, new_page, jupyterlab, folder, from_python):
     def run(page, url):
         page.set_viewport_size({"width": 1500, "height": 1200})
-        page.emulate_media(reduced_motion="reduce")
         page.goto(url)
         kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
         page.wait_for_function(f"{kernel}?.status == 'idle'")
