@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
 
@@ -42,7 +42,7 @@ class Diagram:
         drawn = [_pool(layout.boxes[queue.name], layout.boxes[name]) for name, queue in self.pools.items()]
         for (a, b), route in self.routes.items():
             arrow = _arrow(route, self._who_leaves(a) if (a, b) in layout.lost else "")
-            drawn.append(f'<g data-route="{self.route_key(a, b)}">{arrow}</g>')
+            drawn.append(f'<g data-route="{self.route_key(a, b)}">{arrow}{self._weight(a, b)}</g>')
         drawn += [self._component(part, layout.boxes[name]) for name, part in self.model.components.items()]
         view = f"{layout.left:.0f} {layout.top:.0f} {layout.width:.0f} {layout.height:.0f}"
         size = f'viewBox="{view}" width="{layout.width:.0f}"'
@@ -116,6 +116,21 @@ class Diagram:
             + (text("", 40 if detail else 27, live) if apart else "")
             + "</g>"
         )
+
+    def _weight(self, source: str, target: str) -> str:
+        """Over the end of a branch, if its router divides by weight and the layout has room to say so."""
+        router = self.model[source]
+        if not self.layout.shows_weights or not isinstance(router, Router) or not router.rule.weighted:
+            return ""
+        try:
+            weight = self.model.given_weights(source)[target]
+        except (ValueError, KeyError):  # Its weights do not fit its branches, or this is its way out.
+            return ""
+        words = " / ".join(
+            f"{one:g}" for one in (weight.values() if isinstance(weight, Mapping) else [weight])
+        )
+        x, y = self.routes[source, target][-1]
+        return f'<text x="{x - 7:.1f}" y="{y - 7:.1f}" font-size="11" style="text-anchor:end">{words}</text>'
 
     def _who_leaves(self, name: str) -> str:
         queue: Any = self.model[name]

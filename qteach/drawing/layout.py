@@ -39,6 +39,7 @@ class Layout:
     gutter: float  # Between two components' labels.
     left = 0.0
     top = 0.0
+    shows_weights = False
 
     def __init__(self, model: Model) -> None:
         self.model = model

@@ -22,6 +22,7 @@ class PlacedLayout(Layout):
     """`places` has the middle of each component."""
 
     gutter = 15
+    shows_weights = True
 
     def __init__(self, model: Model, places: Places) -> None:
         super().__init__(model)
@@ -102,6 +103,8 @@ def _ways_forward(start: Box, end: Box) -> Iterator[list[Point]]:
         yield [first, last]
         return
     right = end.left - 8
+    if end.x - 3 * STUB > start.right + 3 * STUB:  # There is room to keep clear of its words.
+        right = min(right, end.x - 3 * STUB)
     left = min(start.right + 2 * STUB, (start.right + right) / 2)
     reach = min(right - left, ACROSS / 2)
     yield [first, *bend((right - reach, start.y), (right, end.y)), last]

@@ -165,6 +165,10 @@ class Builder(Lab):
     # Frames.
 
     @property
+    def _covered(self) -> bool:
+        return super()._covered and not self._project.is_linked
+
+    @property
     def _is_on_show(self) -> bool:
         return self._project.is_running and not self._covered
 
@@ -185,7 +189,7 @@ class Builder(Lab):
 
     def _draw(self) -> dict[str, Any]:
         if self._covered:
-            return super()._draw()
+            return super()._draw() | {"replies": self._requests.replies}
         project = self._project
         parts = super()._draw() if project.is_running else self._canvas.without_a_run()
         if project.lab.is_just_edited:  # The page must come back for what has been put off.

@@ -51,7 +51,7 @@ class Canvas:
             "controls": [spec for spec in lab.draw_controls() if spec["name"] in TOOLBAR],
             "glance": None,
             "coming": {},
-            "status": as_json(Status(clock="", warning="", account="")),
+            "status": as_json(Status(clock="", warning=self._project.diagnosis.refusal, account="")),
             "state": state,
         }
 
@@ -69,6 +69,7 @@ class Canvas:
             "editor": {
                 "can_undo": bench.can_undo,
                 "can_redo": bench.can_redo,
+                "edits": bench.edits,
                 "fits": bench.fits,
                 "news": bench.news,
                 "notice": project.notice,

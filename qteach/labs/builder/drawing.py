@@ -121,6 +121,8 @@ def duplicated(drawing: Drawing, name: str) -> Drawing:
         if entry["name"] in copies:
             options = {key: value for key, value in entry.items() if key != "weights"}
             data["components"].append(options | {"name": copies[entry["name"]]})
+    if isinstance(drawing.model[name], Generator):
+        _copy_class_values(data, name, copies[name])
     model = Model.from_dict(data)
     for source, targets in drawing.model.paths.items():
         for target in (target for target in targets if source in copies or target in copies):
@@ -133,6 +135,16 @@ def duplicated(drawing: Drawing, name: str) -> Drawing:
     for original, copy in copies.items():
         places[copy] = free_place(places, places[original])
     return Drawing(model, places)
+
+
+def _copy_class_values(data: object, original: str, copy: str) -> None:
+    """Wherever a saved model has a value for one class, give another the same."""
+    if isinstance(data, dict):
+        if original in data.get("by_name", ()):
+            data["by_name"][copy] = data["by_name"][original]
+        data = list(data["by_name"].values() if "by_name" in data else data.values())
+    for part in data if isinstance(data, list) else ():
+        _copy_class_values(part, original, copy)
 
 
 def renamed(drawing: Drawing, name: str, typed: object) -> Drawing:

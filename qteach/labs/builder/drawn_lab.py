@@ -8,7 +8,7 @@ from typing import Any
 from ...drawing.layout import Layout
 from ...drawing.placed import PlacedLayout, Places
 from ...engine.simulation import Simulation
-from ...live.controls import Number, Settings, Slider
+from ...live.controls import Choice, Number, Settings, Slider
 from ...live.row import Pinned, ViewRow
 from ...live.views.scenes.diagram import ZOOMS, DiagramScene
 from ...live.views.view import Scene, View
@@ -109,8 +109,8 @@ class DrawnLab(AnyModel):
 
     # Another model.
 
-    def take(self, model: Model) -> None:
-        """Run this model from now on, or raise ValueError and change nothing."""
+    def take(self, model: Model) -> dict[str, str]:
+        """Run this model from now on, or raise ValueError and change nothing. Gives any knobs' new names."""
         checked = model.checked()
         # A run that has stopped by itself may have done so in the middle of an event.
         can_go_on = checked.time_unit == self.runs[0].model.time_unit and not self._has_stopped
@@ -119,7 +119,8 @@ class DrawnLab(AnyModel):
             self.apply(changes)
         elif changes is None:
             Simulation(checked, replication=0)  # It refuses what the engine cannot run.
-            self._declare(checked, afresh=not can_go_on)
+            return self._declare(checked, afresh=not can_go_on)
+        return {}
 
     def _move(self, motion: Callable[[], object]) -> None:
         super()._move(motion)
@@ -150,16 +151,21 @@ class DrawnLab(AnyModel):
             return True
         return value <= slider.high and (slider.whole or value >= LEAST_OF_RANGE * slider.high)
 
-    def _declare(self, model: Model, afresh: bool) -> None:
+    def _declare(self, model: Model, afresh: bool) -> dict[str, str]:
         """Make the controls and the views anew."""
         kept = self.other_settings()
+        is_renamed = _differ_in_one_name(self._first[""], model)
+        old_knobs, old_controls = self._knobs, self.controls
         before = list(self.views), self.horizon
         self._take_knobs(model, self._taken, controls=[])
         self._take_controls(self._take_views(_views_for(model)), None)
         settings = dict(self.settings)
         for name in kept.keys() & self.controls.keys():
+            old, new = old_controls[name], self.controls[name]
+            if is_renamed and isinstance(old, Choice) and isinstance(new, Choice):
+                kept[name] = dict(zip(old.options, new.options, strict=False)).get(kept[name])
             with suppress(ValueError):  # The figure that was plotted may be gone.
-                settings[name] = self.controls[name].read(kept[name], name)
+                settings[name] = new.read(kept[name], name)
         self.settings = MappingProxyType(settings)
         self.errors = {}
         rows = self.rows
@@ -169,6 +175,7 @@ class DrawnLab(AnyModel):
         if self.rows is rows:  # The run goes on, and so does its chart over time.
             self._renew_curve()
         self.version += 1
+        return dict(zip(old_knobs, self._knobs, strict=False)) if is_renamed else {}
 
     def _renew_curve(self) -> None:
         if "curve" in self.rows:
@@ -189,6 +196,15 @@ class DrawnLab(AnyModel):
     def _toggle_pin(self) -> None:
         super()._toggle_pin()
         self._pinned_knobs = self._knobs
+
+
+def _differ_in_one_name(old: Model, new: Model) -> bool:
+    pairs = [pair for pair in zip(old.components, new.components, strict=False) if pair[0] != pair[1]]
+    if len(pairs) != 1 or pairs[0][1] in old.components:
+        return False
+    renamed = old.copy()
+    renamed.rename(*pairs[0])
+    return renamed.paths == new.paths
 
 
 def _views_for(model: Model) -> list[str]:

@@ -10,6 +10,23 @@ NOBODY_COMES = "Nobody comes here yet."
 NO_SOURCE = "Add a generator or a population, so that customers come."
 NOT_FINISHED = "It runs once the marked parts are mended."
 
+# Remedies that are worded for a program, and the same for a drawing.
+FOR_A_HAND = {
+    "give when='lost'": "draw it from the red arrow",
+    "waiting_places=0": "with 0 waiting places",
+    ", as in cutoffs=[2.5]": ": give them as its cut-offs",
+    "think= more than 0": "a thinking time above 0",
+    "one server with count=": "one, with a greater number of servers",
+    "all speed=": "all a speed",
+}
+
+
+def for_a_hand(refusal: str) -> str:
+    """A model's refusal, with a remedy that can be carried out in a drawing."""
+    for in_code, in_a_drawing in FOR_A_HAND.items():
+        refusal = refusal.replace(in_code, in_a_drawing)
+    return refusal
+
 
 class Diagnosis(NamedTuple):
     """`running` is the part that customers reach, or None if that cannot run."""
@@ -17,6 +34,7 @@ class Diagnosis(NamedTuple):
     running: Model | None
     marks: dict[str, str]  # By component.
     summary: str  # For the line under the drawing.
+    refusal: str = ""  # A reader's, which may be too long for its mark.
 
     @property
     def why_not(self) -> str:
@@ -56,6 +74,7 @@ def diagnose(model: Model) -> Diagnosis:
 def with_refusal(diagnosis: Diagnosis, refusal: str) -> Diagnosis:
     """After a reader has refused the running part. The mark goes to the first component that it names."""
     assert diagnosis.running is not None
+    refusal = for_a_hand(refusal)
     parts = diagnosis.running.components.values()
     named = {refusal.find(part.title): part.name for part in parts if part.title in refusal}
     named = named or {
@@ -63,4 +82,4 @@ def with_refusal(diagnosis: Diagnosis, refusal: str) -> Diagnosis:
     }
     if not named:
         return Diagnosis(None, diagnosis.marks, refusal)
-    return Diagnosis(None, diagnosis.marks | {named[min(named)]: refusal}, NOT_FINISHED)
+    return Diagnosis(None, diagnosis.marks | {named[min(named)]: refusal}, NOT_FINISHED, refusal)

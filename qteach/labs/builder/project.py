@@ -21,6 +21,7 @@ class Project:
         self.lab = DrawnLab(Model.single_queue(lam=1, mu=2), taken)
         self.start = Document(first)  # What it was made with, or what the page's link holds.
         self.sliders: tuple[str, ...] = ()
+        self.is_linked = False  # Whether the page's link has given it a drawing.
         self.is_locked = False
         self.has_begun = False  # Whether a page has said what it has kept.
         self.notice = ""  # News that is worth showing.
@@ -28,6 +29,10 @@ class Project:
         self._followed: Model | None = None
         self._knob_values: dict[str, Any] = {}
         self._waiting_settings: dict[str, Any] | None = None  # Of a document that could not run at once.
+        self._opening = 0
+        self._set_ups: dict[
+            int, Document
+        ] = {}  # How the lab stood when each of the bench's openings was left.
         self.follow()
 
     @property
@@ -43,6 +48,8 @@ class Project:
         if moved and self.is_running and self._followed is bench.model:
             drawing = Drawing(lab.turned(bench.model, moved), bench.drawing.places)
             bench.commit(drawing, gesture=("sliders", *moved))
+        if self._opening != bench.opening:  # An opening has been undone or redone.
+            self._set_up(self._set_ups.get(bench.opening, self.document()))
         if self._followed is not bench.model:
             self._followed = bench.model
             self._run(diagnose(bench.model))
@@ -55,11 +62,13 @@ class Project:
         if diagnosis.running is None:
             return
         try:
-            self.lab.take(diagnosis.running)
+            new_names = self.lab.take(diagnosis.running)
         except ValueError as refusal:
             self.diagnosis = with_refusal(diagnosis, str(refusal))
             return
-        if self._waiting_settings is not None:
+        if self._waiting_settings is None:
+            self.sliders = tuple(new_names.get(name, name) for name in self.sliders)
+        else:
             ignored = self.lab.restore(self._waiting_settings)[:MOST_IGNORED]
             self._waiting_settings = None
             if ignored:
@@ -74,13 +83,18 @@ class Project:
     def open(self, document: Document, news: str) -> None:
         """It runs from empty. Undo brings the earlier drawing back."""
         self.bench.open(document.drawing, news)
-        self.sliders = document.sliders
-        self._waiting_settings = document.settings
-        self._followed = None
+        self._set_up(document)
         self.follow()
         if self.is_running:
             self.lab.pin = None
             self.lab.reset()
+
+    def _set_up(self, document: Document) -> None:
+        self._set_ups[self._opening] = self.document()
+        self._opening = self.bench.opening
+        self.sliders = document.sliders
+        self._waiting_settings = document.settings
+        self._followed = None
 
     def start_over(self) -> None:
         """Go back to what it started with."""

@@ -7,6 +7,7 @@ from typing import Any
 
 from ...drawing.diagram import Diagram
 from ...drawing.placed import PlacedLayout, tidy_places
+from ...live.lab import TOOLBAR
 from ...model.inputs.values import one_of
 from ...model.model import Model
 from . import documents
@@ -60,8 +61,8 @@ class Requests:
             "file": lambda encoded: documents.from_file(base64.b64decode(encoded)),
             "kept": documents.from_file,
             "link": documents.from_link,
-            "gallery": lambda title: Document(Drawing(GALLERY[one_of(title, "It", GALLERY)].model())),
-            "blank": lambda _: Document(Drawing(Model())),
+            "gallery": lambda title: self._fresh(GALLERY[one_of(title, "It", GALLERY)].model()),
+            "blank": lambda _: self._fresh(Model()),
             "start": lambda _: self._project.start,
         }
         self._bench.refusal = self._bench.refused_field = ""
@@ -73,10 +74,16 @@ class Requests:
         self._project.open(document, "Opened.")
         return document
 
-    def _begin(self, link: str, kept: str) -> dict[str, bool]:
+    def _fresh(self, model: Model) -> Document:
+        """The toolbar stays as it is, so that theory which is hidden is not given away."""
+        settings = self._project.document().settings
+        return Document(Drawing(model), {name: value for name, value in settings.items() if name in TOOLBAR})
+
+    def _begin(self, link: str, kept: str, displaced: str = "") -> dict[str, Any]:
         """A page has appeared, perhaps with a link in its address, and with what the browser kept for that.
 
-        In a notebook, a page may be reloaded over a kernel that is further on.
+        Undo leads from that to any drawing of another tab's that it has `displaced`. In a notebook, a page
+        may be reloaded over a kernel that is further on.
         """
         project = self._project
         is_new = not project.has_begun or (bool(link) and link not in self._links_begun)
@@ -86,10 +93,13 @@ class Requests:
             return {"kept_is_unread": False}
         if link and (linked := self._open("link", link, "The link")):
             project.start = replace(linked, is_locked=False)
+            project.is_linked = True
             project.is_locked = linked.is_locked and project.is_running
         if not kept or project.is_locked:
             return {"kept_is_unread": False}
         about_link = self._bench.refusal
+        if displaced:
+            self._open("kept", displaced)
         is_read = self._open("kept", kept, "The drawing that this browser kept") is not None
         project.notice = KEPT_IS_BACK if is_read else ""
         self._bench.refusal = about_link or self._bench.refusal
@@ -99,7 +109,7 @@ class Requests:
 
     def _reply(self, token: str, question: str, *arguments: Any) -> None:
         answers: dict[str, Callable[..., Any]] = {
-            "begin": self._begin,
+            "begin": lambda *kept: self._begin(*kept) | {"edits": self._bench.edits},
             "gallery": _gallery,
             "python": lambda: as_python(self._bench.model),
             "file": lambda: documents.as_text(self._project.document(), indent=1),

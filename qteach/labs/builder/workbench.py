@@ -2,18 +2,24 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...drawing.placed import snapped
 from ...model.inputs.values import one_of
 from ...model.model import Model
 from . import linking
 from .drawing import Drawing, added, checked_place, duplicated, renamed
+from .faults import for_a_hand
 from .forms.form import Picked, form_of
 from .palette import pieces
 
 MOST_UNDONE = 1000
 NAME = "name"  # The key of the box that renames.
+
+
+class _Step(NamedTuple):
+    drawing: Drawing
+    opening: int
 
 
 class Workbench:
@@ -29,8 +35,11 @@ class Workbench:
         self.refusal = ""
         self.refused_field = ""  # The key of the field that the refusal belongs to, if any.
         self.gesture: object = None  # Steps of one gesture, such as a slider's drag, are undone together.
-        self._past: list[Drawing] = []
-        self._future: list[Drawing] = []
+        self.opening = 0  # Which of the drawings that were opened this one has come from.
+        self.edits = 0  # It grows with every other drawing, also by undo.
+        self._openings = 0
+        self._past: list[_Step] = []
+        self._future: list[_Step] = []
         self._renamed: dict[str, str] = {}  # The latest, for an edit that was made before the page had heard.
 
     @property
@@ -51,7 +60,7 @@ class Workbench:
         try:
             self.actions()[action](*arguments)
         except ValueError as error:
-            self.refusal = str(error)
+            self.refusal = for_a_hand(str(error))
         else:
             self.refused_field = ""
 
@@ -76,7 +85,7 @@ class Workbench:
         data = drawing.model.to_dict()  # What could not be kept is refused now, and not lost later.
         if (data, drawing.places) != (self.model.to_dict(), self.drawing.places):
             if gesture is None or gesture != self.gesture:
-                self._past = [*self._past[1 - MOST_UNDONE :], self.drawing]
+                self._past = [*self._past[1 - MOST_UNDONE :], _Step(self.drawing, self.opening)]
             self._future = []
             self.gesture = gesture
             self._show(drawing)
@@ -84,7 +93,11 @@ class Workbench:
 
     def open(self, drawing: Drawing, news: str) -> None:
         """Take up a whole new drawing. That can be undone too."""
+        edits = self.edits
         self.commit(drawing, news)
+        if self.edits > edits:
+            self._openings += 1
+            self.opening = self._openings
         self.pick(())
         self.fits += 1
 
@@ -106,6 +119,7 @@ class Workbench:
 
     def _show(self, drawing: Drawing) -> None:
         self.drawing = drawing
+        self.edits += 1
         self.pick(self.picked)
 
     def _change(self, change: Callable[[Model], object], news: str = "", gesture: object = None) -> None:
@@ -182,9 +196,12 @@ class Workbench:
     def _redo(self) -> None:
         self._step(self._future, self._past, "Redone.")
 
-    def _step(self, source: list[Drawing], target: list[Drawing], news: str) -> None:
+    def _step(self, source: list[_Step], target: list[_Step], news: str) -> None:
         if source:
-            target.append(self.drawing)
-            self._show(source.pop())
+            target.append(_Step(self.drawing, self.opening))
+            drawing, opening = source.pop()
+            self.fits += opening != self.opening
+            self.opening = opening
+            self._show(drawing)
             self.gesture = None
             self.news = news

@@ -181,3 +181,10 @@ class Timed(Component):
 
     def is_random(self, links_out: int) -> bool:
         return self.time.random
+
+    @property
+    def shape_caption(self) -> str:
+        """What a caption adds to its rate, if its times are fixed or gamma and not exponential."""
+        if not self.time.is_gamma or self.time.scv == 1:
+            return ""
+        return f", scv {plain(self.time.scv, 3)}" if self.time.random else ", fixed"

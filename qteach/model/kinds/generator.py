@@ -228,4 +228,5 @@ class Generator(Timed):
             standing = f", weight {self.weight:g}"
         rate = f"λ = {plain(self.time.rate, 4)}"
         per_time = f"{rate}/{model.time_unit}"
-        return [per_time + standing, rate + standing, per_time, rate, rate.replace(" = ", "=")]
+        more = self.shape_caption + standing
+        return [per_time + more, rate + more, per_time, rate, rate.replace(" = ", "=")]

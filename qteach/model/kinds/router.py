@@ -114,6 +114,7 @@ class Router(Component):
     weights_by_class: bool = False
 
     keeps_customers = False
+    usual = {"policy": "weighted"}  # A textbook's split is at random.
     options = (
         Option(
             "policy",

@@ -74,9 +74,9 @@ def _read_service(server: "Server") -> Any:
 
 def _service_knobs(server: "Server", model: Surroundings) -> list[Knob]:
     if server.class_times is not None:
-        rates = [_rate_knob(time, model, name) for name, time in server.class_times.items() if time.mean]
+        knobs = [_rate_knob(time, model, name) for name, time in server.class_times.items() if time.mean]
         gammas = {name: time for name, time in server.class_times.items() if type(time) is Gamma}
-        return rates + [_class_scv_knob(name, time) for name, time in gammas.items()]
+        return knobs + [_class_scv_knob(name, time) for name, time in gammas.items()]
     if server.speed is not None or not server.time.mean:
         return []
     if (rates := server.rate_by_number) is not None:
@@ -243,7 +243,9 @@ class Server(Timed):
         if self.class_times is not None:
             return [f"{many}times by class", f"{many}by class"]
         words = many + self._pace(model)
-        return [f"{words}/{model.time_unit}", words, words.replace(" = ", "=")]
+        per_time = f"{words}/{model.time_unit}"
+        shape = "" if self.reads_customer else self.shape_caption
+        return [per_time + shape, words + shape, per_time, words, words.replace(" = ", "=")]
 
     def _pace(self, model: Surroundings) -> str:
         if self.rate_by_number is not None:

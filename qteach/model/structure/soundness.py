@@ -128,7 +128,8 @@ def _check_return(model: Structure, population: Population) -> None:
     for name in sorted(without_exit(model, population.name))[:1]:
         raise ValueError(
             f"{population.title}: members that reach {name!r} circle for ever. Take out the link that closes "
-            "the loop, since a member who completes comes again by itself, or give a weight to a way out."
+            "the loop, since a member who completes comes again by itself, or give a weight to a way out "
+            "such as a sink."
         )
     own = [used_paths(model, who) for who in customer_types(model) if who.source == population.name]
     for paths in own or [used_paths(model)]:

@@ -283,3 +283,21 @@ def test_by_touch_on_a_phone(served, new_page):
     swipe(((x + 60, y - 100), (x + 30, y - 100)), ((x + 100, y - 100), (x + 130, y - 100)))
     assert grip(page, "queue").bounding_box()["width"] > 1.5 * width
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_an_old_tab_does_not_lose_what_a_newer_one_drew(served, page):
+    def kept():
+        return page.evaluate("Object.values(localStorage).join()")
+
+    press(show(page, served), "Add a generator")
+    press(page, "Add a station")
+    newer = show(page.context.new_page(), served)
+    press(newer, "Add a sink")
+    fill(page, "Seed", "5")
+    assert '"sink"' in kept() and '"seed"' not in kept()
+    press(page, "Add a delay")
+    newer.evaluate("sessionStorage.clear()")  # As on a later visit.
+    newer.reload()
+    expect(grip(newer, "delay")).to_be_visible()
+    press(newer, "Undo")
+    expect(grip(newer, "sink")).to_be_visible()

@@ -1,8 +1,12 @@
 """Drawing a model, and the lab that follows."""
 
+from pathlib import Path
+from xml.etree import ElementTree
+
 import pytest
 
 import qteach as qt
+from qteach.labs.builder.faults import FOR_A_HAND
 from qteach.labs.builder.gallery import GALLERY
 from qteach.theory import mm1k
 
@@ -235,3 +239,71 @@ def test_it_copies_its_model_and_refuses_what_it_could_not_keep():
         qt.Builder(model)
     with pytest.raises(ValueError, match="needs a Model"):
         qt.Builder("M/M/1")
+
+
+def test_a_new_router_splits_at_random_and_weights_that_do_nothing_say_so(hand):
+    hand = hand()
+    for piece, beside in [
+        ("generator", None),
+        ("router", None),
+        ("station", "router"),
+        ("station", "router"),
+    ]:
+        hand.do("add", piece, beside)
+    hand.screen.type(against="router_weight_queue")
+    curve = hand.screen.series("curve", "theory")
+    assert curve["y"][curve["x"].index(3)] == pytest.approx(0.75 / (1 - 0.6) + 0.25 / (1 - 0.2))
+    hand.pick("router")
+    hand.fill("Policy", "round-robin")
+    hand.fill("Weight to queue", "3")
+    assert hand.builder.router_policy == "round-robin" and "no effect" in hand.screen.panel("curve")["note"]
+    assert "no effect" in "".join(section.get("warning", "") for section in hand.parts["form"]["sections"])
+
+
+def test_the_sliders_and_the_axis_outlast_a_new_name_and_come_back_with_undo(hand):
+    hand = hand(GALLERY["Priorities"].model())
+    hand.do("sliders", ["routine_rate"])
+    hand.screen.type(against="routine_rate", plot="routine.Wq", seed=5, hide_theory=True)
+
+    def set_up():
+        settings = hand.builder.settings
+        return hand.builder._live.exposed, settings["against"], settings["plot"]
+
+    hand.pick("routine")
+    hand.fill("Name", "others")
+    assert set_up() == (["others_rate"], "others_rate", "others.Wq")
+    hand.do("open", "gallery", "M/M/1")
+    assert set_up() == ([], "arrivals_rate", "W") and hand.builder.hide_theory
+    hand.do("undo")
+    assert set_up() == (["others_rate"], "others_rate", "others.Wq")
+    hand.do("undo")
+    assert set_up() == (["routine_rate"], "routine_rate", "routine.Wq") and hand.builder.seed == 5
+
+
+def test_a_duplicate_of_a_class_has_its_values_everywhere(hand):
+    model = GALLERY["Priorities"].model()
+    model.set("doctor", service={"urgent": qt.Exponential(8), "routine": qt.Exponential(4)})
+    model.set("waiting room", waiting_places={"urgent": 2, "routine": None})
+    hand = hand(model)
+    hand.pick("urgent")
+    hand.do("duplicate")
+    model = hand.builder.lab.model
+    assert model["doctor"].class_times["urgent 2"].rate == 8
+    assert model["waiting room"].waiting_places["urgent 2"] == 2
+
+
+def test_a_refusal_is_worded_for_a_hand_and_each_wording_is_still_needed(hand):
+    hand = hand(mm1())
+    hand.do("add", "sink", None, [0, 200])
+    hand.do("link", "queue", "sink")
+    assert "red arrow" in hand.refusal and "=" not in hand.refusal
+    source = "".join(path.read_text("utf-8") for path in Path(qt.__file__).parent.glob("model/**/*.py"))
+    assert [words for words in FOR_A_HAND if words not in source] == []
+
+
+def test_the_drawing_tells_fixed_times_from_exponential_ones_and_shows_weights(hand):
+    model = GALLERY["Jackson network"].model()
+    model.set("disk", service=qt.Fixed(0.4))
+    model.set("next", weights=[1.5, 2])
+    words = list(ElementTree.fromstring(hand(model).ask("svg")).itertext())
+    assert {"μ = 2.5/s, fixed", "μ = 5/s", "1.5", "2"} <= set(words)

@@ -163,3 +163,27 @@ def test_the_picture_of_a_distribution_peaks_at_its_mode():
         (qt.Empirical([1, 1, 4]), 0.5),
     ]:
         assert heights(law).index(1) == int(8 * mode)
+
+
+def test_steps_keep_their_rows_while_they_are_filled_in_from_the_top(hand):
+    hand = hand(qt.Model.single_queue(2, 5))
+    hand.pick("server")
+    hand.fill("Number of servers c", "by time")
+    for _ in range(2):
+        hand.fill("Number of servers c, add a step")
+    hand.fill("Number of servers c, step 2: From", "60")
+    hand.fill("Number of servers c, step 2: Value", "3")
+    hand.fill("Number of servers c, step 3: From", "50")
+    assert "must begin later" in hand.refusal
+    assert hand.builder.model["server"].schedule == qt.Schedule({0: 1, 60: 3, 70: 1})
+
+
+def test_a_shape_outlasts_a_spell_as_a_schedule_and_a_mean_of_0(hand):
+    model = qt.Model.single_queue(2, 5)
+    model.set("arrivals", interarrival=qt.Gamma(0.5, 0.25))
+    hand = hand(model)
+    hand.pick("arrivals")
+    hand.fill("Gaps between arrivals", "a rate by time")
+    hand.fill("Arrival rate λ", "a distribution")
+    hand.fill("Gaps between arrivals: Mean", "0")
+    assert "Choose Fixed" in hand.refusal and hand.builder.model["arrivals"].time == qt.Gamma(0.5, 0.25)

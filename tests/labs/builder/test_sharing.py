@@ -70,7 +70,7 @@ def test_a_locked_link_moves_only_by_its_sliders(hand):
 def test_what_the_browser_kept_comes_back_once_over_what_the_page_began_with(hand):
     hand = hand(qt.Model.single_queue(1, 2))
     assert hand.parts["kept"] == ""
-    assert hand.ask("begin", "", FILE) == {"kept_is_unread": False} and is_the_sample(hand)
+    assert not hand.ask("begin", "", FILE)["kept_is_unread"] and is_the_sample(hand)
     assert json.loads(hand.parts["kept"]) == json.loads(FILE)
     hand.do("undo")
     hand.ask("begin", "", FILE)  # A notebook's page is reloaded over the same kernel.
@@ -79,7 +79,7 @@ def test_what_the_browser_kept_comes_back_once_over_what_the_page_began_with(han
 
 def test_what_a_newer_qteach_kept_is_set_aside(hand):
     hand = hand()
-    assert hand.ask("begin", "", altered(version=2)) == {"kept_is_unread": True} and "upgrade" in hand.refusal
+    assert hand.ask("begin", "", altered(version=2))["kept_is_unread"] and "upgrade" in hand.refusal
 
 
 BAD_FILES = {
@@ -165,3 +165,11 @@ def test_names_stay_text_in_the_code(hand, from_python, law):
     for name in ODD_NAMES:
         model.connect(name, "#", "\x00")
     assert from_python(hand(model).ask("python")).to_dict() == model.to_dict()
+
+
+def test_a_link_shows_its_drawing_even_in_a_builder_that_waits_for_a_prediction(hand):
+    question = qt.Question("How long?", answer=1)
+    hand = hand(after=question)
+    assert hand.ask("begin", "", "") and hand.parts["state"]["covered"]
+    hand.ask("begin", LINK, "")
+    assert hand.theory("Time in system") == "1.00" and not question.done

@@ -66,7 +66,13 @@ def scale_fields(slot: Slot, law: Distribution, is_time: bool, rate_label: str) 
     """Its mean, and for a time its rate. The rate has the slider if there is a `rate_label` for it."""
     if not law.unit_mean:
         return []
-    mean = slot.part("mean", "Mean", law.with_mean, slot.unit)
+
+    def with_mean(new: float) -> Distribution:
+        if law.random and not new:
+            raise ValueError("With a mean of 0 it would lose its shape. Choose Fixed for that.")
+        return law.with_mean(new)
+
+    mean = slot.part("mean", "Mean", with_mean, slot.unit)
     mean_slider = None if law.mean == math.inf else scale_slider("", law.mean, 3 * law.mean or 1, zero=False)
     if not is_time:
         return [number_field(mean, law.mean, mean_slider)]

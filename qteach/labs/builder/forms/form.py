@@ -70,7 +70,11 @@ def _link_form(model: Model, source: Component, target: str) -> Form:
 
 
 def _unread(router: Router) -> str:
-    return "" if router.rule.reads_weights else f"The policy {router.rule.name} does not read weights."
+    if router.rule.weighted:
+        return ""
+    if router.rule.closes_branches:
+        return f"Under {router.rule.name}, a weight matters only if it is 0."
+    return f"The weights have no effect under {router.rule.name}."
 
 
 def _weight_fields(model: Model, router: Router, branch: str, label: str) -> list[Field]:
@@ -79,7 +83,7 @@ def _weight_fields(model: Model, router: Router, branch: str, label: str) -> lis
     classes = [generator.name for generator in model.of(Generator)]
 
     def put(model: Model, new: Any) -> None:
-        model.set(router.name, weights=weights | {branch: new})
+        model.set(router.name, policy=router.policy, weights=weights | {branch: new})
 
     slot = Slot(f"weight/{list(weights).index(branch)}", label, put)
     slider = None
@@ -112,10 +116,9 @@ def _links_section(model: Model, part: Component) -> Section:
         fields.append(with_spec(menu, confirm="Link"))
     if isinstance(part, Queue):
         fields.append(_lost_field(model, part))
-    is_weighted = isinstance(part, Router) and any(
-        weight is not None for weight in model.links[name].values()
+    return Section(
+        "links", fields, warning=_unread(part) if isinstance(part, Router) and model.links[name] else ""
     )
-    return Section("links", fields, warning=_unread(part) if isinstance(part, Router) and is_weighted else "")
 
 
 def _disconnecting(source: str, target: str) -> Any:

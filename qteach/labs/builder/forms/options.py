@@ -97,6 +97,8 @@ def _way_fields(model: Model, part: Component, options: Sequence[Option], classe
         elif key != present:
             new = ways[key]
             old = value if new.option is option or _are_rates(option, new.option) else None
+            if option.rate_of == new.option.name and isinstance(part, Timed):
+                old = _shape_of(part).with_rate(value.peak or 1)
             _slot(model, part, new.option).put(model, first_value(new.example, old, classes))
 
     fields = []

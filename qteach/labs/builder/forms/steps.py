@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ....model.kinds import ByNumber
+from ....model.kinds.knobs import tidy
 from ....model.times.schedule import Schedule
 from .fields import Field, Slot, button_field, number_field, with_spec
 
@@ -48,9 +49,13 @@ def _row(slot: Slot, steps: Steps, at: float, start: str, unit: str) -> list[Fie
     others = {key: value for key, value in steps.items() if key != at}
 
     def moved(new: float) -> Steps:
-        if new in others:
-            raise ValueError(f"Another step begins at {new:g}.")
-        return others | {new: steps[at]}
+        """The rows keep their order, or the next value that is typed would land in another."""
+        earlier = {key: value for key, value in steps.items() if key < at}
+        later = {key: value for key, value in steps.items() if key > at}
+        if earlier and new <= max(earlier):
+            raise ValueError(f"The step before begins at {max(earlier):g}, so this one must begin later.")
+        push = new - at if later and new >= min(later) else 0
+        return earlier | {new: steps[at]} | {tidy(key + push): value for key, value in later.items()}
 
     fields = [
         with_spec(number_field(slot.part("from", start, moved), at), enabled=at != 0),

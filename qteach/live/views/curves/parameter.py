@@ -59,5 +59,6 @@ def along(name: str, slider: Slider) -> Parameter:
         reach=lambda s: (slider.origin, high(s)),
         whole=slider.whole,
         stops=stops if slider.whole else None,
+        caveat=lambda s: "" if slider.enabled(s) else "As things stand, this number has no effect.",
         others=lambda s: [value for other, value in s.items() if other != name and other not in PLAYBACK],
     )

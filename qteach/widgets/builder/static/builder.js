@@ -36,6 +36,7 @@ function editor(model, { root, body, clock }) {
   function paint(parts, picture) {
     const { editor: state } = picture;
     questions.hear(picture.replies);
+    if (picture.state.covered) return;
     keeper.keep(picture);
     root.toggleAttribute("data-locked", state.is_locked);
     root.toggleAttribute("data-running", state.is_running);

@@ -72,7 +72,12 @@ export class DrawingScene extends DiagramScene {
   }
 
   fit() {
-    this.viewport.follow(this.spec, this.spec.is_tidy && !this.#held);
+    const { left, top, width, height, handles, is_tidy } = this.spec;
+    const [aside, below] = handles.some(({ mark }) => mark) ? [20, 40] : [0, 0]; // Marks reach further.
+    const bounds = { left: left - aside, top, width: width + 2 * aside, height: height + below };
+    // What a hand has placed stays under it, unless it has left the view.
+    const isInView = handles.every(({ x, y }) => this.viewport.holds({ left: x - 40, top: y - 30, width: 80, height: 60 }));
+    this.viewport.follow(bounds, (is_tidy && !this.#held) || !isInView);
   }
 
   showView() {

@@ -21,7 +21,7 @@ export class Handle {
     this.mark = svg("g", { class: "qt-lack" });
     this.words = svg("text", { y: 41 });
     this.bar = svg("rect", { x: -22, y: 45, height: 3, rx: 1.5 });
-    this.tag = svg("text", { y: -32 }, "bottleneck");
+    this.tag = svg("text", { y: -31, "font-size": 10 }, "bottleneck");
     const track = svg("rect", { x: -22, y: 45, width: 44, height: 3, rx: 1.5, opacity: 0.2 });
     this.load = svg("g", { class: "qt-load" }, this.tag, this.words, track, this.bar);
     this.el = svg("g", { class: "qt-handle", tabindex: 0, role: "button" }, this.body, this.load, this.mark, this.port, this.lostPort);

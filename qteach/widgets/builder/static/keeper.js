@@ -13,15 +13,13 @@ function linkOfPage() {
   return drawingIn(location.hash) || (opened ? drawingIn(new URL(opened).hash) : "");
 }
 
-// A tab's own storage outlasts a reload even if another tab draws something else. The other is for later visits.
-function inEachStorage(use) {
-  return ["sessionStorage", "localStorage"].map((name) => {
-    try {
-      return use(window[name]);
-    } catch {
-      return undefined; // It is full, or forbidden.
-    }
-  });
+// Storage may be full, or forbidden.
+function attempt(use) {
+  try {
+    return use();
+  } catch {
+    return undefined;
+  }
 }
 
 export class Keeper {
@@ -30,6 +28,8 @@ export class Keeper {
   #link = "";
   #written = null;
   #isBeginning = false;
+  #picture = null; // the latest
+  #editsWritten = null;
 
   constructor(model, root, questions) {
     this.questions = questions;
@@ -53,25 +53,43 @@ export class Keeper {
 
   async #begin() {
     this.#isBeginning = true;
-    const kept = inEachStorage((storage) => storage.getItem(this.#key)).find((text) => text != null) ?? "";
-    const { answer } = await this.questions.ask("begin", this.#link, kept);
+    // A tab's own storage outlasts a reload even if another tab draws something else. The other is for later visits.
+    const kept = attempt(() => sessionStorage.getItem(this.#key) ?? localStorage.getItem(this.#key)) ?? "";
+    const displaced = attempt(() => localStorage.getItem(`${this.#key}#displaced`)) ?? "";
+    const { answer } = await this.questions.ask("begin", this.#link, kept, displaced);
     // What cannot be read may be a newer qteach's, so it is set aside and not written over.
-    if (answer?.kept_is_unread) inEachStorage((storage) => storage.setItem(`${this.#key}#unread`, kept));
+    if (answer?.kept_is_unread) attempt(() => localStorage.setItem(`${this.#key}#unread`, kept));
     this.#written = answer?.kept_is_unread ? null : kept;
+    this.#editsWritten = answer?.edits;
     this.#isBeginning = false;
+    if (answer && this.#picture) this.keep(this.#picture);
   }
 
-  keep({ editor, kept }) {
+  keep(picture) {
+    const { editor, kept } = (this.#picture = picture);
     if (!this.#key || this.#isBeginning || editor.is_locked) return;
     if (!editor.has_begun) return void this.#begin(); // Python has started again.
     if (kept === this.#written) return;
-    this.#written = kept;
-    const [inTab, forLater] = inEachStorage((storage) => {
-      if (kept || storage === window.sessionStorage) storage.setItem(this.#key, kept);
-      else storage.removeItem(this.#key);
-      return true;
+    const isEdited = editor.edits !== this.#editsWritten;
+    attempt(() => {
+      sessionStorage.removeItem(this.#key); // If the new one has no room, the old must not come back.
+      sessionStorage.setItem(this.#key, kept);
     });
-    if (!inTab) inEachStorage((storage) => storage === window.sessionStorage && storage.removeItem(this.#key));
-    this.trouble = kept && !forLater ? NOT_KEPT : "";
+    const isKept = attempt(() => this.#keepForLater(kept, isEdited));
+    this.trouble = kept && !isKept ? NOT_KEPT : "";
+    this.#written = kept;
+    this.#editsWritten = editor.edits;
+  }
+
+  // Another tab's drawing gives way only to one that has just been edited here, and can then be had back by Undo.
+  #keepForLater(kept, isEdited) {
+    const there = localStorage.getItem(this.#key);
+    if (there && there !== this.#written && this.#written !== null) {
+      if (!isEdited) return true;
+      localStorage.setItem(`${this.#key}#displaced`, there);
+    }
+    if (kept) localStorage.setItem(this.#key, kept);
+    else localStorage.removeItem(this.#key);
+    return true;
   }
 }

@@ -48,11 +48,11 @@ export class Viewport {
     return left >= this.left && top >= this.top && left + width <= this.left + this.width && top + height <= this.top + this.height;
   }
 
-  // The drawing has changed. One that `isTidy` is centred again, but others move only if they no longer fit.
-  follow(bounds, isTidy) {
+  // The drawing has changed. If it `needsFitting`, that is done unless a hand has chosen the view.
+  follow(bounds, needsFitting) {
     const isFirst = !this.#bounds;
     this.#bounds = bounds;
-    if (this.#isFollowing && (isFirst || isTidy || !this.holds(bounds))) this.fitAgain();
+    if (this.#isFollowing && (isFirst || needsFitting)) this.fitAgain();
     else this.changed();
   }
 

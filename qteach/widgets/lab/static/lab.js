@@ -107,7 +107,7 @@ export function showLab(model, el, more = () => ({})) {
     clock.wanted = Boolean(state.playing || state.busy);
     clock.hurried = Boolean(state.hurried);
     root.dataset.state = state.covered ? "covered" : state.busy ? "refining" : "settled";
-    if (state.covered) return;
+    if (state.covered) return added.paint?.(parts, picture);
 
     root.dataset.scene = picture[state.scenes[0]].kind;
     root.dataset.systems = state.scenes.length;
