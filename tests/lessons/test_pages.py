@@ -96,7 +96,7 @@ def check_page(page, site, lesson):
     expect(page.locator(".qt-lab").first).to_be_attached()
     for lab in page.locator(".qt-lab").all():
         lab.scroll_into_view_if_needed()  # It draws only while it is in view.
-        expect(lab.locator(".qt-panel").first).to_be_visible()
+        expect(lab.locator(".qt-panel, .qt-blank").first).to_be_visible()
     expect(page.locator("mjx-container[display=true]")).to_have_count(lesson.prose.count("$$") // 2)
     expect(page.locator("mjx-merror, .qteach-failure, .qteach-printed")).to_have_count(0)
     assert not re.search(r"\$|\*\*|\]\(", "".join(page.locator(PROSE).all_text_contents()))

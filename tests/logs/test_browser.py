@@ -61,7 +61,7 @@ def test_a_student_goes_from_a_file_to_a_what_if_in_lesson_14(page, light_course
     # The challenges mark the coffee bar, whatever the student's own lab shows.
     expect(page.get_by_text("0 of 2 challenges solved")).to_be_visible()
     page.locator(".qt-challenge").first.get_by_role("button", name="Go to the lab").click()
-    coffee = page.locator(".qt-lab").first
+    coffee = page.locator(".qt-lab:not(.qt-builder)").first
     enter(coffee, "servers", "2")
     expect(page.get_by_text("1 of 2 challenges solved")).to_be_visible()
 
@@ -78,7 +78,7 @@ def test_a_student_goes_from_a_file_to_a_what_if_in_lesson_14(page, light_course
     expect(card).to_contain_text("60 customers in one session")
     card.get_by_role("button", name="Forget this file").click()
     expect(card).to_contain_text("Drop your log here")
-    expect(page.locator(".qt-lab")).to_have_count(1)
+    expect(page.locator(".qt-lab:not(.qt-builder)")).to_have_count(1)
 
 
 @pytest.mark.parametrize("host", ["jupyterlab", "voila"])

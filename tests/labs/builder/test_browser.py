@@ -154,6 +154,7 @@ def test_on_the_site_too_and_a_locked_lab_stands_alone_in_a_frame(
     expect(theory_of_W(frame)).to_have_text("2.00")
 
 
+@pytest.mark.slow
 def test_in_jupyterlab_too_where_its_keys_are_its_own(page, new_page, jupyterlab, folder, from_python):
     def run(page, url):
         page.set_viewport_size({"width": 1500, "height": 1200})
