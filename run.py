@@ -84,7 +84,8 @@ def main(arguments: list[str]) -> None:
     if arguments[:1] == ["test"]:
         install("test")
         os.chdir(ROOT)
-        hand_over("-m", "pytest", "--numprocesses=2", "--dist=worksteal", *arguments[1:])
+        # Browser tests spend much of their time waiting, so it takes three processes to fill two cores.
+        hand_over("-m", "pytest", "--numprocesses=3", "--dist=worksteal", *arguments[1:])
     else:
         install("")
         os.environ["QTEACH_COMMAND"] = f"python {sys.argv[0]}"
