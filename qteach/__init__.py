@@ -37,7 +37,7 @@ _WIDGETS = {
     "ClassifierLab": "labs.classifier",
     "NetworkLab": "labs.network",
     "LogLab": "labs.log",
-    "Builder": "labs.builder.builder",
+    "Builder": "labs.builder.widget",
     "Curve": "live.views.curves.custom",
     "Sandbox": "labs.sandbox",
     "Checks": "widgets.checks",
