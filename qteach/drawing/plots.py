@@ -82,8 +82,8 @@ def fitted(chart: Chart, size: Size) -> Plot:
     series = [_with_tips(one, chart) for one in chart.series]
     layers = sorted(range(len(series)), key=lambda i: _depth(series[i]))
     marks = [_clipped(mark, y) for mark in chart.marks if x.holds(mark.x)]
-    labels = _labels([mark for mark in marks if not mark.change], x, y, width)
-    labels += _change_labels([mark for mark in marks if mark.change], x, y, width)
+    changes = _change_labels([mark for mark in marks if mark.change], x, y, width)
+    labels = _labels([mark for mark in marks if not mark.change], changes, x, y, width) + changes
     return Plot(
         chart.title, x, y, series, layers, marks, labels, _legend(series), chart.note, left, right, width
     )
@@ -168,10 +168,19 @@ class _Room:
         return abs(self.row - other.row) < 1 and self.start < other.end + 0.3 and other.start < self.end + 0.3
 
 
-def _labels(marks: Sequence[ChartMark], x: Scale, y: Scale, width: float) -> list[Label]:
-    """Each stands beside its line or under its diamond, and moves down past those that came before."""
+def _room_of(label: Label, x: Scale, y: Scale, width: float) -> _Room:
+    length, start = LETTER * len(label.text), width * x.share(label.x)
+    if label.align == "end":
+        start -= length
+    return _Room(start, start + length, HEIGHT * (1 - y.share(label.y)))
+
+
+def _labels(
+    marks: Sequence[ChartMark], placed: Sequence[Label], x: Scale, y: Scale, width: float
+) -> list[Label]:
+    """Each stands beside its line or under its diamond, and moves down past those already placed."""
     labels: list[Label] = []
-    taken: list[_Room] = []
+    taken = [_room_of(label, x, y, width) for label in placed]
     lines = [width * x.share(mark.x) for mark in marks if mark.line]
     for mark in marks:
         if not mark.label:

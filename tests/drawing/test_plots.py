@@ -1,5 +1,6 @@
 """Ranges, ticks, legends and labels, which every renderer takes as they are."""
 
+import itertools
 import math
 import random
 from itertools import combinations, pairwise
@@ -99,3 +100,18 @@ def test_the_labels_of_changes_stay_above_the_data_and_off_each_other(seed):
         spans += [start, start + length]
     assert [0, *spans, plot.width] == sorted([0, *spans, plot.width])
     assert plot.labels[-1].text[:5] == marks[-1].label[:5]
+
+
+@pytest.mark.parametrize("moment", [1, 10, 14, 30, 58])
+def test_other_labels_move_down_past_that_of_a_change(moment):
+    rates = [ChartMark(time, label="λ = 3.75") for time in (5, 15, 45)]
+    change = ChartMark(moment, label="variability scv = 1", change=True)
+    plot = fitted(Chart("", Axis("t", 0, 60), Axis("n", 0, 40), [], [*rates, change]), Size(380))
+    boxes = []
+    for label in plot.labels:
+        length = LETTER * len(label.text)
+        start = plot.width * plot.x.share(label.x) - (length if label.align == "end" else 0)
+        boxes.append((start, start + length, HEIGHT * plot.y.share(label.y)))
+    assert len(boxes) == 4
+    for (start, end, row), (other_start, other_end, other_row) in itertools.combinations(boxes, 2):
+        assert abs(row - other_row) >= 1 or end <= other_start or other_end <= start
