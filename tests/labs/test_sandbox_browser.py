@@ -1,5 +1,6 @@
 """The sandbox in real Chromium: on a projector, and handing its link to a class."""
 
+import re
 import sys
 from urllib.parse import parse_qs, urlsplit
 
@@ -102,6 +103,20 @@ def test_a_link_is_copied_over_plain_http_from_a_named_host(page, site, allowed_
     assert link.startswith(named)
     page.goto(link)
     expect(box(page, "K")).to_have_value("25")
+
+
+def test_a_link_shows_a_lab_alone(page, new_page, site):
+    page.goto(site + "sandbox.ipynb?lab=buffer&K=25")
+    copy_link(page)
+    page.get_by_role("checkbox", name="The lab alone").check()
+    address = page.get_by_label("Link to this lab")
+    expect(address).to_have_value(re.compile("#alone$"))
+    other = new_page()
+    other.goto(address.input_value())
+    expect(theory(other, "Blocking")).to_have_text("0.767 %")
+    for around in ("h1", ".qt-tabs"):
+        expect(page.locator(around)).to_be_visible()
+        expect(other.locator(around)).to_be_hidden()
 
 
 def test_a_rate_is_set_by_its_mean_time(page, site):
