@@ -209,9 +209,7 @@ def outcome(csv_file, workbook, read):
     return of
 
 
-@pytest.mark.parametrize(
-    "seeds", [range(80), pytest.param(range(80, 5000), marks=pytest.mark.slow)], ids=len
-)
+@pytest.mark.parametrize("seeds", [range(80), pytest.param(range(80, 5000), marks=pytest.mark.slow)], ids=len)
 def test_a_log_in_any_layout_gives_its_own_figures_or_a_refusal(outcome, seeds):
     tried, was_read = Counter(), Counter()
     for layout, is_read in map(outcome, seeds):
